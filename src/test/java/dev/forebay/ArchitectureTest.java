@@ -18,8 +18,10 @@ class ArchitectureTest {
             List.of("http", "admin"),
             List.of("webhook", "routing"),
             MOVERS,
+            List.of("maintenance"),
             List.of("redis", "outbox"),
-            List.of("job", "config", "metrics"));
+            List.of("job", "config", "metrics", "queue", "jq"),
+            List.of("base"));
     private static final JavaClasses SOURCE = new ClassFileImporter()
             .withImportOption(new ImportOption.DoNotIncludeTests())
             .importPackages("dev.forebay");

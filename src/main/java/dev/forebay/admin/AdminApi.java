@@ -2,13 +2,12 @@ package dev.forebay.admin;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.forebay.config.Config;
-import dev.forebay.config.Queue;
 import dev.forebay.http.JobEndpoint;
 import dev.forebay.http.Problem;
 import dev.forebay.http.ProblemCode;
 import dev.forebay.intake.Intakes;
-import dev.forebay.job.Undecided;
-import dev.forebay.manage.Management;
+import dev.forebay.job.OutcomeUnknown;
+import dev.forebay.manage.Managers;
 import dev.forebay.metrics.Metrics;
 import dev.forebay.outbox.Adoptions;
 import dev.forebay.outbox.Destinations;
@@ -19,8 +18,9 @@ import dev.forebay.outbox.OutboxFailure;
 import dev.forebay.outbox.RowBrowser;
 import dev.forebay.outbox.RowChanges;
 import dev.forebay.outbox.SplitStore;
+import dev.forebay.queue.Queue;
 import dev.forebay.redis.RedisLinks;
-import dev.forebay.redis.RedisNodes;
+import dev.forebay.redis.topology.RedisNodes;
 import dev.forebay.routing.SplitWatcher;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
@@ -61,12 +61,12 @@ public final class AdminApi {
         Outbox outbox = destinations.connect(vertx, "admin", CONNECTIONS);
         RowBrowser browser = new RowBrowser(outbox);
         this.intakes = intakes;
-        Census census = new Census(vertx, config.queues(), destinations, metrics, intakes.gauges());
+        BacklogBreakdown census = new BacklogBreakdown(vertx, config.queues(), destinations, metrics, intakes.gauges());
         census.start();
         this.status =
                 new StatusReport(config, metrics, intakes, new RedisLinks(vertx, redis), splitWatcher, census, ready);
         this.jobs = new JobEndpoint(
-                Management.open(vertx, destinations, redis, metrics).jobs());
+                Managers.open(vertx, destinations, redis, metrics).jobs());
         this.splits = new SplitEndpoints(config.queues(), new SplitStore(outbox));
         this.rows = new RowEndpoints(browser, new RowChanges(outbox));
         this.adoption = new AdoptEndpoint(config.queues(), redis, new OutboxCounts(outbox), new Adoptions(outbox));
@@ -153,7 +153,7 @@ public final class AdminApi {
         if (failure instanceof Problem problem) {
             return problem;
         }
-        if (failure instanceof Undecided undecided) {
+        if (failure instanceof OutcomeUnknown undecided) {
             return Problem.of(undecided);
         }
         if (failure instanceof OutboxFailure) {

@@ -1,7 +1,7 @@
 package dev.forebay.admin;
 
 import dev.forebay.config.AdminConfig;
-import dev.forebay.config.Secret;
+import dev.forebay.config.yaml.Secret;
 import dev.forebay.http.OpenApi;
 import dev.forebay.http.Problem;
 import dev.forebay.http.ProblemCode;

@@ -1,16 +1,16 @@
 package dev.forebay.admin;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.forebay.config.Queue;
-import dev.forebay.config.QueueConfig;
-import dev.forebay.config.Queues;
+import dev.forebay.base.Json;
 import dev.forebay.http.Problem;
 import dev.forebay.http.ProblemCode;
-import dev.forebay.job.Json;
 import dev.forebay.outbox.Adoptions;
 import dev.forebay.outbox.Backlog;
 import dev.forebay.outbox.OutboxCounts;
-import dev.forebay.redis.RedisNodes;
+import dev.forebay.queue.Queue;
+import dev.forebay.queue.QueueConfig;
+import dev.forebay.queue.Queues;
+import dev.forebay.redis.topology.RedisNodes;
 import io.vertx.core.Future;
 import io.vertx.ext.web.RoutingContext;
 import java.util.List;

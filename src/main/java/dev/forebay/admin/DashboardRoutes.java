@@ -1,6 +1,6 @@
 package dev.forebay.admin;
 
-import dev.forebay.job.Resources;
+import dev.forebay.base.Resources;
 import io.vertx.core.Handler;
 import io.vertx.core.http.HttpHeaders;
 import io.vertx.core.http.HttpMethod;

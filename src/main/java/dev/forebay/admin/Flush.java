@@ -1,8 +1,8 @@
 package dev.forebay.admin;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.forebay.job.Deadline;
-import dev.forebay.job.Json;
+import dev.forebay.base.Deadline;
+import dev.forebay.base.Json;
 import dev.forebay.outbox.DrainControls;
 import io.vertx.core.Future;
 import io.vertx.core.Promise;

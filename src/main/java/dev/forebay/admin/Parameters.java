@@ -2,7 +2,7 @@ package dev.forebay.admin;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.forebay.config.Units;
+import dev.forebay.config.yaml.Units;
 import dev.forebay.http.BodyFields;
 import dev.forebay.http.Problem;
 import dev.forebay.http.ProblemCode;

@@ -1,8 +1,8 @@
 package dev.forebay.admin;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.forebay.base.Json;
 import dev.forebay.job.JobOptions;
-import dev.forebay.job.Json;
 import dev.forebay.outbox.RowBrowser;
 
 /** A row as the API shows it. */

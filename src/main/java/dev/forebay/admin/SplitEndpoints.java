@@ -1,15 +1,15 @@
 package dev.forebay.admin;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.forebay.config.Queue;
-import dev.forebay.config.QueueConfig;
-import dev.forebay.config.Queues;
+import dev.forebay.base.Json;
 import dev.forebay.http.BodyFields;
 import dev.forebay.http.Problem;
 import dev.forebay.http.ProblemCode;
-import dev.forebay.job.Json;
 import dev.forebay.job.Split;
 import dev.forebay.outbox.SplitStore;
+import dev.forebay.queue.Queue;
+import dev.forebay.queue.QueueConfig;
+import dev.forebay.queue.Queues;
 import dev.forebay.routing.SplitFilter;
 import dev.forebay.routing.SplitWatcher;
 import io.vertx.core.Future;

@@ -1,9 +1,9 @@
 package dev.forebay.admin;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.forebay.config.Queue;
-import dev.forebay.job.Json;
+import dev.forebay.base.Json;
 import dev.forebay.job.Split;
+import dev.forebay.queue.Queue;
 import org.jspecify.annotations.Nullable;
 
 /** A split as the API shows it. */

@@ -2,24 +2,24 @@ package dev.forebay.admin;
 
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.forebay.base.Json;
 import dev.forebay.config.Config;
-import dev.forebay.config.Queue;
-import dev.forebay.config.QueueConfig;
 import dev.forebay.http.ConsumerEndpoint;
 import dev.forebay.intake.Intakes;
 import dev.forebay.intake.OutboxGauges;
-import dev.forebay.job.Json;
 import dev.forebay.job.Split;
 import dev.forebay.job.Status;
 import dev.forebay.metrics.Metrics;
 import dev.forebay.metrics.QueueMetrics;
 import dev.forebay.outbox.Backlog;
-import dev.forebay.redis.ConsumerGroups;
+import dev.forebay.queue.Queue;
+import dev.forebay.queue.QueueConfig;
 import dev.forebay.redis.QueueCounts;
-import dev.forebay.redis.RedisFault;
 import dev.forebay.redis.RedisLinks;
-import dev.forebay.redis.RedisNode;
-import dev.forebay.redis.RedisNodes;
+import dev.forebay.redis.client.RedisFault;
+import dev.forebay.redis.stream.ConsumerGroups;
+import dev.forebay.redis.topology.RedisNode;
+import dev.forebay.redis.topology.RedisNodes;
 import dev.forebay.routing.SplitWatcher;
 import io.vertx.core.Future;
 import java.util.ArrayList;
@@ -42,7 +42,7 @@ final class StatusReport {
     private final RedisNodes redis;
     private final QueueCounts counts;
     private final ConsumerGroups consumerGroups;
-    private final Census census;
+    private final BacklogBreakdown census;
     private final SplitWatcher splits;
     private final BooleanSupplier ready;
 
@@ -52,7 +52,7 @@ final class StatusReport {
             Intakes intakes,
             RedisLinks links,
             SplitWatcher splits,
-            Census census,
+            BacklogBreakdown census,
             BooleanSupplier ready) {
         this.census = census;
         this.consumerGroups = new ConsumerGroups(links);

@@ -1,8 +1,8 @@
 package dev.forebay.app;
 
 import dev.forebay.config.Config;
-import dev.forebay.config.ConfigException;
 import dev.forebay.config.ConfigFile;
+import dev.forebay.config.yaml.ConfigException;
 import java.nio.file.Path;
 import picocli.CommandLine.Option;
 

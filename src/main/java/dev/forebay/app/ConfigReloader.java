@@ -3,9 +3,9 @@ package dev.forebay.app;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import dev.forebay.config.Config;
-import dev.forebay.config.ConfigException;
 import dev.forebay.config.ConfigFile;
 import dev.forebay.config.ConfigWarnings;
+import dev.forebay.config.yaml.ConfigException;
 import io.netty.util.concurrent.DefaultThreadFactory;
 import java.util.List;
 import java.util.concurrent.Executors;

@@ -4,21 +4,23 @@ import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import dev.forebay.admin.AdminApi;
 import dev.forebay.admin.AdminServer;
+import dev.forebay.base.Clock;
+import dev.forebay.base.Deadline;
+import dev.forebay.base.Intervals;
 import dev.forebay.config.Config;
-import dev.forebay.config.Units;
-import dev.forebay.consume.Consuming;
+import dev.forebay.config.yaml.Units;
+import dev.forebay.consume.StreamConsumers;
 import dev.forebay.drain.Drain;
 import dev.forebay.http.LoopServices;
 import dev.forebay.http.PublicServer;
 import dev.forebay.intake.Intakes;
-import dev.forebay.job.Deadline;
-import dev.forebay.manage.Management;
+import dev.forebay.manage.Managers;
 import dev.forebay.metrics.Metrics;
 import dev.forebay.outbox.Destinations;
 import dev.forebay.outbox.Migrator;
 import dev.forebay.outbox.Postgres;
-import dev.forebay.redis.RedisNodes;
-import dev.forebay.redis.RedisServers;
+import dev.forebay.redis.topology.RedisNodes;
+import dev.forebay.redis.topology.RedisServers;
 import dev.forebay.routing.SplitWatcher;
 import dev.forebay.routing.Splits;
 import io.vertx.core.Deployable;
@@ -53,6 +55,8 @@ public final class Gateway {
     private static final Duration STOP_MARGIN = Duration.ofSeconds(3);
 
     private final Config config;
+    private final Clock clock;
+    private final Intervals intervals;
     private final Metrics metrics;
     private final Vertx vertx;
 
@@ -66,8 +70,10 @@ public final class Gateway {
     private volatile int adminPort;
     private volatile @Nullable AdminServer adminServer;
 
-    private Gateway(Config config, AddressResolverOptions names) {
+    private Gateway(Config config, AddressResolverOptions names, Clock clock, Intervals intervals) {
         this.config = config;
+        this.clock = clock;
+        this.intervals = intervals;
         this.metrics = new Metrics(config.queues());
         // One loop more than the requests use, for the probes and the admin port.
         this.vertx = newVertx(config.server().eventLoops() + 1, names);
@@ -78,12 +84,12 @@ public final class Gateway {
 
     /** Returns once both ports listen, whatever the state of the stores. */
     public static Gateway start(Config config) {
-        return start(config, new AddressResolverOptions());
+        return start(config, new AddressResolverOptions(), Clock.SYSTEM, Intervals.DEFAULT);
     }
 
-    /** As {@link #start(Config)}, with other name servers than the system's. */
-    public static Gateway start(Config config, AddressResolverOptions names) {
-        Gateway gateway = new Gateway(config, names);
+    /** As {@link #start(Config)}, with other name servers, another clock or other intervals. */
+    public static Gateway start(Config config, AddressResolverOptions names, Clock clock, Intervals intervals) {
+        Gateway gateway = new Gateway(config, names, clock, intervals);
         try {
             gateway.deploy();
             return gateway;
@@ -181,8 +187,8 @@ public final class Gateway {
                         vertx,
                         new LoopServices(
                                 intakes.open(vertx),
-                                Management.open(vertx, destinations, redis, metrics),
-                                Consuming.open(vertx, config.server(), redis, metrics)))
+                                Managers.open(vertx, destinations, redis, metrics),
+                                StreamConsumers.open(vertx, config.server(), redis, metrics)))
                 .onSuccess(port -> publicPort = port);
         await(
                 vertx.deployVerticle(

@@ -1,5 +1,7 @@
 package dev.forebay.config;
 
+import dev.forebay.config.yaml.Secret;
+import dev.forebay.config.yaml.Setting;
 import org.jspecify.annotations.Nullable;
 
 /** The admin port. Without a token it serves probes and metrics only. */

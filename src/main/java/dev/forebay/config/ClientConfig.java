@@ -1,5 +1,9 @@
 package dev.forebay.config;
 
+import dev.forebay.config.yaml.Glob;
+import dev.forebay.config.yaml.Secret;
+import dev.forebay.config.yaml.Setting;
+import dev.forebay.queue.Queues;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;

@@ -1,5 +1,9 @@
 package dev.forebay.config;
 
+import dev.forebay.config.store.PostgresConfig;
+import dev.forebay.config.store.RedisConfig;
+import dev.forebay.config.yaml.Setting;
+import dev.forebay.queue.Queues;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.Comparator;

@@ -1,5 +1,8 @@
 package dev.forebay.config;
 
+import dev.forebay.config.yaml.ConfigException;
+import dev.forebay.config.yaml.FileReads;
+import dev.forebay.config.yaml.Setting;
 import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;

@@ -1,5 +1,10 @@
 package dev.forebay.config;
 
+import dev.forebay.config.yaml.ConfigErrors;
+import dev.forebay.config.yaml.ConfigException;
+import dev.forebay.config.yaml.FileReads;
+import dev.forebay.config.yaml.Placeholders;
+import dev.forebay.config.yaml.Setting;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.Reader;
@@ -35,7 +40,7 @@ public final class ConfigLoader {
     }
 
     static Reading read(Path file, Map<String, String> environment, FileReads files) {
-        Mistakes mistakes = new Mistakes();
+        ConfigErrors mistakes = new ConfigErrors();
         Setting root = Setting.root(compose(file, files), new Placeholders(environment, file, files), mistakes);
         Config config = Config.read(root);
         root.rejectUnknownKeys();

@@ -2,6 +2,9 @@ package dev.forebay.config;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
+import dev.forebay.config.store.RedisConfig;
+import dev.forebay.queue.QueueConfig;
+import dev.forebay.queue.RedisqConfig;
 import java.util.ArrayList;
 import java.util.List;
 

@@ -1,8 +1,10 @@
 package dev.forebay.config;
 
 import com.google.re2j.Pattern;
-import dev.forebay.config.jq.Jq;
-import dev.forebay.config.jq.Patterns;
+import dev.forebay.config.sender.Expressions;
+import dev.forebay.config.yaml.Setting;
+import dev.forebay.jq.Jq;
+import dev.forebay.jq.Patterns;
 import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;

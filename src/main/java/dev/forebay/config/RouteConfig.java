@@ -1,9 +1,14 @@
 package dev.forebay.config;
 
-import dev.forebay.config.jq.Jq;
+import dev.forebay.base.Texts;
+import dev.forebay.config.sender.Expressions;
+import dev.forebay.config.yaml.Setting;
 import dev.forebay.job.Job;
 import dev.forebay.job.JobOptions;
-import dev.forebay.job.Texts;
+import dev.forebay.jq.Jq;
+import dev.forebay.queue.Queue;
+import dev.forebay.queue.QueueConfig;
+import dev.forebay.queue.Queues;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;

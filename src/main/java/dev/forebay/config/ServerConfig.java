@@ -1,5 +1,8 @@
 package dev.forebay.config;
 
+import dev.forebay.config.store.TlsConfig;
+import dev.forebay.config.yaml.Setting;
+import dev.forebay.config.yaml.Units;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 

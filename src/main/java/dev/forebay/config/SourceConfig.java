@@ -1,6 +1,16 @@
 package dev.forebay.config;
 
-import dev.forebay.job.Labelled;
+import dev.forebay.base.Labelled;
+import dev.forebay.config.sender.AuthMethod;
+import dev.forebay.config.sender.EventConfig;
+import dev.forebay.config.sender.Preset;
+import dev.forebay.config.sender.Presets;
+import dev.forebay.config.sender.Provider;
+import dev.forebay.config.sender.SignedText;
+import dev.forebay.config.sender.SuccessReply;
+import dev.forebay.config.yaml.Secret;
+import dev.forebay.config.yaml.Setting;
+import dev.forebay.queue.Queues;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -14,7 +24,7 @@ import org.jspecify.annotations.Nullable;
 public record SourceConfig(
         String name,
         Provider provider,
-        List<Proof> proofs,
+        List<AuthMethod> proofs,
         @Nullable Secret verifyToken,
         EventConfig events,
         SuccessReply reply,
@@ -58,8 +68,8 @@ public record SourceConfig(
 
     public boolean signsUrl() {
         return proofs.stream()
-                .anyMatch(proof -> proof instanceof Proof.Twilio
-                        || (proof instanceof Proof.Signature signature
+                .anyMatch(proof -> proof instanceof AuthMethod.Twilio
+                        || (proof instanceof AuthMethod.Signature signature
                                 && signature.scheme().signed().has(SignedText.Kind.URL)));
     }
 }

@@ -1,5 +1,8 @@
 package dev.forebay.config;
 
+import dev.forebay.config.yaml.Rate;
+import dev.forebay.config.yaml.Setting;
+import dev.forebay.config.yaml.Units;
 import org.jspecify.annotations.Nullable;
 
 /** How much one source may send. */

@@ -1,5 +1,7 @@
 package dev.forebay.config;
 
+import dev.forebay.config.yaml.Setting;
+import dev.forebay.queue.Queues;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 

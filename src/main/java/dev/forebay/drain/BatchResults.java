@@ -6,7 +6,7 @@ import dev.forebay.job.StoredJob;
 import dev.forebay.metrics.QueueMetrics;
 import dev.forebay.outbox.DrainLedger;
 import dev.forebay.outbox.RowState;
-import dev.forebay.redis.Placement;
+import dev.forebay.redis.WriteResult;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -28,13 +28,13 @@ final class BatchResults {
      */
     BatchResults(
             List<StoredJob> rows,
-            Map<Long, Placement> placements,
+            Map<Long, WriteResult> placements,
             long largestJob,
             boolean givenUp,
             Predicate<Job> canWaitAside) {
         for (StoredJob row : rows) {
-            Placement placement = placements.get(row.seq());
-            if (placement == Placement.HELD && canWaitAside.test(row.job())) {
+            WriteResult placement = placements.get(row.seq());
+            if (placement == WriteResult.HELD && canWaitAside.test(row.job())) {
                 kept.add(new DrainLedger.Kept(row.seq(), RowState.SCHEDULED, null));
             } else if (placement != null) {
                 add(row, placement, largestJob, givenUp);
@@ -42,7 +42,7 @@ final class BatchResults {
         }
     }
 
-    private void add(StoredJob row, Placement placement, long largestJob, boolean givenUp) {
+    private void add(StoredJob row, WriteResult placement, long largestJob, boolean givenUp) {
         switch (placement) {
             case ENQUEUED -> {
                 taken.add(row.seq());

@@ -1,12 +1,12 @@
 package dev.forebay.drain;
 
-import dev.forebay.config.Queue;
-import dev.forebay.job.Deadline;
+import dev.forebay.base.Deadline;
 import dev.forebay.job.StoredJob;
 import dev.forebay.outbox.Backlog;
 import dev.forebay.outbox.DrainLedger;
-import dev.forebay.redis.RedisFault;
+import dev.forebay.queue.Queue;
 import dev.forebay.redis.Replayer;
+import dev.forebay.redis.client.RedisFault;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
 import java.util.List;
@@ -35,10 +35,10 @@ final class BatchSender {
     private final Queue queue;
     private final Backlog backlog;
     private final DrainStores stores;
-    private final Pace pace;
+    private final BatchSizer pace;
     private boolean slow;
 
-    BatchSender(Vertx vertx, Queue queue, Backlog backlog, DrainStores stores, Pace pace) {
+    BatchSender(Vertx vertx, Queue queue, Backlog backlog, DrainStores stores, BatchSizer pace) {
         this.vertx = vertx;
         this.queue = queue;
         this.backlog = backlog;

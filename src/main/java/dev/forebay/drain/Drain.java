@@ -2,10 +2,13 @@ package dev.forebay.drain;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.forebay.base.Deadline;
 import dev.forebay.config.Config;
-import dev.forebay.config.Queue;
-import dev.forebay.config.QueueConfig;
-import dev.forebay.job.Deadline;
+import dev.forebay.maintenance.Purger;
+import dev.forebay.maintenance.RedisIdentifier;
+import dev.forebay.maintenance.SplitReturner;
+import dev.forebay.maintenance.StreamUpkeep;
+import dev.forebay.maintenance.Sweeper;
 import dev.forebay.metrics.Metrics;
 import dev.forebay.outbox.Adoptions;
 import dev.forebay.outbox.Backlog;
@@ -19,9 +22,11 @@ import dev.forebay.outbox.OutboxWriter;
 import dev.forebay.outbox.RecordsInUse;
 import dev.forebay.outbox.RowChanges;
 import dev.forebay.outbox.SplitStore;
+import dev.forebay.queue.Queue;
+import dev.forebay.queue.QueueConfig;
 import dev.forebay.redis.RedisLinks;
-import dev.forebay.redis.RedisNodes;
 import dev.forebay.redis.Replayer;
+import dev.forebay.redis.topology.RedisNodes;
 import io.vertx.core.Future;
 import io.vertx.core.Promise;
 import io.vertx.core.VerticleBase;
@@ -107,7 +112,7 @@ public final class Drain extends VerticleBase {
         private final Map<QueueDrainer, Future<?>> atWork = new HashMap<>();
         private final Adoptions adoptions = new Adoptions(outbox);
         private final Set<String> failingMerges = new HashSet<>();
-        private final Identifier identifier = new Identifier(vertx, destinations, outbox, links);
+        private final RedisIdentifier identifier = new RedisIdentifier(vertx, destinations, outbox, links);
         private boolean begun;
         private long pollTimer = -1;
         private long polledAt;
@@ -121,7 +126,7 @@ public final class Drain extends VerticleBase {
             identifier.start(config.queues()).onComplete(tried -> identified.complete());
             new Sweeper(vertx, config.queues(), links, new RecordsInUse(outbox), counts, new GroupStore(outbox))
                     .start();
-            new StreamKeeper(vertx, config.queues(), links, new OutboxWriter(outbox), metrics).start();
+            new StreamUpkeep(vertx, config.queues(), links, new OutboxWriter(outbox), metrics).start();
             new Purger(vertx, config.queues(), counts, new RowChanges(outbox), metrics).start();
             new SplitReturner(vertx, config.queues(), new SplitStore(outbox), links).start();
         }

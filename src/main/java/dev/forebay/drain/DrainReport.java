@@ -1,9 +1,9 @@
 package dev.forebay.drain;
 
-import dev.forebay.config.Queue;
-import dev.forebay.config.QueueConfig;
-import dev.forebay.job.Deadline;
+import dev.forebay.base.Deadline;
 import dev.forebay.metrics.QueueMetrics;
+import dev.forebay.queue.Queue;
+import dev.forebay.queue.QueueConfig;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 

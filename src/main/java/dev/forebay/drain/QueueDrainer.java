@@ -1,8 +1,7 @@
 package dev.forebay.drain;
 
-import dev.forebay.config.Queue;
-import dev.forebay.config.RedisConfig;
-import dev.forebay.job.Deadline;
+import dev.forebay.base.Deadline;
+import dev.forebay.config.store.RedisConfig;
 import dev.forebay.job.Job;
 import dev.forebay.job.Reason;
 import dev.forebay.job.StoredJob;
@@ -12,10 +11,11 @@ import dev.forebay.outbox.BatchSelector;
 import dev.forebay.outbox.Destinations;
 import dev.forebay.outbox.DrainLedger;
 import dev.forebay.outbox.OutboxFailure;
+import dev.forebay.queue.Queue;
 import dev.forebay.redis.BatchLimits;
-import dev.forebay.redis.RedisFault;
-import dev.forebay.redis.RedisNode;
 import dev.forebay.redis.Replayer;
+import dev.forebay.redis.client.RedisFault;
+import dev.forebay.redis.topology.RedisNode;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
 import java.time.Duration;
@@ -39,7 +39,7 @@ final class QueueDrainer {
     private final Queue queue;
     private final String key;
     private final Destinations destinations;
-    private final Pace pace;
+    private final BatchSizer pace;
     private final BatchSender sender;
     private final DrainLedger ledger;
     private final BatchSelector selector;
@@ -63,7 +63,7 @@ final class QueueDrainer {
         this.queue = queue;
         this.destinations = stores.destinations();
         this.key = backlog.key();
-        this.pace = new Pace(queue.config().redis().timeout());
+        this.pace = new BatchSizer(queue.config().redis().timeout());
         this.sender = new BatchSender(vertx, queue, backlog, stores, pace);
         this.ledger = stores.ledger();
         this.selector = stores.selector().withExtraTime(pace::extraTimeToRead);

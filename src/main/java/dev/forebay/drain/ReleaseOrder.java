@@ -1,10 +1,10 @@
 package dev.forebay.drain;
 
-import dev.forebay.config.Queue;
-import dev.forebay.config.ReleaseConfig;
 import dev.forebay.job.Job;
 import dev.forebay.job.StoredJob;
 import dev.forebay.outbox.BatchSelector;
+import dev.forebay.queue.Queue;
+import dev.forebay.queue.ReleaseConfig;
 import dev.forebay.redis.BatchLimits;
 import io.vertx.core.Future;
 import java.time.Instant;

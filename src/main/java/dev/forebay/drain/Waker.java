@@ -1,8 +1,8 @@
 package dev.forebay.drain;
 
-import dev.forebay.config.Queue;
-import dev.forebay.config.QueueConfig;
 import dev.forebay.outbox.DrainLedger;
+import dev.forebay.queue.Queue;
+import dev.forebay.queue.QueueConfig;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.HashSet;

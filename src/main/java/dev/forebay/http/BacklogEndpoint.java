@@ -2,16 +2,16 @@ package dev.forebay.http;
 
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.forebay.config.Rate;
+import dev.forebay.base.Json;
+import dev.forebay.base.Texts;
+import dev.forebay.config.yaml.Rate;
 import dev.forebay.job.Job;
 import dev.forebay.job.JobOptions;
 import dev.forebay.job.JobPage;
-import dev.forebay.job.Json;
-import dev.forebay.job.Texts;
 import dev.forebay.manage.GroupManager;
 import dev.forebay.manage.JobBrowser;
 import dev.forebay.manage.JobManager;
-import dev.forebay.manage.Management;
+import dev.forebay.manage.Managers;
 import dev.forebay.outbox.GroupStore;
 import io.vertx.core.Future;
 import io.vertx.core.http.HttpMethod;
@@ -28,7 +28,7 @@ public final class BacklogEndpoint {
     private final JobBrowser browser;
     private final GroupManager groups;
 
-    BacklogEndpoint(Management management) {
+    BacklogEndpoint(Managers management) {
         this.jobs = management.jobs();
         this.browser = management.browser();
         this.groups = management.groups();

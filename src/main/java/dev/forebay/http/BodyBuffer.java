@@ -1,6 +1,6 @@
 package dev.forebay.http;
 
-import dev.forebay.config.Units;
+import dev.forebay.config.yaml.Units;
 import io.vertx.core.buffer.Buffer;
 import java.util.Arrays;
 

@@ -2,10 +2,10 @@ package dev.forebay.http;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.forebay.config.Units;
-import dev.forebay.job.InvalidField;
-import dev.forebay.job.Json;
-import dev.forebay.job.Texts;
+import dev.forebay.base.InvalidField;
+import dev.forebay.base.Json;
+import dev.forebay.base.Texts;
+import dev.forebay.config.yaml.Units;
 import java.time.Duration;
 import java.util.List;
 import java.util.function.Supplier;

@@ -1,9 +1,9 @@
 package dev.forebay.http;
 
-import dev.forebay.config.Rate;
+import dev.forebay.base.Deadline;
 import dev.forebay.config.ServerConfig;
 import dev.forebay.config.SourceConfig;
-import dev.forebay.job.Deadline;
+import dev.forebay.config.yaml.Rate;
 import java.util.Collection;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;

@@ -2,9 +2,9 @@ package dev.forebay.http;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.forebay.base.Deadline;
 import dev.forebay.config.ServerConfig;
-import dev.forebay.config.Units;
-import dev.forebay.job.Deadline;
+import dev.forebay.config.yaml.Units;
 import io.vertx.core.http.HttpConnection;
 import io.vertx.core.net.impl.ConnectionBase;
 import org.jspecify.annotations.Nullable;

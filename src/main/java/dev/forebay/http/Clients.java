@@ -2,9 +2,9 @@ package dev.forebay.http;
 
 import dev.forebay.config.ClientConfig;
 import dev.forebay.config.Config;
-import dev.forebay.config.Queue;
-import dev.forebay.config.Queues;
-import dev.forebay.config.Secret;
+import dev.forebay.config.yaml.Secret;
+import dev.forebay.queue.Queue;
+import dev.forebay.queue.Queues;
 import io.vertx.core.http.HttpHeaders;
 import io.vertx.core.http.HttpServerRequest;
 import io.vertx.ext.web.RoutingContext;

@@ -1,7 +1,7 @@
 package dev.forebay.http;
 
+import dev.forebay.base.Deadline;
 import dev.forebay.config.ServerConfig;
-import dev.forebay.job.Deadline;
 import io.vertx.core.http.HttpConnection;
 import io.vertx.core.http.HttpServerRequest;
 import java.util.IdentityHashMap;

@@ -2,16 +2,16 @@ package dev.forebay.http;
 
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.forebay.config.StreamConfig;
-import dev.forebay.consume.Consuming;
-import dev.forebay.job.Delivered;
+import dev.forebay.base.Json;
+import dev.forebay.consume.StreamConsumers;
+import dev.forebay.job.DeliveredEvent;
 import dev.forebay.job.Job;
-import dev.forebay.job.Json;
-import dev.forebay.job.Undecided;
-import dev.forebay.redis.ConsumerGroups;
-import dev.forebay.redis.DeadLetters;
-import dev.forebay.redis.Leases;
-import dev.forebay.redis.RedisFault;
+import dev.forebay.job.OutcomeUnknown;
+import dev.forebay.queue.StreamConfig;
+import dev.forebay.redis.client.RedisFault;
+import dev.forebay.redis.stream.ConsumerGroups;
+import dev.forebay.redis.stream.DeadLetters;
+import dev.forebay.redis.stream.Leases;
 import io.vertx.core.Future;
 import io.vertx.core.http.HttpMethod;
 import java.time.Duration;
@@ -32,9 +32,9 @@ public final class ConsumerEndpoint {
     private static final int LONGEST_ERROR = 4096;
     private static final Duration LONGEST_WAIT = Duration.ofSeconds(60);
 
-    private final Consuming streams;
+    private final StreamConsumers streams;
 
-    ConsumerEndpoint(Consuming streams) {
+    ConsumerEndpoint(StreamConsumers streams) {
         this.streams = streams;
     }
 
@@ -170,7 +170,7 @@ public final class ConsumerEndpoint {
                 });
     }
 
-    private static ObjectNode add(ArrayNode list, Delivered event) {
+    private static ObjectNode add(ArrayNode list, DeliveredEvent event) {
         return list.addObject()
                 .put("id", event.id())
                 .put("name", event.name())
@@ -205,7 +205,7 @@ public final class ConsumerEndpoint {
         return call -> operation
                 .answer(call)
                 .recover(failure -> Future.failedFuture(
-                        failure instanceof Problem || failure instanceof Undecided
+                        failure instanceof Problem || failure instanceof OutcomeUnknown
                                 ? failure
                                 : problemOf(RedisFault.of(failure))));
     }

@@ -4,9 +4,9 @@ import static java.util.Objects.requireNonNull;
 
 import dev.forebay.config.ClientConfig;
 import dev.forebay.config.Config;
-import dev.forebay.config.Units;
+import dev.forebay.config.yaml.Units;
 import dev.forebay.metrics.Metrics;
-import dev.forebay.webhook.Answer;
+import dev.forebay.webhook.SenderReply;
 import io.netty.handler.codec.http.TooLongHttpHeaderException;
 import io.netty.handler.codec.http.TooLongHttpLineException;
 import io.vertx.core.Vertx;
@@ -29,7 +29,7 @@ final class Dispatcher {
     private final Capacity capacity;
     private final ConnectionWatch connections;
     private final HookEndpoint hooks;
-    private final Answer apiDescription;
+    private final SenderReply apiDescription;
     private final Submitter submitter;
     private final Router router;
 
@@ -42,7 +42,7 @@ final class Dispatcher {
             HookEndpoint hooks,
             TopicEndpoint topics,
             Clients clients,
-            Answer apiDescription,
+            SenderReply apiDescription,
             Submitter submitter,
             LoopServices services) {
         this.metrics = metrics;

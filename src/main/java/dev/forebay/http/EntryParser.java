@@ -6,13 +6,13 @@ import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.core.JsonToken;
 import com.fasterxml.jackson.core.exc.StreamConstraintsException;
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.forebay.config.Units;
-import dev.forebay.job.InvalidField;
+import dev.forebay.base.InvalidField;
+import dev.forebay.base.Json;
+import dev.forebay.base.Labelled;
+import dev.forebay.base.Texts;
+import dev.forebay.config.yaml.Units;
 import dev.forebay.job.Job;
 import dev.forebay.job.JobOptions;
-import dev.forebay.job.Json;
-import dev.forebay.job.Labelled;
-import dev.forebay.job.Texts;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;
@@ -127,7 +127,7 @@ final class EntryParser {
             } else if (field.equals("opts")) {
                 options = once(field, options, readOptions());
             } else if (field.equals("id") && kind == Kind.EVENT) {
-                id = once(field, id, readText(field, IdempotencyKey.MAX_LENGTH));
+                id = once(field, id, readText(field, IdempotencyHeader.MAX_LENGTH));
             } else {
                 throw new InvalidField(
                         field.isEmpty() ? "\"\"" : Texts.mend(field, 100), "is not a field of " + kind.fields);

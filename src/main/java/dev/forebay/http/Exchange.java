@@ -3,9 +3,9 @@ package dev.forebay.http;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.forebay.job.Undecided;
+import dev.forebay.job.OutcomeUnknown;
 import dev.forebay.metrics.Metrics;
-import dev.forebay.webhook.Answer;
+import dev.forebay.webhook.SenderReply;
 import io.micrometer.core.instrument.Timer;
 import io.vertx.core.Vertx;
 import io.vertx.core.buffer.Buffer;
@@ -90,7 +90,7 @@ final class Exchange {
         reserved += bytes;
     }
 
-    void reply(Answer answer) {
+    void reply(SenderReply answer) {
         HttpServerResponse response = request.response().setStatusCode(answer.status());
         answer.headers().forEach(response::putHeader);
         end(answer.body().isEmpty() ? null : Buffer.buffer(answer.body()));
@@ -105,7 +105,7 @@ final class Exchange {
     void fail(Throwable failure) {
         if (failure instanceof Problem problem) {
             refuse(problem);
-        } else if (failure instanceof Undecided undecided) {
+        } else if (failure instanceof OutcomeUnknown undecided) {
             refuse(Problem.of(undecided));
         } else if (failure instanceof RejectedExecutionException) {
             refuse(new Problem(ProblemCode.OVERLOADED, "Earlier requests are keeping the expressions busy"));

@@ -1,14 +1,14 @@
 package dev.forebay.http;
 
 import dev.forebay.config.Config;
-import dev.forebay.config.Provider;
+import dev.forebay.config.sender.Provider;
 import dev.forebay.metrics.Metrics;
 import dev.forebay.routing.Evaluator;
-import dev.forebay.webhook.Delivery;
 import dev.forebay.webhook.HandshakeRefused;
-import dev.forebay.webhook.Reception;
+import dev.forebay.webhook.ReceivedRequest;
 import dev.forebay.webhook.Source;
-import dev.forebay.webhook.Verdict;
+import dev.forebay.webhook.request.Delivery;
+import dev.forebay.webhook.verify.Verification;
 import io.micrometer.core.instrument.Timer;
 import io.vertx.core.Future;
 import io.vertx.core.MultiMap;
@@ -82,10 +82,10 @@ final class HookEndpoint {
                         .onFailure(exchange::fail));
     }
 
-    private Future<Reception> receive(Hook hook, HttpMethod method, Delivery delivery) {
+    private Future<ReceivedRequest> receive(Hook hook, HttpMethod method, Delivery delivery) {
         Source source = hook.source();
         try {
-            Reception greeting = source.greet(method, delivery);
+            ReceivedRequest greeting = source.greet(method, delivery);
             if (greeting != null) {
                 return Future.succeededFuture(greeting);
             }
@@ -94,8 +94,8 @@ final class HookEndpoint {
             hook.report().refused("handshake", reason, delivery);
             throw new Problem(ProblemCode.FORBIDDEN, reason);
         }
-        Verdict verdict = source.verify(delivery);
-        if (verdict != Verdict.VERIFIED) {
+        Verification verdict = source.verify(delivery);
+        if (verdict != Verification.VERIFIED) {
             hook.report().refused(verdict.label(), verdict.explanation(), delivery);
             Problem problem = new Problem(ProblemCode.INVALID_SIGNATURE, verdict.explanation());
             // Some clients send their password only once they are asked for it.
@@ -109,7 +109,7 @@ final class HookEndpoint {
     }
 
     private static Future<List<JobResult>> submit(
-            Exchange exchange, Submitter submitter, Hook hook, Reception reception) {
+            Exchange exchange, Submitter submitter, Hook hook, ReceivedRequest reception) {
         hook.routing().observe(reception.fanout());
         return submitter
                 .submit(exchange, reception.fanout(), reception.variables())

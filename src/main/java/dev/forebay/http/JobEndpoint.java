@@ -1,13 +1,13 @@
 package dev.forebay.http;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.forebay.config.Queue;
-import dev.forebay.config.QueueConfig;
+import dev.forebay.base.Json;
 import dev.forebay.job.Change;
 import dev.forebay.job.FoundJob;
 import dev.forebay.job.JobIds;
-import dev.forebay.job.Json;
 import dev.forebay.manage.JobManager;
+import dev.forebay.queue.Queue;
+import dev.forebay.queue.QueueConfig;
 import io.vertx.core.Future;
 import io.vertx.core.http.HttpMethod;
 import java.util.List;

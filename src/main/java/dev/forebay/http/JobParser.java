@@ -2,10 +2,10 @@ package dev.forebay.http;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.forebay.config.QueueConfig;
-import dev.forebay.config.Units;
-import dev.forebay.job.InvalidField;
+import dev.forebay.base.InvalidField;
+import dev.forebay.config.yaml.Units;
 import dev.forebay.job.Job;
+import dev.forebay.queue.QueueConfig;
 import java.util.ArrayList;
 import java.util.List;
 

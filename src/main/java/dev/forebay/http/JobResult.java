@@ -1,7 +1,7 @@
 package dev.forebay.http;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.forebay.job.Json;
+import dev.forebay.base.Json;
 import dev.forebay.job.Outcome;
 import dev.forebay.job.Reason;
 import dev.forebay.job.Status;

@@ -2,10 +2,10 @@ package dev.forebay.http;
 
 import dev.forebay.config.ClientConfig;
 import dev.forebay.config.Config;
-import dev.forebay.config.Queue;
 import dev.forebay.job.Job;
 import dev.forebay.metrics.Metrics;
-import dev.forebay.routing.Facts;
+import dev.forebay.queue.Queue;
+import dev.forebay.routing.ExpressionInput;
 import dev.forebay.routing.RoutedJob;
 import dev.forebay.webhook.VisibleRequest;
 import io.micrometer.core.instrument.Timer;
@@ -31,7 +31,7 @@ final class JobsEndpoint {
     void add(Exchange exchange, String queueName) {
         ClientConfig client = clients.authenticate(exchange.request());
         Queue queue = clients.queueFor(client, queueName, ClientConfig::mayProduce, "add to");
-        IdempotencyKey key = IdempotencyKey.of(exchange.request(), client);
+        IdempotencyHeader key = IdempotencyHeader.of(exchange.request(), client);
         exchange.read(
                 config.server().maxBodySize(),
                 duration,
@@ -39,12 +39,12 @@ final class JobsEndpoint {
                 parsed -> submit(exchange, queue, key, parsed));
     }
 
-    private void submit(Exchange exchange, Queue queue, @Nullable IdempotencyKey key, JobParser.Parsed parsed) {
+    private void submit(Exchange exchange, Queue queue, @Nullable IdempotencyHeader key, JobParser.Parsed parsed) {
         List<RoutedJob> jobs = new ArrayList<>(parsed.jobs().size());
         for (Job job : parsed.jobs()) {
             int index = jobs.size();
             Job marked = key == null ? job : job.marked(key.markOfJob(queue, index, job.arrivedAt()));
-            jobs.add(new RoutedJob(queue, null, index, marked, new Facts(job.data(), job.name())));
+            jobs.add(new RoutedJob(queue, null, index, marked, new ExpressionInput(job.data(), job.name())));
         }
         HttpServerRequest request = exchange.request();
         submitter

@@ -1,6 +1,6 @@
 package dev.forebay.http;
 
-import dev.forebay.job.Deadline;
+import dev.forebay.base.Deadline;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicLong;

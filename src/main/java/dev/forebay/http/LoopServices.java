@@ -1,8 +1,8 @@
 package dev.forebay.http;
 
-import dev.forebay.consume.Consuming;
+import dev.forebay.consume.StreamConsumers;
 import dev.forebay.intake.Intake;
-import dev.forebay.manage.Management;
+import dev.forebay.manage.Managers;
 
 /** What the endpoints of one event loop work with. */
-public record LoopServices(Intake intake, Management management, Consuming consuming) {}
+public record LoopServices(Intake intake, Managers management, StreamConsumers consuming) {}

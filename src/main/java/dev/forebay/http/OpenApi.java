@@ -1,7 +1,7 @@
 package dev.forebay.http;
 
-import dev.forebay.job.Json;
-import dev.forebay.job.Resources;
+import dev.forebay.base.Json;
+import dev.forebay.base.Resources;
 import org.yaml.snakeyaml.LoaderOptions;
 import org.yaml.snakeyaml.Yaml;
 

@@ -2,9 +2,9 @@ package dev.forebay.http;
 
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.forebay.job.InvalidField;
-import dev.forebay.job.Json;
-import dev.forebay.job.Undecided;
+import dev.forebay.base.InvalidField;
+import dev.forebay.base.Json;
+import dev.forebay.job.OutcomeUnknown;
 import io.netty.handler.codec.http.HttpResponseStatus;
 import io.vertx.core.buffer.Buffer;
 import io.vertx.core.http.HttpServerResponse;
@@ -41,7 +41,7 @@ public final class Problem extends RuntimeException {
         return problem;
     }
 
-    public static Problem of(Undecided failure) {
+    public static Problem of(OutcomeUnknown failure) {
         return new Problem(ProblemCode.UNAVAILABLE, failure.getMessage() + "; ask again");
     }
 

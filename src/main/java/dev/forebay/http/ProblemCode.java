@@ -1,6 +1,6 @@
 package dev.forebay.http;
 
-import dev.forebay.job.Labelled;
+import dev.forebay.base.Labelled;
 
 /** The stable {@code code} of a problem reply, and its HTTP status. */
 public enum ProblemCode implements Labelled {

@@ -2,10 +2,10 @@ package dev.forebay.http;
 
 import dev.forebay.config.Config;
 import dev.forebay.config.ServerConfig;
-import dev.forebay.config.TlsConfig;
+import dev.forebay.config.store.TlsConfig;
 import dev.forebay.metrics.Metrics;
 import dev.forebay.routing.Splits;
-import dev.forebay.webhook.Answer;
+import dev.forebay.webhook.SenderReply;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
 import io.vertx.core.http.HttpServer;
@@ -29,7 +29,7 @@ public final class PublicServer {
     private final Clients clients;
     private final TopicEndpoint topics;
     private final Splits splits;
-    private final Answer apiDescription;
+    private final SenderReply apiDescription;
     private final SocketAddress address;
     private final List<HttpServer> servers = new CopyOnWriteArrayList<>();
 
@@ -40,7 +40,7 @@ public final class PublicServer {
         this.capacity = new Capacity(server);
         this.hooks = new HookEndpoint(config, metrics, capacity);
         // Parsed here, so that no event loop has to.
-        this.apiDescription = new Answer(200, Map.of("Content-Type", "application/json"), OpenApi.json());
+        this.apiDescription = new SenderReply(200, Map.of("Content-Type", "application/json"), OpenApi.json());
         this.clients = new Clients(config);
         this.topics = new TopicEndpoint(config, clients, metrics);
         this.splits = splits;

@@ -1,7 +1,7 @@
 package dev.forebay.http;
 
-import dev.forebay.job.Labelled;
-import dev.forebay.job.Texts;
+import dev.forebay.base.Labelled;
+import dev.forebay.base.Texts;
 import io.vertx.ext.web.RoutingContext;
 import io.vertx.ext.web.handler.HttpException;
 import java.util.List;

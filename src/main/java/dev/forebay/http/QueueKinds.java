@@ -1,7 +1,7 @@
 package dev.forebay.http;
 
-import dev.forebay.config.Queue;
-import dev.forebay.config.QueueConfig;
+import dev.forebay.queue.Queue;
+import dev.forebay.queue.QueueConfig;
 
 /** Gives a queue back if a path means something for it, and else throws a {@link Problem}. */
 final class QueueKinds {

@@ -1,7 +1,7 @@
 package dev.forebay.http;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.forebay.config.Queue;
+import dev.forebay.queue.Queue;
 import io.micrometer.core.instrument.Timer;
 import io.vertx.core.Future;
 import io.vertx.core.http.HttpMethod;

@@ -1,7 +1,7 @@
 package dev.forebay.http;
 
-import dev.forebay.config.Rate;
-import dev.forebay.config.Units;
+import dev.forebay.config.yaml.Rate;
+import dev.forebay.config.yaml.Units;
 
 /** One source's allowance, shared by all event loops. */
 final class RateLimiter {

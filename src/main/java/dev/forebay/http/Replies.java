@@ -3,10 +3,10 @@ package dev.forebay.http;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.forebay.job.Json;
-import dev.forebay.job.Progress;
+import dev.forebay.base.Json;
+import dev.forebay.base.Progress;
 import dev.forebay.job.Status;
-import dev.forebay.webhook.Answer;
+import dev.forebay.webhook.SenderReply;
 import io.vertx.core.buffer.Buffer;
 import io.vertx.core.http.HttpHeaders;
 import java.util.List;
@@ -22,7 +22,7 @@ final class Replies {
     private Replies() {}
 
     /** A sender learns only whether to retry: most treat any other detail as a failure, or ignore it. */
-    static void toSender(Exchange exchange, List<JobResult> results, Answer success) {
+    static void toSender(Exchange exchange, List<JobResult> results, SenderReply success) {
         StringJoiner statuses = new StringJoiner(", ");
         if (results.size() <= MAX_LISTED_STATUSES) {
             results.forEach(result -> statuses.add(result.status().label()));

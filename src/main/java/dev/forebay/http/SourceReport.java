@@ -1,8 +1,8 @@
 package dev.forebay.http;
 
 import dev.forebay.metrics.Metrics;
-import dev.forebay.webhook.Delivery;
 import dev.forebay.webhook.Source;
+import dev.forebay.webhook.request.Delivery;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 

@@ -1,18 +1,18 @@
 package dev.forebay.http;
 
+import dev.forebay.base.InvalidField;
+import dev.forebay.base.Json;
 import dev.forebay.config.ClientConfig;
 import dev.forebay.config.Config;
-import dev.forebay.config.QueueConfig;
 import dev.forebay.config.RouteConfig;
 import dev.forebay.config.ServerConfig;
 import dev.forebay.config.TopicConfig;
-import dev.forebay.job.InvalidField;
-import dev.forebay.job.Json;
-import dev.forebay.job.Mark;
+import dev.forebay.job.IdempotencyKey;
 import dev.forebay.metrics.Metrics;
+import dev.forebay.queue.QueueConfig;
 import dev.forebay.routing.Evaluation;
 import dev.forebay.routing.Evaluator;
-import dev.forebay.routing.Facts;
+import dev.forebay.routing.ExpressionInput;
 import dev.forebay.routing.Fanout;
 import dev.forebay.routing.RequestVariables;
 import dev.forebay.routing.RoutedEvent;
@@ -33,7 +33,7 @@ final class TopicEndpoint {
     private record Topic(TopicConfig config, Routes routes, RoutingReport report, Evaluator evaluator) {}
 
     private record Publication(
-            Topic topic, ClientConfig client, @Nullable IdempotencyKey key, RequestVariables variables) {}
+            Topic topic, ClientConfig client, @Nullable IdempotencyHeader key, RequestVariables variables) {}
 
     private final ServerConfig server;
     private final Clients clients;
@@ -77,7 +77,7 @@ final class TopicEndpoint {
             throw new Problem(ProblemCode.FORBIDDEN, "The client " + client.name() + " may not publish to this topic");
         }
         RequestVariables variables = VisibleRequest.ofProducer(request.headers(), request.query());
-        Publication publication = new Publication(topic, client, IdempotencyKey.of(request, client), variables);
+        Publication publication = new Publication(topic, client, IdempotencyHeader.of(request, client), variables);
         exchange.read(
                 server.maxBodySize(),
                 topic.routes().maxQuickBody(),
@@ -108,7 +108,7 @@ final class TopicEndpoint {
             EntryParser.Entry event = events.get(index);
             String name = Objects.requireNonNullElse(event.name(), topic.name());
             RoutedEvent routed = new RoutedEvent(
-                    new Facts(event.data(), name),
+                    new ExpressionInput(event.data(), name),
                     name,
                     event.data(),
                     event.options(),
@@ -149,13 +149,13 @@ final class TopicEndpoint {
         }
     }
 
-    private static @Nullable Mark markOf(
+    private static @Nullable IdempotencyKey markOf(
             Publication publication, RouteConfig route, @Nullable String id, int index, long now) {
         TopicConfig topic = publication.topic().config();
         if (id == null) {
             return publication.key() == null ? null : publication.key().markOfEvent(topic, route, index, now);
         }
         long until = now + route.queue().config().idempotencyWindow().toMillis();
-        return Mark.of(until, "event", publication.client().name(), topic.name(), route.id(), id);
+        return IdempotencyKey.of(until, "event", publication.client().name(), topic.name(), route.id(), id);
     }
 }

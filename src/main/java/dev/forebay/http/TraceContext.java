@@ -1,11 +1,11 @@
 package dev.forebay.http;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.forebay.config.Queue;
-import dev.forebay.config.QueueConfig;
+import dev.forebay.base.Json;
 import dev.forebay.job.Job;
 import dev.forebay.job.JobOptions;
-import dev.forebay.job.Json;
+import dev.forebay.queue.Queue;
+import dev.forebay.queue.QueueConfig;
 import io.vertx.core.MultiMap;
 import io.vertx.core.http.HttpHeaders;
 import java.util.regex.Pattern;

@@ -1,10 +1,10 @@
 package dev.forebay.intake;
 
-import dev.forebay.job.Deadline;
-import dev.forebay.job.Doubt;
+import dev.forebay.base.Deadline;
 import dev.forebay.job.Job;
 import dev.forebay.job.Outcome;
 import dev.forebay.job.Reason;
+import dev.forebay.job.UnconfirmedWrite;
 import dev.forebay.metrics.QueueMetrics;
 import io.vertx.core.Future;
 import io.vertx.core.Promise;
@@ -23,7 +23,7 @@ final class Arrival {
     Outcome verdict;
 
     @Nullable
-    Doubt doubt;
+    UnconfirmedWrite doubt;
 
     Arrival(Job job, QueueMetrics metrics, boolean durable) {
         this.durable = durable;

@@ -1,7 +1,7 @@
 package dev.forebay.intake;
 
 import dev.forebay.outbox.OutboxCounts;
-import dev.forebay.redis.RedisNode;
+import dev.forebay.redis.topology.RedisNode;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;

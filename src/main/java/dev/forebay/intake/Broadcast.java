@@ -1,13 +1,13 @@
 package dev.forebay.intake;
 
-import dev.forebay.config.Queue;
-import dev.forebay.job.Deadline;
+import dev.forebay.base.Deadline;
 import dev.forebay.job.Outcome;
 import dev.forebay.job.Reason;
+import dev.forebay.queue.Queue;
 import dev.forebay.redis.BatchLimits;
-import dev.forebay.redis.Publisher;
-import dev.forebay.redis.RedisFault;
-import dev.forebay.redis.RedisNode;
+import dev.forebay.redis.client.RedisFault;
+import dev.forebay.redis.pubsub.Publisher;
+import dev.forebay.redis.topology.RedisNode;
 import io.vertx.core.Context;
 import io.vertx.core.Future;
 import java.util.ArrayList;

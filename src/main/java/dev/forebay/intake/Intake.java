@@ -1,9 +1,9 @@
 package dev.forebay.intake;
 
-import dev.forebay.config.Queue;
 import dev.forebay.job.Job;
 import dev.forebay.job.Outcome;
 import dev.forebay.job.Status;
+import dev.forebay.queue.Queue;
 import io.vertx.core.Future;
 
 /** Takes jobs on one event loop. It is called on that loop only, and answers on it. */

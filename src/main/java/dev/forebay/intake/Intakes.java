@@ -6,7 +6,7 @@ import dev.forebay.outbox.Destinations;
 import dev.forebay.outbox.Outbox;
 import dev.forebay.outbox.OutboxWriter;
 import dev.forebay.redis.RedisLinks;
-import dev.forebay.redis.RedisNodes;
+import dev.forebay.redis.topology.RedisNodes;
 import io.vertx.core.Context;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;

@@ -2,15 +2,15 @@ package dev.forebay.intake;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.forebay.config.Queue;
-import dev.forebay.config.QueueConfig;
-import dev.forebay.job.Deadline;
-import dev.forebay.job.Doubt;
+import dev.forebay.base.Deadline;
 import dev.forebay.job.Outcome;
 import dev.forebay.job.Reason;
+import dev.forebay.job.UnconfirmedWrite;
+import dev.forebay.queue.Queue;
+import dev.forebay.queue.QueueConfig;
 import dev.forebay.redis.BatchLimits;
 import dev.forebay.redis.DirectWriter;
-import dev.forebay.redis.RedisNode;
+import dev.forebay.redis.topology.RedisNode;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
 import java.util.ArrayList;
@@ -115,7 +115,7 @@ final class Lane extends Line {
         shared.queueFaults.observe(queue, write.fault());
         for (int i = 0; i < batch.size(); i++) {
             batch.get(i).verdict = Outcome.deferred(write.fault().reason());
-            batch.get(i).doubt = new Doubt(write.token(), i);
+            batch.get(i).doubt = new UnconfirmedWrite(write.token(), i);
         }
         putBack(batch);
     }

@@ -1,6 +1,6 @@
 package dev.forebay.intake;
 
-import dev.forebay.job.Deadline;
+import dev.forebay.base.Deadline;
 import dev.forebay.job.Reason;
 import io.vertx.core.Context;
 import io.vertx.core.Future;

@@ -1,17 +1,17 @@
 package dev.forebay.intake;
 
-import dev.forebay.config.Queue;
-import dev.forebay.config.QueueConfig;
-import dev.forebay.config.ReleaseConfig;
 import dev.forebay.job.Job;
 import dev.forebay.job.Outcome;
 import dev.forebay.job.Reason;
 import dev.forebay.job.Status;
 import dev.forebay.metrics.QueueMetrics;
 import dev.forebay.outbox.OutboxWriter;
+import dev.forebay.queue.Queue;
+import dev.forebay.queue.QueueConfig;
+import dev.forebay.queue.ReleaseConfig;
 import dev.forebay.redis.DirectWriter;
-import dev.forebay.redis.Publisher;
 import dev.forebay.redis.RedisLinks;
+import dev.forebay.redis.pubsub.Publisher;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
 import java.util.HashMap;

@@ -2,13 +2,13 @@ package dev.forebay.intake;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.forebay.config.Queue;
-import dev.forebay.config.QueueConfig;
-import dev.forebay.config.Queues;
-import dev.forebay.job.Deadline;
+import dev.forebay.base.Deadline;
 import dev.forebay.metrics.Metrics;
 import dev.forebay.outbox.Backlog;
 import dev.forebay.outbox.OutboxCounts;
+import dev.forebay.queue.Queue;
+import dev.forebay.queue.QueueConfig;
+import dev.forebay.queue.Queues;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;

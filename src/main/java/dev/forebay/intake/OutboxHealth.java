@@ -1,6 +1,6 @@
 package dev.forebay.intake;
 
-import dev.forebay.job.Deadline;
+import dev.forebay.base.Deadline;
 import dev.forebay.outbox.OutboxFailure;
 import dev.forebay.outbox.Postgres;
 import org.jspecify.annotations.Nullable;

@@ -1,6 +1,6 @@
 package dev.forebay.intake;
 
-import dev.forebay.job.Deadline;
+import dev.forebay.base.Deadline;
 import dev.forebay.outbox.Outbox;
 import dev.forebay.outbox.OutboxCounts;
 import dev.forebay.outbox.OutboxWriter;

@@ -1,7 +1,7 @@
 package dev.forebay.intake;
 
-import dev.forebay.config.Queue;
-import dev.forebay.redis.RedisFault;
+import dev.forebay.queue.Queue;
+import dev.forebay.redis.client.RedisFault;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;

@@ -2,7 +2,7 @@ package dev.forebay.intake;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.forebay.config.Queue;
+import dev.forebay.queue.Queue;
 import io.vertx.core.Context;
 import io.vertx.core.Future;
 import java.util.List;

@@ -1,13 +1,13 @@
 package dev.forebay.intake;
 
-import dev.forebay.config.Queue;
-import dev.forebay.job.Deadline;
-import dev.forebay.job.Doubt;
+import dev.forebay.base.Deadline;
 import dev.forebay.job.Outcome;
 import dev.forebay.job.Reason;
+import dev.forebay.job.UnconfirmedWrite;
 import dev.forebay.outbox.OutboxFailure;
 import dev.forebay.outbox.OutboxWriter;
 import dev.forebay.outbox.RowState;
+import dev.forebay.queue.Queue;
 import io.vertx.core.Future;
 import java.util.ArrayList;
 import java.util.List;
@@ -77,7 +77,7 @@ final class Spiller {
             Arrival arrival = batch.get(i);
             if (i >= stored.count()) {
                 arrival.fail(Reason.QUEUE_FULL);
-            } else if (arrival.doubt != null && now - arrival.arrivedAt > Doubt.SPILL_LIMIT.toMillis()) {
+            } else if (arrival.doubt != null && now - arrival.arrivedAt > UnconfirmedWrite.SPILL_LIMIT.toMillis()) {
                 arrival.fail(Reason.OUTBOX_UNAVAILABLE);
             } else {
                 arrival.answer(Objects.requireNonNullElse(arrival.verdict, verdict));

@@ -1,5 +1,7 @@
 package dev.forebay.job;
 
+import dev.forebay.base.Labelled;
+
 /** What a client wants done to one job, short of cancelling it. */
 public record Change(Kind kind, int priority, boolean lifo) {
     public static final Change PROMOTE = new Change(Kind.PROMOTE, 0, false);

@@ -20,7 +20,7 @@ public record Job(
         JobOptions options,
         long arrivedAt,
         long eventAt,
-        @Nullable Mark mark,
+        @Nullable IdempotencyKey mark,
         @Nullable String split,
         @Nullable Long skew,
         @Nullable String error) {
@@ -34,7 +34,7 @@ public record Job(
     }
 
     /** The same job, under an id that its repeats will share. */
-    public Job marked(Mark with) {
+    public Job marked(IdempotencyKey with) {
         return new Job(
                 options.jobId() != null ? id : with.jobId(),
                 name,

@@ -1,5 +1,6 @@
 package dev.forebay.job;
 
+import dev.forebay.base.Texts;
 import java.util.Set;
 import java.util.SplittableRandom;
 import java.util.UUID;

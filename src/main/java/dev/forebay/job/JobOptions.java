@@ -3,6 +3,8 @@ package dev.forebay.job;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.forebay.base.InvalidField;
+import dev.forebay.base.Json;
 import java.io.UncheckedIOException;
 import java.util.List;
 import java.util.Map;

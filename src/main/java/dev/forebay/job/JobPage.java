@@ -1,5 +1,6 @@
 package dev.forebay.job;
 
+import dev.forebay.base.Labelled;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 

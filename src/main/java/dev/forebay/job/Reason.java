@@ -1,5 +1,7 @@
 package dev.forebay.job;
 
+import dev.forebay.base.Labelled;
+
 /** Why a job did not go straight into Redis. */
 public enum Reason implements Labelled {
     REDIS_OOM,

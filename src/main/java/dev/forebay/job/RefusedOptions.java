@@ -1,6 +1,7 @@
 package dev.forebay.job;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.forebay.base.InvalidField;
 import java.util.Map;
 
 /** Options that BullMQ knows and Forebay cannot honour, each with what to do instead. */

@@ -1,5 +1,7 @@
 package dev.forebay.job;
 
+import dev.forebay.base.Labelled;
+
 /** What became of a job. */
 public enum Status implements Labelled {
     ENQUEUED,

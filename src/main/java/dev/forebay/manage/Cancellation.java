@@ -1,6 +1,6 @@
 package dev.forebay.manage;
 
-import dev.forebay.job.Labelled;
+import dev.forebay.base.Labelled;
 
 /** How an attempt to cancel a job ended. */
 public enum Cancellation implements Labelled {

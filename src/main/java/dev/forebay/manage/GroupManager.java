@@ -1,8 +1,8 @@
 package dev.forebay.manage;
 
-import dev.forebay.config.Queue;
-import dev.forebay.config.Rate;
+import dev.forebay.config.yaml.Rate;
 import dev.forebay.outbox.GroupStore;
+import dev.forebay.queue.Queue;
 import io.vertx.core.Future;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
@@ -18,20 +18,20 @@ public final class GroupManager {
     }
 
     public Future<GroupStore.Census> census(Queue queue, int most) {
-        return Stores.ofOutbox(slow.census(queue, most));
+        return StoreFailures.ofOutbox(slow.census(queue, most));
     }
 
     public Future<GroupStore.Limit> limitOf(Queue queue, String group) {
-        return Stores.ofOutbox(quick.read(queue, group));
+        return StoreFailures.ofOutbox(quick.read(queue, group));
     }
 
     /** Without a rate, the configuration's applies again. */
     public Future<GroupStore.Limit> setRate(Queue queue, String group, @Nullable Rate rate) {
-        return Stores.ofOutbox(quick.setRate(queue, group, rate)).compose(set -> limitOf(queue, group));
+        return StoreFailures.ofOutbox(quick.setRate(queue, group, rate)).compose(set -> limitOf(queue, group));
     }
 
     /** It never shortens an earlier hold, but one of no duration ends it. */
     public Future<GroupStore.Limit> hold(Queue queue, String group, Duration duration) {
-        return Stores.ofOutbox(quick.hold(queue, group, duration)).compose(held -> limitOf(queue, group));
+        return StoreFailures.ofOutbox(quick.hold(queue, group, duration)).compose(held -> limitOf(queue, group));
     }
 }

@@ -1,12 +1,12 @@
 package dev.forebay.manage;
 
-import dev.forebay.config.Queue;
 import dev.forebay.job.JobPage;
 import dev.forebay.outbox.JobSearch;
 import dev.forebay.outbox.RowState;
-import dev.forebay.redis.QueuedBullJobs;
+import dev.forebay.queue.Queue;
 import dev.forebay.redis.QueuedJobs;
 import dev.forebay.redis.RedisLinks;
+import dev.forebay.redis.bullmq.QueuedBullJobs;
 import io.vertx.core.Future;
 import java.util.List;
 import java.util.SortedMap;
@@ -42,15 +42,15 @@ public final class JobBrowser {
         if (after.startsWith("o") || state == JobPage.State.PARKED || state == JobPage.State.EXPIRED) {
             return fromOutbox(queue, state, group, after.startsWith("o") ? Long.parseLong(place) : 0, limit, List.of());
         }
-        return Stores.ofRedis(QueuedJobs.of(links, queue).list(state, group, place, limit))
+        return StoreFailures.ofRedis(QueuedJobs.of(links, queue).list(state, group, place, limit))
                 .compose(page -> page.next() != null
                         ? Future.succeededFuture(new JobPage(page.jobs(), "r" + page.next()))
                         : fromOutbox(queue, state, group, 0, limit - page.jobs().size(), page.jobs()));
     }
 
     public Future<Counts> count(Queue queue, @Nullable String group) {
-        return Stores.ofOutbox(outbox.count(queue.name(), group))
-                .compose(rows -> Stores.ofRedis(new QueuedBullJobs(links, queue).tally(group))
+        return StoreFailures.ofOutbox(outbox.count(queue.name(), group))
+                .compose(rows -> StoreFailures.ofRedis(new QueuedBullJobs(links, queue).tally(group))
                         .map(jobs -> {
                             SortedMap<Integer, Ready> waiting = new TreeMap<>();
                             Stream.concat(rows.byPriority().keySet().stream(), jobs.readyByPriority().keySet().stream())
@@ -84,7 +84,7 @@ public final class JobBrowser {
         if (rows == null || limit == 0) {
             return Future.succeededFuture(new JobPage(before, rows == null ? null : "o0"));
         }
-        return Stores.ofOutbox(outbox.list(queue.name(), List.of(rows), group, afterSeq, limit))
+        return StoreFailures.ofOutbox(outbox.list(queue.name(), List.of(rows), group, afterSeq, limit))
                 .map(page -> new JobPage(
                         Stream.concat(before.stream(), page.jobs().stream()).toList(),
                         page.next() == null ? null : "o" + page.next()));

@@ -1,14 +1,14 @@
 package dev.forebay.manage;
 
-import dev.forebay.config.Queue;
+import dev.forebay.base.Deadline;
+import dev.forebay.base.Progress;
 import dev.forebay.job.Change;
-import dev.forebay.job.Deadline;
 import dev.forebay.job.FoundJob;
-import dev.forebay.job.Progress;
-import dev.forebay.job.Undecided;
+import dev.forebay.job.OutcomeUnknown;
 import dev.forebay.metrics.Metrics;
 import dev.forebay.metrics.QueueMetrics;
 import dev.forebay.outbox.DeferredJobs;
+import dev.forebay.queue.Queue;
 import dev.forebay.redis.QueuedJobs;
 import dev.forebay.redis.RedisLinks;
 import io.vertx.core.Future;
@@ -39,8 +39,8 @@ public final class JobManager {
 
     public Future<Optional<FoundJob>> find(Queue queue, String id) {
         Future<DeferredJobs.Rows> rows = ids.rowsWith(queue, id);
-        return rows.compose(found ->
-                        outbox.find(queue.name(), id, found).recover(failure -> Undecided.because(Stores.NO_OUTBOX)))
+        return rows.compose(found -> outbox.find(queue.name(), id, found)
+                        .recover(failure -> OutcomeUnknown.because(StoreFailures.NO_OUTBOX)))
                 .transform(row -> ids.findInRedis(queue, id).transform(queued -> {
                     boolean isStored = row.succeeded() && row.result().isPresent();
                     if (queued.succeeded() && queued.result().isPresent()) {
@@ -85,7 +85,7 @@ public final class JobManager {
 
     /** Those with this name, or else all. */
     public Future<Progress> retryFailed(Queue queue, @Nullable String name) {
-        return Stores.ofRedis(QueuedJobs.of(links, queue).retryFailed(name));
+        return StoreFailures.ofRedis(QueuedJobs.of(links, queue).retryFailed(name));
     }
 
     private Future<Optional<FoundJob>> findOriginal(Queue queue, String id, DeferredJobs.Rows rows) {
@@ -97,7 +97,7 @@ public final class JobManager {
     private Future<Cancellation> cancel(Queue queue, String id, long giveUpAt) {
         return ids.rowsMeantBy(queue, id)
                 .compose(found -> outbox.cancel(queue.name(), id, found, isReachable(queue))
-                        .recover(failure -> Undecided.because(Stores.NO_OUTBOX))
+                        .recover(failure -> OutcomeUnknown.because(StoreFailures.NO_OUTBOX))
                         .compose(rows -> {
                             if (rows.blocked()) {
                                 return afterAMoment(queue, giveUpAt, () -> cancel(queue, id, giveUpAt));
@@ -114,14 +114,14 @@ public final class JobManager {
 
     private Future<Cancellation> notFound(DeferredJobs.Rows rows) {
         return outbox.confirmDeletions()
-                .recover(failure -> Undecided.because(Stores.NO_OUTBOX))
+                .recover(failure -> OutcomeUnknown.because(StoreFailures.NO_OUTBOX))
                 .compose(confirmed -> SharedIds.unlessForeign(rows, Cancellation.NOT_FOUND));
     }
 
     private Future<Cancellation> cancelInRedis(Queue queue, String id) {
         return QueuedJobs.of(links, queue)
                 .cancel(id)
-                .recover(failure -> Undecided.because(Stores.NO_REDIS))
+                .recover(failure -> OutcomeUnknown.because(StoreFailures.NO_REDIS))
                 .map(removal -> switch (removal) {
                     case CANCELLED -> Cancellation.CANCELLED;
                     case ABSENT -> Cancellation.NOT_FOUND;
@@ -150,7 +150,7 @@ public final class JobManager {
                                 found,
                                 change,
                                 links.nodes().of(queue).now())
-                        .recover(failure -> Undecided.because(Stores.NO_OUTBOX)))
+                        .recover(failure -> OutcomeUnknown.because(StoreFailures.NO_OUTBOX)))
                 .compose(rows -> {
                     if (rows.blocked()) {
                         return afterAMoment(queue, giveUpAt, () -> change(queue, id, change, giveUpAt));
@@ -179,16 +179,18 @@ public final class JobManager {
     }
 
     private Future<Change.Result> changeInRedis(Queue queue, String id, Change change) {
-        return QueuedJobs.of(links, queue).change(id, change).recover(failure -> Undecided.because(Stores.NO_REDIS));
+        return QueuedJobs.of(links, queue)
+                .change(id, change)
+                .recover(failure -> OutcomeUnknown.because(StoreFailures.NO_REDIS));
     }
 
     /** For a job that may be in Redis, or on its way there. */
     private <T> Future<T> afterAMoment(Queue queue, long giveUpAt, Supplier<Future<T>> again) {
         if (!isReachable(queue)) {
-            return Undecided.because(Stores.NO_REDIS);
+            return OutcomeUnknown.because(StoreFailures.NO_REDIS);
         }
         return Deadline.now() > giveUpAt
-                ? Undecided.because("The job is on its way into Redis")
+                ? OutcomeUnknown.because("The job is on its way into Redis")
                 : vertx.timer(SETTLE_POLL_MILLIS).compose(waited -> again.get());
     }
 

@@ -1,10 +1,10 @@
 package dev.forebay.manage;
 
-import dev.forebay.config.Queue;
 import dev.forebay.job.FoundJob;
-import dev.forebay.job.Undecided;
+import dev.forebay.job.OutcomeUnknown;
 import dev.forebay.outbox.DeferredJobs;
-import dev.forebay.redis.Marks;
+import dev.forebay.queue.Queue;
+import dev.forebay.redis.IdempotencyWindows;
 import dev.forebay.redis.QueuedJobs;
 import dev.forebay.redis.RedisLinks;
 import io.vertx.core.Future;
@@ -28,9 +28,9 @@ final class SharedIds {
     /** As far as the outbox alone can tell. */
     Future<DeferredJobs.Rows> rowsWith(Queue queue, String id) {
         return outbox.rowsOf(queue.name(), id)
-                .recover(failure -> Undecided.because(Stores.NO_OUTBOX))
+                .recover(failure -> OutcomeUnknown.because(StoreFailures.NO_OUTBOX))
                 .compose(rows -> rows.anyInTwin()
-                        ? Undecided.because(
+                        ? OutcomeUnknown.because(
                                 "A gateway that had not yet reached its Redis has stored a job with this id")
                         : Future.succeededFuture(rows));
     }
@@ -41,7 +41,7 @@ final class SharedIds {
                 return Future.succeededFuture(rows);
             }
             if (links.nodes().of(queue).fault() != null) {
-                return Undecided.because(Stores.NO_REDIS);
+                return OutcomeUnknown.because(StoreFailures.NO_REDIS);
             }
             return findInRedis(queue, id)
                     .map(queued -> queued.map(job -> rows.sharingIdWithJobFrom(job.timestamp()))
@@ -50,13 +50,13 @@ final class SharedIds {
     }
 
     Future<Optional<FoundJob>> findInRedis(Queue queue, String id) {
-        return QueuedJobs.of(links, queue).find(id).recover(failure -> Undecided.because(Stores.NO_REDIS));
+        return QueuedJobs.of(links, queue).find(id).recover(failure -> OutcomeUnknown.because(StoreFailures.NO_REDIS));
     }
 
     /** Gives the result for a job that was not found, unless an adoption may yet bring it. */
     static <T> Future<T> unlessForeign(DeferredJobs.Rows rows, T notFound) {
         return rows.anyForeign()
-                ? Undecided.because("A job with this id waits for another destination, and may be adopted")
+                ? OutcomeUnknown.because("A job with this id waits for another destination, and may be adopted")
                 : Future.succeededFuture(notFound);
     }
 
@@ -76,8 +76,8 @@ final class SharedIds {
     }
 
     private Future<Optional<String>> suffixOfOriginal(Queue queue, DeferredJobs.Marked row) {
-        return new Marks(links)
+        return new IdempotencyWindows(links)
                 .covers(queue, row.mark(), row.arrivedAt(), row.skew())
-                .recover(failure -> Undecided.because(Stores.NO_REDIS));
+                .recover(failure -> OutcomeUnknown.because(StoreFailures.NO_REDIS));
     }
 }

@@ -1,7 +1,7 @@
 package dev.forebay.metrics;
 
-import dev.forebay.config.QueueConfig;
-import dev.forebay.config.Queues;
+import dev.forebay.queue.QueueConfig;
+import dev.forebay.queue.Queues;
 import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.Meter;

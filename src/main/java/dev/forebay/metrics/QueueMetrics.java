@@ -3,11 +3,11 @@ package dev.forebay.metrics;
 import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
-import dev.forebay.config.QueueConfig;
-import dev.forebay.job.Labelled;
+import dev.forebay.base.Labelled;
 import dev.forebay.job.Outcome;
 import dev.forebay.job.Reason;
 import dev.forebay.job.Status;
+import dev.forebay.queue.QueueConfig;
 import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MeterRegistry;

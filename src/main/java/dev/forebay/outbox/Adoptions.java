@@ -2,7 +2,7 @@ package dev.forebay.outbox;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.forebay.config.QueueConfig;
+import dev.forebay.queue.QueueConfig;
 import io.vertx.core.Future;
 import io.vertx.sqlclient.Tuple;
 import java.time.Instant;

@@ -1,6 +1,6 @@
 package dev.forebay.outbox;
 
-import dev.forebay.config.Queue;
+import dev.forebay.queue.Queue;
 import org.jspecify.annotations.Nullable;
 
 /**

@@ -1,11 +1,11 @@
 package dev.forebay.outbox;
 
-import dev.forebay.config.Queue;
-import dev.forebay.job.Doubt;
+import dev.forebay.job.IdempotencyKey;
 import dev.forebay.job.Job;
 import dev.forebay.job.JobOptions;
-import dev.forebay.job.Mark;
 import dev.forebay.job.StoredJob;
+import dev.forebay.job.UnconfirmedWrite;
+import dev.forebay.queue.Queue;
 import io.vertx.core.Future;
 import io.vertx.sqlclient.Row;
 import io.vertx.sqlclient.Tuple;
@@ -139,7 +139,7 @@ public final class BatchSelector {
                                 millis(row.getBoolean(11) ? END_OF_TIME : row.getOffsetDateTime(6)),
                                 row.getString(9) == null
                                         ? null
-                                        : new Mark(row.getString(9), millis(row.getOffsetDateTime(10))),
+                                        : new IdempotencyKey(row.getString(9), millis(row.getOffsetDateTime(10))),
                                 row.getString(12),
                                 row.getLong(14),
                                 null);
@@ -148,7 +148,7 @@ public final class BatchSelector {
                                 row.getLong(0),
                                 row.getLong(13),
                                 job,
-                                token == null ? null : new Doubt(token, row.getInteger(8))));
+                                token == null ? null : new UnconfirmedWrite(token, row.getInteger(8))));
                     }
                     return jobs;
                 });

@@ -1,7 +1,7 @@
 package dev.forebay.outbox;
 
-import dev.forebay.config.Address;
-import dev.forebay.config.PostgresConfig;
+import dev.forebay.config.store.Address;
+import dev.forebay.config.store.PostgresConfig;
 import io.vertx.core.net.ClientSSLOptions;
 import io.vertx.core.net.TrustOptions;
 import io.vertx.pgclient.ChannelBinding;

@@ -1,7 +1,7 @@
 package dev.forebay.outbox;
 
-import dev.forebay.config.Address;
-import dev.forebay.config.PostgresConfig;
+import dev.forebay.config.store.Address;
+import dev.forebay.config.store.PostgresConfig;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
 import java.util.List;

@@ -2,11 +2,11 @@ package dev.forebay.outbox;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.fasterxml.jackson.databind.util.RawValue;
+import dev.forebay.base.Json;
 import dev.forebay.job.Change;
 import dev.forebay.job.FoundJob;
+import dev.forebay.job.IdempotencyKey;
 import dev.forebay.job.JobOptions;
-import dev.forebay.job.Json;
-import dev.forebay.job.Mark;
 import dev.forebay.job.Status;
 import io.vertx.core.Future;
 import io.vertx.sqlclient.Row;
@@ -61,7 +61,7 @@ public final class DeferredJobs {
 
     /** Its times are on the clock of the gateway that took it, as a job's are. */
     public record Marked(
-            Mark mark, long arrivedAt, @Nullable Long skew, boolean hasKeysId) {}
+            IdempotencyKey mark, long arrivedAt, @Nullable Long skew, boolean hasKeysId) {}
 
     /** What an attempt to change a job did, as for a {@link Deletion}. */
     public record Alteration(boolean blocked, boolean found, boolean mayRepeat, boolean wasDelayed) {}
@@ -140,7 +140,7 @@ public final class DeferredJobs {
         if (row.getString(1) == null) {
             return new Entry(at, null);
         }
-        Mark mark = new Mark(row.getString(1), BatchSelector.millis(row.getOffsetDateTime(2)));
+        IdempotencyKey mark = new IdempotencyKey(row.getString(1), BatchSelector.millis(row.getOffsetDateTime(2)));
         return new Entry(at, new Marked(mark, BatchSelector.millis(at), row.getLong(3), row.getBoolean(4)));
     }
 

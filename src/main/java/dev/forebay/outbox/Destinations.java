@@ -2,11 +2,11 @@ package dev.forebay.outbox;
 
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.forebay.base.Json;
 import dev.forebay.config.Config;
-import dev.forebay.config.Queue;
-import dev.forebay.config.RedisConfig;
+import dev.forebay.config.store.RedisConfig;
 import dev.forebay.job.JobIds;
-import dev.forebay.job.Json;
+import dev.forebay.queue.Queue;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
 import io.vertx.sqlclient.Row;

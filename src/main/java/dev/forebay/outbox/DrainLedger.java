@@ -1,7 +1,7 @@
 package dev.forebay.outbox;
 
-import dev.forebay.config.Queue;
 import dev.forebay.job.Reason;
+import dev.forebay.queue.Queue;
 import io.vertx.core.Future;
 import io.vertx.sqlclient.Row;
 import io.vertx.sqlclient.RowSet;

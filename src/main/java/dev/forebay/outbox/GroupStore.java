@@ -1,10 +1,10 @@
 package dev.forebay.outbox;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.forebay.config.Queue;
-import dev.forebay.config.Rate;
-import dev.forebay.config.ReleaseConfig;
-import dev.forebay.job.Json;
+import dev.forebay.base.Json;
+import dev.forebay.config.yaml.Rate;
+import dev.forebay.queue.Queue;
+import dev.forebay.queue.ReleaseConfig;
 import io.vertx.core.Future;
 import io.vertx.sqlclient.Row;
 import io.vertx.sqlclient.Tuple;

@@ -1,9 +1,9 @@
 package dev.forebay.outbox;
 
-import dev.forebay.job.Deadline;
-import dev.forebay.job.Doubt;
+import dev.forebay.base.Deadline;
 import dev.forebay.job.Job;
 import dev.forebay.job.Reason;
+import dev.forebay.job.UnconfirmedWrite;
 import io.vertx.core.Future;
 import io.vertx.core.buffer.Buffer;
 import io.vertx.sqlclient.Row;
@@ -21,7 +21,7 @@ public final class OutboxWriter {
             Job job,
             RowState state,
             @Nullable Reason reason,
-            @Nullable Doubt doubt) {}
+            @Nullable UnconfirmedWrite doubt) {}
 
     /** The first {@code count} rows are committed; the rest did not fit the backlog's limit. */
     public record Stored(int count, long lastSeq) {}

@@ -1,7 +1,7 @@
 package dev.forebay.outbox;
 
-import dev.forebay.config.PostgresConfig;
-import dev.forebay.job.Deadline;
+import dev.forebay.base.Deadline;
+import dev.forebay.config.store.PostgresConfig;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
 import io.vertx.sqlclient.Row;

@@ -1,6 +1,6 @@
 package dev.forebay.outbox;
 
-import dev.forebay.config.Address;
+import dev.forebay.config.store.Address;
 import io.vertx.core.Future;
 import io.vertx.core.Promise;
 import io.vertx.core.Vertx;

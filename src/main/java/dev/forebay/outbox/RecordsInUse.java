@@ -1,7 +1,7 @@
 package dev.forebay.outbox;
 
-import dev.forebay.job.Doubt;
-import dev.forebay.job.KeyWindow;
+import dev.forebay.job.IdempotencyWindow;
+import dev.forebay.job.UnconfirmedWrite;
 import io.vertx.core.Future;
 import io.vertx.sqlclient.Tuple;
 import java.util.List;
@@ -30,14 +30,14 @@ public final class RecordsInUse {
     }
 
     /** The places in the list of those windows that a row may yet be judged by. */
-    public Future<Set<Integer>> marks(String queue, long skew, List<KeyWindow> windows) {
+    public Future<Set<Integer>> marks(String queue, long skew, List<IdempotencyWindow> windows) {
         Tuple arguments = Tuple.of(
                 queue,
                 skew,
                 windows.stream().map(window -> window.mark().key()).toArray(String[]::new),
                 windows.stream().map(window -> window.mark().until()).toArray(Long[]::new),
-                windows.stream().map(KeyWindow::length).toArray(Long[]::new),
-                Doubt.RECEIPT_GRACE.toMillis());
+                windows.stream().map(IdempotencyWindow::length).toArray(Long[]::new),
+                UnconfirmedWrite.RECEIPT_GRACE.toMillis());
         return outbox.runOnQueue("needed-marks", arguments)
                 .map(rows -> rows.stream().map(row -> row.getInteger(0) - 1).collect(Collectors.toSet()));
     }

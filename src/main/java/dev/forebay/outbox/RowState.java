@@ -1,6 +1,6 @@
 package dev.forebay.outbox;
 
-import dev.forebay.job.Labelled;
+import dev.forebay.base.Labelled;
 
 /** Only a pending row is replayed. The others are kept for an operator. */
 public enum RowState implements Labelled {

@@ -2,7 +2,7 @@ package dev.forebay.outbox;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.forebay.job.Deadline;
+import dev.forebay.base.Deadline;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
 import io.vertx.core.internal.ContextInternal;

@@ -1,6 +1,6 @@
 package dev.forebay.outbox;
 
-import dev.forebay.job.Deadline;
+import dev.forebay.base.Deadline;
 import io.vertx.core.Future;
 import io.vertx.core.Promise;
 import io.vertx.core.Vertx;

@@ -1,6 +1,6 @@
 package dev.forebay.outbox;
 
-import dev.forebay.job.Resources;
+import dev.forebay.base.Resources;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.regex.Pattern;

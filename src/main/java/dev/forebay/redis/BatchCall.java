@@ -3,13 +3,15 @@ package dev.forebay.redis;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.forebay.config.Queue;
-import dev.forebay.config.WaitConfig;
-import dev.forebay.job.Doubt;
+import dev.forebay.base.Json;
+import dev.forebay.job.IdempotencyKey;
 import dev.forebay.job.Job;
 import dev.forebay.job.JobOptions;
-import dev.forebay.job.Json;
-import dev.forebay.job.Mark;
+import dev.forebay.job.UnconfirmedWrite;
+import dev.forebay.queue.Queue;
+import dev.forebay.queue.WaitConfig;
+import dev.forebay.redis.client.RedisFault;
+import dev.forebay.redis.topology.RedisNode;
 import io.vertx.core.Future;
 import io.vertx.redis.client.RedisConnection;
 import io.vertx.redis.client.Request;
@@ -67,7 +69,7 @@ final class BatchCall {
     }
 
     /** A call that only settles needs no data. */
-    void add(Job job, @Nullable Doubt doubt, boolean ahead, boolean withData) {
+    void add(Job job, @Nullable UnconfirmedWrite doubt, boolean ahead, boolean withData) {
         if (job.options() != lastOptions) {
             lastOptions = job.options();
             storedOptions = layout.storedOptions().apply(job.options()).getBytes(UTF_8);
@@ -128,9 +130,9 @@ final class BatchCall {
     }
 
     /** The conditions under which the job must not be added, or not as usual. */
-    private byte[] guard(Job job, @Nullable Doubt doubt, boolean ahead) {
+    private byte[] guard(Job job, @Nullable UnconfirmedWrite doubt, boolean ahead) {
         boolean expires = queue.config().maxAge() != null;
-        Mark mark = job.mark();
+        IdempotencyKey mark = job.mark();
         long skew = job.skewOr(assumedSkew);
         // A gateway that is behind makes its delays end early, and a debounce must not outlast its delay.
         boolean needsSkew = skew < 0 && job.options().isDeduplicated();

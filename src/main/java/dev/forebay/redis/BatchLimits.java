@@ -1,5 +1,7 @@
 package dev.forebay.redis;
 
+import dev.forebay.redis.topology.RedisNode;
+
 /** How much one script call may carry. A single larger job still goes, alone. */
 public final class BatchLimits {
     /** Keeps a script to a few milliseconds, during which Redis serves nobody else. */

@@ -1,10 +1,11 @@
 package dev.forebay.redis;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.forebay.config.Queue;
+import dev.forebay.base.Json;
 import dev.forebay.job.Job;
-import dev.forebay.job.Json;
 import dev.forebay.job.Reason;
+import dev.forebay.queue.Queue;
+import dev.forebay.redis.client.RedisFault;
 import io.vertx.core.Future;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -21,8 +22,8 @@ public final class DirectWriter {
             return owners.path(Integer.toString(index)).textValue();
         }
 
-        public Placement placement(int index) {
-            return index < letters.length() ? Placement.of(letters.charAt(index)) : Placement.NOT_TAKEN;
+        public WriteResult placement(int index) {
+            return index < letters.length() ? WriteResult.of(letters.charAt(index)) : WriteResult.NOT_TAKEN;
         }
 
         /** Why a job was not taken. */

@@ -1,6 +1,8 @@
 package dev.forebay.redis;
 
-import dev.forebay.config.WaitConfig;
+import dev.forebay.queue.WaitConfig;
+import dev.forebay.redis.client.RedisLink;
+import dev.forebay.redis.topology.RedisNode;
 import io.vertx.core.Vertx;
 import java.util.ArrayList;
 import java.util.Collections;

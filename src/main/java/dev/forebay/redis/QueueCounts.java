@@ -1,8 +1,8 @@
 package dev.forebay.redis;
 
-import dev.forebay.config.Queue;
-import dev.forebay.config.QueueConfig;
 import dev.forebay.job.Split;
+import dev.forebay.queue.Queue;
+import dev.forebay.queue.QueueConfig;
 import io.vertx.core.Future;
 import java.util.LinkedHashMap;
 import java.util.Map;

@@ -1,16 +1,16 @@
 package dev.forebay.redis;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.forebay.config.Queue;
-import dev.forebay.config.QueueConfig;
+import dev.forebay.base.Json;
 import dev.forebay.job.JobOptions;
-import dev.forebay.job.Json;
+import dev.forebay.queue.Queue;
+import dev.forebay.queue.QueueConfig;
 import dev.forebay.redis.bullmq.BullJobs;
 import io.vertx.redis.client.Request;
 import java.util.function.Function;
 
 /** How one type of queue lives in Redis: its scripts, and the forms in which they take a job's options. */
-record QueueLayout(
+public record QueueLayout(
         QueueScript direct,
         QueueScript replay,
         QueueScript dry,
@@ -19,11 +19,11 @@ record QueueLayout(
         Function<JobOptions, String> storedOptions,
         Function<JobOptions, String> plan) {
     /** These define what the other scripts of their type build on, and touch no key. */
-    static final QueueScript BULLMQ_BASE =
+    public static final QueueScript BULLMQ_BASE =
             QueueScript.of("bullmq/scores", "bullmq/splits", "bullmq/aging", "bullmq/deduplication", "bullmq/queue");
 
-    static final QueueScript STREAM_BASE = QueueScript.of("stream/keys");
-    static final QueueScript REDISQ_BASE = QueueScript.of("redisq/queue");
+    public static final QueueScript STREAM_BASE = QueueScript.of("stream/keys");
+    public static final QueueScript REDISQ_BASE = QueueScript.of("redisq/queue");
 
     private static final QueueLayout BULLMQ =
             around(BULLMQ_BASE.and("bullmq/diverting"), "bullmq/counts", BullJobs::storedOptions, BullJobs::plan);
@@ -56,7 +56,7 @@ record QueueLayout(
         return ownKey(queue, "holds");
     }
 
-    static String marksKey(Queue queue) {
+    public static String marksKey(Queue queue) {
         return ownKey(queue, "marks");
     }
 

@@ -1,11 +1,11 @@
 package dev.forebay.redis;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.forebay.config.QueueConfig;
-import dev.forebay.config.RedisqConfig;
-import dev.forebay.config.ReleaseConfig;
-import dev.forebay.config.StreamConfig;
-import dev.forebay.job.Json;
+import dev.forebay.base.Json;
+import dev.forebay.queue.QueueConfig;
+import dev.forebay.queue.RedisqConfig;
+import dev.forebay.queue.ReleaseConfig;
+import dev.forebay.queue.StreamConfig;
 
 /** A queue's settings, as {@code prelude.lua} takes them. Times are in milliseconds. */
 final class QueuePolicy {

@@ -2,8 +2,10 @@ package dev.forebay.redis;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.forebay.config.Queue;
-import dev.forebay.job.Resources;
+import dev.forebay.base.Resources;
+import dev.forebay.queue.Queue;
+import dev.forebay.redis.client.Script;
+import dev.forebay.redis.topology.RedisNode;
 import io.vertx.core.Future;
 import io.vertx.redis.client.RedisConnection;
 import io.vertx.redis.client.Request;
@@ -14,7 +16,7 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** A script that works on one queue, put together from Lua files. It gets the queue's keys and settings. */
-final class QueueScript {
+public final class QueueScript {
     private final String body;
     private final Script script;
     private final boolean needsDeadline;
@@ -25,27 +27,27 @@ final class QueueScript {
         this.needsDeadline = needsDeadline;
     }
 
-    static QueueScript of(String... files) {
+    public static QueueScript of(String... files) {
         return new QueueScript("", false).and(files);
     }
 
-    QueueScript and(String... files) {
+    public QueueScript and(String... files) {
         return new QueueScript(
                 body + Stream.of(files).map(QueueScript::lua).collect(Collectors.joining()), needsDeadline);
     }
 
     /** One that runs on a full Redis too, and does nothing once its caller has given up. */
-    QueueScript asChange() {
+    public QueueScript asChange() {
         return new QueueScript(body, true);
     }
 
     /** A small call, within the server's timeout. Each argument goes as its text, unless it is bytes. */
-    Future<Response> call(RedisLinks links, Queue queue, Object... arguments) {
+    public Future<Response> call(RedisLinks links, Queue queue, Object... arguments) {
         return links.call(queue, exchange(links.nodes().of(queue), queue, arguments));
     }
 
     /** As {@link #call}, but waits for replicas or the disk if the queue does. */
-    Future<Response> write(RedisLinks links, Queue queue, Object... arguments) {
+    public Future<Response> write(RedisLinks links, Queue queue, Object... arguments) {
         return links.write(queue, exchange(links.nodes().of(queue), queue, arguments));
     }
 

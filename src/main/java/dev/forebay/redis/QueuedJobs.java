@@ -1,11 +1,13 @@
 package dev.forebay.redis;
 
-import dev.forebay.config.Queue;
+import dev.forebay.base.Labelled;
+import dev.forebay.base.Progress;
 import dev.forebay.job.Change;
 import dev.forebay.job.FoundJob;
 import dev.forebay.job.JobPage;
-import dev.forebay.job.Labelled;
-import dev.forebay.job.Progress;
+import dev.forebay.queue.Queue;
+import dev.forebay.redis.bullmq.QueuedBullJobs;
+import dev.forebay.redis.redisq.QueuedRedisqJobs;
 import io.vertx.core.Future;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;

@@ -1,7 +1,7 @@
 package dev.forebay.redis;
 
-import dev.forebay.config.Queue;
-import dev.forebay.job.Doubt;
+import dev.forebay.job.UnconfirmedWrite;
+import dev.forebay.queue.Queue;
 import io.vertx.core.Future;
 import io.vertx.redis.client.Command;
 import io.vertx.redis.client.Request;
@@ -60,7 +60,8 @@ public final class Receipts {
                 String[] parts = token.split("-", -1);
                 boolean isOwn =
                         parts.length < 4 || parts[3].equals(links.nodes().outboxId());
-                if (Long.parseLong(parts[0]) < now - (isOwn ? Doubt.RECEIPT_GRACE : KEPT_FOR_OTHERS).toMillis()) {
+                if (Long.parseLong(parts[0])
+                        < now - (isOwn ? UnconfirmedWrite.RECEIPT_GRACE : KEPT_FOR_OTHERS).toMillis()) {
                     overdue.add(token);
                 }
             }

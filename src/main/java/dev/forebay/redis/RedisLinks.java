@@ -1,8 +1,12 @@
 package dev.forebay.redis;
 
-import dev.forebay.config.Queue;
-import dev.forebay.config.WaitConfig;
-import dev.forebay.job.Deadline;
+import dev.forebay.base.Deadline;
+import dev.forebay.queue.Queue;
+import dev.forebay.queue.WaitConfig;
+import dev.forebay.redis.client.DurabilityWait;
+import dev.forebay.redis.client.RedisFault;
+import dev.forebay.redis.topology.RedisNode;
+import dev.forebay.redis.topology.RedisNodes;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
 import io.vertx.redis.client.RedisConnection;
@@ -33,7 +37,7 @@ public final class RedisLinks {
     }
 
     /** A small call to the queue's server, within that server's timeout. */
-    <T> Future<T> call(Queue queue, Function<RedisConnection, Future<T>> exchange) {
+    public <T> Future<T> call(Queue queue, Function<RedisConnection, Future<T>> exchange) {
         RedisNode node = nodes.of(queue);
         return call(queue, node, node.config().timeout().toMillis(), exchange);
     }
@@ -71,7 +75,7 @@ public final class RedisLinks {
         Function<RedisConnection, Future<Response>> exchange = connection -> write.apply(connection)
                 .onSuccess(reply -> hadTimeToWait.set(deadline - Deadline.now() >= millis / 4))
                 .compose(reply -> wrote.test(reply)
-                        ? Confirmation.await(connection, wait, deadline).map(reply)
+                        ? DurabilityWait.await(connection, wait, deadline).map(reply)
                         : Future.succeededFuture(reply));
         return use(queue, node, links -> links.apart(wait).call(millis, exchange))
                 .onFailure(failure -> {

@@ -1,9 +1,13 @@
 package dev.forebay.redis;
 
-import dev.forebay.config.Queue;
-import dev.forebay.config.RedisConfig;
-import dev.forebay.job.Resources;
+import dev.forebay.base.Resources;
+import dev.forebay.config.store.RedisConfig;
 import dev.forebay.job.StoredJob;
+import dev.forebay.queue.Queue;
+import dev.forebay.redis.client.RedisFault;
+import dev.forebay.redis.client.RedisLink;
+import dev.forebay.redis.client.Script;
+import dev.forebay.redis.topology.RedisNode;
 import io.vertx.core.Future;
 import io.vertx.redis.client.Response;
 import java.util.LinkedHashMap;
@@ -23,7 +27,7 @@ public final class Replayer {
      * @param ranBefore whether that was an earlier call
      */
     public record Recorded(
-            Map<Long, Placement> placements, @Nullable RedisFault fault, boolean ranBefore) implements Result {}
+            Map<Long, WriteResult> placements, @Nullable RedisFault fault, boolean ranBefore) implements Result {}
 
     /** Which batch a call is: its number within its record, and one of the ids of the Redis that it is meant for. */
     public record Stamp(String record, long number, String server) {}
@@ -92,9 +96,10 @@ public final class Replayer {
         }
         // The rows are Redis's own list: those that were sent the first time may not be those sent now.
         String[] rows = reply.extra().split(" ", -1);
-        Map<Long, Placement> placements = new LinkedHashMap<>();
+        Map<Long, WriteResult> placements = new LinkedHashMap<>();
         for (int i = 0; i < reply.results().length(); i++) {
-            placements.put(Long.parseLong(rows[i]), Placement.of(reply.results().charAt(i)));
+            placements.put(
+                    Long.parseLong(rows[i]), WriteResult.of(reply.results().charAt(i)));
         }
         boolean ranBefore = reply.fault() != null && reply.fault().is("KNOWN");
         return new Recorded(placements, ranBefore ? null : reply.fault(), ranBefore);

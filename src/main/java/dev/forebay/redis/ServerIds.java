@@ -1,7 +1,10 @@
 package dev.forebay.redis;
 
-import dev.forebay.config.Queue;
-import dev.forebay.job.Resources;
+import dev.forebay.base.Resources;
+import dev.forebay.queue.Queue;
+import dev.forebay.redis.client.RedisFault;
+import dev.forebay.redis.client.Script;
+import dev.forebay.redis.topology.RedisNode;
 import io.vertx.core.Future;
 import io.vertx.redis.client.Request;
 import io.vertx.redis.client.Response;

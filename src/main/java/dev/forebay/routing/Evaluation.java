@@ -3,15 +3,15 @@ package dev.forebay.routing;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.NullNode;
 import com.fasterxml.jackson.databind.node.TextNode;
+import dev.forebay.base.InvalidField;
+import dev.forebay.base.Json;
+import dev.forebay.base.JsonSpan;
 import dev.forebay.config.Filter;
-import dev.forebay.config.Glob;
 import dev.forebay.config.ServerConfig;
-import dev.forebay.config.Units;
-import dev.forebay.config.jq.Jq;
-import dev.forebay.config.jq.JqFailure;
-import dev.forebay.job.InvalidField;
-import dev.forebay.job.Json;
-import dev.forebay.job.JsonSpan;
+import dev.forebay.config.yaml.Glob;
+import dev.forebay.config.yaml.Units;
+import dev.forebay.jq.Jq;
+import dev.forebay.jq.JqFailure;
 import java.lang.management.ManagementFactory;
 import java.lang.management.ThreadMXBean;
 import java.time.Duration;
@@ -44,7 +44,7 @@ public final class Evaluation {
     }
 
     /** The expression's first result. Throws an {@link EvaluationFailure} that names its {@code key}. */
-    public JsonNode first(String key, Jq expression, Facts event) {
+    public JsonNode first(String key, Jq expression, ExpressionInput event) {
         try {
             Jq.Input input = inputOf(event);
             requireTimeLeft(key);
@@ -58,7 +58,7 @@ public final class Evaluation {
     }
 
     /** As {@link #first}, for a result that becomes a job's data. */
-    byte[] json(String key, Jq expression, Facts event) {
+    byte[] json(String key, Jq expression, ExpressionInput event) {
         if (madeBytes <= server.roomForJobs()) {
             byte[] json = Json.bytes(first(key, expression, event));
             madeBytes += json.length;
@@ -71,7 +71,7 @@ public final class Evaluation {
     }
 
     /** Throws an {@link EvaluationFailure}. */
-    boolean admits(Filter filter, Facts event) {
+    boolean admits(Filter filter, ExpressionInput event) {
         String type = event.type();
         if (!filter.events().isEmpty()
                 && (type == null || filter.events().stream().noneMatch(pattern -> Glob.matches(pattern, type)))) {
@@ -90,7 +90,7 @@ public final class Evaluation {
         return !verdict.isNull() && (!verdict.isBoolean() || verdict.booleanValue());
     }
 
-    private boolean matches(Filter filter, Facts event) {
+    private boolean matches(Filter filter, ExpressionInput event) {
         turnTo(event);
         return filter.match().entrySet().stream().allMatch(condition -> {
             String text = fields.get(condition.getKey()).text();
@@ -98,7 +98,7 @@ public final class Evaluation {
         });
     }
 
-    private Jq.Input inputOf(Facts event) {
+    private Jq.Input inputOf(ExpressionInput event) {
         turnTo(event);
         if (tree == null) {
             tree = body == null ? NullNode.getInstance() : Json.exactTree(body);
@@ -111,7 +111,7 @@ public final class Evaluation {
         return new Jq.Input(tree, type, headers, query);
     }
 
-    private void turnTo(Facts event) {
+    private void turnTo(ExpressionInput event) {
         if (event.body() != body) {
             body = event.body();
             fields = JsonSpan.of(body);

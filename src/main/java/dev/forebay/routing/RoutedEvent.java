@@ -1,8 +1,8 @@
 package dev.forebay.routing;
 
 import dev.forebay.config.RouteConfig;
+import dev.forebay.job.IdempotencyKey;
 import dev.forebay.job.JobOptions;
-import dev.forebay.job.Mark;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -15,10 +15,10 @@ import org.jspecify.annotations.Nullable;
  */
 @SuppressWarnings("ArrayRecordComponent") // The data is never changed, and too large to copy.
 public record RoutedEvent(
-        Facts facts,
+        ExpressionInput facts,
         String name,
         byte[] data,
         JobOptions options,
         long arrivedAt,
         long occurredAt,
-        Function<RouteConfig, @Nullable Mark> markOf) {}
+        Function<RouteConfig, @Nullable IdempotencyKey> markOf) {}

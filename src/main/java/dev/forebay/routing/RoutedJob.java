@@ -1,7 +1,7 @@
 package dev.forebay.routing;
 
-import dev.forebay.config.Queue;
 import dev.forebay.job.Job;
+import dev.forebay.queue.Queue;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
  * @param route null for a job that a producer addressed to its queue
  * @param index of its event in the request
  */
-public record RoutedJob(Queue queue, @Nullable String route, int index, Job job, Facts facts) {
+public record RoutedJob(Queue queue, @Nullable String route, int index, Job job, ExpressionInput facts) {
     public RoutedJob with(Job changed) {
         return new RoutedJob(queue, route, index, changed, facts);
     }

@@ -1,13 +1,13 @@
 package dev.forebay.routing;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.forebay.base.InvalidField;
+import dev.forebay.base.Texts;
 import dev.forebay.config.RouteConfig;
-import dev.forebay.config.Units;
-import dev.forebay.job.InvalidField;
+import dev.forebay.config.yaml.Units;
+import dev.forebay.job.IdempotencyKey;
 import dev.forebay.job.Job;
 import dev.forebay.job.JobOptions;
-import dev.forebay.job.Mark;
-import dev.forebay.job.Texts;
 import java.util.List;
 import java.util.Objects;
 
@@ -98,7 +98,7 @@ public final class Routes {
         Job job = Job.arriving(
                         Objects.requireNonNullElse(route.jobName(), event.name()), data, options, event.arrivedAt())
                 .occurredAt(event.occurredAt());
-        Mark mark = event.markOf().apply(route);
+        IdempotencyKey mark = event.markOf().apply(route);
         return mark == null ? job : job.marked(mark);
     }
 }

@@ -2,10 +2,10 @@ package dev.forebay.routing;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.google.re2j.Pattern;
+import dev.forebay.base.InvalidField;
+import dev.forebay.base.Texts;
 import dev.forebay.config.Filter;
-import dev.forebay.config.jq.Jq;
-import dev.forebay.job.InvalidField;
-import dev.forebay.job.Texts;
+import dev.forebay.jq.Jq;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;

@@ -1,6 +1,6 @@
 package dev.forebay.routing;
 
-import dev.forebay.job.Deadline;
+import dev.forebay.base.Deadline;
 import dev.forebay.job.Split;
 import dev.forebay.outbox.Destinations;
 import dev.forebay.outbox.SplitStore;

@@ -1,9 +1,9 @@
 package dev.forebay.routing;
 
+import dev.forebay.base.Deadline;
+import dev.forebay.base.Json;
 import dev.forebay.config.Filter;
 import dev.forebay.config.ServerConfig;
-import dev.forebay.job.Deadline;
-import dev.forebay.job.Json;
 import dev.forebay.job.Split;
 import dev.forebay.metrics.Metrics;
 import io.vertx.core.Future;

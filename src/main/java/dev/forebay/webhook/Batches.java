@@ -1,7 +1,8 @@
 package dev.forebay.webhook;
 
-import dev.forebay.config.Provider;
-import dev.forebay.job.JsonSpan;
+import dev.forebay.base.JsonSpan;
+import dev.forebay.config.sender.Provider;
+import dev.forebay.webhook.request.Delivery;
 import java.util.List;
 
 /** Finds the events in a request of a sender that batches. */
@@ -11,7 +12,7 @@ final class Batches {
     private Batches() {}
 
     /** Empty if the body is no batch, or has too many events. */
-    static List<Part> partsOf(Provider provider, Delivery delivery, JsonSpan body) {
+    static List<BatchItem> partsOf(Provider provider, Delivery delivery, JsonSpan body) {
         return switch (provider) {
             case META -> MetaBatch.partsOf(body);
             case SENDGRID -> itemsOf(body, body);
@@ -22,9 +23,9 @@ final class Batches {
         };
     }
 
-    private static List<Part> itemsOf(JsonSpan array, JsonSpan body) {
+    private static List<BatchItem> itemsOf(JsonSpan array, JsonSpan body) {
         return array.items().stream()
-                .map(item -> new Part(item, null, () -> body.replacing(array, JsonSpan.arrayOf(item.bytes()))))
+                .map(item -> new BatchItem(item, null, () -> body.replacing(array, JsonSpan.arrayOf(item.bytes()))))
                 .toList();
     }
 }

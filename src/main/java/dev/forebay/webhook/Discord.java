@@ -1,20 +1,20 @@
 package dev.forebay.webhook;
 
-import dev.forebay.job.JsonSpan;
+import dev.forebay.base.JsonSpan;
 import org.jspecify.annotations.Nullable;
 
 /** Discord sends interactions and events, numbers their types alike, and wants a different reply to each. */
 final class Discord {
-    private static final Answer NO_CONTENT = Answer.json(204, "");
-    private static final Answer PONG = Answer.json(200, "{\"type\":1}");
-    private static final Answer MESSAGE_FOLLOWS = Answer.json(200, "{\"type\":5}");
-    private static final Answer UPDATE_FOLLOWS = Answer.json(200, "{\"type\":6}");
-    private static final Answer NO_SUGGESTIONS = Answer.json(200, "{\"type\":8,\"data\":{\"choices\":[]}}");
+    private static final SenderReply NO_CONTENT = SenderReply.json(204, "");
+    private static final SenderReply PONG = SenderReply.json(200, "{\"type\":1}");
+    private static final SenderReply MESSAGE_FOLLOWS = SenderReply.json(200, "{\"type\":5}");
+    private static final SenderReply UPDATE_FOLLOWS = SenderReply.json(200, "{\"type\":6}");
+    private static final SenderReply NO_SUGGESTIONS = SenderReply.json(200, "{\"type\":8,\"data\":{\"choices\":[]}}");
 
     private Discord() {}
 
     /** Null unless the body is a ping. */
-    static @Nullable Answer pong(JsonSpan body) {
+    static @Nullable SenderReply pong(JsonSpan body) {
         return switch (typeOf(body)) {
             case "0" -> NO_CONTENT;
             case "1" -> PONG;
@@ -22,7 +22,7 @@ final class Discord {
         };
     }
 
-    static Answer success(JsonSpan body) {
+    static SenderReply success(JsonSpan body) {
         return switch (typeOf(body)) {
             case "2", "5" -> MESSAGE_FOLLOWS;
             case "3" -> UPDATE_FOLLOWS;

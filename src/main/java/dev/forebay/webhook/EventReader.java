@@ -1,8 +1,10 @@
 package dev.forebay.webhook;
 
-import dev.forebay.config.EventConfig;
-import dev.forebay.config.Provider;
-import dev.forebay.job.JsonSpan;
+import dev.forebay.base.JsonSpan;
+import dev.forebay.config.sender.EventConfig;
+import dev.forebay.config.sender.Provider;
+import dev.forebay.webhook.request.Delivery;
+import dev.forebay.webhook.request.Times;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -28,7 +30,7 @@ record EventReader(Provider provider, EventConfig config) {
      */
     Events read(Delivery delivery, JsonSpan body, long room, IntSupplier repeated) {
         byte[] whole = body.isAbsent() ? null : body.bytes();
-        List<Part> parts = config.batches() ? Batches.partsOf(provider, delivery, body) : List.of();
+        List<BatchItem> parts = config.batches() ? Batches.partsOf(provider, delivery, body) : List.of();
         if (parts.isEmpty()) {
             return new Events(List.of(describe(new Fields(delivery, body), null, whole)), false);
         }

@@ -1,7 +1,9 @@
 package dev.forebay.webhook;
 
-import dev.forebay.config.Field;
-import dev.forebay.job.JsonSpan;
+import dev.forebay.base.JsonSpan;
+import dev.forebay.config.sender.Field;
+import dev.forebay.webhook.request.Delivery;
+import dev.forebay.webhook.request.Form;
 import java.util.Map;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;

@@ -1,14 +1,21 @@
 package dev.forebay.webhook;
 
-import dev.forebay.config.Proof;
-import dev.forebay.config.Rate;
-import dev.forebay.config.Secret;
-import dev.forebay.config.SignatureScheme.Algorithm;
-import dev.forebay.config.SignatureScheme.Encoding;
+import dev.forebay.base.Json;
+import dev.forebay.base.JsonSpan;
 import dev.forebay.config.SourceConfig;
-import dev.forebay.config.SuccessReply;
-import dev.forebay.job.Json;
-import dev.forebay.job.JsonSpan;
+import dev.forebay.config.sender.AuthMethod;
+import dev.forebay.config.sender.SignatureScheme.Algorithm;
+import dev.forebay.config.sender.SignatureScheme.Encoding;
+import dev.forebay.config.sender.SuccessReply;
+import dev.forebay.config.yaml.Rate;
+import dev.forebay.config.yaml.Secret;
+import dev.forebay.webhook.request.Bodies;
+import dev.forebay.webhook.request.Delivery;
+import dev.forebay.webhook.request.Form;
+import dev.forebay.webhook.request.PublicUrl;
+import dev.forebay.webhook.verify.Hmacs;
+import dev.forebay.webhook.verify.Verification;
+import dev.forebay.webhook.verify.Verifier;
 import io.vertx.core.http.HttpMethod;
 import java.security.Key;
 import java.util.List;
@@ -31,15 +38,15 @@ record Handshakes(SourceConfig source, PublicUrl url) {
 
     /** Those that come without the sender's proof. Throws a {@link HandshakeRefused}. */
     @Nullable
-    Answer unsigned(HttpMethod method, Delivery delivery) {
+    SenderReply unsigned(HttpMethod method, Delivery delivery) {
         return switch (source.provider()) {
             case META -> method.equals(HttpMethod.GET) ? metaChallenge(delivery) : null;
             case CLOUDEVENTS -> method.equals(HttpMethod.OPTIONS) ? cloudEventsConsent(delivery) : null;
             case MICROSOFT_GRAPH -> {
                 String token = delivery.parameter("validationToken");
-                yield token == null ? null : Answer.echo(token);
+                yield token == null ? null : SenderReply.echo(token);
             }
-            case SLACK -> isSslCheck(delivery) ? Answer.of(SuccessReply.empty(200)) : null;
+            case SLACK -> isSslCheck(delivery) ? SenderReply.of(SuccessReply.empty(200)) : null;
             case STANDARD_WEBHOOKS -> standardChallenge(delivery);
             default -> null;
         };
@@ -47,11 +54,11 @@ record Handshakes(SourceConfig source, PublicUrl url) {
 
     /** Only for a verified request: Zoom's would otherwise sign any text for anyone. */
     @Nullable
-    Answer signed(Delivery delivery, JsonSpan body) {
+    SenderReply signed(Delivery delivery, JsonSpan body) {
         return switch (source.provider()) {
             case SLACK ->
                 "url_verification".equals(body.get("type").text())
-                        ? Answer.json(
+                        ? SenderReply.json(
                                 200,
                                 Json.object()
                                         .put("challenge", body.get("challenge").text())
@@ -63,7 +70,7 @@ record Handshakes(SourceConfig source, PublicUrl url) {
         };
     }
 
-    private Answer metaChallenge(Delivery delivery) {
+    private SenderReply metaChallenge(Delivery delivery) {
         Secret expected = source.verifyToken();
         String offered = delivery.parameter(META_TOKEN);
         String challenge = delivery.parameter("hub.challenge");
@@ -76,20 +83,20 @@ record Handshakes(SourceConfig source, PublicUrl url) {
         if (!expected.matches(offered)) {
             throw new HandshakeRefused("hub.verify_token is not this source's verifyToken");
         }
-        return Answer.echo(challenge);
+        return SenderReply.echo(challenge);
     }
 
-    private Answer cloudEventsConsent(Delivery delivery) {
+    private SenderReply cloudEventsConsent(Delivery delivery) {
         String origin = delivery.headers().get("webhook-request-origin");
         if (origin == null) {
-            return new Answer(200, Map.of("Allow", methods()), "");
+            return new SenderReply(200, Map.of("Allow", methods()), "");
         }
         Rate limit = source.limits().rateLimit();
         String perMinute = limit == null
                 ? "*"
                 : Long.toString(
                         Math.max(1, limit.max() * 60_000 / limit.duration().toMillis()));
-        return new Answer(
+        return new SenderReply(
                 200,
                 Map.of("Allow", methods(), "WebHook-Allowed-Origin", origin, "WebHook-Allowed-Rate", perMinute),
                 "");
@@ -103,27 +110,27 @@ record Handshakes(SourceConfig source, PublicUrl url) {
     }
 
     /** The response is made with a key derived for the purpose, so it is no signature of anything. */
-    private @Nullable Answer standardChallenge(Delivery delivery) {
+    private @Nullable SenderReply standardChallenge(Delivery delivery) {
         String challenge = delivery.headers().get("webhook-challenge");
         if (challenge == null
-                || !(source.proofs().get(0) instanceof Proof.Signature proof)
+                || !(source.proofs().get(0) instanceof AuthMethod.Signature proof)
                 || !proof.scheme().algorithm().isHmac()) {
             return null;
         }
         byte[] derived = Hmacs.of(Algorithm.SHA256, proof.keys().get(0).getEncoded(), "wev-v1");
         String response = Encoding.BASE64.encode(Hmacs.of(Algorithm.SHA256, derived, challenge));
-        return new Answer(200, Map.of("webhook-challenge-response", "v1," + response), "");
+        return new SenderReply(200, Map.of("webhook-challenge-response", "v1," + response), "");
     }
 
     /** Of several live secrets, Zoom knows the one that it signed with. */
-    private @Nullable Answer zoomToken(Delivery delivery, JsonSpan body) {
+    private @Nullable SenderReply zoomToken(Delivery delivery, JsonSpan body) {
         String token = body.get("payload").get("plainToken").text();
-        Proof.Signature proof = (Proof.Signature) source.proofs().get(0);
+        AuthMethod.Signature proof = (AuthMethod.Signature) source.proofs().get(0);
         for (Key key : proof.keys()) {
-            Verifier alone = Verifier.of(new Proof.Signature(proof.scheme(), List.of(key), null), url);
-            if (token != null && alone.verify(delivery) == Verdict.VERIFIED) {
+            Verifier alone = Verifier.of(new AuthMethod.Signature(proof.scheme(), List.of(key), null), url);
+            if (token != null && alone.verify(delivery) == Verification.VERIFIED) {
                 String signature = Encoding.HEX.encode(Hmacs.of(Algorithm.SHA256, key.getEncoded(), token));
-                return Answer.json(
+                return SenderReply.json(
                         200,
                         Json.object()
                                 .put("plainToken", token)

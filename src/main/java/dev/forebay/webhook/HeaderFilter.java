@@ -1,7 +1,8 @@
 package dev.forebay.webhook;
 
-import dev.forebay.config.Proof;
 import dev.forebay.config.SourceConfig;
+import dev.forebay.config.sender.AuthMethod;
+import dev.forebay.webhook.verify.Tokens;
 import io.vertx.core.MultiMap;
 import io.vertx.core.http.HttpHeaders;
 import java.util.HashSet;
@@ -52,8 +53,8 @@ final class HeaderFilter {
 
     HeaderFilter(SourceConfig source) {
         this();
-        for (Proof proof : source.proofs()) {
-            boolean signature = proof instanceof Proof.Signature || proof instanceof Proof.Twilio;
+        for (AuthMethod proof : source.proofs()) {
+            boolean signature = proof instanceof AuthMethod.Signature || proof instanceof AuthMethod.Twilio;
             // A signature is of use only to a worker that has the exact bytes to check it against.
             if (!signature || !source.raw()) {
                 dropped.addAll(proof.headers());

@@ -1,11 +1,12 @@
 package dev.forebay.webhook;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.forebay.config.EventConfig;
-import dev.forebay.config.jq.Jq;
+import dev.forebay.config.sender.EventConfig;
+import dev.forebay.jq.Jq;
 import dev.forebay.routing.Evaluation;
 import dev.forebay.routing.EvaluationFailure;
-import dev.forebay.routing.Facts;
+import dev.forebay.routing.ExpressionInput;
+import dev.forebay.webhook.request.Times;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -16,15 +17,16 @@ record Overrides(EventConfig config, Evaluation evaluation, Consumer<String> fau
         Jq forType = config.type().expression();
         Jq forTime = config.time().expression();
         Jq forId = config.id().expression();
-        String type =
-                forType == null ? event.type() : text("eventType", forType, new Facts(event.body(), event.type()));
-        Facts facts = new Facts(event.body(), type);
+        String type = forType == null
+                ? event.type()
+                : text("eventType", forType, new ExpressionInput(event.body(), event.type()));
+        ExpressionInput facts = new ExpressionInput(event.body(), type);
         Long time = forTime == null ? event.occurredAt() : Times.parse(text("eventTime", forTime, facts));
         String id = forId == null ? event.id() : text("dedup.id", forId, facts);
         return new Event(id, forId == null ? event.dedupKey() : id, type, time, event.body());
     }
 
-    private @Nullable String text(String key, Jq expression, Facts facts) {
+    private @Nullable String text(String key, Jq expression, ExpressionInput facts) {
         try {
             return textOf(evaluation.first(key, expression, facts));
         } catch (EvaluationFailure failure) {

@@ -1,9 +1,12 @@
 package dev.forebay.webhook;
 
 import com.fasterxml.jackson.core.JsonGenerator;
+import dev.forebay.base.Json;
 import dev.forebay.config.SourceConfig;
-import dev.forebay.job.Json;
 import dev.forebay.routing.RequestVariables;
+import dev.forebay.webhook.request.Delivery;
+import dev.forebay.webhook.request.Form;
+import dev.forebay.webhook.verify.Tokens;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -18,7 +21,7 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Makes a webhook job's data: the envelope, or the body alone. */
-final class PayloadWriter {
+public final class PayloadWriter {
     private static final DateTimeFormatter TIMESTAMP =
             new DateTimeFormatterBuilder().appendInstant(3).toFormatter(Locale.ROOT);
     private static final Set<String> CREDENTIAL_PARAMETERS = Set.of(Tokens.QUERY_PARAMETER, Handshakes.META_TOKEN);
@@ -33,7 +36,7 @@ final class PayloadWriter {
     }
 
     /** The query that a worker may see. */
-    static Form queryOf(@Nullable String sent) {
+    public static Form queryOf(@Nullable String sent) {
         Form query = Form.ofQuery(sent);
         query.fields().keySet().removeAll(CREDENTIAL_PARAMETERS);
         return query;

@@ -1,6 +1,6 @@
 package dev.forebay.webhook;
 
-import dev.forebay.config.SignatureScheme.Algorithm;
+import dev.forebay.config.sender.SignatureScheme.Algorithm;
 import java.security.GeneralSecurityException;
 import java.security.KeyFactory;
 import java.security.Signature;

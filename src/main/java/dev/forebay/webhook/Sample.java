@@ -6,17 +6,23 @@ import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.forebay.config.Field;
-import dev.forebay.config.Proof;
-import dev.forebay.config.Provider;
-import dev.forebay.config.Secret;
+import dev.forebay.base.Json;
+import dev.forebay.base.JsonSpan;
 import dev.forebay.config.ServerConfig;
-import dev.forebay.config.SignatureScheme;
-import dev.forebay.config.SignatureScheme.Algorithm;
-import dev.forebay.config.SignatureScheme.Encoding;
 import dev.forebay.config.SourceConfig;
-import dev.forebay.job.Json;
-import dev.forebay.job.JsonSpan;
+import dev.forebay.config.sender.AuthMethod;
+import dev.forebay.config.sender.Field;
+import dev.forebay.config.sender.Provider;
+import dev.forebay.config.sender.SignatureScheme;
+import dev.forebay.config.sender.SignatureScheme.Algorithm;
+import dev.forebay.config.sender.SignatureScheme.Encoding;
+import dev.forebay.config.yaml.Secret;
+import dev.forebay.webhook.request.Bodies;
+import dev.forebay.webhook.request.Delivery;
+import dev.forebay.webhook.request.PublicUrl;
+import dev.forebay.webhook.verify.Hmacs;
+import dev.forebay.webhook.verify.SignedBytes;
+import dev.forebay.webhook.verify.TwilioVerifier;
 import io.vertx.core.MultiMap;
 import io.vertx.core.http.HttpHeaders;
 import java.io.ByteArrayOutputStream;
@@ -70,23 +76,23 @@ public final class Sample {
         return delivery();
     }
 
-    private void prove(Proof proof, @Nullable String privateKey) {
-        if (proof instanceof Proof.Signature signature) {
+    private void prove(AuthMethod proof, @Nullable String privateKey) {
+        if (proof instanceof AuthMethod.Signature signature) {
             sign(signature, privateKey);
-        } else if (proof instanceof Proof.Token token) {
+        } else if (proof instanceof AuthMethod.Token token) {
             offer(token.header(), token.prefix() + token.secrets().get(0).value());
-        } else if (proof instanceof Proof.Basic basic) {
+        } else if (proof instanceof AuthMethod.Basic basic) {
             offer(
                     "authorization",
                     "Basic " + Encoding.BASE64.encode(basic.secrets().get(0).bytes()));
-        } else if (proof instanceof Proof.Twilio twilio) {
+        } else if (proof instanceof AuthMethod.Twilio twilio) {
             signAsTwilio(twilio.secrets().get(0));
-        } else if (proof instanceof Proof.ClientState state) {
+        } else if (proof instanceof AuthMethod.ClientState state) {
             fillClientStates(state.secrets().get(0));
         }
     }
 
-    private void sign(Proof.Signature proof, @Nullable String privateKey) {
+    private void sign(AuthMethod.Signature proof, @Nullable String privateKey) {
         SignatureScheme scheme = proof.scheme();
         SignatureScheme.Timestamp place = scheme.timestamp();
         String timestamp = Long.toString(now / 1000);
@@ -117,7 +123,7 @@ public final class Sample {
             query = (query == null ? "" : query + "&") + TwilioVerifier.BODY_HASH + "=" + TwilioVerifier.hashOf(body);
         }
         String signed = url.of(delivery()) + Objects.requireNonNullElse(fields, "");
-        offer(Proof.Twilio.HEADER, Encoding.BASE64.encode(Hmacs.of(Algorithm.SHA1, secret.bytes(), signed)));
+        offer(AuthMethod.Twilio.HEADER, Encoding.BASE64.encode(Hmacs.of(Algorithm.SHA1, secret.bytes(), signed)));
     }
 
     private void fillClientStates(Secret secret) {

@@ -1,21 +1,26 @@
 package dev.forebay.webhook;
 
-import dev.forebay.config.Proof;
-import dev.forebay.config.Provider;
+import dev.forebay.base.JsonSpan;
+import dev.forebay.base.Texts;
 import dev.forebay.config.ServerConfig;
 import dev.forebay.config.SourceConfig;
-import dev.forebay.config.Units;
+import dev.forebay.config.sender.AuthMethod;
+import dev.forebay.config.sender.Provider;
+import dev.forebay.config.yaml.Units;
+import dev.forebay.job.IdempotencyKey;
 import dev.forebay.job.Job;
 import dev.forebay.job.JobOptions;
-import dev.forebay.job.JsonSpan;
-import dev.forebay.job.Mark;
-import dev.forebay.job.Texts;
 import dev.forebay.routing.Evaluation;
-import dev.forebay.routing.Facts;
+import dev.forebay.routing.ExpressionInput;
 import dev.forebay.routing.Fanout;
 import dev.forebay.routing.RequestVariables;
 import dev.forebay.routing.RoutedEvent;
 import dev.forebay.routing.Routes;
+import dev.forebay.webhook.request.Bodies;
+import dev.forebay.webhook.request.Delivery;
+import dev.forebay.webhook.request.PublicUrl;
+import dev.forebay.webhook.verify.Verification;
+import dev.forebay.webhook.verify.Verifier;
 import io.vertx.core.http.HttpMethod;
 import java.time.Duration;
 import java.util.List;
@@ -38,7 +43,7 @@ public final class Source {
     private final ServerConfig server;
     private final Routes routes;
     private final PayloadWriter payloads;
-    private final Answer success;
+    private final SenderReply success;
 
     private final int maxQuickBody;
 
@@ -54,10 +59,10 @@ public final class Source {
         this.server = server;
         this.routes = new Routes(config.routes());
         this.payloads = new PayloadWriter(config);
-        this.success = Answer.of(config.reply());
+        this.success = SenderReply.of(config.reply());
 
         boolean publicKeys = config.proofs().stream()
-                .anyMatch(proof -> proof instanceof Proof.Signature signature
+                .anyMatch(proof -> proof instanceof AuthMethod.Signature signature
                         && !signature.scheme().algorithm().isHmac());
         this.maxQuickBody = publicKeys
                 ? -1
@@ -84,15 +89,15 @@ public final class Source {
     }
 
     /** Null unless the request is a handshake that carries no proof. Throws a {@link HandshakeRefused}. */
-    public @Nullable Reception greet(HttpMethod method, Delivery delivery) {
-        Answer greeting = handshakes.unsigned(method, delivery);
-        return greeting == null ? null : new Reception(new Fanout(), greeting, payloads.variablesOf(delivery));
+    public @Nullable ReceivedRequest greet(HttpMethod method, Delivery delivery) {
+        SenderReply greeting = handshakes.unsigned(method, delivery);
+        return greeting == null ? null : new ReceivedRequest(new Fanout(), greeting, payloads.variablesOf(delivery));
     }
 
-    public Verdict verify(Delivery delivery) {
-        Verdict verdict = verifyAsIs(delivery);
+    public Verification verify(Delivery delivery) {
+        Verification verdict = verifyAsIs(delivery);
         // Some senders sign before they compress, and some after.
-        return verdict != Verdict.VERIFIED && delivery.wasCompressed()
+        return verdict != Verification.VERIFIED && delivery.wasCompressed()
                 ? verdict.orBetter(verifyAsIs(delivery.asSent()))
                 : verdict;
     }
@@ -107,13 +112,13 @@ public final class Source {
     }
 
     /** One job per event and route. Whatever a verified sender sent is kept, since it cannot be asked to correct it. */
-    public Reception receive(Delivery delivery) {
+    public ReceivedRequest receive(Delivery delivery) {
         JsonSpan body = JsonSpan.of(Bodies.asJson(delivery));
         RequestVariables variables = payloads.variablesOf(delivery);
         Fanout fanout = new Fanout();
-        Answer handshake = handshakes.signed(delivery, body);
+        SenderReply handshake = handshakes.signed(delivery, body);
         if (handshake != null) {
-            return new Reception(fanout, handshake, variables);
+            return new ReceivedRequest(fanout, handshake, variables);
         }
         EventReader.Events read = events.read(delivery, body, server.roomForJobs(), () -> payloads.overhead(delivery));
         if (read.tooLargeToSplit()) {
@@ -132,12 +137,12 @@ public final class Source {
         }
         fanout.made(read.list().size() == 1 ? 0 : Math.max(0, size - delivery.body().length));
         boolean byKind = config.provider() == Provider.DISCORD && !config.replyIsGiven();
-        return new Reception(fanout, byKind ? Discord.success(body) : success, variables);
+        return new ReceivedRequest(fanout, byKind ? Discord.success(body) : success, variables);
     }
 
-    private Verdict verifyAsIs(Delivery delivery) {
-        Verdict verdict = verifiers.isEmpty() ? Verdict.VERIFIED : Verdict.HEADER_MISSING;
-        for (int index = 0; index < verifiers.size() && verdict != Verdict.VERIFIED; index++) {
+    private Verification verifyAsIs(Delivery delivery) {
+        Verification verdict = verifiers.isEmpty() ? Verification.VERIFIED : Verification.HEADER_MISSING;
+        for (int index = 0; index < verifiers.size() && verdict != Verification.VERIFIED; index++) {
             verdict = verdict.orBetter(verifiers.get(index).verify(delivery));
         }
         return verdict;
@@ -147,7 +152,7 @@ public final class Source {
         Duration window = config.events().dedupWindow();
         String key = event.dedupKey();
         return new RoutedEvent(
-                new Facts(event.body(), event.type()),
+                new ExpressionInput(event.body(), event.type()),
                 event.type() == null ? config.name() : Texts.mend(event.type(), Job.MAX_NAME_LENGTH),
                 data,
                 JobOptions.NONE,
@@ -155,6 +160,6 @@ public final class Source {
                 Objects.requireNonNullElse(event.occurredAt(), now),
                 route -> window == null || key == null
                         ? null
-                        : Mark.of(now + window.toMillis(), "source", config.name(), route.id(), key));
+                        : IdempotencyKey.of(now + window.toMillis(), "source", config.name(), route.id(), key));
     }
 }

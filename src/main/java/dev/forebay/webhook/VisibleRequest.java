@@ -3,7 +3,7 @@ package dev.forebay.webhook;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.forebay.job.Json;
+import dev.forebay.base.Json;
 import dev.forebay.routing.RequestVariables;
 import io.vertx.core.MultiMap;
 import org.jspecify.annotations.Nullable;

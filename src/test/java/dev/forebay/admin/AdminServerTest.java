@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.forebay.config.AdminConfig;
 import dev.forebay.config.Configs;
-import dev.forebay.config.Secret;
+import dev.forebay.config.yaml.Secret;
 import dev.forebay.http.PlainClient;
 import dev.forebay.http.PlainClient.Reply;
 import dev.forebay.metrics.Metrics;

@@ -7,7 +7,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import ch.qos.logback.classic.Level;
 import ch.qos.logback.classic.spi.LoggingEvent;
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.forebay.job.Json;
+import dev.forebay.base.Json;
 import java.time.Instant;
 import java.util.Map;
 import java.util.stream.Stream;

@@ -10,7 +10,7 @@ import dev.forebay.http.PublicServer;
 import dev.forebay.intake.Intake;
 import dev.forebay.job.Job;
 import dev.forebay.job.Outcome;
-import dev.forebay.manage.Management;
+import dev.forebay.manage.Managers;
 import dev.forebay.metrics.Metrics;
 import dev.forebay.routing.Splits;
 import io.vertx.core.Future;
@@ -141,7 +141,7 @@ class SendCommandTest {
             return Future.succeededFuture(Outcome.ENQUEUED);
         };
         port = new PublicServer(config, metrics, new Splits(config.server(), metrics))
-                .listen(vertx, new LoopServices(intake, new Management(null, null, null), null))
+                .listen(vertx, new LoopServices(intake, new Managers(null, null, null), null))
                 .await();
     }
 

@@ -3,6 +3,7 @@ package dev.forebay.config;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.forebay.queue.Queues;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;

@@ -2,6 +2,7 @@ package dev.forebay.config;
 
 import static org.junit.jupiter.api.Assertions.assertThrows;
 
+import dev.forebay.config.yaml.ConfigException;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
@@ -24,7 +25,7 @@ public final class Configs {
         return assertThrows(ConfigException.class, () -> of(yaml)).mistakes();
     }
 
-    static Config load(String yaml, Map<String, String> environment) {
+    public static Config load(String yaml, Map<String, String> environment) {
         try {
             Path file = Files.writeString(Files.createTempFile("forebay", ".yaml"), yaml);
             try {

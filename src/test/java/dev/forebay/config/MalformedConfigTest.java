@@ -3,6 +3,10 @@ package dev.forebay.config;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.forebay.config.store.StoreUrl;
+import dev.forebay.config.yaml.ConfigException;
+import dev.forebay.config.yaml.Secret;
+import dev.forebay.config.yaml.Units;
 import dev.forebay.fixture.Jsons;
 import dev.forebay.fixture.Mutator;
 import dev.forebay.webhook.Source;

@@ -3,6 +3,7 @@ package dev.forebay.config;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.forebay.config.store.PostgresConfig;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;

@@ -3,6 +3,9 @@ package dev.forebay.config;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.forebay.config.store.Address;
+import dev.forebay.config.store.RedisConfig;
+import dev.forebay.queue.Queues;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;

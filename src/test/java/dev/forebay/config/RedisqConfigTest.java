@@ -2,6 +2,7 @@ package dev.forebay.config;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.forebay.queue.QueueConfig;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 

@@ -5,10 +5,10 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.forebay.base.Json;
 import dev.forebay.config.Configs;
-import dev.forebay.config.Queues;
 import dev.forebay.job.Job;
-import dev.forebay.job.Json;
+import dev.forebay.queue.Queues;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;

@@ -3,9 +3,9 @@ package dev.forebay.http;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.forebay.base.Json;
 import dev.forebay.fixture.Mutator;
 import dev.forebay.job.JobOptions;
-import dev.forebay.job.Json;
 import java.util.List;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;

@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.forebay.job.Json;
+import dev.forebay.base.Json;
 import java.io.BufferedInputStream;
 import java.io.EOFException;
 import java.io.IOException;

@@ -2,7 +2,7 @@ package dev.forebay.http;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.forebay.config.Rate;
+import dev.forebay.config.yaml.Rate;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;

@@ -7,7 +7,7 @@ import dev.forebay.config.Config;
 import dev.forebay.config.Configs;
 import dev.forebay.job.Job;
 import dev.forebay.job.Outcome;
-import dev.forebay.manage.Management;
+import dev.forebay.manage.Managers;
 import dev.forebay.metrics.Metrics;
 import dev.forebay.routing.Splits;
 import io.vertx.core.Context;
@@ -67,7 +67,7 @@ final class ServerFixture implements AfterEachCallback {
                                             ? Future.succeededFuture(Outcome.ENQUEUED)
                                             : Future.fromCompletionStage(outcome, context);
                                 },
-                                new Management(null, null, null),
+                                new Managers(null, null, null),
                                 null))
                 .onSuccess(ports::add);
         vertx.deployVerticle(loop, new DeploymentOptions().setInstances(2)).await();

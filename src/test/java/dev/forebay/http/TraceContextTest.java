@@ -2,11 +2,11 @@ package dev.forebay.http;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.forebay.base.Json;
 import dev.forebay.config.Configs;
-import dev.forebay.config.Queues;
 import dev.forebay.job.Job;
 import dev.forebay.job.JobOptions;
-import dev.forebay.job.Json;
+import dev.forebay.queue.Queues;
 import io.vertx.core.MultiMap;
 import java.util.List;
 import org.junit.jupiter.api.Test;

@@ -4,15 +4,15 @@ import static dev.forebay.fixture.Waits.eventually;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.forebay.base.Json;
 import dev.forebay.config.Config;
 import dev.forebay.config.Configs;
 import dev.forebay.fixture.GatewaySetup;
 import dev.forebay.fixture.Hook;
 import dev.forebay.fixture.Mutator;
 import dev.forebay.fixture.Sdks;
-import dev.forebay.job.Json;
-import dev.forebay.webhook.Delivery;
 import dev.forebay.webhook.Sample;
+import dev.forebay.webhook.request.Delivery;
 import io.vertx.core.MultiMap;
 import java.io.IOException;
 import java.time.Instant;

@@ -6,10 +6,10 @@ import static dev.forebay.fixture.Waits.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.forebay.base.Labelled;
 import dev.forebay.fixture.FaultProxy;
 import dev.forebay.fixture.RunningGateway;
 import dev.forebay.http.ProblemCode;
-import dev.forebay.job.Labelled;
 import dev.forebay.job.Reason;
 import dev.forebay.job.Status;
 import java.util.List;

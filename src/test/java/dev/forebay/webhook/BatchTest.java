@@ -98,8 +98,8 @@ class BatchTest {
     @Test
     void aBatchBeyondEitherBoundStaysWhole() {
         String most = "[" + "{},".repeat(Batches.MAX_EVENTS - 1) + "{}]";
-        Reception split = Sources.of(SENDER).receive(delivery(most, BATCH));
-        Reception repeated = Sources.of(SENDER + ", raw: true").receive(delivery(most, BATCH));
+        ReceivedRequest split = Sources.of(SENDER).receive(delivery(most, BATCH));
+        ReceivedRequest repeated = Sources.of(SENDER + ", raw: true").receive(delivery(most, BATCH));
 
         assertThat(split.fanout().jobs()).hasSize(Batches.MAX_EVENTS);
         assertThat(split.fanout().madeBytes()).isGreaterThan(1_000_000);

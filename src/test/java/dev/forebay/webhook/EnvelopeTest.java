@@ -5,9 +5,11 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.forebay.base.Json;
 import dev.forebay.job.Job;
-import dev.forebay.job.Json;
 import dev.forebay.routing.RoutedJob;
+import dev.forebay.webhook.request.Delivery;
+import dev.forebay.webhook.request.Form;
 import java.io.IOException;
 import java.util.List;
 import net.jqwik.api.ForAll;

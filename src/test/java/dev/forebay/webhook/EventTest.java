@@ -5,8 +5,9 @@ import static dev.forebay.webhook.Sources.delivery;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.forebay.base.Json;
 import dev.forebay.job.Job;
-import dev.forebay.job.Json;
+import dev.forebay.webhook.request.Delivery;
 import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -80,7 +81,7 @@ class EventTest {
 
         // More often than it has threads, which must come back each time.
         for (int run = 0; run < 3; run++) {
-            Reception reception = source.receive(delivery("{\"a\":\"private\"}"));
+            ReceivedRequest reception = source.receive(delivery("{\"a\":\"private\"}"));
 
             assertThat(reception.fanout().jobs())
                     .extracting(routed -> routed.job().name())

@@ -3,6 +3,7 @@ package dev.forebay.webhook;
 import static dev.forebay.webhook.Sources.delivery;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.forebay.webhook.verify.Verification;
 import java.util.Base64;
 import java.util.HexFormat;
 import java.util.Locale;
@@ -20,28 +21,28 @@ class SignatureTest {
 
     @Test
     void anyLiveSecretVerifiesAgainAndAgain() {
-        assertThat(github.verify(delivery(BODY, GITHUB + SHA256))).isEqualTo(Verdict.VERIFIED);
+        assertThat(github.verify(delivery(BODY, GITHUB + SHA256))).isEqualTo(Verification.VERIFIED);
         assertThat(github.verify(delivery(BODY, GITHUB + SHA256.toUpperCase(Locale.ROOT))))
-                .isEqualTo(Verdict.VERIFIED);
+                .isEqualTo(Verification.VERIFIED);
     }
 
     @Test
     void aChangedBodyOrAnotherSecretMismatches() {
-        assertThat(github.verify(delivery(BODY + " ", GITHUB + SHA256))).isEqualTo(Verdict.MISMATCH);
+        assertThat(github.verify(delivery(BODY + " ", GITHUB + SHA256))).isEqualTo(Verification.MISMATCH);
         assertThat(Sources.of("provider: github, secrets: other").verify(delivery(BODY, GITHUB + SHA256)))
-                .isEqualTo(Verdict.MISMATCH);
+                .isEqualTo(Verification.MISMATCH);
     }
 
     @Test
     void aMissingHeaderIsCalledThat() {
-        assertThat(github.verify(delivery(BODY))).isEqualTo(Verdict.HEADER_MISSING);
+        assertThat(github.verify(delivery(BODY))).isEqualTo(Verification.HEADER_MISSING);
     }
 
     @ParameterizedTest
     @ValueSource(strings = {"", "sha256=", "sha256=5bdc", "sha256=xyz", SHA256})
     void aShortOrOddlyWrittenSignatureIsMalformed(String header) {
         assertThat(github.verify(delivery(BODY, "X-Hub-Signature-256: " + header)))
-                .isEqualTo(Verdict.MALFORMED);
+                .isEqualTo(Verification.MALFORMED);
     }
 
     @Test
@@ -51,6 +52,6 @@ class SignatureTest {
         String proof =
                 Base64.getEncoder().encodeToString(HexFormat.of().parseHex("effcdf6ae5eb2fa2d27416d5f184df9c259a7c79"));
 
-        assertThat(source.verify(delivery(BODY, "x-proof: v1=" + proof))).isEqualTo(Verdict.VERIFIED);
+        assertThat(source.verify(delivery(BODY, "x-proof: v1=" + proof))).isEqualTo(Verification.VERIFIED);
     }
 }

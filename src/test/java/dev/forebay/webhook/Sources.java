@@ -6,6 +6,7 @@ import dev.forebay.config.Config;
 import dev.forebay.config.Configs;
 import dev.forebay.job.Job;
 import dev.forebay.routing.RoutedJob;
+import dev.forebay.webhook.request.Delivery;
 import io.vertx.core.MultiMap;
 import io.vertx.core.http.HttpHeaders;
 import java.time.Instant;

@@ -5,8 +5,8 @@ import static java.util.stream.Collectors.joining;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.MissingNode;
-import dev.forebay.config.Secret;
-import dev.forebay.job.Json;
+import dev.forebay.base.Json;
+import dev.forebay.config.yaml.Secret;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.InputStreamReader;

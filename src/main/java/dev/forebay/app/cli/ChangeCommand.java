@@ -1,7 +1,7 @@
 package dev.forebay.app.cli;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.forebay.job.Json;
+import dev.forebay.base.Json;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.ArgGroup;

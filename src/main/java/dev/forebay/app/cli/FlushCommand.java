@@ -3,7 +3,7 @@ package dev.forebay.app.cli;
 import static java.util.stream.Collectors.joining;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.forebay.job.Json;
+import dev.forebay.base.Json;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;

@@ -1,10 +1,10 @@
 package dev.forebay.app.cli;
 
-import dev.forebay.config.Address;
 import dev.forebay.config.AdminConfig;
-import dev.forebay.config.ConfigException;
 import dev.forebay.config.ConfigLoader;
-import dev.forebay.config.Secret;
+import dev.forebay.config.store.Address;
+import dev.forebay.config.yaml.ConfigException;
+import dev.forebay.config.yaml.Secret;
 import java.net.URI;
 import java.net.URISyntaxException;
 import java.nio.file.Files;

@@ -1,7 +1,7 @@
 package dev.forebay.app.cli;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.forebay.job.Deadline;
+import dev.forebay.base.Deadline;
 import java.io.PrintWriter;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;

@@ -2,8 +2,8 @@ package dev.forebay.redis.bullmq;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.forebay.base.Json;
 import dev.forebay.job.JobOptions;
-import dev.forebay.job.Json;
 import org.jspecify.annotations.Nullable;
 
 /** Turns options into what {@code queue.lua} takes. */

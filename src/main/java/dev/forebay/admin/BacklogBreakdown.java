@@ -1,0 +1,141 @@
+package dev.forebay.admin;
+
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.forebay.base.Deadline;
+import dev.forebay.http.BacklogEndpoint;
+import dev.forebay.intake.OutboxGauges;
+import dev.forebay.metrics.GaugeTable;
+import dev.forebay.metrics.Metrics;
+import dev.forebay.outbox.Destinations;
+import dev.forebay.outbox.GroupStore;
+import dev.forebay.outbox.JobSearch;
+import dev.forebay.outbox.Outbox;
+import dev.forebay.queue.Queue;
+import dev.forebay.queue.Queues;
+import io.vertx.core.Future;
+import io.vertx.core.Vertx;
+import java.util.HashMap;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.Set;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import java.util.stream.Stream;
+
+/**
+ * Counts the backlog of each queue with a window by priority and by group, for the status and the metrics. That reads
+ * the whole backlog, so it has a connection of its own and rests twenty times as long as it works.
+ */
+final class BacklogBreakdown {
+    private static final long LEAST_PAUSE_MILLIS = 2000;
+    private static final int REST_PER_WORK = 20;
+    private static final int MOST_SHOWN = 10;
+    /** Producers choose the priorities, so a series covers those from one of these up to the next. */
+    private static final NavigableMap<Integer, String> BANDS =
+            new TreeMap<>(Map.of(0, "0", 1, "1", 2, "2-9", 10, "10-99", 100, "100-999", 1000, "1000+"));
+
+    private record Backlog(SortedMap<Integer, Long> byPriority, GroupStore.Census groups) {
+        static final Backlog NONE = new Backlog(new TreeMap<>(), GroupStore.Census.NONE);
+    }
+
+    private final Vertx vertx;
+    private final Queues queues;
+    private final OutboxGauges rows;
+    private final JobSearch search;
+    private final GroupStore groups;
+    private final GaugeTable byPriority;
+    private final GaugeTable largestGroup;
+    private final GaugeTable limitedGroups;
+    private final Map<Queue, Backlog> latest = new HashMap<>();
+
+    BacklogBreakdown(Vertx vertx, Queues queues, Destinations destinations, Metrics metrics, OutboxGauges rows) {
+        Outbox outbox = destinations.connect(vertx, "census", 1);
+        this.vertx = vertx;
+        this.queues = queues;
+        this.rows = rows;
+        this.search = new JobSearch(outbox);
+        this.groups = new GroupStore(outbox);
+        this.byPriority = metrics.table(
+                "forebay.outbox.pending.by.priority", "Ready jobs before a queue's window", "queue", "priority");
+        this.largestGroup = metrics.table(
+                "forebay.groups.largest.pending", "Ready jobs of the largest group in the outbox", "queue");
+        this.limitedGroups =
+                metrics.table("forebay.groups.limited", "Groups with more ready jobs than they may release", "queue");
+    }
+
+    void start() {
+        rest(LEAST_PAUSE_MILLIS);
+    }
+
+    void addTo(ObjectNode status, Queue queue) {
+        Backlog backlog = hasBacklog(queue) ? latest.getOrDefault(queue, Backlog.NONE) : Backlog.NONE;
+        if (queue.config().window() > 0) {
+            ArrayNode priorities = status.putArray("priorities");
+            backlog.byPriority().entrySet().stream()
+                    .limit(2 * MOST_SHOWN)
+                    .forEach(count -> priorities
+                            .addObject()
+                            .put("priority", count.getKey())
+                            .put("deferred", count.getValue()));
+        }
+        if (queue.config().release().groups() != null) {
+            status.set("groups", BacklogEndpoint.describe(backlog.groups()));
+        }
+    }
+
+    private void rest(long millis) {
+        vertx.setTimer(millis, id -> {
+            List<Queue> due = rows.byName().keySet().stream()
+                    .flatMap(name -> Stream.ofNullable(queues.find(name)))
+                    .filter(queue -> queue.config().window() > 0 && hasBacklog(queue))
+                    .toList();
+            latest.keySet().retainAll(Set.copyOf(due));
+            countEach(due.iterator(), Deadline.now());
+        });
+    }
+
+    private boolean hasBacklog(Queue queue) {
+        return rows.byName()
+                        .getOrDefault(queue.name(), OutboxGauges.Totals.NONE)
+                        .pending()
+                > 0;
+    }
+
+    /** A count that fails leaves the last one standing. */
+    private void countEach(Iterator<Queue> due, long began) {
+        if (!due.hasNext()) {
+            publish();
+            rest(Math.max(LEAST_PAUSE_MILLIS, REST_PER_WORK * (Deadline.now() - began)));
+            return;
+        }
+        Queue queue = due.next();
+        search.count(queue.name(), null)
+                .compose(counts -> (queue.config().release().groups() == null
+                                ? Future.succeededFuture(GroupStore.Census.NONE)
+                                : groups.census(queue, MOST_SHOWN))
+                        .onSuccess(census -> latest.put(queue, new Backlog(counts.byPriority(), census))))
+                .onComplete(counted -> countEach(due, began));
+    }
+
+    private void publish() {
+        Map<List<String>, Double> banded = new HashMap<>();
+        Map<List<String>, Double> largest = new HashMap<>();
+        Map<List<String>, Double> limited = new HashMap<>();
+        latest.forEach((queue, backlog) -> {
+            String label = queue.config().label();
+            backlog.byPriority()
+                    .forEach((priority, count) -> banded.merge(
+                            List.of(label, BANDS.floorEntry(priority).getValue()), (double) count, Double::sum));
+            backlog.groups().largest().stream().findFirst().ifPresent(first -> {
+                largest.merge(List.of(label), (double) first.pending(), Math::max);
+                limited.merge(List.of(label), (double) backlog.groups().limited(), Double::sum);
+            });
+        });
+        byPriority.show(banded);
+        largestGroup.show(largest);
+        limitedGroups.show(limited);
+    }
+}

@@ -1,0 +1,35 @@
+package dev.forebay.base;
+
+import org.jspecify.annotations.Nullable;
+
+/** The rule for names and ids: text that both stores keep unchanged. */
+public final class Texts {
+    private Texts() {}
+
+    /** Why the text cannot be stored as it is, or null if it can. */
+    public static @Nullable String flaw(String text, int maxLength) {
+        if (text.isEmpty()) {
+            return "must not be empty";
+        }
+        if (text.length() > maxLength) {
+            return "must be at most " + maxLength + " characters long";
+        }
+        return text.codePoints().anyMatch(Texts::isUnstorable) ? "must not contain NUL or a lone surrogate" : null;
+    }
+
+    /** The nearest storable text, for a sender that cannot be asked to correct it. */
+    public static String mend(String text, int maxLength) {
+        if (flaw(text, maxLength) == null) {
+            return text;
+        }
+        StringBuilder mended = new StringBuilder();
+        text.substring(0, Math.min(text.length(), maxLength))
+                .codePoints()
+                .forEach(point -> mended.appendCodePoint(isUnstorable(point) ? 0xFFFD : point));
+        return mended.toString();
+    }
+
+    private static boolean isUnstorable(int codePoint) {
+        return codePoint == 0 || Character.getType(codePoint) == Character.SURROGATE;
+    }
+}

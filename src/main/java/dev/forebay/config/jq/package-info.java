@@ -1,5 +1,0 @@
-/** Runs jq expressions within limits of time, memory and depth. */
-@NullMarked
-package dev.forebay.config.jq;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,61 @@
+package dev.forebay.config.sender;
+
+import dev.forebay.config.yaml.Secret;
+import dev.forebay.config.yaml.Setting;
+import java.time.Duration;
+import java.util.List;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** What is known of a sender, before a source's settings override it. */
+public final class Preset {
+    public final Function<Setting, List<AuthMethod>> proofs;
+    Field type = Field.NONE;
+    Field time = Field.NONE;
+    Field id = Field.NONE;
+    List<Field> idScope = List.of();
+    Duration window = Duration.ofDays(3);
+    public SuccessReply reply = SuccessReply.empty(200);
+    boolean batches;
+
+    /** Takes the reader of a source's proofs, of which a request needs one. */
+    Preset(Function<Setting, List<AuthMethod>> proofs) {
+        this.proofs = proofs;
+    }
+
+    static Preset signed(SignatureScheme scheme, @Nullable Duration tolerance) {
+        return new Preset(source -> AuthMethods.signed(source, scheme, tolerance));
+    }
+
+    static Preset secret(Function<List<Secret>, AuthMethod> proof) {
+        return new Preset(source -> List.of(proof.apply(AuthMethods.secrets(source))));
+    }
+
+    Preset type(Field field) {
+        type = field;
+        return this;
+    }
+
+    Preset time(Field field) {
+        time = field;
+        return this;
+    }
+
+    /** The window must outlast the sender's retries. An id is unique only together with its scope. */
+    Preset id(Field field, Duration dedupWindow, Field... scope) {
+        id = field;
+        window = dedupWindow;
+        idScope = List.of(scope);
+        return this;
+    }
+
+    Preset reply(SuccessReply success) {
+        reply = success;
+        return this;
+    }
+
+    Preset batches() {
+        batches = true;
+        return this;
+    }
+}

@@ -1,0 +1,17 @@
+package dev.forebay.config.store;
+
+import dev.forebay.config.yaml.Secret;
+import dev.forebay.config.yaml.Setting;
+
+/** The name under which Sentinels know a primary, and the login to the Sentinels themselves, which may be empty. */
+public record SentinelConfig(String master, String user, Secret password) {
+    static SentinelConfig read(Setting at) {
+        if (at.get("user").isPresent()) {
+            at.get("password").require();
+        }
+        return new SentinelConfig(
+                at.get("master").requiredText(),
+                at.get("user").text(""),
+                new Secret(at.get("password").text("")));
+    }
+}

@@ -1,0 +1,153 @@
+package dev.forebay.config.store;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.forebay.config.yaml.Secret;
+import dev.forebay.config.yaml.Setting;
+import java.net.URLDecoder;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Objects;
+import java.util.function.Function;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A Redis or Postgres URL. It is parsed here because both clients misread unescaped passwords, and then quote them in
+ * their errors.
+ */
+public record StoreUrl(
+        String scheme, String user, Secret password, List<Address> addresses, String path, Map<String, String> query) {
+
+    private static final Pattern SHAPE = Pattern.compile("(?<scheme>[A-Za-z]+)(?<driver>\\+\\w+)?://"
+            + "(?:(?<user>[^:]*?)(?::(?<password>.*))?@(?![^/?]*@))?"
+            + "(?<hosts>[^/?@]*)(?:/(?<path>[^?@]*))?(?:\\?(?<query>[^@]*))?");
+
+    private static final Pattern HOST =
+            Pattern.compile("(?:\\[(?<ipv6>[0-9A-Fa-f:.]+)]|(?<host>[\\w.-]+))(?::(?<port>[0-9]{1,5}))?");
+
+    /** Takes exactly one host. */
+    static StoreUrl read(Setting at, String fallback, List<String> schemes, int defaultPort) {
+        return read(at, fallback, schemes, defaultPort, url -> {
+            List<Address> addresses = addresses(url.group("hosts"), defaultPort);
+            return addresses.size() == 1 && url.group("driver") == null ? addresses : List.of();
+        });
+    }
+
+    /** Takes several hosts, also as the parameters {@code host} and {@code port}, and an ORM's {@code +driver}. */
+    static StoreUrl readLikeLibpq(Setting at, String fallback, List<String> schemes, int defaultPort) {
+        return read(at, fallback, schemes, defaultPort, url -> {
+            Map<String, String> query = parameters(url.group("query"));
+            List<Address> addresses = addresses(query.getOrDefault("host", url.group("hosts")), defaultPort);
+            String ports = query.get("port");
+            if (ports != null) {
+                return withPorts(addresses, ports.split(",", -1));
+            }
+            // A parameter that replaces the host leaves the port as it was.
+            List<Address> replaced = addresses(url.group("hosts"), defaultPort);
+            return query.containsKey("host") && replaced.size() == 1
+                    ? addresses(query.get("host"), replaced.get(0).port())
+                    : addresses;
+        });
+    }
+
+    /** The first host. */
+    public String host() {
+        return addresses.get(0).host();
+    }
+
+    public int port() {
+        return addresses.get(0).port();
+    }
+
+    /** Every host with its port. Safe to log. */
+    public String address() {
+        return addresses.stream().map(Address::toString).collect(Collectors.joining(","));
+    }
+
+    @Override
+    public String toString() {
+        return scheme + "://" + address() + "/" + path;
+    }
+
+    private static StoreUrl read(
+            Setting at,
+            String fallback,
+            List<String> schemes,
+            int defaultPort,
+            Function<Matcher, List<Address>> hosts) {
+        Matcher url = SHAPE.matcher(at.text(fallback));
+        List<Address> addresses = url.matches() ? hosts.apply(url) : List.of();
+        if (!addresses.isEmpty() && schemes.contains(url.group("scheme").toLowerCase(Locale.ROOT))) {
+            return new StoreUrl(
+                    url.group("scheme").toLowerCase(Locale.ROOT),
+                    decode(url.group("user")),
+                    new Secret(decode(url.group("password"))),
+                    addresses,
+                    decode(url.group("path")),
+                    parameters(url.group("query")));
+        }
+        at.reject("must look like " + schemes.get(0) + "://user:password@host:" + defaultPort + "/database");
+        return new StoreUrl(
+                schemes.get(0), "", new Secret(""), List.of(new Address("localhost", defaultPort)), "", Map.of());
+    }
+
+    /** Empty if any of them is malformed. */
+    private static List<Address> addresses(String list, int defaultPort) {
+        List<Address> addresses = new ArrayList<>();
+        for (String entry : list.split(",", -1)) {
+            Matcher host = HOST.matcher(entry);
+            if (!host.matches()) {
+                return List.of();
+            }
+            int port = host.group("port") == null ? defaultPort : Integer.parseInt(host.group("port"));
+            if (port < 1 || port > 65_535) {
+                return List.of();
+            }
+            addresses.add(new Address(Objects.requireNonNullElse(host.group("ipv6"), host.group("host")), port));
+        }
+        return List.copyOf(addresses);
+    }
+
+    /** There is one port for all the hosts, or one for each. */
+    private static List<Address> withPorts(List<Address> hosts, String[] ports) {
+        if (ports.length != 1 && ports.length != hosts.size()) {
+            return List.of();
+        }
+        String list = IntStream.range(0, hosts.size())
+                .mapToObj(i -> hosts.get(i).toString().replaceFirst("[0-9]+$", "") + ports[i % ports.length])
+                .collect(Collectors.joining(","));
+        return addresses(list, 0);
+    }
+
+    private static Map<String, String> parameters(@Nullable String query) {
+        Map<String, String> parameters = new LinkedHashMap<>();
+        if (query != null && !query.isEmpty()) {
+            for (String pair : query.split("&", -1)) {
+                String[] parts = pair.split("=", 2);
+                String name = decode(parts[0]);
+                // SQLAlchemy lists hosts by repeating the parameter.
+                parameters.merge(
+                        name,
+                        parts.length == 2 ? decode(parts[1]) : "",
+                        (earlier, later) -> name.equals("host") ? earlier + "," + later : later);
+            }
+        }
+        return Collections.unmodifiableMap(parameters);
+    }
+
+    /** A plus sign, and a percent sign that starts no escape, stand for themselves. */
+    private static String decode(@Nullable String part) {
+        return part == null
+                ? ""
+                : URLDecoder.decode(
+                        part.replaceAll("%(?![0-9A-Fa-f]{2})", "%25").replace("+", "%2B"), UTF_8);
+    }
+}

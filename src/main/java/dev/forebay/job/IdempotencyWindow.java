@@ -1,0 +1,9 @@
+package dev.forebay.job;
+
+/**
+ * The window of an idempotency key, as Redis keeps it.
+ *
+ * @param member its name in Redis
+ * @param length in milliseconds, rounded down; 0 if it is unknown
+ */
+public record IdempotencyWindow(String member, IdempotencyKey mark, long length) {}

@@ -1,0 +1,78 @@
+package dev.forebay.maintenance;
+
+import dev.forebay.job.Split;
+import dev.forebay.outbox.SplitStore;
+import dev.forebay.queue.Queue;
+import dev.forebay.queue.QueueConfig;
+import dev.forebay.queue.Queues;
+import dev.forebay.redis.RedisLinks;
+import dev.forebay.redis.bullmq.SplitQueues;
+import dev.forebay.redis.client.RedisFault;
+import io.vertx.core.Future;
+import io.vertx.core.Vertx;
+import java.util.HashSet;
+import java.util.Set;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Gives the jobs of splits that are over back to their queues. Any number of gateways may do so at once. */
+public final class SplitReturner {
+    private static final Logger LOG = LoggerFactory.getLogger(SplitReturner.class);
+    private static final long INTERVAL_MILLIS = 500;
+
+    private final Vertx vertx;
+    private final Queues queues;
+    private final SplitStore store;
+    private final SplitQueues redis;
+    private final Set<String> failing = new HashSet<>();
+
+    public SplitReturner(Vertx vertx, Queues queues, SplitStore store, RedisLinks links) {
+        this.vertx = vertx;
+        this.queues = queues;
+        this.store = store;
+        this.redis = new SplitQueues(links);
+    }
+
+    public void start() {
+        vertx.setTimer(
+                INTERVAL_MILLIS,
+                id -> store.all()
+                        .compose(splits -> {
+                            failing.retainAll(splits.stream().map(Split::id).toList());
+                            return Future.join(splits.stream()
+                                    .filter(Split::isOver)
+                                    .map(this::close)
+                                    .toList());
+                        })
+                        .onComplete(done -> start()));
+    }
+
+    private Future<Void> close(Split split) {
+        Queue queue = queues.find(split.queue());
+        if (queue == null || queue.config().type() != QueueConfig.Type.BULLMQ) {
+            return Future.succeededFuture();
+        }
+        return (split.returning() ? Future.succeededFuture(true) : store.beginReturn(split.id()))
+                .compose(over -> over ? giveBack(queue, split, 0) : Future.succeededFuture())
+                .onFailure(failure -> {
+                    if (failing.add(split.id())) {
+                        LOG.warn(
+                                "The jobs of the split {} cannot return to {} yet: {}",
+                                split.id(),
+                                queue.name(),
+                                RedisFault.of(failure).detail());
+                    }
+                });
+    }
+
+    private Future<Void> giveBack(Queue queue, Split split, long earlier) {
+        return redis.giveBack(queue, split).compose(step -> {
+            long returned = earlier + step.returned();
+            if (step.more()) {
+                return giveBack(queue, split, returned);
+            }
+            LOG.info("The split {} is over: this gateway returned {} jobs to {}", split.id(), returned, queue.name());
+            return store.delete(split.id());
+        });
+    }
+}

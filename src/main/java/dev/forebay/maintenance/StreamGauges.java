@@ -1,0 +1,71 @@
+package dev.forebay.maintenance;
+
+import dev.forebay.metrics.GaugeTable;
+import dev.forebay.metrics.Metrics;
+import dev.forebay.queue.Queue;
+import dev.forebay.redis.stream.ConsumerGroups;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.function.DoubleBinaryOperator;
+import java.util.function.ToDoubleFunction;
+
+/** The consumer groups' figures. The streams of one pattern share theirs. */
+final class StreamGauges {
+    /** Consumers name their groups, so only so many get a series. */
+    private static final int MOST_GROUPS_PER_LABEL = 100;
+
+    private record Gauge(
+            GaugeTable table, ToDoubleFunction<ConsumerGroups.Summary> value, DoubleBinaryOperator merge) {}
+
+    private final List<Gauge> gauges;
+    private final Map<Queue, List<ConsumerGroups.Summary>> latest = new HashMap<>();
+
+    StreamGauges(Metrics metrics) {
+        gauges = List.of(
+                new Gauge(
+                        metrics.table(
+                                "forebay.stream.lag", "Events that a consumer group has yet to read", "queue", "group"),
+                        ConsumerGroups.Summary::lag,
+                        Double::sum),
+                new Gauge(
+                        metrics.table(
+                                "forebay.stream.lag.age.seconds",
+                                "How long the oldest of them has been in Redis",
+                                "queue",
+                                "group"),
+                        group -> group.lagMillis() / 1000.0,
+                        Math::max),
+                new Gauge(
+                        metrics.table(
+                                "forebay.stream.dead.letters",
+                                "A consumer group's dead letters in Redis",
+                                "queue",
+                                "group"),
+                        ConsumerGroups.Summary::deadLetters,
+                        Double::sum));
+    }
+
+    void observe(Queue queue, List<ConsumerGroups.Summary> groups) {
+        if (groups.isEmpty()) {
+            latest.remove(queue);
+        } else {
+            latest.put(queue, groups);
+        }
+    }
+
+    void publish() {
+        for (Gauge gauge : gauges) {
+            Map<String, TreeMap<String, Double>> byLabel = new HashMap<>();
+            latest.forEach((queue, groups) -> groups.forEach(
+                    group -> byLabel.computeIfAbsent(queue.config().label(), absent -> new TreeMap<>())
+                            .merge(group.name(), gauge.value().applyAsDouble(group), gauge.merge()::applyAsDouble)));
+            Map<List<String>, Double> series = new HashMap<>();
+            byLabel.forEach((label, groups) -> groups.entrySet().stream()
+                    .limit(MOST_GROUPS_PER_LABEL)
+                    .forEach(group -> series.put(List.of(label, group.getKey()), group.getValue())));
+            gauge.table().show(series);
+        }
+    }
+}

@@ -1,0 +1,5 @@
+/** Periodic upkeep of both stores. Any number of gateways may do each task at once. */
+@NullMarked
+package dev.forebay.maintenance;
+
+import org.jspecify.annotations.NullMarked;

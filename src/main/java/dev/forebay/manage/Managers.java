@@ -1,0 +1,25 @@
+package dev.forebay.manage;
+
+import dev.forebay.metrics.Metrics;
+import dev.forebay.outbox.DeferredJobs;
+import dev.forebay.outbox.Destinations;
+import dev.forebay.outbox.GroupStore;
+import dev.forebay.outbox.JobSearch;
+import dev.forebay.outbox.Outbox;
+import dev.forebay.redis.RedisLinks;
+import dev.forebay.redis.topology.RedisNodes;
+import io.vertx.core.Vertx;
+
+/** One event loop's ways to manage jobs, on connections that intake does not use. */
+public record Managers(JobManager jobs, JobBrowser browser, GroupManager groups) {
+    public static Managers open(Vertx vertx, Destinations destinations, RedisNodes nodes, Metrics metrics) {
+        RedisLinks links = new RedisLinks(vertx, nodes);
+        Outbox quick = destinations.connect(vertx, "manage", 2);
+        // A search may read a whole backlog, and must not hold up a cancel.
+        Outbox slow = destinations.connect(vertx, "search", 1);
+        return new Managers(
+                new JobManager(vertx, new DeferredJobs(quick), links, metrics),
+                new JobBrowser(new JobSearch(slow), links),
+                new GroupManager(new GroupStore(quick), new GroupStore(slow)));
+    }
+}

@@ -1,0 +1,48 @@
+package dev.forebay.queue;
+
+import dev.forebay.config.store.HashTag;
+import dev.forebay.config.store.RedisConfig;
+import dev.forebay.config.store.SentinelConfig;
+import java.util.Objects;
+
+/** One queue, by the name that callers and the outbox know it under. */
+public record Queue(String name, QueueConfig config) {
+    /** The name that workers and consumers use. */
+    public String redisName() {
+        return Objects.requireNonNullElse(config.redisName(), name);
+    }
+
+    /** A stream's key, a channel, or what every key of a BullMQ queue starts with. */
+    public String redisKey() {
+        return config.type() == QueueConfig.Type.BULLMQ ? config.prefix() + ":" + redisName() : redisName();
+    }
+
+    /**
+     * What Forebay's own keys for the queue are named after. It has the queue's slot, which a channel needs no tag for.
+     */
+    public String slotKey() {
+        boolean needsTag =
+                config.type() == QueueConfig.Type.PUBSUB && !redisKey().contains("}");
+        return needsTag ? "{" + redisKey() + "}" : redisKey();
+    }
+
+    /** With its Redis, this is where its jobs go. Outboxes store it, so its form never changes. */
+    public String target() {
+        return config.type().label() + " " + redisKey();
+    }
+
+    /** How its Redis is known until it answers. Outboxes store it too. */
+    public String serverAddress() {
+        RedisConfig redis = config.redis();
+        SentinelConfig sentinel = redis.sentinel();
+        return redis.seeds().get(0) + (sentinel == null ? "" : "/" + sentinel.master()) + "/" + redis.database();
+    }
+
+    /** In a cluster, a script can only reach the keys of one slot. */
+    boolean fitsOneSlot() {
+        return config.redis().mode() != RedisConfig.Mode.CLUSTER
+                || (HashTag.of(slotKey()) != null
+                        && (config.type() != QueueConfig.Type.REDISQ
+                                || config.redisq().sharesOneHashTag()));
+    }
+}

@@ -1,0 +1,76 @@
+package dev.forebay.queue;
+
+import dev.forebay.base.Texts;
+import dev.forebay.config.store.RedisConfig;
+import dev.forebay.config.yaml.Glob;
+import dev.forebay.config.yaml.Setting;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** Finds the queue that a name stands for: its own entry, or else the longest pattern that matches. */
+public final class Queues {
+    private static final int MAX_NAME_LENGTH = 200;
+
+    private final List<QueueConfig> entries;
+    private final Map<String, Queue> named = new LinkedHashMap<>();
+    private final List<QueueConfig> patterns;
+
+    private Queues(List<QueueConfig> entries) {
+        this.entries = List.copyOf(entries);
+        this.patterns = entries.stream()
+                .filter(QueueConfig::isPattern)
+                .sorted(Comparator.comparingInt(entry -> -entry.label().length()))
+                .toList();
+        entries.stream()
+                .filter(entry -> !entry.isPattern())
+                .forEach(entry -> named.put(entry.label(), new Queue(entry.label(), entry)));
+    }
+
+    public static Queues read(Setting at, RedisConfig sharedRedis) {
+        List<QueueConfig> entries = new ArrayList<>();
+        at.entries().forEach((label, entry) -> {
+            if (!isName(label.replace('*', '_'))) {
+                entry.reject("must be a name of up to " + MAX_NAME_LENGTH
+                        + " characters, without ':' or control characters");
+            }
+            entries.add(QueueConfig.read(label, entry, sharedRedis));
+        });
+        if (entries.isEmpty()) {
+            at.reject("must list at least one queue, such as `payments: {}`");
+        }
+        return new Queues(entries);
+    }
+
+    public @Nullable Queue find(String name) {
+        Queue queue = named.get(name);
+        if (queue != null || !isName(name)) {
+            return queue;
+        }
+        for (QueueConfig pattern : patterns) {
+            if (Glob.matches(pattern.label(), name)) {
+                Queue matched = new Queue(name, pattern);
+                // A name can spoil its pattern's hash tag, and its jobs could then never be replayed.
+                return matched.fitsOneSlot() ? matched : null;
+            }
+        }
+        return null;
+    }
+
+    public List<QueueConfig> entries() {
+        return entries;
+    }
+
+    /** The queues that have an entry of their own. */
+    public List<Queue> named() {
+        return List.copyOf(named.values());
+    }
+
+    private static boolean isName(String name) {
+        return Texts.flaw(name, MAX_NAME_LENGTH) == null
+                && name.chars().noneMatch(c -> c == ':' || c == '*' || Character.isISOControl(c));
+    }
+}

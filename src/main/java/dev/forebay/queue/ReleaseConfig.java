@@ -1,0 +1,91 @@
+package dev.forebay.queue;
+
+import dev.forebay.config.yaml.Rate;
+import dev.forebay.config.yaml.Setting;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * When a queue's jobs leave the outbox.
+ *
+ * @param maxWaiting ready jobs in Redis, or 0 for any number
+ * @param holdDelaysOver a job waits in the outbox while more than this is left of its delay; null if none does
+ * @param offersDelaysToRedis a delayed job is held back only if Redis does not take it at once
+ */
+public record ReleaseConfig(
+        int maxWaiting,
+        @Nullable Duration holdDelaysOver,
+        boolean offersDelaysToRedis,
+        @Nullable Aging aging,
+        @Nullable Groups groups) {
+    private static final Duration YEAR = Duration.ofDays(365);
+
+    /** A job gains {@code step} once it has waited {@code after}, and again each {@code every}, up to priority 1. */
+    public record Aging(Duration after, Duration every, int step) {
+        public int priorityAfter(int priority, long waitedMillis) {
+            long overdue = waitedMillis - after.toMillis();
+            return priority <= 1 || overdue < 0
+                    ? priority
+                    : (int) Math.max(1, priority - step * (1 + overdue / every.toMillis()));
+        }
+    }
+
+    public record Groups(@Nullable Rate rateLimit, Map<String, Rate> overrides) {
+        public @Nullable Rate limitOf(String group) {
+            return overrides.getOrDefault(group, rateLimit);
+        }
+    }
+
+    static ReleaseConfig read(Setting queue, QueueConfig.Type type, boolean hasOutbox, RedisqConfig redisq) {
+        int defaultMaxWaiting = type == QueueConfig.Type.REDISQ ? redisq.defaultMaxWaiting() : 0;
+        int maxWaiting = (int) queue.get("maxWaiting").number(defaultMaxWaiting, 1, 100_000_000);
+        Aging aging = readAging(queue.get("aging"));
+        Groups groups = readGroups(queue.get("groups"));
+        Setting hold = queue.get("holdDelaysOver");
+        for (String key : List.of("aging", "groups")) {
+            if (queue.get(key).isPresent() && !queue.get("maxWaiting").isPresent()) {
+                queue.get(key).reject("needs maxWaiting: it orders the jobs that wait in the outbox");
+            }
+        }
+        for (Setting needsOutbox : List.of(hold, queue.get("groups"))) {
+            if (needsOutbox.isPresent() && !hasOutbox) {
+                needsOutbox.reject("needs the outbox, which this queue never uses");
+            }
+        }
+        // A job that became due inside Redis would pass the window, and a stream has no place for one at all.
+        boolean holdsAll = hasOutbox && (maxWaiting > 0 || type == QueueConfig.Type.STREAM);
+        return new ReleaseConfig(
+                maxWaiting,
+                hold.isPresent() || holdsAll ? hold.duration(Duration.ZERO, Duration.ZERO, YEAR) : null,
+                defaultMaxWaiting > 0 && !queue.get("maxWaiting").isPresent() && !hold.isPresent(),
+                aging,
+                groups);
+    }
+
+    private static @Nullable Aging readAging(Setting at) {
+        if (!at.isPresent()) {
+            return null;
+        }
+        Duration every = at.get("every").duration(Duration.ofMinutes(1), Duration.ofMillis(1), YEAR);
+        return new Aging(at.get("after").duration(every, Duration.ZERO, YEAR), every, (int)
+                at.get("step").number(1, 1, QueueConfig.BULLMQ_MAX_PRIORITY));
+    }
+
+    private static @Nullable Groups readGroups(Setting at) {
+        if (!at.isPresent()) {
+            return null;
+        }
+        Map<String, Rate> overrides = new HashMap<>();
+        at.get("overrides").entries().forEach((group, override) -> {
+            override.get("rateLimit").require();
+            Rate rate = Rate.read(override.get("rateLimit"));
+            if (rate != null) {
+                overrides.put(group, rate);
+            }
+        });
+        return new Groups(Rate.read(at.get("rateLimit")), Map.copyOf(overrides));
+    }
+}

@@ -1,0 +1,37 @@
+package dev.forebay.redis;
+
+import java.util.List;
+
+/** What a script did with one job. The letters are stored in receipts, so they never change their meaning. */
+public enum WriteResult {
+    ENQUEUED('e'),
+    DUPLICATE('d'),
+    /** A direct write whose reply was lost had already taken it. */
+    ALREADY_TAKEN('a'),
+    EXPIRED('x'),
+    /** The job's own key holds something else. */
+    WRONG_KEY_TYPE('w'),
+    /** The queue has as many priorities as it may, and the job's is not one of them. */
+    TOO_MANY_PRIORITIES('p'),
+    /** The queue's window is full. */
+    HELD('h'),
+    /** Certainly not in the queue, for want of room or because of the batch's fault. */
+    NOT_TAKEN('n');
+
+    private static final List<WriteResult> ALL = List.of(values());
+
+    private final char letter;
+
+    WriteResult(char letter) {
+        this.letter = letter;
+    }
+
+    static WriteResult of(char letter) {
+        for (WriteResult placement : ALL) {
+            if (placement.letter == letter) {
+                return placement;
+            }
+        }
+        throw new IllegalArgumentException("unknown result " + letter);
+    }
+}

@@ -1,0 +1,75 @@
+package dev.forebay.redis.pubsub;
+
+import dev.forebay.base.Json;
+import dev.forebay.base.Resources;
+import dev.forebay.job.IdempotencyKey;
+import dev.forebay.job.Job;
+import dev.forebay.job.Outcome;
+import dev.forebay.job.Reason;
+import dev.forebay.queue.Queue;
+import dev.forebay.redis.QueueLayout;
+import dev.forebay.redis.RedisLinks;
+import dev.forebay.redis.client.RedisFault;
+import dev.forebay.redis.client.Script;
+import dev.forebay.redis.topology.RedisNode;
+import io.vertx.core.Future;
+import io.vertx.core.buffer.Buffer;
+import io.vertx.redis.client.Request;
+import java.util.List;
+import java.util.function.UnaryOperator;
+
+/** Publishes batches of messages on one channel, at most once each. */
+public final class Publisher {
+    private static final Script PUBLISH = Script.of(Resources.text(Publisher.class, "/dev/forebay/redis/publish.lua"));
+    private static final int REPEAT = -1;
+
+    private final RedisLinks links;
+    private final Queue queue;
+
+    public Publisher(RedisLinks links, Queue queue) {
+        this.links = links;
+        this.queue = queue;
+    }
+
+    /** Gives an outcome for each job, or fails with what {@link RedisFault#of} describes. */
+    public Future<List<Outcome>> publish(List<Job> jobs) {
+        RedisNode node = links.nodes().of(queue);
+        long deadline = node.latestTime() + node.config().timeout().toMillis();
+        UnaryOperator<Request> arguments = request -> {
+            request.arg(1)
+                    .arg(QueueLayout.marksKey(queue))
+                    .arg(queue.redisKey())
+                    .arg(deadline);
+            for (Job job : jobs) {
+                IdempotencyKey mark = job.mark();
+                request.arg(messageOf(job))
+                        .arg(mark == null ? "" : mark.key())
+                        .arg(mark == null ? 0 : mark.until() + job.skewOr(0))
+                        .arg(job.arrivedAt() + job.skewOr(0));
+            }
+            return request;
+        };
+        links.nodes().mayHoldReceipts().add(queue);
+        return links.call(queue, connection -> PUBLISH.run(connection, arguments))
+                .map(reply -> reply.stream()
+                        .map(result -> outcomeOf(result.toInteger()))
+                        .toList());
+    }
+
+    private static Outcome outcomeOf(int result) {
+        if (result >= 0) {
+            return Outcome.published(result);
+        }
+        return result == REPEAT ? Outcome.DUPLICATE : Outcome.dropped(Reason.REDIS_OOM);
+    }
+
+    private static Buffer messageOf(Job job) {
+        byte[] head = Json.bytes(
+                Json.object().put("id", job.id()).put("name", job.name()).put("timestamp", job.arrivedAt()));
+        return Buffer.buffer()
+                .appendBytes(head, 0, head.length - 1)
+                .appendString(",\"data\":")
+                .appendBytes(job.data())
+                .appendString("}");
+    }
+}

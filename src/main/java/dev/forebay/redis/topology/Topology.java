@@ -1,0 +1,35 @@
+package dev.forebay.redis.topology;
+
+import dev.forebay.config.store.Address;
+import dev.forebay.redis.client.Endpoint;
+import io.vertx.core.Future;
+import io.vertx.redis.client.RedisConnection;
+import java.util.Set;
+import java.util.stream.Collectors;
+
+/**
+ * Which primary holds which slots. Outside a cluster, one holds them all.
+ *
+ * @param informants further servers that can be asked for the topology
+ */
+record Topology(Set<Range> ranges, Set<Address> informants) {
+    /** Both ends belong to it. */
+    record Range(int first, int last, Address primary) {}
+
+    /** One way of asking for the topology. */
+    interface Query {
+        Endpoint endpointOf(Address informant);
+
+        Future<Topology> ask(RedisConnection connection, Address informant);
+
+        long intervalMillis();
+    }
+
+    static Topology ofOne(Address primary) {
+        return new Topology(Set.of(new Range(0, Slots.COUNT - 1, primary)), Set.of());
+    }
+
+    Set<Address> primaries() {
+        return ranges.stream().map(Range::primary).collect(Collectors.toSet());
+    }
+}

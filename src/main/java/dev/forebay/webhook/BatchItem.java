@@ -1,0 +1,14 @@
+package dev.forebay.webhook;
+
+import dev.forebay.base.JsonSpan;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One event of a request.
+ *
+ * @param item what the preset's fields are looked up in
+ * @param type where the event's place in a batch gives it
+ * @param body makes the request's body, pruned to this event
+ */
+record BatchItem(JsonSpan item, @Nullable String type, Supplier<byte[]> body) {}

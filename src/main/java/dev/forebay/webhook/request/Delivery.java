@@ -1,0 +1,51 @@
+package dev.forebay.webhook.request;
+
+import io.vertx.core.MultiMap;
+import io.vertx.core.http.HttpHeaders;
+import java.util.List;
+import java.util.Locale;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One webhook request, as it was received.
+ *
+ * @param query still percent-encoded
+ * @param sent the body before it was decompressed, or else the same array
+ * @param receivedAt epoch milliseconds
+ */
+@SuppressWarnings("ArrayRecordComponent") // The body is never changed, and too large to copy.
+public record Delivery(
+        String path, @Nullable String query, MultiMap headers, byte[] body, byte[] sent, long receivedAt) {
+    public boolean wasCompressed() {
+        return body != sent;
+    }
+
+    public Delivery asSent() {
+        return new Delivery(path, query, headers, sent, sent, receivedAt);
+    }
+
+    /** The first of these headers that is not empty. */
+    @Nullable
+    public String header(List<String> names) {
+        for (String name : names) {
+            String value = headers.get(name);
+            if (value != null && !value.isEmpty()) {
+                return value;
+            }
+        }
+        return null;
+    }
+
+    @Nullable
+    public String parameter(String name) {
+        return query == null ? null : Form.ofQuery(query).first(name);
+    }
+
+    /** In lower case and without parameters; empty if there is none. */
+    public String mediaType() {
+        String type = Objects.requireNonNullElse(headers.get(HttpHeaders.CONTENT_TYPE), "");
+        int parameters = type.indexOf(';');
+        return (parameters < 0 ? type : type.substring(0, parameters)).strip().toLowerCase(Locale.ROOT);
+    }
+}

@@ -1,0 +1,96 @@
+package dev.forebay.webhook.request;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.core.JsonGenerator;
+import dev.forebay.base.Json;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.net.URLDecoder;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** The fields of a form or a query string, in their order. */
+public record Form(Map<String, List<String>> fields) {
+    public static final int MAX_FIELDS = 10_000;
+
+    /** Null for a body that would not survive as an object: a broken escape, no UTF-8, or too many fields. */
+    public static @Nullable Form ofBody(byte[] body) {
+        return parse(new String(body, ISO_8859_1), Form::decode);
+    }
+
+    /** A part that cannot be decoded stays as it was sent. */
+    public static Form ofQuery(@Nullable String query) {
+        Form form = query == null ? null : parse(query, part -> Objects.requireNonNullElse(decode(part), part));
+        return form == null ? new Form(new LinkedHashMap<>()) : form;
+    }
+
+    @Nullable
+    public String first(String name) {
+        List<String> values = fields.get(name);
+        return values == null ? null : values.get(0);
+    }
+
+    public byte[] toJson() {
+        ByteArrayOutputStream object = new ByteArrayOutputStream();
+        try (JsonGenerator json = Json.FACTORY.createGenerator(object)) {
+            writeTo(json);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+        return object.toByteArray();
+    }
+
+    /** Writes an object, in which a repeated key holds an array. */
+    public void writeTo(JsonGenerator json) throws IOException {
+        json.writeStartObject();
+        for (Map.Entry<String, List<String>> field : fields.entrySet()) {
+            List<String> values = field.getValue();
+            json.writeFieldName(field.getKey());
+            if (values.size() == 1) {
+                json.writeString(values.get(0));
+            } else {
+                json.writeArray(values.toArray(String[]::new), 0, values.size());
+            }
+        }
+        json.writeEndObject();
+    }
+
+    private static @Nullable Form parse(String text, Function<String, @Nullable String> decoder) {
+        String[] pairs = text.split("&", MAX_FIELDS + 1);
+        if (pairs.length > MAX_FIELDS) {
+            return null;
+        }
+        Map<String, List<String>> fields = new LinkedHashMap<>();
+        for (String pair : pairs) {
+            if (pair.isEmpty()) {
+                continue;
+            }
+            int equals = pair.indexOf('=');
+            String name = decoder.apply(equals < 0 ? pair : pair.substring(0, equals));
+            String value = decoder.apply(equals < 0 ? "" : pair.substring(equals + 1));
+            if (name == null || value == null) {
+                return null;
+            }
+            fields.computeIfAbsent(name, first -> new ArrayList<>(1)).add(value);
+        }
+        return new Form(fields);
+    }
+
+    /** Goes by way of bytes, since the JDK's decoder silently replaces whatever is not UTF-8. */
+    public static @Nullable String decode(String part) {
+        try {
+            byte[] bytes = URLDecoder.decode(part, ISO_8859_1).getBytes(ISO_8859_1);
+            return Json.isUtf8(bytes) ? new String(bytes, UTF_8) : null;
+        } catch (IllegalArgumentException brokenEscape) {
+            return null;
+        }
+    }
+}
