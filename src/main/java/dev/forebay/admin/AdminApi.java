@@ -2,9 +2,9 @@ package dev.forebay.admin;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.forebay.config.Config;
-import dev.forebay.http.JobEndpoint;
-import dev.forebay.http.Problem;
-import dev.forebay.http.ProblemCode;
+import dev.forebay.http.manage.JobEndpoint;
+import dev.forebay.http.problem.Problem;
+import dev.forebay.http.problem.ProblemCode;
 import dev.forebay.intake.Intakes;
 import dev.forebay.job.OutcomeUnknown;
 import dev.forebay.manage.Managers;

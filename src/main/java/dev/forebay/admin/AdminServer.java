@@ -2,9 +2,9 @@ package dev.forebay.admin;
 
 import dev.forebay.config.AdminConfig;
 import dev.forebay.config.yaml.Secret;
-import dev.forebay.http.OpenApi;
-import dev.forebay.http.Problem;
-import dev.forebay.http.ProblemCode;
+import dev.forebay.http.api.OpenApi;
+import dev.forebay.http.problem.Problem;
+import dev.forebay.http.problem.ProblemCode;
 import dev.forebay.metrics.Metrics;
 import io.vertx.core.Future;
 import io.vertx.core.Handler;

@@ -3,7 +3,7 @@ package dev.forebay.admin;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.forebay.base.Deadline;
-import dev.forebay.http.BacklogEndpoint;
+import dev.forebay.http.manage.BacklogEndpoint;
 import dev.forebay.intake.OutboxGauges;
 import dev.forebay.metrics.GaugeTable;
 import dev.forebay.metrics.Metrics;

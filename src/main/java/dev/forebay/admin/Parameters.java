@@ -3,10 +3,10 @@ package dev.forebay.admin;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.forebay.config.yaml.Units;
-import dev.forebay.http.BodyFields;
-import dev.forebay.http.Problem;
-import dev.forebay.http.ProblemCode;
-import dev.forebay.http.Query;
+import dev.forebay.http.api.BodyFields;
+import dev.forebay.http.api.Query;
+import dev.forebay.http.problem.Problem;
+import dev.forebay.http.problem.ProblemCode;
 import dev.forebay.outbox.RowChanges;
 import dev.forebay.outbox.RowFilter;
 import dev.forebay.outbox.RowKey;

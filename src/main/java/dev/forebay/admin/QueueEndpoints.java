@@ -2,8 +2,8 @@ package dev.forebay.admin;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.forebay.base.Json;
-import dev.forebay.http.Problem;
-import dev.forebay.http.ProblemCode;
+import dev.forebay.http.problem.Problem;
+import dev.forebay.http.problem.ProblemCode;
 import dev.forebay.intake.OutboxGauges;
 import dev.forebay.outbox.DrainControls;
 import dev.forebay.queue.Queue;

@@ -2,9 +2,9 @@ package dev.forebay.admin;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.forebay.base.Json;
-import dev.forebay.http.BodyFields;
-import dev.forebay.http.Problem;
-import dev.forebay.http.ProblemCode;
+import dev.forebay.http.api.BodyFields;
+import dev.forebay.http.problem.Problem;
+import dev.forebay.http.problem.ProblemCode;
 import dev.forebay.job.Split;
 import dev.forebay.outbox.SplitStore;
 import dev.forebay.queue.Queue;

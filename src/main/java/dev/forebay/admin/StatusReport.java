@@ -4,7 +4,7 @@ import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.forebay.base.Json;
 import dev.forebay.config.Config;
-import dev.forebay.http.ConsumerEndpoint;
+import dev.forebay.http.manage.ConsumerEndpoint;
 import dev.forebay.intake.Intakes;
 import dev.forebay.intake.OutboxGauges;
 import dev.forebay.job.Split;

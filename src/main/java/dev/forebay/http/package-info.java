@@ -1,9 +1,9 @@
 /**
  * The public port.
  *
- * <p>Each request is an {@link dev.forebay.http.Exchange}, which reads the body within its limits and replies exactly
- * once. An endpoint turns the body into jobs, hands them to its loop's intake, and leaves the reply to
- * {@link dev.forebay.http.Replies}. Event loops share nothing but the {@link dev.forebay.http.Capacity}.
+ * <p>Each request is an {@link dev.forebay.http.server.Exchange}, which reads the body within its limits and replies
+ * exactly once. An ingest endpoint turns the body into jobs and hands them to its loop's intake. Event loops share
+ * nothing but the {@link dev.forebay.http.server.Capacity}.
  */
 @NullMarked
 package dev.forebay.http;

@@ -9,7 +9,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import dev.forebay.base.Labelled;
 import dev.forebay.fixture.FaultProxy;
 import dev.forebay.fixture.RunningGateway;
-import dev.forebay.http.ProblemCode;
+import dev.forebay.http.problem.ProblemCode;
 import dev.forebay.job.Reason;
 import dev.forebay.job.Status;
 import java.util.List;

@@ -1,0 +1,119 @@
+package dev.forebay.http.api;
+
+import dev.forebay.base.Labelled;
+import dev.forebay.base.Texts;
+import dev.forebay.http.problem.Problem;
+import dev.forebay.http.problem.ProblemCode;
+import io.vertx.ext.web.RoutingContext;
+import io.vertx.ext.web.handler.HttpException;
+import java.util.List;
+import java.util.Objects;
+import java.util.Set;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** The parameters in a request's path and query. Each reader throws a {@link Problem} that names the one at fault. */
+public class Query {
+    private static final int MAX_LIMIT = 1000;
+
+    private final RoutingContext route;
+
+    /** A misspelt filter would widen a change, so any name but those given is refused. */
+    public Query(RoutingContext route, String... allowed) {
+        this.route = route;
+        for (String name : namesIn(route)) {
+            if (!List.of(allowed).contains(name)) {
+                throw invalid(
+                        name,
+                        "is not a parameter here; this path takes "
+                                + (allowed.length == 0 ? "none" : String.join(", ", allowed)));
+            }
+            if (route.queryParam(name).size() > 1) {
+                throw invalid(name, "is given more than once");
+            }
+        }
+    }
+
+    public int limit(int fallback) {
+        String limit = text("limit");
+        return limit == null ? fallback : (int) number("limit", limit, MAX_LIMIT);
+    }
+
+    public boolean flag(String name) {
+        return switch (Objects.requireNonNullElse(text(name), "false")) {
+            case "true" -> true;
+            case "false" -> false;
+            default -> throw invalid(name, "must be true or false");
+        };
+    }
+
+    public String textInPath(String name) {
+        return storable(name, rawInPath(name));
+    }
+
+    /** For a caller that checks it. */
+    public String rawInPath(String name) {
+        return route.pathParam(name);
+    }
+
+    /** An empty field of a form counts as absent. */
+    public @Nullable String text(String name) {
+        String value = route.queryParams().get(name);
+        return value == null || value.isEmpty() ? null : storable(name, value);
+    }
+
+    public <E extends Labelled> @Nullable E choice(String name, E[] known) {
+        String given = text(name);
+        return given == null
+                ? null
+                : Stream.of(known)
+                        .filter(value -> value.label().equals(given))
+                        .findFirst()
+                        .orElseThrow(() -> invalid(
+                                name,
+                                "must be one of "
+                                        + Stream.of(known).map(Labelled::label).collect(Collectors.joining(", "))));
+    }
+
+    public String after(Pattern form, String firstPage) {
+        String cursor = text("after");
+        if (cursor != null && !form.matcher(cursor).matches()) {
+            throw notACursor();
+        }
+        return Objects.requireNonNullElse(cursor, firstPage);
+    }
+
+    private static Set<String> namesIn(RoutingContext route) {
+        try {
+            return route.queryParams().names();
+        } catch (HttpException undecodable) {
+            throw invalid("The query", "has a broken escape; write % as %25");
+        }
+    }
+
+    protected static Problem notACursor() {
+        return invalid("after", "must be the value of next in an earlier reply");
+    }
+
+    protected static String storable(String name, String value) {
+        String flaw = Texts.flaw(value, Integer.MAX_VALUE);
+        if (flaw != null) {
+            throw invalid(name, flaw);
+        }
+        return value;
+    }
+
+    protected static long number(String name, String text, long max) {
+        long number = text.matches("[0-9]{1,18}") ? Long.parseLong(text) : 0;
+        if (number < 1 || number > max) {
+            throw invalid(name, "must be a whole number from 1" + (max == Long.MAX_VALUE ? "" : " to " + max));
+        }
+        return number;
+    }
+
+    protected static Problem invalid(String name, String flaw) {
+        return new Problem(ProblemCode.BAD_REQUEST, name + " " + flaw);
+    }
+}

@@ -1,0 +1,198 @@
+package dev.forebay.http.ingest;
+
+import com.fasterxml.jackson.core.JsonLocation;
+import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.core.JsonToken;
+import com.fasterxml.jackson.core.exc.StreamConstraintsException;
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.forebay.base.InvalidField;
+import dev.forebay.base.Json;
+import dev.forebay.base.Labelled;
+import dev.forebay.base.Texts;
+import dev.forebay.config.yaml.Units;
+import dev.forebay.http.problem.Problem;
+import dev.forebay.http.problem.ProblemCode;
+import dev.forebay.job.Job;
+import dev.forebay.job.JobOptions;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Reads a producer's job or event, or an array of them. Each {@code data} is cut out of the body, so its bytes stay the same. */
+final class EntryParser {
+    static final int MAX_ENTRIES = 1000;
+
+    private static final byte[] NO_DATA = {'{', '}'};
+
+    enum Kind implements Labelled {
+        JOB("a job, such as {\"name\": \"welcome\", \"data\": {}}", "a job; those are name, data and opts"),
+        EVENT("an event, such as {\"data\": {}}", "an event; those are data, id, name and opts");
+
+        private final String example;
+        private final String fields;
+
+        Kind(String example, String fields) {
+            this.example = example;
+            this.fields = fields;
+        }
+    }
+
+    /** The path is its place in the body, for a problem to name. */
+    @SuppressWarnings("ArrayRecordComponent") // The data is never changed, and too large to copy.
+    record Entry(String path, @Nullable String id, @Nullable String name, byte[] data, JobOptions options) {}
+
+    record Parsed(List<Entry> entries, boolean isList) {}
+
+    private final byte[] text;
+    private final JsonParser parser;
+    private final Kind kind;
+
+    private EntryParser(byte[] text, JsonParser parser, Kind kind) {
+        this.text = text;
+        this.parser = parser;
+        this.kind = kind;
+    }
+
+    /** Throws a {@link Problem} at the first fault. */
+    static Parsed parse(byte[] body, Kind kind) {
+        byte[] text = Json.withoutByteOrderMark(body);
+        if (!Json.isUtf8(text)) {
+            throw invalidJson("is not UTF-8");
+        }
+        try (JsonParser parser = Json.parser(text)) {
+            return new EntryParser(text, parser, kind).readBody();
+        } catch (StreamConstraintsException e) {
+            throw invalidJson("nests more than " + Json.MAX_DEPTH + " levels deep, or holds too long a number or name");
+        } catch (JsonProcessingException e) {
+            JsonLocation at = e.getLocation();
+            throw invalidJson("is not valid JSON"
+                    + (at == null ? "" : " near line " + at.getLineNr() + ", column " + at.getColumnNr()));
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    private Parsed readBody() throws IOException {
+        JsonToken first = parser.nextToken();
+        if (first == null) {
+            throw invalidJson("is empty");
+        }
+        boolean isList = first == JsonToken.START_ARRAY;
+        List<Entry> entries = isList ? readList() : List.of(readEntry(""));
+        if (parser.nextToken() != null) {
+            throw invalidJson("holds more than one JSON value; send several " + kind.label() + "s as an array");
+        }
+        return new Parsed(entries, isList);
+    }
+
+    private List<Entry> readList() throws IOException {
+        List<Entry> entries = new ArrayList<>();
+        while (parser.nextToken() != JsonToken.END_ARRAY) {
+            if (entries.size() == MAX_ENTRIES) {
+                throw new Problem(
+                        ProblemCode.TOO_MANY_JOBS,
+                        "A request may hold at most " + MAX_ENTRIES + " " + kind.label() + "s");
+            }
+            entries.add(readEntry("[" + entries.size() + "]"));
+        }
+        return entries;
+    }
+
+    private Entry readEntry(String path) throws IOException {
+        try {
+            return readFields(path);
+        } catch (InvalidField invalid) {
+            throw Problem.at(ProblemCode.INVALID_JOB, invalid.under(path));
+        }
+    }
+
+    private Entry readFields(String path) throws IOException {
+        if (parser.currentToken() != JsonToken.START_OBJECT) {
+            throw new InvalidField("", "must be " + kind.example);
+        }
+        String id = null;
+        String name = null;
+        byte[] data = null;
+        JobOptions options = null;
+        parser.nextToken();
+        while (parser.currentToken() == JsonToken.FIELD_NAME) {
+            String field = parser.currentName();
+            parser.nextToken();
+            if (field.equals("name")) {
+                name = once(field, name, readText(field, Job.MAX_NAME_LENGTH));
+            } else if (field.equals("data")) {
+                data = once(field, data, cutValue());
+            } else if (field.equals("opts")) {
+                options = once(field, options, readOptions());
+            } else if (field.equals("id") && kind == Kind.EVENT) {
+                id = once(field, id, readText(field, IdempotencyHeader.MAX_LENGTH));
+            } else {
+                throw new InvalidField(
+                        field.isEmpty() ? "\"\"" : Texts.mend(field, 100), "is not a field of " + kind.fields);
+            }
+        }
+        if (kind == Kind.JOB ? name == null : data == null) {
+            throw new InvalidField(kind == Kind.JOB ? "name" : "data", "is required");
+        }
+        return new Entry(path, id, name, data == null ? NO_DATA : data, options == null ? JobOptions.NONE : options);
+    }
+
+    /** For an event, a null counts as absent, and an id may be a whole number. */
+    private @Nullable String readText(String field, int maxLength) throws IOException {
+        JsonToken token = parser.currentToken();
+        String value = token == JsonToken.VALUE_NULL && kind == Kind.EVENT ? null : parser.getText();
+        if (value != null) {
+            boolean isText =
+                    token == JsonToken.VALUE_STRING || (token == JsonToken.VALUE_NUMBER_INT && field.equals("id"));
+            String flaw = isText ? Texts.flaw(value, maxLength) : "must be a string";
+            if (flaw != null) {
+                throw new InvalidField(field, flaw);
+            }
+        }
+        parser.nextToken();
+        return value;
+    }
+
+    private JobOptions readOptions() throws IOException {
+        byte[] json = cutValue();
+        if (json.length > JobOptions.MAX_SIZE) {
+            throw new InvalidField("opts", "must be at most " + Units.describeBytes(JobOptions.MAX_SIZE) + " long");
+        }
+        JsonNode given = Json.MAPPER.readTree(json);
+        try {
+            return given.isNull() ? JobOptions.NONE : JobOptions.parse(given);
+        } catch (InvalidField invalid) {
+            throw invalid.under("opts");
+        }
+    }
+
+    /** Copies the current value's bytes and moves past it. Going by the next token saves decoding a long string. */
+    private byte[] cutValue() throws IOException {
+        int start = tokenOffset();
+        parser.skipChildren().nextToken();
+        int end = tokenOffset();
+        while (text[end - 1] == ',' || Character.isWhitespace(text[end - 1])) {
+            end--;
+        }
+        return Arrays.copyOfRange(text, start, end);
+    }
+
+    private int tokenOffset() {
+        return (int) parser.currentTokenLocation().getByteOffset();
+    }
+
+    private static <T> @Nullable T once(String field, @Nullable T earlier, @Nullable T value) {
+        if (earlier != null) {
+            throw new InvalidField(field, "appears twice");
+        }
+        return value;
+    }
+
+    private static Problem invalidJson(String flaw) {
+        return new Problem(ProblemCode.INVALID_JSON, "The body " + flaw);
+    }
+}

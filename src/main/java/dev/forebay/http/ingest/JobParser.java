@@ -1,0 +1,49 @@
+package dev.forebay.http.ingest;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.forebay.base.InvalidField;
+import dev.forebay.config.yaml.Units;
+import dev.forebay.http.problem.Problem;
+import dev.forebay.http.problem.ProblemCode;
+import dev.forebay.job.Job;
+import dev.forebay.queue.QueueConfig;
+import java.util.ArrayList;
+import java.util.List;
+
+/** Reads a producer's job, or array of jobs, for one queue. */
+final class JobParser {
+    record Parsed(List<Job> jobs, boolean isList) {}
+
+    private JobParser() {}
+
+    /** Throws a {@link Problem} for a fault. */
+    static Parsed parse(byte[] body, QueueConfig queue, long now) {
+        EntryParser.Parsed parsed = EntryParser.parse(body, EntryParser.Kind.JOB);
+        List<Job> jobs = new ArrayList<>(parsed.entries().size());
+        for (EntryParser.Entry entry : parsed.entries()) {
+            try {
+                queue.check(entry.options());
+            } catch (InvalidField invalid) {
+                throw Problem.at(ProblemCode.INVALID_JOB, invalid.under("opts").under(entry.path()));
+            }
+            Job job = Job.arriving(
+                    requireNonNull(entry.name()), entry.data(), entry.options().over(queue.defaults()), now);
+            checkSize(job, queue, entry.path());
+            jobs.add(job);
+        }
+        return new Parsed(jobs, parsed.isList());
+    }
+
+    static void checkSize(Job job, QueueConfig queue, String path) {
+        if (job.data().length > queue.maxJobSize()) {
+            String flaw = "is larger than this queue's limit of " + Units.describeBytes(queue.maxJobSize());
+            throw Problem.at(ProblemCode.JOB_TOO_LARGE, new InvalidField("data", flaw).under(path));
+        }
+        if (job.exceedsSizeLimit()) {
+            String flaw =
+                    "is larger than the job's sizeLimit of " + job.options().sizeLimit() + " bytes";
+            throw Problem.at(ProblemCode.JOB_TOO_LARGE, new InvalidField("data", flaw).under(path));
+        }
+    }
+}

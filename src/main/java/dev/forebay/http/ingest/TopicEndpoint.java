@@ -1,0 +1,165 @@
+package dev.forebay.http.ingest;
+
+import dev.forebay.base.InvalidField;
+import dev.forebay.base.Json;
+import dev.forebay.config.ClientConfig;
+import dev.forebay.config.Config;
+import dev.forebay.config.RouteConfig;
+import dev.forebay.config.ServerConfig;
+import dev.forebay.config.TopicConfig;
+import dev.forebay.http.problem.Problem;
+import dev.forebay.http.problem.ProblemCode;
+import dev.forebay.http.server.Clients;
+import dev.forebay.http.server.Exchange;
+import dev.forebay.job.IdempotencyKey;
+import dev.forebay.metrics.Metrics;
+import dev.forebay.queue.QueueConfig;
+import dev.forebay.routing.Evaluation;
+import dev.forebay.routing.Evaluator;
+import dev.forebay.routing.ExpressionInput;
+import dev.forebay.routing.Fanout;
+import dev.forebay.routing.RequestVariables;
+import dev.forebay.routing.RoutedEvent;
+import dev.forebay.routing.RoutedJob;
+import dev.forebay.routing.Routes;
+import dev.forebay.webhook.VisibleRequest;
+import io.micrometer.core.instrument.Timer;
+import io.vertx.core.Future;
+import io.vertx.core.http.HttpServerRequest;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** {@code POST /v1/topics/{topic}/events}, for all event loops. */
+public final class TopicEndpoint {
+    private record Topic(TopicConfig config, Routes routes, RoutingReport report, Evaluator evaluator) {}
+
+    private record Publication(
+            Topic topic, ClientConfig client, @Nullable IdempotencyHeader key, RequestVariables variables) {}
+
+    private final ServerConfig server;
+    private final Clients clients;
+    private final Metrics metrics;
+    private final Timer duration;
+    private volatile Map<String, Topic> byName;
+
+    public TopicEndpoint(Config config, Clients clients, Metrics metrics) {
+        this.server = config.server();
+        this.clients = clients;
+        this.metrics = metrics;
+        this.duration = metrics.requestDuration("topics");
+        this.byName = topicsOf(config, metrics);
+    }
+
+    public void reload(Config config) {
+        byName = topicsOf(config, metrics);
+    }
+
+    private static Map<String, Topic> topicsOf(Config config, Metrics metrics) {
+        Map<String, Topic> topics = new HashMap<>();
+        config.topics()
+                .forEach((name, topic) -> topics.put(
+                        name,
+                        new Topic(
+                                topic,
+                                new Routes(topic.routes()),
+                                new RoutingReport("topic", name, metrics),
+                                new Evaluator(name))));
+        return topics;
+    }
+
+    public void publish(Exchange exchange, String name, Submitter submitter) {
+        HttpServerRequest request = exchange.request();
+        ClientConfig client = clients.authenticate(request);
+        Topic topic = byName.get(name);
+        if (topic == null) {
+            throw new Problem(ProblemCode.UNKNOWN_TOPIC, "No topic of this name is configured");
+        }
+        if (!client.mayPublish(name)) {
+            throw new Problem(ProblemCode.FORBIDDEN, "The client " + client.name() + " may not publish to this topic");
+        }
+        RequestVariables variables = VisibleRequest.ofProducer(request.headers(), request.query());
+        Publication publication = new Publication(topic, client, IdempotencyHeader.of(request, client), variables);
+        exchange.read(
+                server.maxBodySize(),
+                topic.routes().maxQuickBody(),
+                duration,
+                (body, sent) -> receive(publication, body),
+                routed -> routed.onSuccess(topic.report()::observe)
+                        .compose(fanout -> submitter.submit(exchange, fanout, variables))
+                        .onComplete(results -> Replies.toProducer(exchange, results, true), exchange::fail));
+    }
+
+    private Future<Fanout> receive(Publication publication, byte[] body) {
+        long now = System.currentTimeMillis();
+        List<EntryParser.Entry> events =
+                EntryParser.parse(body, EntryParser.Kind.EVENT).entries();
+        Topic topic = publication.topic();
+        return topic.routes().hasExpressions() || topic.config().schema() != null
+                ? topic.evaluator().run(() -> route(publication, events, now))
+                : Future.succeededFuture(route(publication, events, now));
+    }
+
+    private Fanout route(Publication publication, List<EntryParser.Entry> events, long now) {
+        TopicConfig topic = publication.topic().config();
+        events.forEach(event -> check(topic, event));
+        Evaluation evaluation = new Evaluation(server, publication.variables());
+        Fanout fanout = new Fanout();
+        for (int i = 0; i < events.size(); i++) {
+            int index = i;
+            EntryParser.Entry event = events.get(index);
+            String name = Objects.requireNonNullElse(event.name(), topic.name());
+            RoutedEvent routed = new RoutedEvent(
+                    new ExpressionInput(event.data(), name),
+                    name,
+                    event.data(),
+                    event.options(),
+                    now,
+                    now,
+                    route -> markOf(publication, route, event.id(), index, now));
+            publication.topic().routes().route(routed, evaluation, fanout);
+        }
+        for (RoutedJob routed : fanout.jobs()) {
+            QueueConfig queue = routed.queue().config();
+            if (routed.job().error() == null && queue.type() != QueueConfig.Type.PUBSUB) {
+                JobParser.checkSize(
+                        routed.job(), queue, events.get(routed.index()).path());
+            }
+        }
+        return fanout;
+    }
+
+    private static void check(TopicConfig topic, EntryParser.Entry event) {
+        if (event.options().jobId() != null) {
+            String flaw = "cannot be shared by the jobs of an event; give the event an id";
+            throw Problem.at(ProblemCode.INVALID_JOB, new InvalidField("opts.jobId", flaw).under(event.path()));
+        }
+        try {
+            for (RouteConfig route : topic.routes()) {
+                route.queue().config().check(route.queue().config().applicable(event.options()));
+            }
+        } catch (InvalidField invalid) {
+            throw Problem.at(ProblemCode.INVALID_JOB, invalid.under("opts").under(event.path()));
+        }
+        try {
+            if (topic.schema() != null) {
+                topic.schema().check(Json.exactTree(event.data()));
+            }
+        } catch (InvalidField violation) {
+            throw Problem.at(
+                    ProblemCode.SCHEMA_VIOLATION, violation.under("data").under(event.path()));
+        }
+    }
+
+    private static @Nullable IdempotencyKey markOf(
+            Publication publication, RouteConfig route, @Nullable String id, int index, long now) {
+        TopicConfig topic = publication.topic().config();
+        if (id == null) {
+            return publication.key() == null ? null : publication.key().markOfEvent(topic, route, index, now);
+        }
+        long until = now + route.queue().config().idempotencyWindow().toMillis();
+        return IdempotencyKey.of(until, "event", publication.client().name(), topic.name(), route.id(), id);
+    }
+}

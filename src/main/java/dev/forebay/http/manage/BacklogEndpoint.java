@@ -1,0 +1,187 @@
+package dev.forebay.http.manage;
+
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.forebay.base.Json;
+import dev.forebay.base.Texts;
+import dev.forebay.config.yaml.Rate;
+import dev.forebay.http.api.BodyFields;
+import dev.forebay.http.api.Query;
+import dev.forebay.http.problem.Problem;
+import dev.forebay.http.problem.ProblemCode;
+import dev.forebay.job.Job;
+import dev.forebay.job.JobOptions;
+import dev.forebay.job.JobPage;
+import dev.forebay.manage.GroupManager;
+import dev.forebay.manage.JobBrowser;
+import dev.forebay.manage.JobManager;
+import dev.forebay.manage.Managers;
+import dev.forebay.outbox.GroupStore;
+import io.vertx.core.Future;
+import io.vertx.core.http.HttpMethod;
+import java.time.Duration;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** Lists, counts and retries a queue's jobs, and limits its groups. */
+public final class BacklogEndpoint {
+    private static final int PAGE = 100;
+    private static final Duration LONGEST_HOLD = Duration.ofDays(30);
+
+    private final JobManager jobs;
+    private final JobBrowser browser;
+    private final GroupManager groups;
+
+    public BacklogEndpoint(Managers management) {
+        this.jobs = management.jobs();
+        this.browser = management.browser();
+        this.groups = management.groups();
+    }
+
+    public static ObjectNode describe(GroupStore.Census census) {
+        ObjectNode json = Json.object().put("count", census.groups()).put("limited", census.limited());
+        ArrayNode largest = json.putArray("largest");
+        census.largest()
+                .forEach(size -> largest.addObject()
+                        .put("id", size.group())
+                        .put("deferred", size.pending())
+                        .put("limited", size.limited()));
+        return json;
+    }
+
+    public void mount(QueueRoutes routes) {
+        routes.get("/jobs", call -> list(call, null), "state", "after", "limit");
+        routes.get(
+                "/counts",
+                call -> browser.count(QueueKinds.bullMq(call.queue()), null).map(counts -> add(Json.object(), counts)));
+        routes.withBody(HttpMethod.POST, "/retry", this::retry, "name");
+        routes.get(
+                "/groups",
+                call -> groups.census(
+                                QueueKinds.withGroups(call.queue()),
+                                call.query().limit(PAGE))
+                        .map(BacklogEndpoint::describe),
+                "limit");
+        routes.get("/groups/:group", this::describeGroup);
+        routes.get("/groups/:group/jobs", call -> list(call, groupOf(call)), "state", "after", "limit");
+        routes.withBody(
+                HttpMethod.PUT,
+                "/groups/:group/rate-limit",
+                call -> setRate(call, rateIn(call.body())),
+                "max",
+                "duration");
+        routes.delete("/groups/:group/rate-limit", call -> setRate(call, null));
+        routes.withBody(
+                HttpMethod.POST,
+                "/groups/:group/hold",
+                call -> hold(
+                        call,
+                        call.body()
+                                .require("duration")
+                                .duration("duration", Duration.ZERO, Duration.ofMillis(1), LONGEST_HOLD)),
+                "duration");
+        routes.delete("/groups/:group/hold", call -> hold(call, Duration.ZERO));
+    }
+
+    private Future<ObjectNode> list(Call call, @Nullable String group) {
+        Query query = call.query();
+        JobPage.State state =
+                Objects.requireNonNullElse(query.choice("state", JobPage.State.values()), JobPage.State.WAITING);
+        boolean hasGroups = call.queue().config().release().groups() != null;
+        return browser.list(
+                        call.queue(),
+                        state,
+                        group,
+                        query.after(JobBrowser.CURSOR, JobBrowser.FIRST_PAGE),
+                        query.limit(PAGE))
+                .map(page -> {
+                    ObjectNode reply = Json.object();
+                    ArrayNode list = reply.putArray("jobs");
+                    for (JobPage.Entry job : page.jobs()) {
+                        ObjectNode entry = list.addObject()
+                                .put("id", job.id())
+                                .put("name", job.name())
+                                .put("priority", job.priority())
+                                .put("timestamp", job.timestamp())
+                                .put("store", job.inOutbox() ? "outbox" : "redis")
+                                .put("reason", job.reason());
+                        if (hasGroups) {
+                            entry.put("group", job.group());
+                        }
+                    }
+                    return reply.put("next", page.next());
+                });
+    }
+
+    private Future<ObjectNode> retry(Call call) {
+        return jobs.retryFailed(
+                        QueueKinds.withWorkers(call.queue()), call.body().optionalText("name", Job.MAX_NAME_LENGTH))
+                .map(QueueRoutes::describe);
+    }
+
+    private Future<ObjectNode> describeGroup(Call call) {
+        String group = groupOf(call);
+        return groups.limitOf(call.queue(), group)
+                .compose(limit ->
+                        browser.count(call.queue(), group).map(counts -> add(describe(group, limit), counts)));
+    }
+
+    private Future<ObjectNode> setRate(Call call, @Nullable Rate rate) {
+        String group = groupOf(call);
+        return groups.setRate(call.queue(), group, rate).map(limit -> describe(group, limit));
+    }
+
+    private Future<ObjectNode> hold(Call call, Duration duration) {
+        String group = groupOf(call);
+        return groups.hold(call.queue(), group, duration).map(limit -> describe(group, limit));
+    }
+
+    private static Rate rateIn(BodyFields body) {
+        return new Rate(
+                body.require("max").number("max", 1, 1, Rate.MOST),
+                body.duration("duration", Duration.ofSeconds(1), Duration.ofMillis(1), Rate.LONGEST));
+    }
+
+    private static String groupOf(Call call) {
+        QueueKinds.withGroups(call.queue());
+        String group = call.query().rawInPath("group");
+        String flaw = Texts.flaw(group, JobOptions.MAX_GROUP_LENGTH);
+        if (flaw != null) {
+            throw new Problem(ProblemCode.BAD_REQUEST, "The group's id " + flaw);
+        }
+        return group;
+    }
+
+    private static ObjectNode describe(String group, GroupStore.Limit limit) {
+        ObjectNode json = Json.object()
+                .put("id", group)
+                .put("heldUntil", Objects.toString(limit.heldUntil(), null))
+                .putNull("rateLimit");
+        Rate rate = limit.rate();
+        if (rate != null) {
+            json.putObject("rateLimit")
+                    .put("max", rate.max())
+                    .put("duration", rate.duration().toMillis());
+        }
+        return json;
+    }
+
+    private static ObjectNode add(ObjectNode json, JobBrowser.Counts counts) {
+        json.put(
+                        "waiting",
+                        counts.waiting().values().stream()
+                                .mapToLong(ready -> ready.inRedis() + ready.inOutbox())
+                                .sum())
+                .put("active", counts.active())
+                .put("delayed", counts.delayed())
+                .put("exact", counts.whole());
+        ArrayNode priorities = json.putArray("priorities");
+        counts.waiting()
+                .forEach((priority, ready) -> priorities
+                        .addObject()
+                        .put("priority", priority)
+                        .put("waiting", ready.inRedis() + ready.inOutbox())
+                        .put("deferred", ready.inOutbox()));
+        return json;
+    }
+}

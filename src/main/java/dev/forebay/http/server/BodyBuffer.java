@@ -1,0 +1,64 @@
+package dev.forebay.http.server;
+
+import dev.forebay.config.yaml.Units;
+import dev.forebay.http.problem.Problem;
+import dev.forebay.http.problem.ProblemCode;
+import io.vertx.core.buffer.Buffer;
+import java.util.Arrays;
+
+/** Gathers one body. It takes memory as bytes arrive, so a length that is merely declared reserves nothing. */
+final class BodyBuffer {
+    private static final byte[] EMPTY = {};
+
+    private final Capacity capacity;
+    private final int limit;
+    private final int expected;
+    private byte[] bytes = EMPTY;
+    private int length;
+    private int reserved;
+
+    /** Takes -1 for a length that is not declared. Throws a {@link Problem} for one beyond the limit. */
+    BodyBuffer(Capacity capacity, int limit, long declaredLength) {
+        if (declaredLength > limit) {
+            throw tooLarge(limit);
+        }
+        this.capacity = capacity;
+        this.limit = limit;
+        this.expected = declaredLength < 0 ? limit : (int) declaredLength;
+    }
+
+    /** Throws a {@link Problem} when the body, or all bodies together, outgrow their limit. */
+    void append(Buffer chunk) {
+        int needed = length + chunk.length();
+        if (needed > limit) {
+            throw tooLarge(limit);
+        }
+        if (needed > reserved) {
+            int grown = Math.max(needed, Math.min(2 * reserved, expected));
+            if (!capacity.tryReserve(grown - reserved)) {
+                throw new Problem(ProblemCode.OVERLOADED, "Too many request bodies are in flight");
+            }
+            reserved = grown;
+            bytes = Arrays.copyOf(bytes, grown);
+        }
+        chunk.getBytes(bytes, length);
+        length = needed;
+    }
+
+    /** Hands the body over. Its bytes stay reserved, since the jobs made of it are as large. */
+    byte[] take() {
+        byte[] body = length == bytes.length ? bytes : Arrays.copyOf(bytes, length);
+        bytes = EMPTY;
+        return body;
+    }
+
+    void release() {
+        capacity.release(reserved);
+        reserved = 0;
+        bytes = EMPTY;
+    }
+
+    private static Problem tooLarge(int limit) {
+        return new Problem(ProblemCode.BODY_TOO_LARGE, "The body is larger than " + Units.describeBytes(limit));
+    }
+}

@@ -1,0 +1,63 @@
+package dev.forebay.http.server;
+
+import dev.forebay.config.ClientConfig;
+import dev.forebay.config.Config;
+import dev.forebay.config.yaml.Secret;
+import dev.forebay.http.problem.Problem;
+import dev.forebay.http.problem.ProblemCode;
+import dev.forebay.queue.Queue;
+import dev.forebay.queue.Queues;
+import io.vertx.core.http.HttpHeaders;
+import io.vertx.core.http.HttpServerRequest;
+import io.vertx.ext.web.RoutingContext;
+import java.util.List;
+import java.util.function.BiPredicate;
+
+/** Finds the client that a bearer token belongs to, and checks its rights. */
+public final class Clients {
+    private final Queues queues;
+    private volatile List<ClientConfig> clients;
+
+    public Clients(Config config) {
+        this.clients = config.clients();
+        this.queues = config.queues();
+    }
+
+    public void reload(Config config) {
+        clients = config.clients();
+    }
+
+    /** Throws a {@link Problem} if there is none. */
+    public ClientConfig authenticate(HttpServerRequest request) {
+        String authorization = request.getHeader(HttpHeaders.AUTHORIZATION);
+        if (authorization == null) {
+            throw new Problem(ProblemCode.UNAUTHORIZED, "The header Authorization: Bearer <token> is missing");
+        }
+        for (ClientConfig client : clients) {
+            for (Secret token : client.tokens()) {
+                if (token.isBearerIn(authorization)) {
+                    return client;
+                }
+            }
+        }
+        throw new Problem(ProblemCode.UNAUTHORIZED, "The Authorization header holds no client's bearer token");
+    }
+
+    /** The queue in the request's path, as for {@link #queueFor}. */
+    public Queue admit(RoutingContext route, BiPredicate<ClientConfig, String> right, String deed) {
+        return queueFor(authenticate(route.request()), route.pathParam("queue"), right, deed);
+    }
+
+    /** Throws a {@link Problem} if there is no such queue, or the client lacks the right. */
+    public Queue queueFor(ClientConfig client, String name, BiPredicate<ClientConfig, String> right, String deed) {
+        Queue queue = queues.find(name);
+        if (queue == null) {
+            throw new Problem(ProblemCode.UNKNOWN_QUEUE, "No queue of this name is configured");
+        }
+        if (!right.test(client, name)) {
+            throw new Problem(
+                    ProblemCode.FORBIDDEN, "The client " + client.name() + " may not " + deed + " this queue");
+        }
+        return queue;
+    }
+}

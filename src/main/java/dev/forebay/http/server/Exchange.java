@@ -1,0 +1,273 @@
+package dev.forebay.http.server;
+
+import static java.util.concurrent.TimeUnit.NANOSECONDS;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.forebay.base.Json;
+import dev.forebay.http.problem.Problem;
+import dev.forebay.http.problem.ProblemCode;
+import dev.forebay.job.OutcomeUnknown;
+import dev.forebay.metrics.Metrics;
+import dev.forebay.webhook.SenderReply;
+import io.micrometer.core.instrument.Timer;
+import io.vertx.core.Vertx;
+import io.vertx.core.buffer.Buffer;
+import io.vertx.core.http.HttpClosedException;
+import io.vertx.core.http.HttpHeaders;
+import io.vertx.core.http.HttpServerRequest;
+import io.vertx.core.http.HttpServerResponse;
+import io.vertx.core.http.HttpVersion;
+import java.io.IOException;
+import java.util.concurrent.RejectedExecutionException;
+import java.util.function.BiFunction;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** One request, from its head to its one reply. It lives on its connection's event loop. */
+public final class Exchange {
+    private static final Logger LOG = LoggerFactory.getLogger(Exchange.class);
+
+    /** Hashing and scanning more than this would keep the loop's other requests waiting. */
+    private static final int MAX_BODY_ON_LOOP = 256 * 1024;
+
+    /** A refused body up to this size is read and dropped, which saves the client its connection. */
+    private static final int MAX_SKIPPED_BODY = 64 * 1024;
+
+    private final HttpServerRequest request;
+    private final ClientConnection connection;
+    private final Capacity capacity;
+    private final Metrics metrics;
+    private @Nullable BodyBuffer body;
+    private @Nullable BodyBuffer decompressed;
+    private @Nullable Runnable onBody;
+    private @Nullable Timer duration;
+    private long reserved;
+    private long receivedNanos;
+    private boolean received;
+    private boolean answered;
+    private boolean lastOnConnection;
+
+    public Exchange(HttpServerRequest request, ClientConnection connection, Capacity capacity, Metrics metrics) {
+        this.request = request;
+        this.connection = connection;
+        this.capacity = capacity;
+        this.metrics = metrics;
+    }
+
+    public void begin() {
+        connection.awaitBody(this);
+        request.handler(this::receive).endHandler(end -> receivedAll()).exceptionHandler(this::broken);
+    }
+
+    public HttpServerRequest request() {
+        return request;
+    }
+
+    /**
+     * Reads the body, makes something of it, and goes on with that on the event loop. {@code parse} gets the body
+     * decompressed, and as it was sent. For a large or compressed one, it runs on a worker thread. Either step may
+     * throw a {@link Problem}.
+     */
+    public <T> void read(int limit, Timer timer, BiFunction<byte[], byte[], T> parse, Consumer<T> then) {
+        read(limit, MAX_BODY_ON_LOOP, timer, parse, then);
+    }
+
+    /** For a {@code parse} that is slow even for a body which is not large. */
+    public <T> void read(int limit, int maxOnLoop, Timer timer, BiFunction<byte[], byte[], T> parse, Consumer<T> then) {
+        BodyBuffer buffer = new BodyBuffer(capacity, limit, declaredLength());
+        body = buffer;
+        duration = timer;
+        onBody = () -> process(buffer.take(), limit, Math.min(maxOnLoop, MAX_BODY_ON_LOOP), parse, then);
+        if (expectsContinue()) {
+            request.response().writeContinue();
+        }
+    }
+
+    /** Counts more bytes as in flight until the reply. Throws a {@link Problem} if there is no room. */
+    public void reserve(long bytes) {
+        if (bytes > 0 && !capacity.tryReserve(bytes)) {
+            throw new Problem(ProblemCode.OVERLOADED, "Too many request bodies are in flight");
+        }
+        reserved += bytes;
+    }
+
+    public void reply(SenderReply answer) {
+        HttpServerResponse response = request.response().setStatusCode(answer.status());
+        answer.headers().forEach(response::putHeader);
+        end(answer.body().isEmpty() ? null : Buffer.buffer(answer.body()));
+    }
+
+    public void reply(int status, JsonNode json) {
+        request.response().setStatusCode(status).putHeader(HttpHeaders.CONTENT_TYPE, "application/json");
+        end(Buffer.buffer(Json.bytes(json)));
+    }
+
+    /** Answers with the failure if it is a {@link Problem}, or an overload. Anything else is a bug. */
+    public void fail(Throwable failure) {
+        if (failure instanceof Problem problem) {
+            refuse(problem);
+        } else if (failure instanceof OutcomeUnknown undecided) {
+            refuse(Problem.of(undecided));
+        } else if (failure instanceof RejectedExecutionException) {
+            refuse(new Problem(ProblemCode.OVERLOADED, "Earlier requests are keeping the expressions busy"));
+        } else {
+            LOG.error("A request failed unexpectedly", failure);
+            refuse(new Problem(ProblemCode.INTERNAL_ERROR, "The request failed unexpectedly; the log has the cause"));
+        }
+    }
+
+    public void refuse(Problem problem) {
+        if (!answered) {
+            metrics.refused(problem.code().label());
+            end(problem.prepare(request.response()));
+        }
+    }
+
+    /** For a request whose end will never come. */
+    public void refuseAndClose(Problem problem) {
+        lastOnConnection = true;
+        refuse(problem);
+        connection.close();
+    }
+
+    /** The client has gone. A body that is with the stores stays reserved until they answer. */
+    void abandon() {
+        if (!received) {
+            answered = true;
+            releaseBody();
+        }
+    }
+
+    /** Whether to stop waiting for something to reply with. */
+    public boolean isPastWaiting() {
+        return request.response().closed() || capacity.isStopping();
+    }
+
+    boolean isAnswered() {
+        return answered;
+    }
+
+    private void receive(Buffer chunk) {
+        if (body != null && !answered) {
+            try {
+                body.append(chunk);
+            } catch (Problem problem) {
+                refuse(problem);
+            }
+        }
+    }
+
+    private void receivedAll() {
+        received = true;
+        receivedNanos = System.nanoTime();
+        if (answered) {
+            moveOn();
+        } else {
+            connection.awaitReply();
+            if (onBody != null) {
+                onBody.run();
+            }
+        }
+    }
+
+    private void broken(Throwable cause) {
+        if (!received && !answered && !(cause instanceof HttpClosedException || cause instanceof IOException)) {
+            refuseAndClose(new Problem(ProblemCode.BAD_REQUEST, "The body's chunks are not valid HTTP"));
+        }
+    }
+
+    private <T> void process(
+            byte[] sent, int limit, int maxOnLoop, BiFunction<byte[], byte[], T> parse, Consumer<T> then) {
+        ContentCoding coding = ContentCoding.of(request);
+        if (coding == null && sent.length <= maxOnLoop) {
+            attempt(() -> then.accept(parse.apply(sent, sent)));
+            return;
+        }
+        BodyBuffer buffer = new BodyBuffer(capacity, limit, -1);
+        decompressed = buffer;
+        Vertx.currentContext()
+                .executeBlocking(() -> parse.apply(coding == null ? sent : coding.decode(sent, buffer), sent), false)
+                .onComplete(parsed -> attempt(() -> then.accept(parsed)), this::fail);
+    }
+
+    private void attempt(Runnable step) {
+        try {
+            step.run();
+        } catch (RuntimeException failure) {
+            fail(failure);
+        }
+    }
+
+    private void end(@Nullable Buffer content) {
+        answered = true;
+        releaseBody();
+        if (received && duration != null) {
+            duration.record(System.nanoTime() - receivedNanos, NANOSECONDS);
+        }
+        HttpServerResponse response = request.response();
+        if (response.closed()) {
+            return;
+        }
+        lastOnConnection = lastOnConnection
+                || capacity.isStopping()
+                || connection.isSurplus()
+                || (!received && !isWorthSkipping());
+        // Ending the response can start the next pipelined request, so the connection is made ready first.
+        if (lastOnConnection) {
+            response.putHeader(HttpHeaders.CONNECTION, HttpHeaders.CLOSE);
+            connection.linger();
+        } else if (received) {
+            connection.awaitNextRequest();
+        }
+        if (content == null) {
+            response.end();
+        } else {
+            response.end(content);
+        }
+        if (lastOnConnection && received) {
+            connection.close();
+        }
+    }
+
+    private void moveOn() {
+        if (lastOnConnection) {
+            connection.close();
+        } else if (connection.isServing(this)) {
+            connection.awaitNextRequest();
+        }
+    }
+
+    private void releaseBody() {
+        if (body != null) {
+            body.release();
+        }
+        if (decompressed != null) {
+            decompressed.release();
+        }
+        if (reserved > 0) {
+            capacity.release(reserved);
+            reserved = 0;
+        }
+    }
+
+    private boolean isWorthSkipping() {
+        long length = declaredLength();
+        return length >= 0 && length <= MAX_SKIPPED_BODY && !expectsContinue();
+    }
+
+    /** -1 for a chunked body. The HTTP decoder has already refused a length that is no number. */
+    private long declaredLength() {
+        if (request.headers().contains(HttpHeaders.TRANSFER_ENCODING)) {
+            return -1;
+        }
+        String length = request.getHeader(HttpHeaders.CONTENT_LENGTH);
+        return length == null ? 0 : Long.parseLong(length.strip());
+    }
+
+    private boolean expectsContinue() {
+        return request.version() == HttpVersion.HTTP_1_1
+                && request.headers().contains(HttpHeaders.EXPECT, HttpHeaders.CONTINUE, true);
+    }
+}

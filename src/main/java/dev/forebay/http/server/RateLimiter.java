@@ -1,0 +1,34 @@
+package dev.forebay.http.server;
+
+import dev.forebay.config.yaml.Rate;
+import dev.forebay.config.yaml.Units;
+import dev.forebay.http.problem.Problem;
+import dev.forebay.http.problem.ProblemCode;
+
+/** One source's allowance, shared by all event loops. */
+final class RateLimiter {
+    private final Rate rate;
+    private final double perMilli;
+    private double allowance;
+    private long countedAt;
+
+    RateLimiter(Rate rate, long now) {
+        this.rate = rate;
+        this.perMilli = (double) rate.max() / rate.duration().toMillis();
+        this.allowance = (double) rate.max();
+        this.countedAt = now;
+    }
+
+    /** Counts a request, or throws a {@link Problem} that says when to come back. */
+    synchronized void admit(long now) {
+        allowance = Math.min((double) rate.max(), allowance + Math.max(0, now - countedAt) * perMilli);
+        countedAt = Math.max(countedAt, now);
+        if (allowance < 1) {
+            throw new Problem(
+                            ProblemCode.RATE_LIMITED,
+                            "This source may send " + rate.max() + " requests per " + Units.describe(rate.duration()))
+                    .retryAfter((long) Math.ceil((1 - allowance) / perMilli / 1000));
+        }
+        allowance--;
+    }
+}

@@ -1,0 +1,34 @@
+package dev.forebay.http.server;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.forebay.config.yaml.Rate;
+import dev.forebay.http.problem.Problem;
+import dev.forebay.http.problem.ProblemCode;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+
+class RateLimiterTest {
+    private final RateLimiter limiter = new RateLimiter(new Rate(2, Duration.ofSeconds(20)), 0);
+
+    @Test
+    void refillsAtItsRateAndSavesUpNoMoreThanOneBurst() {
+        assertThat(admitted(0, 0, 0, 9_999, 10_001, 10_001, 900_000, 900_000, 900_000))
+                .containsExactly(0L, 0L, 10_001L, 900_000L, 900_000L);
+    }
+
+    private List<Long> admitted(long... times) {
+        List<Long> admitted = new ArrayList<>();
+        for (long time : times) {
+            try {
+                limiter.admit(time);
+                admitted.add(time);
+            } catch (Problem refusal) {
+                assertThat(refusal.code()).isEqualTo(ProblemCode.RATE_LIMITED);
+            }
+        }
+        return admitted;
+    }
+}
