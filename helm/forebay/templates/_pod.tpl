@@ -9,10 +9,13 @@
 {{- mergeOverwrite (deepCopy .Values.config) $fixed | toYaml -}}
 {{- end }}
 
-{{/* Replaces the pods when a setting changes that a running gateway does not reload. */}}
+{{/*
+Replaces the pods when a setting changes that a running gateway does not reload.
+All of admin is left out, since its token reloads and the chart fixes its host and port.
+*/}}
 {{- define "forebay.podAnnotations" -}}
 {{- $config := include "forebay.config" . | fromYaml -}}
-forebay/restart-checksum: {{ omit $config "sources" "clients" | toYaml | sha256sum | quote }}
+forebay/restart-checksum: {{ omit $config "queues" "sources" "topics" "clients" "admin" | toYaml | sha256sum | quote }}
 {{- end }}
 
 {{- define "forebay.container" -}}

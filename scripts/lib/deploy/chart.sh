@@ -90,9 +90,12 @@ check_deployment_form() {
 
 # A new generation of the Deployment would replace its pods.
 check_upgrades() {
-  local upgrade=(helm upgrade forebay "$CHART" --reuse-values)
-  "${upgrade[@]}" --set config.sources.github.raw=true >/dev/null
-  expect_equal "the generation after a change to a source" 1 "$(field deployment/forebay .metadata.generation)"
+  local upgrade=(helm upgrade forebay "$CHART" --reuse-values) reloaded
+  for reloaded in queues.webhooks.maxBacklog=1000 sources.github.raw=true 'topics.paid.routes[0].queue=webhooks' \
+    'clients.billing.manage[0]=webhooks' admin.token=rotated; do
+    "${upgrade[@]}" --set "config.$reloaded" >/dev/null
+    expect_equal "the generation after setting $reloaded" 1 "$(field deployment/forebay .metadata.generation)"
+  done
   "${upgrade[@]}" --set config.redis.timeout=300ms >/dev/null
   expect_equal "the generation after a change to Redis" 2 "$(field deployment/forebay .metadata.generation)"
 }
