@@ -2,7 +2,7 @@ import { appendFileSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
 import { formatCount } from "../../scripts/lib/table.mjs";
 import { until } from "../../scripts/lib/until.mjs";
-import { contenders } from "../lib/contenders.mjs";
+import { PENDING_ROWS } from "../lib/pending-rows.mjs";
 import { watchEnqueues } from "./enqueues.mjs";
 import { startGateways } from "./gateways.mjs";
 import { KINDS } from "./kinds.mjs";
@@ -103,7 +103,7 @@ export async function runCampaign({ contender, seed, jobs, faults, jobsPerSecond
   const tally = await traffic.stop();
   const loadSeconds = elapsed();
 
-  const hasSettled = await settle(stack, contenders[contender].pendingRows, ledger);
+  const hasSettled = await settle(stack, PENDING_ROWS[contender], ledger);
   // The next report may have left before the last job ran.
   const lastReport = workers.reports + 2;
   await until(() => workers.reports >= lastReport, { timeoutMs: STALL_MS });

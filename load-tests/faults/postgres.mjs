@@ -7,14 +7,7 @@ import { Service } from "./service.mjs";
 const { RUN_DIR } = process.env;
 const EXEC_POSTGRES =
   'source scripts/lib/common.sh; source scripts/lib/postgres.sh; exec_postgres_program postgres "$@"';
-const SETTINGS = [
-  "unix_socket_directories=",
-  "fsync=on",
-  "synchronous_commit=on",
-  "max_wal_size=64MB",
-  // A shutdown waits this long for a connection that has yet to say anything.
-  "authentication_timeout=5s",
-];
+const SETTINGS = ["unix_socket_directories=", "fsync=on", "synchronous_commit=on", "max_wal_size=64MB"];
 
 /** Runs the cluster in `RUN_DIR`. The gateways reach it through `link`. */
 export async function startPostgres() {

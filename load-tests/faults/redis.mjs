@@ -1,6 +1,7 @@
 import { once } from "node:events";
 import { createServer } from "node:net";
 import { Redis } from "ioredis";
+import { usedBytes } from "../lib/redis-memory.mjs";
 import { Link } from "./link.mjs";
 import { lastingPort } from "./ports.mjs";
 import { Service } from "./service.mjs";
@@ -54,7 +55,7 @@ export async function startRedis() {
 
     /** Sets the limit so that this share of it is used. */
     async fillTo(share) {
-      const used = Number((await client.info("memory")).match(/used_memory:(\d+)/)[1]);
+      const used = await usedBytes(client);
       await client.config("SET", "maxmemory", Math.round(used / share));
     },
     makeRoom: () => client.config("SET", "maxmemory", ROOMY_LIMIT),

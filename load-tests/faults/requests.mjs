@@ -1,4 +1,4 @@
-import { createHmac } from "node:crypto";
+import { githubSignature } from "../../scripts/lib/github-signature.mjs";
 import { seededRandom } from "./random.mjs";
 import { GITHUB_WEBHOOK_SECRET, PRODUCER_TOKEN } from "./settings.mjs";
 
@@ -13,7 +13,7 @@ function webhook([serial], dedupId) {
   const body = JSON.stringify({ serial, padding: WEBHOOK_PADDING });
   const headers = {
     "x-github-event": serial,
-    "x-hub-signature-256": `sha256=${createHmac("sha256", GITHUB_WEBHOOK_SECRET).update(body).digest("hex")}`,
+    ...githubSignature(GITHUB_WEBHOOK_SECRET, body),
     ...(dedupId && { "x-github-delivery": dedupId }),
   };
   return { path: "/hooks/github", headers, body };

@@ -1,5 +1,6 @@
 import { Redis } from "ioredis";
 import pg from "pg";
+import { usedBytes } from "../redis-memory.mjs";
 
 export const redis = new Redis(process.env.REDIS_URL, { maxRetriesPerRequest: null });
 export const postgres = new pg.Pool({ connectionString: process.env.POSTGRES_URL });
@@ -9,5 +10,5 @@ export async function countRows(queue) {
 }
 
 export async function redisUsedMb() {
-  return Number((await redis.info("memory")).match(/used_memory:(\d+)/)[1]) / 2 ** 20;
+  return (await usedBytes(redis)) / 2 ** 20;
 }

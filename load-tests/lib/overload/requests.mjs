@@ -1,8 +1,9 @@
 // A request is `{ path, headers, jobs, send }`, where `send` writes the body to the outgoing message.
-import { createHash, createHmac } from "node:crypto";
+import { createHash } from "node:crypto";
 import { Readable } from "node:stream";
 import { setTimeout as sleep } from "node:timers/promises";
 import { gzipSync } from "node:zlib";
+import { githubSignature } from "../../../scripts/lib/github-signature.mjs";
 
 const { GITHUB_WEBHOOK_SECRET, PRODUCER_TOKEN } = process.env;
 const HOOK = "/hooks/github";
@@ -18,8 +19,7 @@ export function webhook(bytes) {
   // Postgres would compress a repeated character to nothing.
   const noise = createHash("shake256", { outputLength: bytes / 2 - 6 }).digest("hex");
   const body = Buffer.from(JSON.stringify({ noise }));
-  const signature = `sha256=${createHmac("sha256", GITHUB_WEBHOOK_SECRET).update(body).digest("hex")}`;
-  return whole(HOOK, { "x-github-event": "push", "x-hub-signature-256": signature }, body, 1);
+  return whole(HOOK, { "x-github-event": "push", ...githubSignature(GITHUB_WEBHOOK_SECRET, body) }, body, 1);
 }
 
 export function arrayOfSmallJobs(count) {

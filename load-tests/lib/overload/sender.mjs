@@ -1,6 +1,7 @@
 import { Agent, request as httpRequest } from "node:http";
 import { buffer } from "node:stream/consumers";
 import { setTimeout as sleep } from "node:timers/promises";
+import { percentile } from "../statistics.mjs";
 
 const REPLY_TIMEOUT_MS = 30_000;
 // Below the gateway's `maxConnections`, beyond which it may hang up without a reply.
@@ -26,7 +27,7 @@ export class Sender {
   #latencies = [];
 
   get p99Ms() {
-    return Float64Array.from(this.#latencies).sort()[Math.floor(this.#latencies.length * 0.99)];
+    return percentile(this.#latencies, 0.99);
   }
 
   /** Resolves to whether the answer was 2xx. */

@@ -1,12 +1,12 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { Redis } from "ioredis";
 import pg from "pg";
-
+import { PENDING_ROWS } from "../pending-rows.mjs";
+import { fillRedis } from "../redis-memory.mjs";
 import { MB } from "./requests.mjs";
 
 const PAGE = 1000;
 const ROOMY_LIMIT = 2048 * MB;
-const TIGHT_LIMIT = 16 * MB;
 const REMOVE_JOBS = `
   local ids = redis.call('RPOP', 'bull:jobs:wait', ARGV[1]) or {}
   for _, id in ipairs(ids) do redis.call('DEL', 'bull:jobs:' .. id) end
@@ -22,14 +22,11 @@ export async function openStores() {
     removedJobs: 0,
 
     async isEmpty() {
-      const { rowCount } = await postgres.query("select from forebay.outbox where state = 'pending' limit 1");
+      const { rowCount } = await postgres.query(`select from ${PENDING_ROWS.forebay} limit 1`);
       return rowCount === 0 && (await redis.exists("bull:jobs:wait")) === 0;
     },
 
-    async fillRedis() {
-      await redis.setrange("ballast", TIGHT_LIMIT, "x");
-      await redis.config("SET", "maxmemory", TIGHT_LIMIT);
-    },
+    fillRedis: () => fillRedis(redis),
 
     async makeRoomInRedis() {
       await redis.config("SET", "maxmemory", ROOMY_LIMIT);

@@ -1,9 +1,10 @@
 // Takes one contender through every measurement, and writes the results to a file.
 import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { formatCount } from "../../../scripts/lib/table.mjs";
-import { contenders } from "../contenders.mjs";
+import { PENDING_ROWS } from "../pending-rows.mjs";
 import { peakResidentMb } from "../process.mjs";
 import { median, repeat } from "../statistics.mjs";
+import { contenders } from "./contenders.mjs";
 import { launch } from "./launch.mjs";
 import { postAtRate } from "./paced.mjs";
 import { phasesOf } from "./phases.mjs";
@@ -32,7 +33,7 @@ const starts = await repeat(ROUNDS, async () => {
   return trial.startSeconds;
 });
 const running = await launch(contender, USUAL);
-const stores = await connectStores(REDIS_URL, POSTGRES_URL, contender.pendingRows);
+const stores = await connectStores(REDIS_URL, POSTGRES_URL, PENDING_ROWS[name]);
 const phases = phasesOf(contender, running.pid, stores);
 const samples = {};
 

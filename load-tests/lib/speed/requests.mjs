@@ -1,5 +1,6 @@
 // A request is `{ path, headers, body, jobs }`.
-import { createHash, createHmac } from "node:crypto";
+import { createHash } from "node:crypto";
+import { githubSignature } from "../../../scripts/lib/github-signature.mjs";
 
 const { GITHUB_WEBHOOK_SECRET, PRODUCER_TOKEN } = process.env;
 
@@ -31,8 +32,8 @@ function pushEvent(bytes) {
 
 export function webhook(bytes, source = "github") {
   const body = pushEvent(bytes);
-  const signature = `sha256=${createHmac("sha256", GITHUB_WEBHOOK_SECRET).update(body).digest("hex")}`;
-  const headers = { "Content-Type": "application/json", "X-GitHub-Event": "push", "X-Hub-Signature-256": signature };
+  const signature = githubSignature(GITHUB_WEBHOOK_SECRET, body);
+  const headers = { "Content-Type": "application/json", "X-GitHub-Event": "push", ...signature };
   return { path: `/hooks/${source}`, headers, body, jobs: 1 };
 }
 

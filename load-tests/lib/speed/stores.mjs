@@ -1,10 +1,10 @@
 import { Redis } from "ioredis";
 import pg from "pg";
+import { fillRedis } from "../redis-memory.mjs";
 
 const MB = 2 ** 20;
 // Never reached, but with a limit set Forebay checks its watermark as it would in production.
 const ROOMY_LIMIT = 64 * 1024 * MB;
-const TIGHT_LIMIT = 16 * MB;
 
 /** The benchmark's own connections, to set the scene and to count without trusting a contender. */
 export async function connectStores(redisUrl, postgresUrl, pendingRows) {
@@ -26,10 +26,7 @@ export async function connectStores(redisUrl, postgresUrl, pendingRows) {
       await postgres.query("checkpoint");
     },
 
-    async fillRedis() {
-      await redis.setrange("ballast", TIGHT_LIMIT, "x");
-      await redis.config("SET", "maxmemory", TIGHT_LIMIT);
-    },
+    fillRedis: () => fillRedis(redis),
 
     makeRoomInRedis: () => redis.config("SET", "maxmemory", ROOMY_LIMIT),
 

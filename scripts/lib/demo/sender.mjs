@@ -1,4 +1,4 @@
-import { createHmac } from "node:crypto";
+import { githubSignature } from "../github-signature.mjs";
 
 // Real senders give up after about this long.
 const PATIENCE_MS = 3000;
@@ -41,7 +41,7 @@ export class Sender {
       headers: {
         "content-type": "application/json",
         "x-github-event": "push",
-        "x-hub-signature-256": `sha256=${createHmac("sha256", this.#secret).update(body).digest("hex")}`,
+        ...githubSignature(this.#secret, body),
       },
       signal: AbortSignal.timeout(PATIENCE_MS),
     });

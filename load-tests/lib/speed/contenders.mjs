@@ -1,5 +1,5 @@
-// How each contender starts, listens, counts and keeps its outbox.
-import { readMetric } from "../../scripts/lib/metrics.mjs";
+// How each contender starts, listens and counts.
+import { readMetric } from "../../../scripts/lib/metrics.mjs";
 
 const { BASELINE_PORT, FOREBAY_PORT, FOREBAY_ADMIN_PORT, GATEWAY_JAR, JAVA } = process.env;
 
@@ -7,7 +7,6 @@ export const contenders = {
   baseline: {
     command: ["node", "load-tests/baseline/server.mjs"],
     port: BASELINE_PORT,
-    pendingRows: "bullmq_outbox where status = 'pending'",
     countDeferred: () => readMetric(BASELINE_PORT, "baseline_jobs_total", 'status="deferred"'),
   },
   forebay: {
@@ -21,7 +20,6 @@ export const contenders = {
       "load-tests/lib/speed/forebay.yaml",
     ],
     port: FOREBAY_PORT,
-    pendingRows: "forebay.outbox where state = 'pending'",
     countDeferred: () => readMetric(FOREBAY_ADMIN_PORT, "forebay_jobs_total", 'status="deferred"'),
   },
 };
