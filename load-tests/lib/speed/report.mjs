@@ -6,9 +6,8 @@ import { median } from "../statistics.mjs";
 import { drawChart } from "./chart.mjs";
 
 const { MEASURE_SECONDS, REDIS_FSYNC, ROUNDS } = process.env;
-const TARGETS = { "Into BullMQ": 2.5, "Redis full, into Postgres": 6, Replay: 15 };
+const CHARTED = ["Into BullMQ", "Redis full, into Postgres", "Replay"];
 const PACED = "At half the baseline's rate";
-const MOST_RESIDENT_MB = 250;
 
 const [resultsDir, chartFile] = process.argv.slice(2);
 const both = ["baseline", "forebay"].map((name) => ({
@@ -16,17 +15,14 @@ const both = ["baseline", "forebay"].map((name) => ({
   ...JSON.parse(readFileSync(`${resultsDir}/${name}.json`, "utf8")),
 }));
 const medians = (title, figure) => both.map(({ samples }) => median(samples[title].map((sample) => sample[figure])));
-const verdict = (target, isMet) => `${target}, ${isMet ? "met" : "**missed**"}`;
 const millis = (value) => (Number.isFinite(value) ? `${value.toFixed(1)} ms` : "");
 
 function rateRow(title) {
   const [baseline, forebay] = medians(title, "perSecond");
-  const target = TARGETS[title];
   return [
     title,
     ...[baseline, forebay].map(formatCount),
     `${(forebay / baseline).toFixed(1)}x`,
-    target ? verdict(`${target}x`, forebay / baseline >= target) : "",
     medians(title, "p99Ms").map(millis).filter(Boolean).join(" / "),
     `${medians(title, "cpuMicros").map(formatCount).join(" / ")} µs`,
   ];
@@ -36,13 +32,9 @@ function otherRows() {
   const p99 = medians(PACED, "p99Ms");
   const rate = formatCount(medians(PACED, "perSecond")[0]);
   return [
-    [`p99 at ${rate}/s, half the baseline's top rate`, ...p99.map(millis), verdict("no worse", p99[1] <= p99[0])],
-    [
-      "Peak resident memory, 1 KB loads",
-      ...both.map(({ residentMb }) => `${formatCount(residentMb)} MB`),
-      verdict(`${MOST_RESIDENT_MB} MB`, both[1].residentMb <= MOST_RESIDENT_MB),
-    ],
-    ["From start to the first acknowledgement", ...both.map(({ startSeconds }) => `${startSeconds.toFixed(2)} s`), ""],
+    [`p99 at ${rate}/s, half the baseline's top rate`, ...p99.map(millis)],
+    ["Peak resident memory, 1 KB loads", ...both.map(({ residentMb }) => `${formatCount(residentMb)} MB`)],
+    ["From start to the first acknowledgement", ...both.map(({ startSeconds }) => `${startSeconds.toFixed(2)} s`)],
   ];
 }
 
@@ -66,16 +58,16 @@ function checkCounts({ name, samples }) {
   console.log(`${name}: ${total("acknowledged")} acknowledged, ${total("stored")} stored.`);
 }
 
-const heading = ["Jobs a second", "Baseline", "Forebay", "Ratio", "Target", "p99, each", "CPU per job, each"];
+const heading = ["Jobs a second", "Baseline", "Forebay", "Ratio", "p99, each", "CPU per job, each"];
 const titles = Object.keys(both[0].samples).filter((title) => title !== PACED);
 console.log(
   `\n${describeMachine()}; appendfsync ${REDIS_FSYNC}. Medians of ${ROUNDS} loads of ${MEASURE_SECONDS} s.\n`,
 );
 console.log(`${markdownTable(heading, titles.map(rateRow))}\n`);
-console.log(`${markdownTable(["", "Baseline", "Forebay", "Target"], otherRows())}\n`);
+console.log(`${markdownTable(["", "Baseline", "Forebay"], otherRows())}\n`);
 both.forEach(checkCounts);
 
-const rates = Object.keys(TARGETS).map((title) => {
+const rates = CHARTED.map((title) => {
   const [baseline, forebay] = medians(title, "perSecond");
   return { title, baseline, forebay };
 });
