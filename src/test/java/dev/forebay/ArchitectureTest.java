@@ -19,8 +19,13 @@ class ArchitectureTest {
             List.of("webhook", "routing"),
             MOVERS,
             List.of("maintenance"),
-            List.of("redis", "outbox"),
-            List.of("job", "config", "metrics", "queue", "jq"),
+            List.of("outbox"),
+            List.of("config"),
+            List.of("redis"),
+            List.of("metrics"),
+            List.of("queue"),
+            List.of("config.store", "config.sender"),
+            List.of("job", "jq", "config.yaml"),
             List.of("base"));
     private static final JavaClasses SOURCE = new ClassFileImporter()
             .withImportOption(new ImportOption.DoNotIncludeTests())
@@ -50,7 +55,7 @@ class ArchitectureTest {
 
     @Test
     void packagesFormNoCycle() {
-        slices().matching("dev.forebay.(*)..").should().beFreeOfCycles().check(SOURCE);
+        slices().matching("dev.forebay.(**)").should().beFreeOfCycles().check(SOURCE);
     }
 
     private static void forbid(Stream<String> from, Stream<String> to) {
@@ -65,6 +70,8 @@ class ArchitectureTest {
     }
 
     private static String[] packages(Stream<String> names) {
-        return names.map(name -> "dev.forebay." + name + "..").toArray(String[]::new);
+        // The parts of the configuration lie below the queues, and the whole above them, since it names their types.
+        return names.map(name -> "dev.forebay." + name + (name.equals("config") ? "" : ".."))
+                .toArray(String[]::new);
     }
 }

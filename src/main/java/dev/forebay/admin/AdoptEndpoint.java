@@ -7,8 +7,8 @@ import dev.forebay.http.problem.ProblemCode;
 import dev.forebay.outbox.Adoptions;
 import dev.forebay.outbox.Backlog;
 import dev.forebay.outbox.OutboxCounts;
+import dev.forebay.queue.Feature;
 import dev.forebay.queue.Queue;
-import dev.forebay.queue.QueueConfig;
 import dev.forebay.queue.Queues;
 import dev.forebay.redis.topology.RedisNodes;
 import io.vertx.core.Future;
@@ -43,8 +43,10 @@ final class AdoptEndpoint {
         if (queue == null) {
             throw new Problem(ProblemCode.UNKNOWN_QUEUE, "This gateway has no queue " + Backlog.queueOf(label));
         }
-        if (queue.config().type() == QueueConfig.Type.PUBSUB) {
-            throw new Problem(ProblemCode.BAD_REQUEST, "A pubsub queue has no backlog to adopt rows into");
+        if (!queue.has(Feature.DURABLE)) {
+            throw new Problem(
+                    ProblemCode.BAD_REQUEST,
+                    "A " + queue.config().type().label() + " queue has no backlog to adopt rows into");
         }
         return counts.depths().compose(all -> {
             List<Backlog> meant = all.values().stream()

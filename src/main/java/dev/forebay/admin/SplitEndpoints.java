@@ -2,13 +2,14 @@ package dev.forebay.admin;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.forebay.base.Json;
+import dev.forebay.config.QueueTypes;
 import dev.forebay.http.api.BodyFields;
 import dev.forebay.http.problem.Problem;
 import dev.forebay.http.problem.ProblemCode;
 import dev.forebay.job.Split;
 import dev.forebay.outbox.SplitStore;
+import dev.forebay.queue.Feature;
 import dev.forebay.queue.Queue;
-import dev.forebay.queue.QueueConfig;
 import dev.forebay.queue.Queues;
 import dev.forebay.routing.SplitFilter;
 import dev.forebay.routing.SplitWatcher;
@@ -99,8 +100,8 @@ final class SplitEndpoints {
         if (queue == null) {
             throw new Problem(ProblemCode.UNKNOWN_QUEUE, "This gateway has no queue " + name);
         }
-        if (queue.config().type() != QueueConfig.Type.BULLMQ) {
-            throw new Problem(ProblemCode.BAD_REQUEST, "Only a queue of type bullmq can be split");
+        if (!queue.has(Feature.SPLITS)) {
+            throw new Problem(ProblemCode.BAD_REQUEST, "Only " + QueueTypes.describe(Feature.SPLITS) + " can be split");
         }
         return name;
     }

@@ -16,7 +16,7 @@ final class SplitJson {
                 .put("id", split.id())
                 .put("queue", split.queue())
                 .put("temporaryQueue", queue == null ? null : queue.redisName() + split.suffix())
-                .put("prefix", queue == null ? null : queue.config().prefix())
+                .put("prefix", queue == null ? null : queue.config().driver().prefix())
                 .put("state", split.isOver() ? "returning" : split.isOpen() ? "open" : "ended")
                 .put("leaseSeconds", split.leaseMillis() / 1000.0)
                 .put(

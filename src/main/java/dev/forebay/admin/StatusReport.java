@@ -12,8 +12,8 @@ import dev.forebay.job.Status;
 import dev.forebay.metrics.Metrics;
 import dev.forebay.metrics.QueueMetrics;
 import dev.forebay.outbox.Backlog;
+import dev.forebay.queue.Feature;
 import dev.forebay.queue.Queue;
-import dev.forebay.queue.QueueConfig;
 import dev.forebay.redis.QueueCounts;
 import dev.forebay.redis.RedisLinks;
 import dev.forebay.redis.client.RedisFault;
@@ -125,7 +125,7 @@ final class StatusReport {
                 census.addTo(entry, queue);
             }
             if (queue != null && counting.size() < MOST_QUEUES_COUNTED_IN_REDIS) {
-                if (queue.config().type() == QueueConfig.Type.STREAM) {
+                if (queue.has(Feature.CONSUMER_GROUPS)) {
                     counting.add(consumerGroups
                             .list(queue)
                             .map(groups -> entry.putArray("consumerGroups")

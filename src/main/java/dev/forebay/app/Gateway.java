@@ -156,7 +156,7 @@ public final class Gateway {
 
     private void deploy() {
         Destinations destinations = new Destinations(config);
-        RedisServers servers = new RedisServers(config, metrics, destinations::outboxId);
+        RedisServers servers = new RedisServers(config.redis(), config.queues(), metrics, destinations::outboxId);
         RedisNodes redis = servers.forIntake();
         Drain drain = new Drain(config, metrics, servers.forDrain(), destinations);
         Intakes intakes = new Intakes(config, metrics, redis, destinations, drain::nudge);

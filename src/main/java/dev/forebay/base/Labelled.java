@@ -2,7 +2,7 @@ package dev.forebay.base;
 
 import java.util.Locale;
 
-/** An enum whose constants appear, in lower case, in replies, metrics, tables or the configuration. */
+/** A value, as a rule of an enum, whose name appears, in lower case, in replies, metrics, tables or the configuration. */
 public interface Labelled {
     String name();
 

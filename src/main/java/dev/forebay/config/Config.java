@@ -26,7 +26,7 @@ public record Config(
         AdminConfig admin = AdminConfig.read(root.get("admin"), server);
         RedisConfig redis = RedisConfig.read(root.get("redis"));
         PostgresConfig postgres = PostgresConfig.read(root.get("postgres"));
-        Queues queues = Queues.read(root.get("queues"), redis);
+        Queues queues = Queues.read(root.get("queues"), redis, QueueTypes.ALL);
         return new Config(server, admin, redis, postgres, queues, Map.of(), Map.of(), List.of()).reloadedFrom(root);
     }
 

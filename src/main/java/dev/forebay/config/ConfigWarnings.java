@@ -1,10 +1,8 @@
 package dev.forebay.config;
 
-import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import dev.forebay.config.store.RedisConfig;
+import dev.forebay.queue.Feature;
 import dev.forebay.queue.QueueConfig;
-import dev.forebay.queue.RedisqConfig;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -15,21 +13,13 @@ public final class ConfigWarnings {
     public static List<String> of(Config config) {
         List<String> warnings = new ArrayList<>();
         for (QueueConfig queue : config.queues().entries()) {
-            JsonNode retention = queue.defaults().toTree().path("removeOnComplete");
-            if (queue.type() == QueueConfig.Type.BULLMQ
-                    && (retention.isMissingNode() || retention.equals(JsonNodeFactory.instance.booleanNode(false)))) {
-                warnings.add(
-                        "queues." + queue.label() + ": no job retention. Unless workers or producers set"
-                                + " removeOnComplete, finished jobs stay in Redis until it is full; set defaults.removeOnComplete");
-            }
+            queue.driver().warnings(queue).forEach(warning -> warnings.add("queues." + queue.label() + ": " + warning));
             if (queue.release().aging() != null && queue.defaults().priority() == 0) {
                 warnings.add("queues." + queue.label()
                         + ": aging stops at priority 1, and jobs without a priority run before"
                         + " even that, so they can starve the rest; set defaults.priority");
             }
-            if (queue.type() == QueueConfig.Type.REDISQ) {
-                addForRedisq(queue, warnings);
-            }
+
             if (queue.redis().mode() != RedisConfig.Mode.STANDALONE
                     && (queue.waitFor() == null || queue.waitFor().replicas() == 0)) {
                 warnings.add("queues." + queue.label()
@@ -52,8 +42,7 @@ public final class ConfigWarnings {
                 warnings.add("sources." + source.name()
                         + ": its sender signs the URL, so behind a proxy set server.publicUrl");
             }
-            if (source.routes().stream()
-                    .allMatch(route -> route.queue().config().type() == QueueConfig.Type.PUBSUB)) {
+            if (source.routes().stream().noneMatch(route -> route.queue().has(Feature.DURABLE))) {
                 warnings.add("sources." + source.name()
                         + ": all its routes are pubsub, so an event that no subscriber hears is lost");
             }
@@ -66,18 +55,5 @@ public final class ConfigWarnings {
             }
         }
         return warnings;
-    }
-
-    private static void addForRedisq(QueueConfig queue, List<String> warnings) {
-        RedisqConfig redisq = queue.redisq();
-        if (queue.window() >= redisq.streamMaxLen() * 0.9) {
-            warnings.add("queues." + queue.label() + ": maxWaiting is near or over streamMaxLen, "
-                    + redisq.streamMaxLen() + ", beyond which RedisQ's workers drop jobs that have not run."
-                    + " Lower it, or raise streamMaxLen both here and in the workers");
-        }
-        if (redisq.layout() == RedisqConfig.Layout.PRIORITY) {
-            warnings.add("queues." + queue.label() + ": layout: priority is unverified, as it rests on RedisQ's README"
-                    + " alone. Check that your workers run a job before you rely on it");
-        }
     }
 }

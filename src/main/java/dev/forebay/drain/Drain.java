@@ -22,8 +22,8 @@ import dev.forebay.outbox.OutboxWriter;
 import dev.forebay.outbox.RecordsInUse;
 import dev.forebay.outbox.RowChanges;
 import dev.forebay.outbox.SplitStore;
+import dev.forebay.queue.Feature;
 import dev.forebay.queue.Queue;
-import dev.forebay.queue.QueueConfig;
 import dev.forebay.redis.RedisLinks;
 import dev.forebay.redis.Replayer;
 import dev.forebay.redis.topology.RedisNodes;
@@ -225,9 +225,7 @@ public final class Drain extends VerticleBase {
             for (OutboxCounts.Work work : found) {
                 // Rows for a destination that this gateway does not have are left to one that does.
                 Queue queue = work.backlog().queue();
-                if (queue != null
-                        && work.backlog().isForHere()
-                        && queue.config().type() != QueueConfig.Type.PUBSUB) {
+                if (queue != null && work.backlog().isForHere() && queue.has(Feature.DURABLE)) {
                     lineUp(queue, work);
                 }
             }

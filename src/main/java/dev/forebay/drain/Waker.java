@@ -2,7 +2,6 @@ package dev.forebay.drain;
 
 import dev.forebay.outbox.DrainLedger;
 import dev.forebay.queue.Queue;
-import dev.forebay.queue.QueueConfig;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.HashSet;
@@ -21,10 +20,7 @@ final class Waker {
 
     /** Gives whether any row is due. If waking it fails, the drain's next poll finds it again. */
     boolean wakeDue(Queue queue, String key, long firstDue, Instant now) {
-        // A stream has no place for a delayed job, whatever its settings have become since the row was stored.
-        Duration horizon = queue.config().type() == QueueConfig.Type.STREAM
-                ? Duration.ZERO
-                : queue.config().release().holdDelaysOver();
+        Duration horizon = queue.config().wakingHorizon();
         Instant dueBy = horizon == null ? END_OF_TIME : now.plus(horizon);
         boolean isDue = firstDue <= dueBy.toEpochMilli();
         if (isDue && atWork.add(key)) {

@@ -24,6 +24,7 @@ import dev.forebay.http.server.Clients;
 import dev.forebay.http.server.ConnectionWatch;
 import dev.forebay.http.server.Exchange;
 import dev.forebay.metrics.Metrics;
+import dev.forebay.queue.Feature;
 import dev.forebay.webhook.SenderReply;
 import io.netty.handler.codec.http.TooLongHttpHeaderException;
 import io.netty.handler.codec.http.TooLongHttpLineException;
@@ -88,7 +89,8 @@ final class Dispatcher {
         new ConsumerEndpoint(services.consuming())
                 .mount(new QueueRoutes(
                         routing,
-                        route -> QueueKinds.stream(clients.admit(route, ClientConfig::mayConsume, "consume")),
+                        route -> QueueKinds.with(
+                                Feature.CONSUMER_GROUPS, clients.admit(route, ClientConfig::mayConsume, "consume")),
                         this::exchangeOf,
                         metrics.requestDuration("consume")));
         router.route().failureHandler(this::routeFailed);

@@ -1,27 +1,28 @@
 package dev.forebay.intake;
 
 import dev.forebay.base.Deadline;
+import dev.forebay.job.Job;
 import dev.forebay.job.Outcome;
 import dev.forebay.job.Reason;
 import dev.forebay.queue.Queue;
 import dev.forebay.redis.BatchLimits;
 import dev.forebay.redis.client.RedisFault;
-import dev.forebay.redis.pubsub.Publisher;
 import dev.forebay.redis.topology.RedisNode;
 import io.vertx.core.Context;
 import io.vertx.core.Future;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** One channel's messages on one event loop. What cannot be published now is dropped. */
 final class Broadcast extends Line {
     private final Intakes shared;
     private final Queue queue;
-    private final Publisher publisher;
+    private final Function<List<Job>, Future<List<Outcome>>> publisher;
 
-    Broadcast(Context context, Intakes shared, Queue queue, Publisher publisher) {
+    Broadcast(Context context, Intakes shared, Queue queue, Function<List<Job>, Future<List<Outcome>>> publisher) {
         super(context);
         this.shared = shared;
         this.queue = queue;
@@ -44,7 +45,7 @@ final class Broadcast extends Line {
             return Future.succeededFuture();
         }
         return publisher
-                .publish(batch.stream().map(arrival -> arrival.job).toList())
+                .apply(batch.stream().map(arrival -> arrival.job).toList())
                 .transform(published -> {
                     RedisFault fault = published.failed() ? RedisFault.of(published.cause()) : null;
                     shared.queueFaults.observe(queue, fault);

@@ -6,12 +6,13 @@ import dev.forebay.job.Reason;
 import dev.forebay.job.Status;
 import dev.forebay.metrics.QueueMetrics;
 import dev.forebay.outbox.OutboxWriter;
+import dev.forebay.queue.Feature;
 import dev.forebay.queue.Queue;
 import dev.forebay.queue.QueueConfig;
 import dev.forebay.queue.ReleaseConfig;
 import dev.forebay.redis.DirectWriter;
+import dev.forebay.redis.PublishingDriver;
 import dev.forebay.redis.RedisLinks;
-import dev.forebay.redis.pubsub.Publisher;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
 import java.util.HashMap;
@@ -55,10 +56,8 @@ final class LoopIntake implements Intake {
     @Override
     public Future<Outcome> submit(Queue queue, Job job) {
         Lines lines = byQueue.computeIfAbsent(queue.name(), absent -> open(queue));
-        Arrival arrival = new Arrival(
-                job.withSkew(shared.redis.of(queue).skew()),
-                lines.metrics(),
-                queue.config().type() != QueueConfig.Type.PUBSUB);
+        Arrival arrival =
+                new Arrival(job.withSkew(shared.redis.of(queue).skew()), lines.metrics(), queue.has(Feature.DURABLE));
         arrival.verdict = verdictOn(job, queue.config());
         Line line = lines.lineFor(arrival.verdict);
         // Turning the last away at once lets the others through. Otherwise all would wait until part of each array is
@@ -85,7 +84,7 @@ final class LoopIntake implements Intake {
         }
         // Without the outbox, a job that Redis can take within its limits is better there than refused.
         boolean hasOutbox = shared.outboxHealth.isUp();
-        if (queue.holdsBack(job) && (hasOutbox || queue.type() == QueueConfig.Type.STREAM)) {
+        if (queue.holdsBack(job) && (hasOutbox || !queue.type().has(Feature.DELAYS))) {
             return Outcome.deferred(Reason.SCHEDULED);
         }
         ReleaseConfig.Groups groups = queue.release().groups();
@@ -96,8 +95,9 @@ final class LoopIntake implements Intake {
     }
 
     private Lines open(Queue queue) {
-        if (queue.config().type() == QueueConfig.Type.PUBSUB) {
-            Line broadcast = new Broadcast(vertx.getOrCreateContext(), shared, queue, new Publisher(redis, queue));
+        if (queue.config().driver() instanceof PublishingDriver driver) {
+            Line broadcast = new Broadcast(
+                    vertx.getOrCreateContext(), shared, queue, jobs -> driver.publish(redis, queue, jobs));
             return new Lines(broadcast, broadcast, broadcast, shared.metrics.of(queue.config()));
         }
         Siding siding = new Siding(vertx.getOrCreateContext(), queue, spiller, Long.MAX_VALUE);

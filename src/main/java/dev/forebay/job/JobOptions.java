@@ -41,6 +41,16 @@ public final class JobOptions {
         return Json.tree(json) instanceof ObjectNode values ? new JobOptions(values) : NONE;
     }
 
+    @Override
+    public boolean equals(@Nullable Object other) {
+        return other instanceof JobOptions options && json.equals(options.json);
+    }
+
+    @Override
+    public int hashCode() {
+        return json.hashCode();
+    }
+
     /** These options, with the defaults filling in what they leave out. */
     public JobOptions over(JobOptions defaults) {
         if (values.isEmpty() || defaults.values.isEmpty()) {

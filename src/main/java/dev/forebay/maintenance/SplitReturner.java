@@ -2,8 +2,8 @@ package dev.forebay.maintenance;
 
 import dev.forebay.job.Split;
 import dev.forebay.outbox.SplitStore;
+import dev.forebay.queue.Feature;
 import dev.forebay.queue.Queue;
-import dev.forebay.queue.QueueConfig;
 import dev.forebay.queue.Queues;
 import dev.forebay.redis.RedisLinks;
 import dev.forebay.redis.bullmq.SplitQueues;
@@ -49,7 +49,7 @@ public final class SplitReturner {
 
     private Future<Void> close(Split split) {
         Queue queue = queues.find(split.queue());
-        if (queue == null || queue.config().type() != QueueConfig.Type.BULLMQ) {
+        if (queue == null || !queue.has(Feature.SPLITS)) {
             return Future.succeededFuture();
         }
         return (split.returning() ? Future.succeededFuture(true) : store.beginReturn(split.id()))

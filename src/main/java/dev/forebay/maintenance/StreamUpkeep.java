@@ -8,14 +8,15 @@ import dev.forebay.job.Job;
 import dev.forebay.job.JobOptions;
 import dev.forebay.metrics.Metrics;
 import dev.forebay.outbox.OutboxWriter;
+import dev.forebay.queue.Feature;
 import dev.forebay.queue.Queue;
-import dev.forebay.queue.QueueConfig;
 import dev.forebay.queue.Queues;
 import dev.forebay.redis.BatchLimits;
 import dev.forebay.redis.RedisLinks;
 import dev.forebay.redis.client.RedisFault;
 import dev.forebay.redis.stream.ConsumerGroups;
 import dev.forebay.redis.stream.DeadLetters;
+import dev.forebay.redis.stream.StreamDriver;
 import dev.forebay.redis.topology.RedisNodes;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
@@ -63,7 +64,7 @@ public final class StreamUpkeep {
         vertx.setTimer(
                 INTERVAL_MILLIS,
                 id -> keepEach(Stream.concat(queues.named().stream(), matched.stream())
-                        .filter(queue -> queue.config().type() == QueueConfig.Type.STREAM)
+                        .filter(queue -> queue.has(Feature.CONSUMER_GROUPS))
                         .toList()
                         .iterator()));
     }
@@ -104,7 +105,7 @@ public final class StreamUpkeep {
     }
 
     private long roomForDeadLetters(Queue queue) {
-        long most = queue.config().stream().maxDeadLetters();
+        long most = StreamDriver.of(queue).maxDeadLetters();
         return nodes.of(queue).memory().hasHeadroom() ? most : Math.min(most, KEPT_IN_A_FULL_REDIS);
     }
 

@@ -7,7 +7,8 @@ import dev.forebay.base.Labelled;
 import dev.forebay.job.Outcome;
 import dev.forebay.job.Reason;
 import dev.forebay.job.Status;
-import dev.forebay.queue.QueueConfig;
+import dev.forebay.queue.Feature;
+import dev.forebay.queue.QueueType;
 import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MeterRegistry;
@@ -62,15 +63,15 @@ public final class QueueMetrics {
             List.of(Status.ENQUEUED, Status.DEFERRED, Status.DUPLICATE, Status.EXPIRED, Status.PARKED, Status.FAILED);
     private static final List<Status> OF_CHANNELS = List.of(Status.PUBLISHED, Status.DUPLICATE, Status.DROPPED);
 
-    QueueMetrics(MeterRegistry registry, String label, QueueConfig.Type type) {
-        boolean durable = type != QueueConfig.Type.PUBSUB;
+    QueueMetrics(MeterRegistry registry, String label, QueueType type) {
+        boolean durable = type.has(Feature.DURABLE);
         streamEvents = counters(
                 registry,
                 label,
                 "forebay.stream.events",
                 "Events of a stream, by what has happened to them",
                 "event",
-                type == QueueConfig.Type.STREAM ? List.of(StreamEvent.values()) : List.of());
+                type.has(Feature.CONSUMER_GROUPS) ? List.of(StreamEvent.values()) : List.of());
         jobs = counters(
                 registry,
                 label,

@@ -2,7 +2,7 @@ package dev.forebay.outbox;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.forebay.queue.QueueConfig;
+import dev.forebay.queue.Feature;
 import io.vertx.core.Future;
 import io.vertx.sqlclient.Tuple;
 import java.time.Instant;
@@ -24,8 +24,8 @@ public final class Adoptions {
 
     /** From another destination. Only {@code force} takes the rows that are in doubt. The time is Redis's. */
     public Future<Page> adopt(Backlog foreign, boolean force, Instant now) {
-        // A stream has no place for a delayed job.
-        boolean holdsDelays = requireNonNull(foreign.queue()).config().type() == QueueConfig.Type.STREAM;
+
+        boolean holdsDelays = !requireNonNull(foreign.queue()).has(Feature.DELAYS);
         Tuple arguments = Tuple.of(
                 Backlog.queueOf(foreign.key()),
                 foreign.key(),

@@ -7,6 +7,10 @@ import java.util.Objects;
 
 /** One queue, by the name that callers and the outbox know it under. */
 public record Queue(String name, QueueConfig config) {
+    public boolean has(Feature feature) {
+        return config.type().has(feature);
+    }
+
     /** The name that workers and consumers use. */
     public String redisName() {
         return Objects.requireNonNullElse(config.redisName(), name);
@@ -14,16 +18,12 @@ public record Queue(String name, QueueConfig config) {
 
     /** A stream's key, a channel, or what every key of a BullMQ queue starts with. */
     public String redisKey() {
-        return config.type() == QueueConfig.Type.BULLMQ ? config.prefix() + ":" + redisName() : redisName();
+        return config.driver().prefix() == null ? redisName() : config.driver().prefix() + ":" + redisName();
     }
 
-    /**
-     * What Forebay's own keys for the queue are named after. It has the queue's slot, which a channel needs no tag for.
-     */
+    /** What Forebay's own keys for the queue are named after. */
     public String slotKey() {
-        boolean needsTag =
-                config.type() == QueueConfig.Type.PUBSUB && !redisKey().contains("}");
-        return needsTag ? "{" + redisKey() + "}" : redisKey();
+        return config.driver().slotKey(redisKey());
     }
 
     /** With its Redis, this is where its jobs go. Outboxes store it, so its form never changes. */
@@ -41,8 +41,6 @@ public record Queue(String name, QueueConfig config) {
     /** In a cluster, a script can only reach the keys of one slot. */
     boolean fitsOneSlot() {
         return config.redis().mode() != RedisConfig.Mode.CLUSTER
-                || (HashTag.of(slotKey()) != null
-                        && (config.type() != QueueConfig.Type.REDISQ
-                                || config.redisq().sharesOneHashTag()));
+                || (HashTag.of(slotKey()) != null && config.driver().sharesOneSlot());
     }
 }

@@ -9,8 +9,10 @@ import dev.forebay.config.yaml.Setting;
 import dev.forebay.job.Job;
 import dev.forebay.job.JobOptions;
 import java.time.Duration;
+import java.util.List;
 import java.util.Set;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -24,9 +26,9 @@ import org.jspecify.annotations.Nullable;
  */
 public record QueueConfig(
         String label,
-        Type type,
+        QueueType type,
+        QueueDriver driver,
         @Nullable String redisName,
-        String prefix,
         OutboxMode outbox,
         JobOptions defaults,
         @Nullable Duration maxAge,
@@ -36,68 +38,41 @@ public record QueueConfig(
         @Nullable Duration keepExpired,
         Duration idempotencyWindow,
         RedisConfig redis,
-        @Nullable WaitConfig waitFor,
-        ReleaseConfig release,
-        StreamConfig stream,
-        RedisqConfig redisq) {
-
-    public enum Type implements Labelled {
-        BULLMQ,
-        STREAM,
-        REDISQ,
-        PUBSUB
-    }
+        @Nullable WaitConfig waitFor) {
 
     public enum OutboxMode implements Labelled {
         FALLBACK,
         ALWAYS,
-        NEVER
+        NEVER;
+
+        static OutboxMode read(Setting entry) {
+            return entry.get("outbox").choice(OutboxMode.class, FALLBACK);
+        }
     }
 
-    public static final int BULLMQ_MAX_PRIORITY = 2_097_151;
+    private static final Set<String> DURABLE_SETTINGS =
+            Set.of("outbox", "maxBacklog", "keepParked", "keepExpired", "wait");
 
     private static final Duration REAL_TIME = Duration.ofMinutes(1);
 
     /** Time for a job that is woken to reach Redis before its {@code maxAge}. */
     private static final long WAKING_MILLIS = 5000;
 
-    static QueueConfig read(String label, Setting at, RedisConfig sharedRedis) {
-        Type type = at.get("type").choice(Type.class, Type.BULLMQ);
+    static QueueConfig read(String label, Setting at, RedisConfig sharedRedis, List<QueueType> types) {
+        QueueType type = at.get("type").choice(types, types.get(0));
         String name = at.get("name").optionalText();
         if (name != null && label.contains("*")) {
             at.get("name").reject("cannot be set for a pattern: each matching queue keeps its own name");
-        } else if (name != null && type == Type.BULLMQ && name.contains(":")) {
-            at.get("name").reject("must not contain ':', which BullMQ refuses");
         }
-        if (type == Type.REDISQ && label.contains("*")) {
-            at.get("type").reject("cannot be redisq for a pattern, since its queues would share their keys");
-        }
-        if (type != Type.BULLMQ && at.get("prefix").isPresent()) {
-            at.get("prefix").reject("is for bullmq queues; give the whole key or channel as the name");
-        }
-        keepFor(
-                at,
-                type,
-                Set.of(Type.BULLMQ, Type.STREAM, Type.REDISQ),
-                "outbox",
-                "maxBacklog",
-                "keepParked",
-                "keepExpired",
-                "wait");
-        keepFor(at, type, Set.of(Type.BULLMQ), "aging", "groups");
-        keepFor(at, type, Set.of(Type.BULLMQ, Type.REDISQ), "maxWaiting", "holdDelaysOver");
-        keepFor(at, type, Set.of(Type.STREAM), "retention", "consume");
-        keepFor(at, type, Set.of(Type.REDISQ), "keys", "layout", "prioritiesType", "streamMaxLen");
-        OutboxMode outbox = at.get("outbox").choice(OutboxMode.class, OutboxMode.FALLBACK);
-        RedisqConfig redisq = RedisqConfig.read(at);
-        ReleaseConfig release = ReleaseConfig.read(at, type, outbox != OutboxMode.NEVER, redisq);
+        rejectSettingsOfOthers(at, type, types);
+        QueueDriver driver = type.reader().apply(at);
         QueueConfig queue = new QueueConfig(
                 label,
                 type,
-                type == Type.REDISQ ? redisq.streamKey() : name,
-                at.get("prefix").text("bull"),
-                outbox,
-                readOptions(at.get("defaults"), new OptionSupport(type, release, redisq)::check),
+                driver,
+                driver.redisName(name),
+                OutboxMode.read(at),
+                readOptions(at.get("defaults"), options -> check(driver, options)),
                 at.get("maxAge").isPresent()
                         ? at.get("maxAge").duration(REAL_TIME, Duration.ofMillis(1), Duration.ofDays(36_500))
                         : null,
@@ -107,22 +82,23 @@ public record QueueConfig(
                 readRetention(at.get("keepExpired"), Duration.ofDays(30)),
                 at.get("idempotencyWindow").duration(Duration.ofDays(1), Duration.ofMillis(1), Duration.ofDays(3650)),
                 sharedRedis.readOwn(at.get("redis")),
-                WaitConfig.read(at.get("wait")),
-                release,
-                StreamConfig.read(at.get("retention"), at.get("consume")),
-                redisq);
+                WaitConfig.read(at.get("wait")));
         if (!new Queue(label, queue).fitsOneSlot()) {
             at.reject("needs a hash tag in a cluster, so that its keys share a slot: " + queue.hashTagAdvice());
         }
         return queue;
     }
 
-    private static void keepFor(Setting queue, Type type, Set<Type> types, String... keys) {
-        for (String key : keys) {
-            if (queue.get(key).isPresent() && !types.contains(type)) {
-                queue.get(key).reject("means nothing for a queue of type " + type.label());
-            }
-        }
+    private static void rejectSettingsOfOthers(Setting at, QueueType own, List<QueueType> types) {
+        Stream.concat(
+                        types.stream().flatMap(type -> type.settings().stream()),
+                        own.has(Feature.DURABLE) ? Stream.empty() : DURABLE_SETTINGS.stream())
+                .filter(key -> at.get(key).isPresent() && !own.settings().contains(key))
+                .forEach(key -> at.get(key)
+                        .reject(
+                                key.equals("prefix")
+                                        ? "is for bullmq queues; give the whole key or channel as the name"
+                                        : "means nothing for a queue of type " + own.label()));
     }
 
     private static @Nullable Duration readRetention(Setting at, @Nullable Duration fallback) {
@@ -135,7 +111,7 @@ public record QueueConfig(
     }
 
     private String hashTagAdvice() {
-        if (type == Type.BULLMQ) {
+        if (driver.prefix() != null) {
             return "set prefix: \"{" + label.replaceAll("[*{}]", "") + "}\", here and in its workers";
         }
         return isPattern() ? "put braces in the pattern" : "set name: \"{" + label + "}\"";
@@ -173,36 +149,60 @@ public record QueueConfig(
 
     /** Throws {@link InvalidField} for an option that means nothing to this queue. */
     public void check(JobOptions options) {
-        new OptionSupport(type, release, redisq).check(options);
+        check(driver, options);
+    }
+
+    private static void check(QueueDriver driver, JobOptions options) {
+        for (String name : options.names()) {
+            if (!supports(driver, name)) {
+                throw new InvalidField(name, "is not supported by " + driver.refusalOf(name));
+            }
+        }
+        if (options.priority() > driver.maxPriority()) {
+            throw new InvalidField("priority", "must be a whole number from 0 to " + driver.maxPriority());
+        }
+    }
+
+    private static boolean supports(QueueDriver driver, String option) {
+        return option.equals("jobId") || driver.refusalOf(option) == null;
     }
 
     /** Those of the options that mean something to this queue. */
     public JobOptions applicable(JobOptions options) {
-        return options.only(new OptionSupport(type, release, redisq)::covers);
+        return options.only(option -> supports(driver, option));
     }
 
-    /** The most jobs that Redis may hold ready, while the rest wait in the outbox; 0 for any number. */
+    public ReleaseConfig release() {
+        return driver.release();
+    }
+
     public long window() {
-        return type == Type.STREAM ? stream.maxLength() : release.maxWaiting();
+        return driver.waitingLimit();
+    }
+
+    /** A scheduled row enters Redis once no more than this is left of its delay; null for at once. */
+    public @Nullable Duration wakingHorizon() {
+        // Such a type has no place for a delayed job, whatever its settings have become since the row was stored.
+        return type.has(Feature.DELAYS) ? release().holdDelaysOver() : Duration.ZERO;
     }
 
     /** Whether the job is to wait out its delay in the outbox. */
     public boolean holdsBack(Job job) {
-        return !release.offersDelaysToRedis() && canWaitOutDelay(job);
+        return !release().offersDelaysToRedis() && canWaitOutDelay(job);
     }
 
     /** Whether it is to do so once it is in the outbox for another reason, as Redis may have no place for it. */
     public boolean holdsBackOnceDeferred(Job job) {
-        return release.offersDelaysToRedis() && canWaitOutDelay(job);
+        return release().offersDelaysToRedis() && canWaitOutDelay(job);
     }
 
     private boolean canWaitOutDelay(Job job) {
-        Duration horizon = release.holdDelaysOver();
+        Duration horizon = release().holdDelaysOver();
         if (horizon == null || job.dueAt() - job.arrivedAt() <= horizon.toMillis()) {
             return false;
         }
         // Deduplication acts on the delayed job, and maxAge does not count the wait inside Redis.
-        return type == Type.STREAM
+        return !type.has(Feature.DELAYS)
                 || (!job.options().isDeduplicated()
                         && job.dueAt() - horizon.toMillis() + WAKING_MILLIS < expiryOf(job));
     }

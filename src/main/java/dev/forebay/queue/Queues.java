@@ -30,14 +30,14 @@ public final class Queues {
                 .forEach(entry -> named.put(entry.label(), new Queue(entry.label(), entry)));
     }
 
-    public static Queues read(Setting at, RedisConfig sharedRedis) {
+    public static Queues read(Setting at, RedisConfig sharedRedis, List<QueueType> types) {
         List<QueueConfig> entries = new ArrayList<>();
         at.entries().forEach((label, entry) -> {
             if (!isName(label.replace('*', '_'))) {
                 entry.reject("must be a name of up to " + MAX_NAME_LENGTH
                         + " characters, without ':' or control characters");
             }
-            entries.add(QueueConfig.read(label, entry, sharedRedis));
+            entries.add(QueueConfig.read(label, entry, sharedRedis, types));
         });
         if (entries.isEmpty()) {
             at.reject("must list at least one queue, such as `payments: {}`");

@@ -21,6 +21,10 @@ public record ReleaseConfig(
         boolean offersDelaysToRedis,
         @Nullable Aging aging,
         @Nullable Groups groups) {
+    public static final ReleaseConfig NONE = new ReleaseConfig(0, null, false, null, null);
+    /** The highest that BullMQ can sort by. It also bounds the step of aging, and a change of priority. */
+    public static final int MAX_PRIORITY = 2_097_151;
+
     private static final Duration YEAR = Duration.ofDays(365);
 
     /** A job gains {@code step} once it has waited {@code after}, and again each {@code every}, up to priority 1. */
@@ -39,8 +43,8 @@ public record ReleaseConfig(
         }
     }
 
-    static ReleaseConfig read(Setting queue, QueueConfig.Type type, boolean hasOutbox, RedisqConfig redisq) {
-        int defaultMaxWaiting = type == QueueConfig.Type.REDISQ ? redisq.defaultMaxWaiting() : 0;
+    public static ReleaseConfig read(Setting queue, QueueType type, int defaultMaxWaiting) {
+        boolean hasOutbox = QueueConfig.OutboxMode.read(queue) != QueueConfig.OutboxMode.NEVER;
         int maxWaiting = (int) queue.get("maxWaiting").number(defaultMaxWaiting, 1, 100_000_000);
         Aging aging = readAging(queue.get("aging"));
         Groups groups = readGroups(queue.get("groups"));
@@ -55,8 +59,8 @@ public record ReleaseConfig(
                 needsOutbox.reject("needs the outbox, which this queue never uses");
             }
         }
-        // A job that became due inside Redis would pass the window, and a stream has no place for one at all.
-        boolean holdsAll = hasOutbox && (maxWaiting > 0 || type == QueueConfig.Type.STREAM);
+        // A job that became due inside Redis would pass the waiting limit.
+        boolean holdsAll = hasOutbox && (maxWaiting > 0 || !type.has(Feature.DELAYS));
         return new ReleaseConfig(
                 maxWaiting,
                 hold.isPresent() || holdsAll ? hold.duration(Duration.ZERO, Duration.ZERO, YEAR) : null,
@@ -71,7 +75,7 @@ public record ReleaseConfig(
         }
         Duration every = at.get("every").duration(Duration.ofMinutes(1), Duration.ofMillis(1), YEAR);
         return new Aging(at.get("after").duration(every, Duration.ZERO, YEAR), every, (int)
-                at.get("step").number(1, 1, QueueConfig.BULLMQ_MAX_PRIORITY));
+                at.get("step").number(1, 1, MAX_PRIORITY));
     }
 
     private static @Nullable Groups readGroups(Setting at) {

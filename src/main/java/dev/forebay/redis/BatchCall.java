@@ -34,7 +34,7 @@ final class BatchCall {
     private static final long MOST_SHARED_BYTES = 128 << 10;
 
     private final Queue queue;
-    private final QueueLayout layout;
+    private final DurableDriver driver;
     private final RedisNode node;
     private final RedisLinks links;
     private final List<byte[]> jobArguments = new ArrayList<>();
@@ -49,7 +49,7 @@ final class BatchCall {
 
     BatchCall(RedisLinks links, Queue queue) {
         this.queue = queue;
-        this.layout = QueueLayout.of(queue);
+        this.driver = DurableDriver.of(queue);
         this.node = links.nodes().of(queue);
         this.links = links;
         this.assumedSkew = node.assumedSkew();
@@ -64,16 +64,16 @@ final class BatchCall {
         return sent;
     }
 
-    QueueLayout layout() {
-        return layout;
+    DurableDriver.Scripts scripts() {
+        return driver.scripts();
     }
 
     /** A call that only settles needs no data. */
     void add(Job job, @Nullable UnconfirmedWrite doubt, boolean ahead, boolean withData) {
         if (job.options() != lastOptions) {
             lastOptions = job.options();
-            storedOptions = layout.storedOptions().apply(job.options()).getBytes(UTF_8);
-            plan = layout.plan().apply(job.options()).getBytes(UTF_8);
+            storedOptions = driver.storedOptions(job.options()).getBytes(UTF_8);
+            plan = driver.plan(job.options()).getBytes(UTF_8);
         }
         jobArguments.add(job.id().getBytes(UTF_8));
         jobArguments.add(withData ? job.name().getBytes(UTF_8) : NOTHING);

@@ -56,7 +56,7 @@ public final class DirectWriter {
         links.nodes().mayHoldReceipts().add(queue);
         int ceiling = call.node().memory().ceilingFor(queue.config());
         return call.run(
-                        call.layout().direct(),
+                        call.scripts().direct(),
                         ceiling,
                         timeout,
                         false,

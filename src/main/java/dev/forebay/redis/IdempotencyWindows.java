@@ -34,7 +34,7 @@ public final class IdempotencyWindows {
     /** Whether the queue has any, or has had lately. */
     public Future<Boolean> areInUse(Queue queue) {
         Request exists =
-                Request.cmd(Command.EXISTS).arg(QueueLayout.marksKey(queue)).arg(QueueLayout.holdsKey(queue));
+                Request.cmd(Command.EXISTS).arg(QueueKeys.marksKey(queue)).arg(QueueKeys.holdsKey(queue));
         return links.call(queue, connection -> connection.send(exists)).map(reply -> reply.toInteger() > 0);
     }
 
@@ -81,8 +81,7 @@ public final class IdempotencyWindows {
         return links.call(
                 queue,
                 connection -> script.run(connection, request -> {
-                    QueueLayout.withKeysOfMarks(request, queue)
-                            .arg(links.nodes().outboxId());
+                    QueueKeys.withKeysOfMarks(request, queue).arg(links.nodes().outboxId());
                     arguments.forEach(argument -> request.arg(argument.toString()));
                     return request;
                 }));

@@ -1,8 +1,8 @@
 package dev.forebay.redis;
 
 import dev.forebay.job.Split;
+import dev.forebay.queue.Feature;
 import dev.forebay.queue.Queue;
-import dev.forebay.queue.QueueConfig;
 import io.vertx.core.Future;
 import java.util.LinkedHashMap;
 import java.util.Map;
@@ -17,7 +17,7 @@ public final class QueueCounts {
 
     /** Under the names that its type of queue uses. Fails at once while the server is known to be down. */
     public Future<Map<String, Long>> of(Queue queue) {
-        return queue.config().type() == QueueConfig.Type.PUBSUB ? Future.succeededFuture(Map.of()) : count(queue);
+        return queue.has(Feature.DURABLE) ? count(queue) : Future.succeededFuture(Map.of());
     }
 
     public Future<Map<String, Long>> of(Queue queue, Split split) {
@@ -25,12 +25,16 @@ public final class QueueCounts {
     }
 
     private Future<Map<String, Long>> count(Queue queue, Object... arguments) {
-        return QueueLayout.of(queue).counts().call(links, queue, arguments).map(reply -> {
-            Map<String, Long> counts = new LinkedHashMap<>();
-            for (int i = 0; i < reply.size(); i += 2) {
-                counts.put(reply.get(i).toString(), reply.get(i + 1).toLong());
-            }
-            return counts;
-        });
+        return DurableDriver.of(queue)
+                .scripts()
+                .counts()
+                .call(links, queue, arguments)
+                .map(reply -> {
+                    Map<String, Long> counts = new LinkedHashMap<>();
+                    for (int i = 0; i < reply.size(); i += 2) {
+                        counts.put(reply.get(i).toString(), reply.get(i + 1).toLong());
+                    }
+                    return counts;
+                });
     }
 }

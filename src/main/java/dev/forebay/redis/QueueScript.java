@@ -54,7 +54,8 @@ public final class QueueScript {
     Future<Response> run(RedisConnection connection, Queue queue, UnaryOperator<Request> arguments) {
         return script.run(
                 connection,
-                request -> arguments.apply(QueueLayout.withKeys(request, queue).arg(QueuePolicy.of(queue.config()))));
+                request -> arguments.apply(QueueKeys.withKeys(request, queue)
+                        .arg(DurableDriver.of(queue).policy())));
     }
 
     private Function<RedisConnection, Future<Response>> exchange(RedisNode node, Queue queue, Object... arguments) {

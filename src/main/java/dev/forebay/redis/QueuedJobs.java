@@ -5,14 +5,13 @@ import dev.forebay.base.Progress;
 import dev.forebay.job.Change;
 import dev.forebay.job.FoundJob;
 import dev.forebay.job.JobPage;
+import dev.forebay.queue.Feature;
 import dev.forebay.queue.Queue;
-import dev.forebay.redis.bullmq.QueuedBullJobs;
-import dev.forebay.redis.redisq.QueuedRedisqJobs;
 import io.vertx.core.Future;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** The jobs of one queue in Redis. The defaults are a stream's, which has no index of ids. */
+/** The jobs of one queue in Redis. The defaults suit a type that has no index of ids. */
 public interface QueuedJobs {
     /** What a removal found. */
     enum Removal implements Labelled {
@@ -25,12 +24,10 @@ public interface QueuedJobs {
         LINKED
     }
 
+    QueuedJobs NONE = id -> Future.succeededFuture(Removal.ABSENT);
+
     static QueuedJobs of(RedisLinks links, Queue queue) {
-        return switch (queue.config().type()) {
-            case BULLMQ -> new QueuedBullJobs(links, queue);
-            case REDISQ -> new QueuedRedisqJobs(links, queue);
-            case STREAM, PUBSUB -> id -> Future.succeededFuture(Removal.ABSENT);
-        };
+        return queue.has(Feature.DURABLE) ? DurableDriver.of(queue).jobs(links, queue) : NONE;
     }
 
     default Future<Optional<FoundJob>> find(String id) {

@@ -48,7 +48,7 @@ public final class Receipts {
     public Future<Page> scan(Queue queue, String cursor) {
         long now = links.nodes().of(queue).earliestTime();
         Request scan = Request.cmd(Command.HSCAN)
-                .arg(QueueLayout.receiptsKey(queue))
+                .arg(QueueKeys.receiptsKey(queue))
                 .arg(cursor)
                 .arg("COUNT")
                 .arg(500);
@@ -73,7 +73,7 @@ public final class Receipts {
         if (tokens.isEmpty()) {
             return Future.succeededFuture();
         }
-        Request delete = Request.cmd(Command.HDEL).arg(QueueLayout.receiptsKey(queue));
+        Request delete = Request.cmd(Command.HDEL).arg(QueueKeys.receiptsKey(queue));
         tokens.forEach(delete::arg);
         return send(queue, delete).mapEmpty();
     }

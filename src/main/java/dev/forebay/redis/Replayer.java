@@ -59,7 +59,7 @@ public final class Replayer {
         // In a cluster the ids are in another slot than the queue.
         String server = call.node().config().mode() == RedisConfig.Mode.CLUSTER ? "" : batch.server();
         List<String> arguments = List.of(Long.toString(batch.number()), manifest.toString(), batch.record(), server);
-        return call.run(call.layout().replay(), ceiling, timeout, ceiling > 0 || rows.size() > 1, arguments)
+        return call.run(call.scripts().replay(), ceiling, timeout, ceiling > 0 || rows.size() > 1, arguments)
                 // A connection that cannot be made says nothing about the batch.
                 .recover(failure -> call.wasSent()
                         ? Future.failedFuture(failure)
@@ -74,7 +74,7 @@ public final class Replayer {
                         connection -> FORGET.run(
                                 connection,
                                 request -> request.arg(1)
-                                        .arg(QueueLayout.replayKey(queue))
+                                        .arg(QueueKeys.replayKey(queue))
                                         .arg(batch.number())
                                         .arg(batch.record())))
                 .mapEmpty();
@@ -82,12 +82,16 @@ public final class Replayer {
 
     /** Whether the queue's consumers have nothing left to take. */
     public Future<Boolean> isDry(Queue queue) {
-        return QueueLayout.of(queue).dry().call(links, queue).map(reply -> reply.toInteger() == 1);
+        return DurableDriver.of(queue).scripts().dry().call(links, queue).map(reply -> reply.toInteger() == 1);
     }
 
     /** How many of {@code wanted} jobs fit into the window of a queue that has one. */
     public Future<Integer> room(Queue queue, int wanted) {
-        return QueueLayout.of(queue).room().call(links, queue, wanted).map(Response::toInteger);
+        return DurableDriver.of(queue)
+                .scripts()
+                .room()
+                .call(links, queue, wanted)
+                .map(Response::toInteger);
     }
 
     private static Result read(BatchCall.Reply reply) {

@@ -12,6 +12,7 @@ import com.networknt.schema.SpecVersion;
 import dev.forebay.base.Json;
 import dev.forebay.config.sender.Provider;
 import dev.forebay.config.yaml.ConfigException;
+import dev.forebay.queue.QueueType;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
@@ -33,7 +34,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 /** Keeps config/forebay.schema.json in step with the loader, which lists what it takes when it meets a stranger. */
 class ConfigSchemaTest {
     private static final String STRANGER = "stranger";
-    private static final Set<String> REDISQ_ONLY = Set.of("keys", "layout", "prioritiesType");
+
     private static final JsonNode SCHEMA = Json.tree(read(Path.of("config/forebay.schema.json")));
     private static final JsonSchema VALIDATOR =
             JsonSchemaFactory.getInstance(SpecVersion.VersionFlag.V202012).getSchema(SCHEMA);
@@ -131,7 +132,11 @@ class ConfigSchemaTest {
             ObjectNode file = Json.object();
             file.withObject("/redis").put("mode", "sentinel");
             file.withObject("/queues/any/redis").put("mode", "sentinel");
-            file.withObject("/queues/any").put("type", Collections.disjoint(path, REDISQ_ONLY) ? "bullmq" : "redisq");
+            QueueType type = QueueTypes.ALL.stream()
+                    .filter(any -> !Collections.disjoint(path, any.settings()))
+                    .findFirst()
+                    .orElse(QueueTypes.ALL.get(0));
+            file.withObject("/queues/any").put("type", type.label());
             file.withObject("/sources/any").put("provider", provider.label());
             place(file, path, value);
             for (String mistake : mistakesIn(file.toString())) {

@@ -2,7 +2,9 @@ package dev.forebay.config;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.forebay.base.Json;
 import dev.forebay.queue.QueueConfig;
+import dev.forebay.redis.redisq.RedisqDriver;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
@@ -23,7 +25,10 @@ class RedisqConfigTest {
         QueueConfig queue = config.queues().entries().get(0);
 
         assertThat(queue.window()).isEqualTo(window);
-        assertThat(queue.redisq().capacity(window)).isEqualTo(capacity);
+        assertThat(Json.tree(((RedisqDriver) queue.driver()).policy())
+                        .get("capacity")
+                        .intValue())
+                .isEqualTo(capacity);
         assertThat(ConfigWarnings.of(config))
                 .hasSize(warning.isEmpty() ? 0 : 1)
                 .allMatch(text -> text.startsWith("queues.q") && text.contains(warning));

@@ -7,7 +7,6 @@ import dev.forebay.base.Labelled;
 import java.math.BigDecimal;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -59,6 +58,10 @@ public final class Setting {
 
     public static Setting root(Node document, Placeholders placeholders, ConfigErrors mistakes) {
         return new Setting("", 1, document, placeholders, mistakes);
+    }
+
+    public String path() {
+        return path;
     }
 
     public boolean isPresent() {
@@ -189,16 +192,17 @@ public final class Setting {
     }
 
     public <E extends Enum<E> & Labelled> E choice(Class<E> type, E fallback) {
+        return choice(List.of(type.getEnumConstants()), fallback);
+    }
+
+    public <T extends Labelled> T choice(List<T> choices, T fallback) {
         String text = text(fallback.label());
-        for (E choice : type.getEnumConstants()) {
+        for (T choice : choices) {
             if (choice.label().equalsIgnoreCase(text)) {
                 return choice;
             }
         }
-        reject("must be one of "
-                + Arrays.stream(type.getEnumConstants())
-                        .map(choice -> choice.label())
-                        .collect(Collectors.joining(", ")));
+        reject("must be one of " + choices.stream().map(Labelled::label).collect(Collectors.joining(", ")));
         return fallback;
     }
 

@@ -13,6 +13,7 @@ import dev.forebay.http.server.Clients;
 import dev.forebay.http.server.Exchange;
 import dev.forebay.job.IdempotencyKey;
 import dev.forebay.metrics.Metrics;
+import dev.forebay.queue.Feature;
 import dev.forebay.queue.QueueConfig;
 import dev.forebay.routing.Evaluation;
 import dev.forebay.routing.Evaluator;
@@ -123,7 +124,7 @@ public final class TopicEndpoint {
         }
         for (RoutedJob routed : fanout.jobs()) {
             QueueConfig queue = routed.queue().config();
-            if (routed.job().error() == null && queue.type() != QueueConfig.Type.PUBSUB) {
+            if (routed.job().error() == null && routed.queue().has(Feature.DURABLE)) {
                 JobParser.checkSize(
                         routed.job(), queue, events.get(routed.index()).path());
             }

@@ -4,8 +4,8 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.forebay.base.Json;
 import dev.forebay.job.Job;
 import dev.forebay.job.JobOptions;
+import dev.forebay.queue.Feature;
 import dev.forebay.queue.Queue;
-import dev.forebay.queue.QueueConfig;
 import io.vertx.core.MultiMap;
 import io.vertx.core.http.HttpHeaders;
 import java.util.regex.Pattern;
@@ -50,7 +50,7 @@ final class TraceContext {
     }
 
     Job applyTo(Job job, Queue queue) {
-        if (metadata == null || queue.config().type() != QueueConfig.Type.BULLMQ) {
+        if (metadata == null || !queue.has(Feature.TRACING)) {
             return job;
         }
         if (job.options() != lastGiven) {

@@ -17,6 +17,7 @@ import dev.forebay.manage.JobBrowser;
 import dev.forebay.manage.JobManager;
 import dev.forebay.manage.Managers;
 import dev.forebay.outbox.GroupStore;
+import dev.forebay.queue.Feature;
 import io.vertx.core.Future;
 import io.vertx.core.http.HttpMethod;
 import java.time.Duration;
@@ -53,7 +54,8 @@ public final class BacklogEndpoint {
         routes.get("/jobs", call -> list(call, null), "state", "after", "limit");
         routes.get(
                 "/counts",
-                call -> browser.count(QueueKinds.bullMq(call.queue()), null).map(counts -> add(Json.object(), counts)));
+                call -> browser.count(QueueKinds.with(Feature.REORDERING, call.queue()), null)
+                        .map(counts -> add(Json.object(), counts)));
         routes.withBody(HttpMethod.POST, "/retry", this::retry, "name");
         routes.get(
                 "/groups",
@@ -115,7 +117,8 @@ public final class BacklogEndpoint {
 
     private Future<ObjectNode> retry(Call call) {
         return jobs.retryFailed(
-                        QueueKinds.withWorkers(call.queue()), call.body().optionalText("name", Job.MAX_NAME_LENGTH))
+                        QueueKinds.with(Feature.RETRIES, call.queue()),
+                        call.body().optionalText("name", Job.MAX_NAME_LENGTH))
                 .map(QueueRoutes::describe);
     }
 

@@ -11,11 +11,11 @@ import dev.forebay.http.problem.ProblemCode;
 import dev.forebay.job.DeliveredEvent;
 import dev.forebay.job.Job;
 import dev.forebay.job.OutcomeUnknown;
-import dev.forebay.queue.StreamConfig;
 import dev.forebay.redis.client.RedisFault;
 import dev.forebay.redis.stream.ConsumerGroups;
 import dev.forebay.redis.stream.DeadLetters;
 import dev.forebay.redis.stream.Leases;
+import dev.forebay.redis.stream.StreamDriver;
 import io.vertx.core.Future;
 import io.vertx.core.http.HttpMethod;
 import java.time.Duration;
@@ -128,7 +128,7 @@ public final class ConsumerEndpoint {
                     ObjectNode reply = Json.object()
                             .put(
                                     "leaseSeconds",
-                                    call.queue().config().stream().lease().toMillis() / 1000.0);
+                                    StreamDriver.of(call.queue()).lease().toMillis() / 1000.0);
                     ArrayNode list = reply.putArray("events");
                     events.forEach(event ->
                             add(list, event).put("attempt", event.attempts()).put("receipt", event.handle()));
@@ -141,7 +141,7 @@ public final class ConsumerEndpoint {
             BodyFields body = call.body();
             List<String> receipts = body.texts("receipts", MOST_EVENTS, Leases.RECEIPT, "a receipt from a lease");
             Duration delay = body.has("delay")
-                    ? body.duration("delay", Duration.ZERO, Duration.ZERO, StreamConfig.LONGEST_DELAY)
+                    ? body.duration("delay", Duration.ZERO, Duration.ZERO, StreamDriver.LONGEST_DELAY)
                     : null;
             return streams.leases()
                     .settle(call.queue(), groupOf(call), verdict, receipts, body.mended("error", LONGEST_ERROR), delay)

@@ -9,8 +9,9 @@ import dev.forebay.job.Change;
 import dev.forebay.job.FoundJob;
 import dev.forebay.job.JobIds;
 import dev.forebay.manage.JobManager;
+import dev.forebay.queue.Feature;
 import dev.forebay.queue.Queue;
-import dev.forebay.queue.QueueConfig;
+import dev.forebay.queue.ReleaseConfig;
 import io.vertx.core.Future;
 import io.vertx.core.http.HttpMethod;
 import java.util.List;
@@ -36,11 +37,11 @@ public final class JobEndpoint {
         routes.withBody(
                 HttpMethod.POST,
                 "/jobs/:id/promote",
-                call -> change(QueueKinds.bullMq(call.queue()), idOf(call), Change.PROMOTE));
+                call -> change(QueueKinds.with(Feature.REORDERING, call.queue()), idOf(call), Change.PROMOTE));
         routes.withBody(
                 HttpMethod.POST,
                 "/jobs/:id/retry",
-                call -> change(QueueKinds.withWorkers(call.queue()), idOf(call), Change.RETRY));
+                call -> change(QueueKinds.with(Feature.RETRIES, call.queue()), idOf(call), Change.RETRY));
     }
 
     public Future<ObjectNode> find(Queue queue, String id) {
@@ -51,8 +52,11 @@ public final class JobEndpoint {
     }
 
     public Future<ObjectNode> setPriority(Queue queue, String id, BodyFields body) {
-        int priority = (int) body.require("priority").number("priority", 0, 0, QueueConfig.BULLMQ_MAX_PRIORITY);
-        return change(QueueKinds.bullMq(queue), id, new Change(Change.Kind.PRIORITY, priority, body.flag("lifo")))
+        int priority = (int) body.require("priority").number("priority", 0, 0, ReleaseConfig.MAX_PRIORITY);
+        return change(
+                        QueueKinds.with(Feature.REORDERING, queue),
+                        id,
+                        new Change(Change.Kind.PRIORITY, priority, body.flag("lifo")))
                 .map(reply -> reply.put("priority", priority));
     }
 
@@ -100,7 +104,7 @@ public final class JobEndpoint {
     private static Problem unknownJob(Queue queue) {
         return new Problem(
                 ProblemCode.UNKNOWN_JOB,
-                queue.config().type() == QueueConfig.Type.STREAM
+                queue.has(Feature.CONSUMER_GROUPS)
                         ? "The outbox holds no job of this id, and a stream cannot be searched by id"
                         : "Neither Redis nor the outbox holds a job of this id; a worker may have finished and removed it");
     }

@@ -7,7 +7,6 @@ import dev.forebay.job.Change;
 import dev.forebay.job.FoundJob;
 import dev.forebay.job.JobPage;
 import dev.forebay.queue.Queue;
-import dev.forebay.redis.QueueLayout;
 import dev.forebay.redis.QueueScript;
 import dev.forebay.redis.QueuedJobs;
 import dev.forebay.redis.RedisLinks;
@@ -30,12 +29,12 @@ public final class QueuedBullJobs implements QueuedJobs {
     /** A field of the job's hash, and its name in a reply. */
     private record Field(String stored, String shown, boolean isJson) {}
 
-    private static final QueueScript ONE_JOB = QueueLayout.BULLMQ_BASE.and("bullmq/state");
+    private static final QueueScript ONE_JOB = BullMqDriver.BASE.and("bullmq/state");
     private static final QueueScript FIND = ONE_JOB.and("bullmq/find");
     private static final QueueScript CANCEL = ONE_JOB.and("bullmq/cancel").asChange();
     private static final QueueScript CHANGE = ONE_JOB.and("bullmq/change").asChange();
     private static final QueueScript RETRY =
-            QueueLayout.BULLMQ_BASE.and("bullmq/retry-failed").asChange();
+            BullMqDriver.BASE.and("bullmq/retry-failed").asChange();
     private static final QueueScript LIST = QueueScript.of("bullmq/browsing", "bullmq/list");
     private static final QueueScript TALLY = QueueScript.of("bullmq/scores", "bullmq/browsing", "bullmq/tally");
     private static final List<Field> FIELDS = List.of(

@@ -3,7 +3,6 @@ package dev.forebay.redis.bullmq;
 import dev.forebay.job.Split;
 import dev.forebay.queue.Queue;
 import dev.forebay.redis.BatchLimits;
-import dev.forebay.redis.QueueLayout;
 import dev.forebay.redis.QueueScript;
 import dev.forebay.redis.RedisLinks;
 import io.vertx.core.Future;
@@ -13,7 +12,7 @@ public final class SplitQueues {
     /** How many unfinished jobs a call has returned, and whether to call again. */
     public record Step(long returned, boolean more) {}
 
-    private static final QueueScript RETURN = QueueLayout.BULLMQ_BASE.and("bullmq/return-split");
+    private static final QueueScript RETURN = BullMqDriver.BASE.and("bullmq/return-split");
 
     private final RedisLinks links;
 

@@ -10,7 +10,6 @@ import dev.forebay.job.FoundJob;
 import dev.forebay.job.JobOptions;
 import dev.forebay.job.JobPage;
 import dev.forebay.queue.Queue;
-import dev.forebay.redis.QueueLayout;
 import dev.forebay.redis.QueueScript;
 import dev.forebay.redis.QueuedJobs;
 import dev.forebay.redis.RedisLinks;
@@ -26,12 +25,12 @@ import org.jspecify.annotations.Nullable;
 
 /** The jobs of one RedisQ queue. Their JSON is read here, since Lua's would round the numbers in their data. */
 public final class QueuedRedisqJobs implements QueuedJobs {
-    private static final QueueScript ONE_JOB = QueueLayout.REDISQ_BASE.and("redisq/state");
+    private static final QueueScript ONE_JOB = RedisqDriver.BASE.and("redisq/state");
     private static final QueueScript FIND = ONE_JOB.and("redisq/find");
     private static final QueueScript CANCEL = ONE_JOB.and("redisq/cancel").asChange();
     private static final QueueScript DEAD_LETTERS = QueueScript.of("redisq/dead-letters");
     private static final QueueScript RETRY =
-            QueueLayout.REDISQ_BASE.and("redisq/retry").asChange();
+            RedisqDriver.BASE.and("redisq/retry").asChange();
     private static final int LETTERS_PER_CALL = 200;
 
     private record Letter(String entry, JsonSpan job) {}

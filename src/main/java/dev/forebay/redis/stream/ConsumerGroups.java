@@ -4,7 +4,6 @@ import dev.forebay.base.Json;
 import dev.forebay.base.Labelled;
 import dev.forebay.job.DeliveredEvent;
 import dev.forebay.queue.Queue;
-import dev.forebay.redis.QueueLayout;
 import dev.forebay.redis.QueueScript;
 import dev.forebay.redis.RedisLinks;
 import io.vertx.core.Future;
@@ -27,11 +26,11 @@ public final class ConsumerGroups {
     /** {@code lag} counts the events that it has yet to read, and {@code lagMillis} is the age in Redis of the oldest. */
     public record Summary(String name, long lag, long leased, long retrying, long deadLetters, long lagMillis) {}
 
-    static final QueueScript GROUP = QueueLayout.STREAM_BASE.and("stream/group").asChange();
+    static final QueueScript GROUP = StreamDriver.BASE.and("stream/group").asChange();
     private static final QueueScript POSITION = GROUP.and("stream/position");
-    private static final QueueScript DESCRIBE = QueueLayout.STREAM_BASE.and("stream/describe-groups");
+    private static final QueueScript DESCRIBE = StreamDriver.BASE.and("stream/describe-groups");
     private static final QueueScript TRIM =
-            QueueLayout.STREAM_BASE.and("stream/retention", "stream/trim").asChange();
+            StreamDriver.BASE.and("stream/retention", "stream/trim").asChange();
 
     private final RedisLinks links;
 

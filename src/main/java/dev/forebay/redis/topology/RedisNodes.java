@@ -2,8 +2,8 @@ package dev.forebay.redis.topology;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.forebay.queue.Feature;
 import dev.forebay.queue.Queue;
-import dev.forebay.queue.QueueConfig;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
 import java.util.List;
@@ -75,7 +75,7 @@ public final class RedisNodes {
     }
 
     public void noteUseOf(Queue queue) {
-        if (queue.config().type() == QueueConfig.Type.STREAM && queue.config().isPattern()) {
+        if (queue.has(Feature.CONSUMER_GROUPS) && queue.config().isPattern()) {
             streamsInUse.add(queue);
         }
     }

@@ -2,11 +2,11 @@ package dev.forebay.redis.topology;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.forebay.config.Config;
 import dev.forebay.config.store.RedisConfig;
 import dev.forebay.metrics.Metrics;
 import dev.forebay.queue.Queue;
 import dev.forebay.queue.QueueConfig;
+import dev.forebay.queue.Queues;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -30,12 +30,12 @@ public final class RedisServers {
 
     private final Set<Queue> streamsInUse = ConcurrentHashMap.newKeySet();
 
-    public RedisServers(Config config, Metrics metrics, Supplier<String> outboxId) {
+    public RedisServers(RedisConfig shared, Queues configured, Metrics metrics, Supplier<String> outboxId) {
         this.outboxId = outboxId;
-        this.queues = config.queues().entries();
+        this.queues = configured.entries();
         this.metrics = metrics;
         for (QueueConfig queue : queues) {
-            String setting = queue.redis().equals(config.redis()) ? "redis" : "queues." + queue.label() + ".redis";
+            String setting = queue.redis().equals(shared) ? "redis" : "queues." + queue.label() + ".redis";
             inUse.computeIfAbsent(queue.redis(), redis -> new Shared(setting, new MemoryLevels(redis)));
         }
     }

@@ -7,39 +7,46 @@ import dev.forebay.job.Job;
 import dev.forebay.job.Outcome;
 import dev.forebay.job.Reason;
 import dev.forebay.queue.Queue;
-import dev.forebay.redis.QueueLayout;
+import dev.forebay.queue.QueueType;
+import dev.forebay.queue.ReleaseConfig;
+import dev.forebay.redis.PublishingDriver;
+import dev.forebay.redis.QueueKeys;
 import dev.forebay.redis.RedisLinks;
-import dev.forebay.redis.client.RedisFault;
 import dev.forebay.redis.client.Script;
 import dev.forebay.redis.topology.RedisNode;
 import io.vertx.core.Future;
 import io.vertx.core.buffer.Buffer;
 import io.vertx.redis.client.Request;
 import java.util.List;
+import java.util.Set;
 import java.util.function.UnaryOperator;
 
-/** Publishes batches of messages on one channel, at most once each. */
-public final class Publisher {
-    private static final Script PUBLISH = Script.of(Resources.text(Publisher.class, "/dev/forebay/redis/publish.lua"));
+/** A channel, whose messages reach the subscribers of that moment. */
+public record PubSubDriver(ReleaseConfig release) implements PublishingDriver {
+    public static final QueueType TYPE =
+            new QueueType("pubsub", Set.of(), Set.of(), entry -> new PubSubDriver(ReleaseConfig.NONE));
+
+    private static final Script PUBLISH =
+            Script.of(Resources.text(PubSubDriver.class, "/dev/forebay/redis/publish.lua"));
     private static final int REPEAT = -1;
 
-    private final RedisLinks links;
-    private final Queue queue;
-
-    public Publisher(RedisLinks links, Queue queue) {
-        this.links = links;
-        this.queue = queue;
+    @Override
+    public String refusalOf(String option) {
+        return "pub/sub";
     }
 
-    /** Gives an outcome for each job, or fails with what {@link RedisFault#of} describes. */
-    public Future<List<Outcome>> publish(List<Job> jobs) {
+    /** A channel is no key, so users need not give it a hash tag. */
+    @Override
+    public String slotKey(String channel) {
+        return channel.contains("}") ? channel : "{" + channel + "}";
+    }
+
+    @Override
+    public Future<List<Outcome>> publish(RedisLinks links, Queue queue, List<Job> jobs) {
         RedisNode node = links.nodes().of(queue);
         long deadline = node.latestTime() + node.config().timeout().toMillis();
         UnaryOperator<Request> arguments = request -> {
-            request.arg(1)
-                    .arg(QueueLayout.marksKey(queue))
-                    .arg(queue.redisKey())
-                    .arg(deadline);
+            request.arg(1).arg(QueueKeys.marksKey(queue)).arg(queue.redisKey()).arg(deadline);
             for (Job job : jobs) {
                 IdempotencyKey mark = job.mark();
                 request.arg(messageOf(job))

@@ -1,0 +1,56 @@
+package dev.forebay.redis;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.forebay.base.Json;
+import dev.forebay.job.JobOptions;
+import dev.forebay.queue.Feature;
+import dev.forebay.queue.Queue;
+import dev.forebay.queue.QueueDriver;
+
+/** The driver of a type that is {@link Feature#DURABLE}. With its scripts, it inherits the whole delivery protocol. */
+public interface DurableDriver extends QueueDriver {
+    /** The scripts of the protocol, around one type's Lua. */
+    record Scripts(QueueScript direct, QueueScript replay, QueueScript dry, QueueScript room, QueueScript counts) {
+        /** {@code queue} defines the table of that name, through which {@code batch.lua} adds jobs. */
+        public static Scripts around(QueueScript queue, String counts) {
+            QueueScript batch = queue.and("memory", "marks/scores", "marks/windows", "marks/holds", "batch");
+            return new Scripts(
+                    batch.and("direct"), batch.and("replay"), queue.and("dry"), queue.and("room"), queue.and(counts));
+        }
+    }
+
+    static DurableDriver of(Queue queue) {
+        return (DurableDriver) queue.config().driver();
+    }
+
+    /** The settings that the scripts of every type read. A driver adds its own. Times are in milliseconds. */
+    static ObjectNode commonPolicy(long waitingLimit) {
+        return waitingLimit > 0 ? Json.object().put("window", waitingLimit) : Json.object();
+    }
+
+    Scripts scripts();
+
+    /** The entry's settings as JSON, which {@code prelude.lua} reads. */
+    String policy();
+
+    /** The queue's key, as the scripts take it. */
+    default String scriptKey(Queue queue) {
+        return queue.redisKey();
+    }
+
+    /** A job's options, as they are stored with it. */
+    default String storedOptions(JobOptions options) {
+        return "";
+    }
+
+    /** What the script needs to place a job. The priority becomes part of a key, so it is text. */
+    default String plan(JobOptions options) {
+        ObjectNode plan =
+                Json.object().put("delay", options.delay()).put("priority", Integer.toString(options.priority()));
+        return (options.consumerGroup() == null ? plan : plan.put("group", options.consumerGroup())).toString();
+    }
+
+    default QueuedJobs jobs(RedisLinks links, Queue queue) {
+        return QueuedJobs.NONE;
+    }
+}

@@ -1,0 +1,129 @@
+package dev.forebay.redis.bullmq;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.forebay.base.Json;
+import dev.forebay.config.yaml.Setting;
+import dev.forebay.job.JobOptions;
+import dev.forebay.queue.Feature;
+import dev.forebay.queue.Queue;
+import dev.forebay.queue.QueueConfig;
+import dev.forebay.queue.QueueType;
+import dev.forebay.queue.ReleaseConfig;
+import dev.forebay.redis.DurableDriver;
+import dev.forebay.redis.QueueScript;
+import dev.forebay.redis.QueuedJobs;
+import dev.forebay.redis.RedisLinks;
+import java.util.List;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** A queue in BullMQ's own keys. */
+public record BullMqDriver(String prefix, ReleaseConfig release, String policy) implements DurableDriver {
+    public static final QueueType TYPE = new QueueType(
+            "bullmq",
+            Set.of(
+                    Feature.DURABLE,
+                    Feature.DELAYS,
+                    Feature.RETRIES,
+                    Feature.REORDERING,
+                    Feature.SPLITS,
+                    Feature.TRACING),
+            Set.of("prefix", "maxWaiting", "holdDelaysOver", "aging", "groups"),
+            BullMqDriver::read);
+
+    /** Defines what the other scripts build on, and touches no key. */
+    static final QueueScript BASE =
+            QueueScript.of("bullmq/scores", "bullmq/splits", "bullmq/aging", "bullmq/deduplication", "bullmq/queue");
+
+    private static final Scripts SCRIPTS = Scripts.around(BASE.and("bullmq/diverting"), "bullmq/counts");
+
+    private static BullMqDriver read(Setting entry) {
+        if (entry.get("name").textOrEmpty().contains(":")) {
+            entry.get("name").reject("must not contain ':', which BullMQ refuses");
+        }
+        ReleaseConfig release = ReleaseConfig.read(entry, TYPE, 0);
+        ObjectNode policy = DurableDriver.commonPolicy(release.maxWaiting());
+        ReleaseConfig.Aging aging = release.aging();
+        if (aging != null) {
+            policy.putObject("aging")
+                    .put("after", aging.after().toMillis())
+                    .put("every", aging.every().toMillis())
+                    .put("step", aging.step());
+        }
+        return new BullMqDriver(entry.get("prefix").text("bull"), release, policy.toString());
+    }
+
+    @Override
+    public @Nullable String refusalOf(String option) {
+        return option.equals("group") && release.groups() == null ? "a queue without `groups`" : null;
+    }
+
+    @Override
+    public int maxPriority() {
+        return ReleaseConfig.MAX_PRIORITY;
+    }
+
+    @Override
+    public List<String> warnings(QueueConfig queue) {
+        JsonNode retention = queue.defaults().toTree().path("removeOnComplete");
+        return retention.isMissingNode() || (retention.isBoolean() && !retention.booleanValue())
+                ? List.of("no job retention. Unless workers or producers set removeOnComplete, finished jobs stay in"
+                        + " Redis until it is full; set defaults.removeOnComplete")
+                : List.of();
+    }
+
+    @Override
+    public Scripts scripts() {
+        return SCRIPTS;
+    }
+
+    @Override
+    public String scriptKey(Queue queue) {
+        return queue.redisKey() + ":";
+    }
+
+    @Override
+    public QueuedJobs jobs(RedisLinks links, Queue queue) {
+        return new QueuedBullJobs(links, queue);
+    }
+
+    /** The job's {@code opts} field, with BullMQ's short names. It is written here, since Lua's JSON rounds numbers. */
+    @Override
+    public String storedOptions(JobOptions options) {
+        ObjectNode stored = options.toTree();
+        stored.putIfAbsent("attempts", stored.numberNode(0));
+        setIfGiven(stored, "kl", stored.remove("keepLogs"));
+        setIfGiven(stored, "de", stored.remove("deduplication"));
+        JsonNode telemetry = stored.remove("telemetry");
+        if (telemetry != null) {
+            setIfGiven(stored, "tm", telemetry.get("metadata"));
+            setIfGiven(stored, "omc", telemetry.get("omitContext"));
+        }
+        return stored.toString();
+    }
+
+    /** What the script needs to place the job. Redis formats a Lua number slowly, so each comes as text too. */
+    @Override
+    public String plan(JobOptions options) {
+        ObjectNode plan = Json.object()
+                .put("delay", options.delay())
+                .put("delay_text", Long.toString(options.delay()))
+                .put("priority", options.priority())
+                .put("priority_text", Integer.toString(options.priority()));
+        long timestamp = options.timestampOr(0);
+        if (timestamp != 0) {
+            plan.put("timestamp", Long.toString(timestamp));
+        }
+        ObjectNode given = options.toTree();
+        setIfGiven(plan, "lifo", given.get("lifo"));
+        setIfGiven(plan, "dedup", given.get("deduplication"));
+        return plan.toString();
+    }
+
+    private static void setIfGiven(ObjectNode target, String name, @Nullable JsonNode value) {
+        if (value != null) {
+            target.set(name, value);
+        }
+    }
+}
