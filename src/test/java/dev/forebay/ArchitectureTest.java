@@ -54,6 +54,17 @@ class ArchitectureTest {
     }
 
     @Test
+    void onlyTheWiringKnowsThatTheOutboxIsInPostgres() {
+        noClasses()
+                .that()
+                .resideOutsideOfPackages("dev.forebay.app..", "dev.forebay.outbox.postgres..")
+                .should()
+                .dependOnClassesThat()
+                .resideInAnyPackage("dev.forebay.outbox.postgres..", "io.vertx.sqlclient..", "io.vertx.pgclient..")
+                .check(SOURCE);
+    }
+
+    @Test
     void packagesFormNoCycle() {
         slices().matching("dev.forebay.(**)").should().beFreeOfCycles().check(SOURCE);
     }

@@ -9,15 +9,10 @@ import dev.forebay.intake.Intakes;
 import dev.forebay.job.OutcomeUnknown;
 import dev.forebay.manage.Managers;
 import dev.forebay.metrics.Metrics;
-import dev.forebay.outbox.Adoptions;
 import dev.forebay.outbox.Destinations;
-import dev.forebay.outbox.DrainControls;
 import dev.forebay.outbox.Outbox;
-import dev.forebay.outbox.OutboxCounts;
 import dev.forebay.outbox.OutboxFailure;
-import dev.forebay.outbox.RowBrowser;
-import dev.forebay.outbox.RowChanges;
-import dev.forebay.outbox.SplitStore;
+import dev.forebay.outbox.OutboxRows;
 import dev.forebay.queue.Queue;
 import dev.forebay.redis.RedisLinks;
 import dev.forebay.redis.topology.RedisNodes;
@@ -59,7 +54,7 @@ public final class AdminApi {
             SplitWatcher splitWatcher,
             BooleanSupplier ready) {
         Outbox outbox = destinations.connect(vertx, "admin", CONNECTIONS);
-        RowBrowser browser = new RowBrowser(outbox);
+        OutboxRows browser = outbox.rows();
         this.intakes = intakes;
         BacklogBreakdown census = new BacklogBreakdown(vertx, config.queues(), destinations, metrics, intakes.gauges());
         census.start();
@@ -67,11 +62,11 @@ public final class AdminApi {
                 new StatusReport(config, metrics, intakes, new RedisLinks(vertx, redis), splitWatcher, census, ready);
         this.jobs = new JobEndpoint(
                 Managers.open(vertx, destinations, redis, metrics).jobs());
-        this.splits = new SplitEndpoints(config.queues(), new SplitStore(outbox));
-        this.rows = new RowEndpoints(browser, new RowChanges(outbox));
-        this.adoption = new AdoptEndpoint(config.queues(), redis, new OutboxCounts(outbox), new Adoptions(outbox));
+        this.splits = new SplitEndpoints(config.queues(), outbox.splits());
+        this.rows = new RowEndpoints(browser, outbox.rows());
+        this.adoption = new AdoptEndpoint(config.queues(), redis, outbox.counts(), outbox.controls());
         this.export = new RowExport(browser);
-        this.queues = new QueueEndpoints(config.queues(), intakes.gauges(), redis, new DrainControls(outbox));
+        this.queues = new QueueEndpoints(config.queues(), intakes.gauges(), redis, outbox.controls());
     }
 
     public void mount(Router router) {

@@ -4,8 +4,8 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.forebay.base.Json;
 import dev.forebay.http.problem.Problem;
 import dev.forebay.http.problem.ProblemCode;
-import dev.forebay.outbox.Adoptions;
 import dev.forebay.outbox.Backlog;
+import dev.forebay.outbox.DrainControls;
 import dev.forebay.outbox.OutboxCounts;
 import dev.forebay.queue.Feature;
 import dev.forebay.queue.Queue;
@@ -25,9 +25,9 @@ final class AdoptEndpoint {
     private final Queues queues;
     private final RedisNodes redis;
     private final OutboxCounts counts;
-    private final Adoptions adoptions;
+    private final DrainControls adoptions;
 
-    AdoptEndpoint(Queues queues, RedisNodes redis, OutboxCounts counts, Adoptions adoptions) {
+    AdoptEndpoint(Queues queues, RedisNodes redis, OutboxCounts counts, DrainControls adoptions) {
         this.queues = queues;
         this.redis = redis;
         this.counts = counts;
@@ -63,7 +63,7 @@ final class AdoptEndpoint {
                                 .collect(Collectors.joining(" or ", "Say which backlog to adopt: ", "")));
             }
             return meant.isEmpty()
-                    ? Future.succeededFuture(describe(new Adoptions.Page(0, false, 0)))
+                    ? Future.succeededFuture(describe(new DrainControls.Adoption(0, false, 0)))
                     : adopt(meant.get(0), queue, force);
         });
     }
@@ -75,7 +75,7 @@ final class AdoptEndpoint {
         });
     }
 
-    private static ObjectNode describe(Adoptions.Page page) {
+    private static ObjectNode describe(DrainControls.Adoption page) {
         return Json.object()
                 .put("adopted", page.moved())
                 .put("skipped", page.more() ? 0 : page.left())

@@ -7,9 +7,9 @@ import dev.forebay.http.manage.BacklogEndpoint;
 import dev.forebay.intake.OutboxGauges;
 import dev.forebay.metrics.GaugeTable;
 import dev.forebay.metrics.Metrics;
+import dev.forebay.outbox.DeferredJobs;
 import dev.forebay.outbox.Destinations;
 import dev.forebay.outbox.GroupStore;
-import dev.forebay.outbox.JobSearch;
 import dev.forebay.outbox.Outbox;
 import dev.forebay.queue.Queue;
 import dev.forebay.queue.Queues;
@@ -37,14 +37,14 @@ final class BacklogBreakdown {
     private static final NavigableMap<Integer, String> BANDS =
             new TreeMap<>(Map.of(0, "0", 1, "1", 2, "2-9", 10, "10-99", 100, "100-999", 1000, "1000+"));
 
-    private record Backlog(SortedMap<Integer, Long> byPriority, GroupStore.Census groups) {
-        static final Backlog NONE = new Backlog(new TreeMap<>(), GroupStore.Census.NONE);
+    private record Backlog(SortedMap<Integer, Long> byPriority, GroupStore.Summary groups) {
+        static final Backlog NONE = new Backlog(new TreeMap<>(), GroupStore.Summary.NONE);
     }
 
     private final Vertx vertx;
     private final Queues queues;
     private final OutboxGauges rows;
-    private final JobSearch search;
+    private final DeferredJobs search;
     private final GroupStore groups;
     private final GaugeTable byPriority;
     private final GaugeTable largestGroup;
@@ -56,8 +56,8 @@ final class BacklogBreakdown {
         this.vertx = vertx;
         this.queues = queues;
         this.rows = rows;
-        this.search = new JobSearch(outbox);
-        this.groups = new GroupStore(outbox);
+        this.search = outbox.jobs();
+        this.groups = outbox.groups();
         this.byPriority = metrics.table(
                 "forebay.outbox.pending.by.priority", "Ready jobs before a queue's window", "queue", "priority");
         this.largestGroup = metrics.table(
@@ -114,9 +114,9 @@ final class BacklogBreakdown {
         Queue queue = due.next();
         search.count(queue.name(), null)
                 .compose(counts -> (queue.config().release().groups() == null
-                                ? Future.succeededFuture(GroupStore.Census.NONE)
-                                : groups.census(queue, MOST_SHOWN))
-                        .onSuccess(census -> latest.put(queue, new Backlog(counts.byPriority(), census))))
+                                ? Future.succeededFuture(GroupStore.Summary.NONE)
+                                : groups.summarize(queue, MOST_SHOWN))
+                        .onSuccess(summary -> latest.put(queue, new Backlog(counts.byPriority(), summary))))
                 .onComplete(counted -> countEach(due, began));
     }
 

@@ -7,7 +7,7 @@ import dev.forebay.http.api.BodyFields;
 import dev.forebay.http.api.Query;
 import dev.forebay.http.problem.Problem;
 import dev.forebay.http.problem.ProblemCode;
-import dev.forebay.outbox.RowChanges;
+import dev.forebay.outbox.OutboxRows;
 import dev.forebay.outbox.RowFilter;
 import dev.forebay.outbox.RowKey;
 import dev.forebay.outbox.RowState;
@@ -77,8 +77,8 @@ final class Parameters extends Query {
         }
     }
 
-    RowChanges.Action retry() {
-        return flag("force") ? RowChanges.Action.FORCED_RETRY : RowChanges.Action.RETRY;
+    OutboxRows.Action retry() {
+        return flag("force") ? OutboxRows.Action.FORCED_RETRY : OutboxRows.Action.RETRY;
     }
 
     String queueInPath() {

@@ -4,8 +4,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.forebay.base.Json;
 import dev.forebay.http.problem.Problem;
 import dev.forebay.http.problem.ProblemCode;
-import dev.forebay.outbox.RowBrowser;
-import dev.forebay.outbox.RowChanges;
+import dev.forebay.outbox.OutboxRows;
 import dev.forebay.outbox.RowFilter;
 import dev.forebay.outbox.RowKey;
 import dev.forebay.outbox.RowState;
@@ -21,10 +20,10 @@ final class RowEndpoints {
     private static final int ROWS_LISTED = 100;
     private static final int ROWS_CHANGED = 1000;
 
-    private final RowBrowser browser;
-    private final RowChanges changes;
+    private final OutboxRows browser;
+    private final OutboxRows changes;
 
-    RowEndpoints(RowBrowser browser, RowChanges changes) {
+    RowEndpoints(OutboxRows browser, OutboxRows changes) {
         this.browser = browser;
         this.changes = changes;
     }
@@ -53,7 +52,7 @@ final class RowEndpoints {
     }
 
     Future<ObjectNode> discard(RoutingContext route) {
-        return changeOne(RowChanges.Action.DISCARD, new Parameters(route).rowInPath());
+        return changeOne(OutboxRows.Action.DISCARD, new Parameters(route).rowInPath());
     }
 
     Future<ObjectNode> retryMatching(RoutingContext route) {
@@ -67,25 +66,25 @@ final class RowEndpoints {
             throw new Problem(
                     ProblemCode.BAD_REQUEST, "Say which rows to discard, by queue, state, id, name, reason or before");
         }
-        return changeMatching(RowChanges.Action.DISCARD, given);
+        return changeMatching(OutboxRows.Action.DISCARD, given);
     }
 
-    private Future<ObjectNode> changeMatching(RowChanges.Action action, Parameters given) {
+    private Future<ObjectNode> changeMatching(OutboxRows.Action action, Parameters given) {
         return changes.apply(action, given.filter(), given.after(), given.limit(ROWS_CHANGED))
                 .map(page -> report(action, page));
     }
 
-    private Future<ObjectNode> changeOne(RowChanges.Action action, RowKey key) {
+    private Future<ObjectNode> changeOne(OutboxRows.Action action, RowKey key) {
         return find(key)
                 .compose(found -> changes.apply(action, key))
                 .compose(changed -> changed
-                        ? Future.succeededFuture(report(action, new RowChanges.Page(1, 0, null)))
+                        ? Future.succeededFuture(report(action, new OutboxRows.Page(1, 0, null)))
                         : find(key)
                                 .compose(row -> Future.failedFuture(
                                         whyNot(action, row.summary().state()))));
     }
 
-    private Future<RowBrowser.Whole> find(RowKey key) {
+    private Future<OutboxRows.Whole> find(RowKey key) {
         return browser.read(List.of(key))
                 .map(rows -> rows.stream()
                         .findFirst()
@@ -95,13 +94,13 @@ final class RowEndpoints {
                                         + "; it may have been replayed")));
     }
 
-    private static Problem whyNot(RowChanges.Action action, RowState state) {
-        if (action == RowChanges.Action.RETRY && state == RowState.EXPIRED) {
+    private static Problem whyNot(OutboxRows.Action action, RowState state) {
+        if (action == OutboxRows.Action.RETRY && state == RowState.EXPIRED) {
             return new Problem(
                     ProblemCode.ROW_EXPIRED,
                     "The job is older than its queue's maxAge; only a forced retry delivers it");
         }
-        if (action != RowChanges.Action.DISCARD && state == RowState.PENDING) {
+        if (action != OutboxRows.Action.DISCARD && state == RowState.PENDING) {
             return new Problem(ProblemCode.ROW_PENDING, "The row is already waiting for replay");
         }
         return new Problem(
@@ -109,11 +108,11 @@ final class RowEndpoints {
                 "The job may be in Redis or on its way there; try again once Redis has answered");
     }
 
-    private static ObjectNode report(RowChanges.Action action, RowChanges.Page page) {
+    private static ObjectNode report(OutboxRows.Action action, OutboxRows.Page page) {
         if (page.changed() > 0) {
             LOG.info(
                     "An operator has {} {} of the outbox's rows",
-                    action == RowChanges.Action.DISCARD ? "discarded" : "retried",
+                    action == OutboxRows.Action.DISCARD ? "discarded" : "retried",
                     page.changed());
         }
         return Json.object()

@@ -1,6 +1,6 @@
 package dev.forebay.admin;
 
-import dev.forebay.outbox.RowBrowser;
+import dev.forebay.outbox.OutboxRows;
 import dev.forebay.outbox.RowFilter;
 import dev.forebay.outbox.RowKey;
 import io.vertx.core.Future;
@@ -17,9 +17,9 @@ final class RowExport {
     private static final int PAGE_ROWS = 500;
     private static final long PAGE_BYTES = 2 << 20;
 
-    private final RowBrowser browser;
+    private final OutboxRows browser;
 
-    RowExport(RowBrowser browser) {
+    RowExport(OutboxRows browser) {
         this.browser = browser;
     }
 
@@ -47,7 +47,7 @@ final class RowExport {
                         sent::fail);
     }
 
-    private static List<RowKey> firstThatFit(List<RowBrowser.Summary> rows) {
+    private static List<RowKey> firstThatFit(List<OutboxRows.Summary> rows) {
         List<RowKey> keys = new ArrayList<>();
         long bytes = 0;
         for (int i = 0; i < rows.size() && bytes < PAGE_BYTES; i++) {
@@ -57,7 +57,7 @@ final class RowExport {
         return keys;
     }
 
-    private static Future<Void> write(List<RowBrowser.Whole> rows, HttpServerResponse response) {
+    private static Future<Void> write(List<OutboxRows.Whole> rows, HttpServerResponse response) {
         if (!response.headWritten()) {
             response.setChunked(true).putHeader(HttpHeaders.CONTENT_TYPE, "application/x-ndjson");
         }

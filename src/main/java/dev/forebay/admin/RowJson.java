@@ -3,13 +3,13 @@ package dev.forebay.admin;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.forebay.base.Json;
 import dev.forebay.job.JobOptions;
-import dev.forebay.outbox.RowBrowser;
+import dev.forebay.outbox.OutboxRows;
 
 /** A row as the API shows it. */
 final class RowJson {
     private RowJson() {}
 
-    static ObjectNode of(RowBrowser.Summary row) {
+    static ObjectNode of(OutboxRows.Summary row) {
         return Json.object()
                 .put("queue", row.key().queue())
                 .put("seq", row.key().seq())
@@ -23,7 +23,7 @@ final class RowJson {
     }
 
     /** The data is a string, so that no reader's parser rounds its numbers. */
-    static ObjectNode of(RowBrowser.Whole row) {
+    static ObjectNode of(OutboxRows.Whole row) {
         ObjectNode json = of(row.summary());
         json.set("opts", JobOptions.restore(row.options()).toTree());
         if (row.error() != null) {

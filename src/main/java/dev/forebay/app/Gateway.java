@@ -17,8 +17,9 @@ import dev.forebay.intake.Intakes;
 import dev.forebay.manage.Managers;
 import dev.forebay.metrics.Metrics;
 import dev.forebay.outbox.Destinations;
-import dev.forebay.outbox.Migrator;
-import dev.forebay.outbox.Postgres;
+import dev.forebay.outbox.postgres.Migrator;
+import dev.forebay.outbox.postgres.PostgresOutbox;
+import dev.forebay.outbox.postgres.connection.Postgres;
 import dev.forebay.redis.topology.RedisNodes;
 import dev.forebay.redis.topology.RedisServers;
 import dev.forebay.routing.SplitWatcher;
@@ -155,7 +156,7 @@ public final class Gateway {
     }
 
     private void deploy() {
-        Destinations destinations = new Destinations(config);
+        Destinations destinations = new Destinations(config, PostgresOutbox.at(config.postgres()));
         RedisServers servers = new RedisServers(config.redis(), config.queues(), metrics, destinations::outboxId);
         RedisNodes redis = servers.forIntake();
         Drain drain = new Drain(config, metrics, servers.forDrain(), destinations);

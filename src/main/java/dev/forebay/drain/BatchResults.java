@@ -4,7 +4,7 @@ import dev.forebay.job.Job;
 import dev.forebay.job.Reason;
 import dev.forebay.job.StoredJob;
 import dev.forebay.metrics.QueueMetrics;
-import dev.forebay.outbox.DrainLedger;
+import dev.forebay.outbox.ReplayLog;
 import dev.forebay.outbox.RowState;
 import dev.forebay.redis.WriteResult;
 import java.util.ArrayList;
@@ -15,7 +15,7 @@ import java.util.function.Predicate;
 /** What a replayed batch means for its rows. */
 final class BatchResults {
     final List<Long> taken = new ArrayList<>();
-    final List<DrainLedger.Kept> kept = new ArrayList<>();
+    final List<ReplayLog.Kept> kept = new ArrayList<>();
     final List<Job> requeued = new ArrayList<>();
     private final List<String> parkedIds = new ArrayList<>();
     private int expired;
@@ -35,7 +35,7 @@ final class BatchResults {
         for (StoredJob row : rows) {
             WriteResult placement = placements.get(row.seq());
             if (placement == WriteResult.HELD && canWaitAside.test(row.job())) {
-                kept.add(new DrainLedger.Kept(row.seq(), RowState.SCHEDULED, null));
+                kept.add(new ReplayLog.Kept(row.seq(), RowState.SCHEDULED, null));
             } else if (placement != null) {
                 add(row, placement, largestJob, givenUp);
             }
@@ -50,7 +50,7 @@ final class BatchResults {
             }
             case DUPLICATE, ALREADY_TAKEN -> taken.add(row.seq());
             case EXPIRED -> {
-                kept.add(new DrainLedger.Kept(row.seq(), RowState.EXPIRED, null));
+                kept.add(new ReplayLog.Kept(row.seq(), RowState.EXPIRED, null));
                 expired++;
             }
             case WRONG_KEY_TYPE -> park(row, Reason.WRONG_KEY_TYPE);
@@ -72,12 +72,12 @@ final class BatchResults {
 
     private void keep(StoredJob row) {
         if (row.doubt() != null) {
-            kept.add(new DrainLedger.Kept(row.seq(), RowState.PENDING, null));
+            kept.add(new ReplayLog.Kept(row.seq(), RowState.PENDING, null));
         }
     }
 
     private void park(StoredJob row, Reason reason) {
-        kept.add(new DrainLedger.Kept(row.seq(), RowState.PARKED, reason));
+        kept.add(new ReplayLog.Kept(row.seq(), RowState.PARKED, reason));
         parkedIds.add(row.job().id());
     }
 

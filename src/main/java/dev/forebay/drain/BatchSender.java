@@ -3,7 +3,7 @@ package dev.forebay.drain;
 import dev.forebay.base.Deadline;
 import dev.forebay.job.StoredJob;
 import dev.forebay.outbox.Backlog;
-import dev.forebay.outbox.DrainLedger;
+import dev.forebay.outbox.ReplayLog;
 import dev.forebay.queue.Queue;
 import dev.forebay.redis.Replayer;
 import dev.forebay.redis.client.RedisFault;
@@ -51,11 +51,11 @@ final class BatchSender {
         return slow;
     }
 
-    Future<Sent> send(DrainLedger.Batch batch, int ceiling, List<StoredJob> rows) {
+    Future<Sent> send(ReplayLog.Batch batch, int ceiling, List<StoredJob> rows) {
         // Or another gateway would settle the batch while it is on its way, each time.
         long renewing = vertx.setPeriodic(RENEW_MILLIS, id -> {
             slow = true;
-            stores.ledger().renew(backlog.key());
+            stores.ledger().renewLock(backlog.key());
         });
         long bytes = rows.stream().mapToLong(row -> row.job().size()).sum();
         return deliver(batch, ceiling, rows, ceiling != SETTLE_ONLY && bytes <= SMALL_BYTES)
@@ -66,15 +66,15 @@ final class BatchSender {
     }
 
     /** Sends the number alone, since anything more may be what has kept the batch from getting through. */
-    Future<Sent> settle(DrainLedger.Batch batch) {
+    Future<Sent> settle(ReplayLog.Batch batch) {
         return settle(batch, List.of()).map(result -> new Sent(result, SETTLE_ONLY, null, false));
     }
 
-    void forget(DrainLedger.Batch closed) {
+    void forget(ReplayLog.Batch closed) {
         stores.redis().forget(queue, stampOf(closed));
     }
 
-    private Future<Sent> deliver(DrainLedger.Batch batch, int ceiling, List<StoredJob> rows, boolean mayResend) {
+    private Future<Sent> deliver(ReplayLog.Batch batch, int ceiling, List<StoredJob> rows, boolean mayResend) {
         long began = Deadline.now();
         return stores.redis()
                 .replay(queue, stampOf(batch), ceiling, rows, pace.timeoutFor(rows))
@@ -91,7 +91,7 @@ final class BatchSender {
                 });
     }
 
-    private Future<Sent> settleAfter(RedisFault failure, DrainLedger.Batch batch, int ceiling, List<StoredJob> rows) {
+    private Future<Sent> settleAfter(RedisFault failure, ReplayLog.Batch batch, int ceiling, List<StoredJob> rows) {
         pace.failed(rows.size());
         // A row can be parked only on Redis's word that it is not there.
         List<StoredJob> lone = rows.size() == 1 && ceiling != SETTLE_ONLY ? rows : List.of();
@@ -106,11 +106,11 @@ final class BatchSender {
         });
     }
 
-    private Future<Replayer.Result> settle(DrainLedger.Batch batch, List<StoredJob> rows) {
+    private Future<Replayer.Result> settle(ReplayLog.Batch batch, List<StoredJob> rows) {
         return stores.redis().replay(queue, stampOf(batch), SETTLE_ONLY, rows, pace.timeoutToSettle());
     }
 
-    private Replayer.Stamp stampOf(DrainLedger.Batch batch) {
+    private Replayer.Stamp stampOf(ReplayLog.Batch batch) {
         return new Replayer.Stamp(batch.record(), batch.number(), backlog.server());
     }
 }

@@ -10,18 +10,10 @@ import dev.forebay.maintenance.SplitReturner;
 import dev.forebay.maintenance.StreamUpkeep;
 import dev.forebay.maintenance.Sweeper;
 import dev.forebay.metrics.Metrics;
-import dev.forebay.outbox.Adoptions;
 import dev.forebay.outbox.Backlog;
-import dev.forebay.outbox.BatchSelector;
 import dev.forebay.outbox.Destinations;
-import dev.forebay.outbox.DrainLedger;
-import dev.forebay.outbox.GroupStore;
 import dev.forebay.outbox.Outbox;
 import dev.forebay.outbox.OutboxCounts;
-import dev.forebay.outbox.OutboxWriter;
-import dev.forebay.outbox.RecordsInUse;
-import dev.forebay.outbox.RowChanges;
-import dev.forebay.outbox.SplitStore;
 import dev.forebay.queue.Feature;
 import dev.forebay.queue.Queue;
 import dev.forebay.redis.RedisLinks;
@@ -102,15 +94,14 @@ public final class Drain extends VerticleBase {
     /** The state that lives on the drain's event loop. */
     private final class Running {
         private final Outbox outbox = destinations.connect(vertx, "drain", CONCURRENT_QUEUES + 1);
-        private final OutboxCounts counts = new OutboxCounts(outbox);
+        private final OutboxCounts counts = outbox.counts();
         private final RedisLinks links = new RedisLinks(vertx, redis);
         private final DrainStores stores =
-                new DrainStores(new DrainLedger(outbox), new BatchSelector(outbox), new Replayer(links), destinations);
+                new DrainStores(outbox.replayLog(), outbox.selector(), new Replayer(links), destinations);
         private final Waker waker = new Waker(stores.ledger());
         private final Map<String, QueueDrainer> drainers = new HashMap<>();
         private final Set<QueueDrainer> inLine = new LinkedHashSet<>();
         private final Map<QueueDrainer, Future<?>> atWork = new HashMap<>();
-        private final Adoptions adoptions = new Adoptions(outbox);
         private final Set<String> failingMerges = new HashSet<>();
         private final RedisIdentifier identifier = new RedisIdentifier(vertx, destinations, outbox, links);
         private boolean begun;
@@ -124,11 +115,10 @@ public final class Drain extends VerticleBase {
         private void begin() {
             begun = true;
             identifier.start(config.queues()).onComplete(tried -> identified.complete());
-            new Sweeper(vertx, config.queues(), links, new RecordsInUse(outbox), counts, new GroupStore(outbox))
-                    .start();
-            new StreamUpkeep(vertx, config.queues(), links, new OutboxWriter(outbox), metrics).start();
-            new Purger(vertx, config.queues(), counts, new RowChanges(outbox), metrics).start();
-            new SplitReturner(vertx, config.queues(), new SplitStore(outbox), links).start();
+            new Sweeper(vertx, config.queues(), links, outbox.recordsInUse(), counts, outbox.groups()).start();
+            new StreamUpkeep(vertx, config.queues(), links, outbox.writer(), metrics).start();
+            new Purger(vertx, config.queues(), counts, outbox.rows(), metrics).start();
+            new SplitReturner(vertx, config.queues(), outbox.splits(), links).start();
         }
 
         void poll() {
@@ -144,7 +134,7 @@ public final class Drain extends VerticleBase {
             if (!begun) {
                 begin();
             }
-            counts.work().compose(this::mergeTwins).onComplete(result -> {
+            counts.work().compose(this::mergeBacklogs).onComplete(result -> {
                 if (result.succeeded()) {
                     lineUp(result.result());
                 } else if (outboxReadable) {
@@ -170,19 +160,19 @@ public final class Drain extends VerticleBase {
             identifier.stop();
             vertx.cancelTimer(pollTimer);
             return Future.join(List.copyOf(atWork.values()))
-                    .transform(finished -> stores.ledger().release(null))
+                    .transform(finished -> stores.ledger().releaseLock(null))
                     .otherwiseEmpty();
         }
 
         /**
-         * Gives the work that is left. A queue waits until its twin's rows have joined its own, to keep their order.
+         * Gives the work that is left. A queue waits until the rows of an unmerged backlog have joined its own, to keep their order.
          */
-        private Future<List<OutboxCounts.Work>> mergeTwins(List<OutboxCounts.Work> found) {
+        private Future<List<OutboxCounts.Work>> mergeBacklogs(List<OutboxCounts.Work> found) {
             Set<String> merging = new HashSet<>();
             List<Future<Boolean>> merges = found.stream()
                     .map(OutboxCounts.Work::backlog)
-                    .filter(backlog -> backlog.relation() == Backlog.Relation.TWIN)
-                    .map(twin -> merge(twin).map(more -> more && merging.add(twin.name())))
+                    .filter(backlog -> backlog.relation() == Backlog.Relation.UNMERGED)
+                    .map(unmerged -> merge(unmerged).map(more -> more && merging.add(unmerged.name())))
                     .toList();
             return Future.join(merges)
                     .map(merged -> found.stream()
@@ -190,16 +180,16 @@ public final class Drain extends VerticleBase {
                             .toList());
         }
 
-        private Future<Boolean> merge(Backlog twin) {
-            return adoptions
-                    .merge(twin)
-                    .onSuccess(more -> failingMerges.remove(twin.key()))
+        private Future<Boolean> merge(Backlog unmerged) {
+            return stores.ledger()
+                    .merge(unmerged)
+                    .onSuccess(more -> failingMerges.remove(unmerged.key()))
                     .otherwise(failure -> {
-                        if (failingMerges.add(twin.key())) {
+                        if (failingMerges.add(unmerged.key())) {
                             LOG.warn(
                                     "The rows of {} cannot join {} yet: {}",
-                                    twin.label(),
-                                    twin.name(),
+                                    unmerged.label(),
+                                    unmerged.name(),
                                     failure.getMessage());
                         }
                         return false;

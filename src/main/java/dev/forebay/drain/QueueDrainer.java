@@ -9,8 +9,8 @@ import dev.forebay.metrics.QueueMetrics;
 import dev.forebay.outbox.Backlog;
 import dev.forebay.outbox.BatchSelector;
 import dev.forebay.outbox.Destinations;
-import dev.forebay.outbox.DrainLedger;
 import dev.forebay.outbox.OutboxFailure;
+import dev.forebay.outbox.ReplayLog;
 import dev.forebay.queue.Queue;
 import dev.forebay.redis.BatchLimits;
 import dev.forebay.redis.Replayer;
@@ -41,16 +41,16 @@ final class QueueDrainer {
     private final Destinations destinations;
     private final BatchSizer pace;
     private final BatchSender sender;
-    private final DrainLedger ledger;
+    private final ReplayLog ledger;
     private final BatchSelector selector;
     private final Replayer redis;
     private final DrainReport report;
     private final ReleaseOrder order;
 
     /** Where the last turn left the queue, if this gateway knows. */
-    private DrainLedger.@Nullable Position known;
+    private ReplayLog.@Nullable Position known;
 
-    private DrainLedger.@Nullable Batch lastClosed;
+    private ReplayLog.@Nullable Batch lastClosed;
     private @Nullable ReadAhead readAhead;
     private boolean headDoesNotFit;
     private long backoff = FIRST_BACKOFF_MILLIS;
@@ -90,7 +90,7 @@ final class QueueDrainer {
 
     /** Gives whether another turn should follow at once. The future never fails. */
     Future<Boolean> takeTurn() {
-        DrainLedger.Position position = known;
+        ReplayLog.Position position = known;
         known = null;
         if (position == null) {
             readAhead = null;
@@ -113,16 +113,16 @@ final class QueueDrainer {
                                 : RedisFault.of(failure).detail());
             }
             // Another gateway may fare better.
-            return ledger.release(key).transform(released -> NO_PROGRESS);
+            return ledger.releaseLock(key).transform(released -> NO_PROGRESS);
         });
     }
 
-    private Future<Boolean> continueFrom(DrainLedger.Position position, RedisNode node) {
-        if (position.leasedToAnother()) {
+    private Future<Boolean> continueFrom(ReplayLog.Position position, RedisNode node) {
+        if (position.lockedByAnother()) {
             report.notBlocked();
             return NO_PROGRESS;
         }
-        DrainLedger.Batch open = position.open();
+        ReplayLog.Batch open = position.open();
         if (open != null) {
             return ledger.confirm(key, open).compose(isOpen -> isOpen ? settle(open) : NO_PROGRESS);
         }
@@ -137,11 +137,11 @@ final class QueueDrainer {
     }
 
     /** The rows that Redis lacks go with the next batch. */
-    private Future<Boolean> settle(DrainLedger.Batch open) {
+    private Future<Boolean> settle(ReplayLog.Batch open) {
         return selector.rowsOf(key, open).compose(rows -> sender.settle(open).compose(sent -> apply(open, rows, sent)));
     }
 
-    private Future<Boolean> replayNext(DrainLedger.Position position, RedisNode node) {
+    private Future<Boolean> replayNext(ReplayLog.Position position, RedisNode node) {
         if (!position.admitsAny() || !destinations.isOwn(queue, key)) {
             report.notBlocked();
             return NO_PROGRESS;
@@ -160,7 +160,7 @@ final class QueueDrainer {
     /**
      * Two commits for each job that a worker takes would be a waste, so a window that is nearly full waits a moment.
      */
-    private Future<Boolean> feed(DrainLedger.Position position, RedisNode node, int room) {
+    private Future<Boolean> feed(ReplayLog.Position position, RedisNode node, int room) {
         report.notBlocked();
         long worthwhile = Math.min(BatchLimits.JOBS, queue.config().window() / 4);
         if (room == 0 || (room < worthwhile && Deadline.now() < nextFeedAt)) {
@@ -170,7 +170,7 @@ final class QueueDrainer {
         return send(position, node, Math.min(room, pace.maxRows()));
     }
 
-    private Future<Boolean> send(DrainLedger.Position position, RedisNode node, int maxRows) {
+    private Future<Boolean> send(ReplayLog.Position position, RedisNode node, int maxRows) {
         long began = Deadline.now();
         ReadAhead ahead = readAhead;
         readAhead = null;
@@ -202,7 +202,7 @@ final class QueueDrainer {
     }
 
     /** Workers that have nothing to do free no memory, so a dry queue gets a few jobs from the headroom. */
-    private Future<Boolean> withoutRoom(DrainLedger.Position position, RedisNode node) {
+    private Future<Boolean> withoutRoom(ReplayLog.Position position, RedisNode node) {
         dueAt = Math.max(dueAt, Deadline.now() + BLOCKED_RETRY_MILLIS);
         report.blockedByMemory();
 
@@ -221,7 +221,7 @@ final class QueueDrainer {
                         : NO_PROGRESS);
     }
 
-    private Future<Boolean> openAndSend(DrainLedger.Position position, int ceiling, List<StoredJob> rows) {
+    private Future<Boolean> openAndSend(ReplayLog.Position position, int ceiling, List<StoredJob> rows) {
         if (rows.isEmpty()) {
             return NO_PROGRESS;
         }
@@ -239,7 +239,7 @@ final class QueueDrainer {
     }
 
     /** Only a full batch suggests that there are more rows, and room for them. */
-    private void readAhead(DrainLedger.Position before, DrainLedger.Batch batch) {
+    private void readAhead(ReplayLog.Position before, ReplayLog.Batch batch) {
         if (batch.rows().size() == BatchLimits.JOBS && order.isFixed()) {
             // Opening and closing the batch are a revision each.
             readAhead = new ReadAhead(
@@ -258,11 +258,11 @@ final class QueueDrainer {
                         .orElse(NO_PROGRESS));
     }
 
-    private Future<Boolean> send(DrainLedger.Batch batch, int ceiling, List<StoredJob> rows) {
+    private Future<Boolean> send(ReplayLog.Batch batch, int ceiling, List<StoredJob> rows) {
         return sender.send(batch, ceiling, rows).compose(sent -> apply(batch, rows, sent));
     }
 
-    private Future<Boolean> apply(DrainLedger.Batch batch, List<StoredJob> rows, BatchSender.Sent sent) {
+    private Future<Boolean> apply(ReplayLog.Batch batch, List<StoredJob> rows, BatchSender.Sent sent) {
         return sent.result() instanceof Replayer.Recorded recorded
                 ? close(batch, rows, recorded, sent)
                 : ledger.renumber(key, batch, ((Replayer.Stale) sent.result()).highestNumber())
@@ -270,7 +270,7 @@ final class QueueDrainer {
     }
 
     private Future<Boolean> close(
-            DrainLedger.Batch batch, List<StoredJob> rows, Replayer.Recorded recorded, BatchSender.Sent sent) {
+            ReplayLog.Batch batch, List<StoredJob> rows, Replayer.Recorded recorded, BatchSender.Sent sent) {
         long limit = redis.nodeOf(queue).memory().limit();
         RedisFault fault = recorded.fault();
         // A large job can fill Redis just by being sent.

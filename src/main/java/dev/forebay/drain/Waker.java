@@ -1,6 +1,6 @@
 package dev.forebay.drain;
 
-import dev.forebay.outbox.DrainLedger;
+import dev.forebay.outbox.ReplayLog;
 import dev.forebay.queue.Queue;
 import java.time.Duration;
 import java.time.Instant;
@@ -11,10 +11,10 @@ import java.util.Set;
 final class Waker {
     private static final Instant END_OF_TIME = Instant.parse("9999-01-01T00:00:00Z");
 
-    private final DrainLedger ledger;
+    private final ReplayLog ledger;
     private final Set<String> atWork = new HashSet<>();
 
-    Waker(DrainLedger ledger) {
+    Waker(ReplayLog ledger) {
         this.ledger = ledger;
     }
 

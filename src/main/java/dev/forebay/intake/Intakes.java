@@ -4,7 +4,6 @@ import dev.forebay.config.Config;
 import dev.forebay.metrics.Metrics;
 import dev.forebay.outbox.Destinations;
 import dev.forebay.outbox.Outbox;
-import dev.forebay.outbox.OutboxWriter;
 import dev.forebay.redis.RedisLinks;
 import dev.forebay.redis.topology.RedisNodes;
 import io.vertx.core.Context;
@@ -56,7 +55,7 @@ public final class Intakes {
     public Intake open(Vertx vertx) {
         Outbox outbox = destinations.connect(vertx, "intake", CONNECTIONS_PER_LOOP);
         outbox.stayConnected();
-        return new LoopIntake(vertx, this, new RedisLinks(vertx, redis), new OutboxWriter(outbox));
+        return new LoopIntake(vertx, this, new RedisLinks(vertx, redis), outbox.writer());
     }
 
     /** Whether either store takes writes. */

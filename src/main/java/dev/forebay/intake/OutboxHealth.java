@@ -1,8 +1,8 @@
 package dev.forebay.intake;
 
 import dev.forebay.base.Deadline;
+import dev.forebay.outbox.Outbox;
 import dev.forebay.outbox.OutboxFailure;
-import dev.forebay.outbox.Postgres;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -32,7 +32,7 @@ final class OutboxHealth {
 
     synchronized void failed(Throwable cause) {
         if (UNTRIED.equals(fault)) {
-            patientUntil = Deadline.now() + Postgres.CONNECT_MILLIS;
+            patientUntil = Deadline.now() + Outbox.CONNECT_MILLIS;
         }
         // A cold JVM, a first handshake or another gateway's migration can outlast a timeout on a healthy server.
         boolean mayBeStarting = cause instanceof OutboxFailure late && late.timedOut() && Deadline.now() < patientUntil;

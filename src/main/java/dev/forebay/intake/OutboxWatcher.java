@@ -2,7 +2,6 @@ package dev.forebay.intake;
 
 import dev.forebay.base.Deadline;
 import dev.forebay.outbox.Outbox;
-import dev.forebay.outbox.OutboxCounts;
 import dev.forebay.outbox.OutboxWriter;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
@@ -41,7 +40,7 @@ final class OutboxWatcher {
     /** Completes after this reading, whatever its result, and goes on for as long as the verticle. */
     Future<Void> read() {
         // Only a write decides: a reading can be slow while inserts are not.
-        OutboxWriter writer = new OutboxWriter(outbox);
+        OutboxWriter writer = outbox.writer();
         Future<Void> reading = health.isUp()
                 ? readDepths().recover(failure -> writer.probe())
                 : outbox.open()
@@ -73,7 +72,7 @@ final class OutboxWatcher {
 
     private Future<Void> readDepths() {
         long mark = backlogs.mark();
-        return new OutboxCounts(outbox).depths().map(depths -> {
+        return outbox.counts().depths().map(depths -> {
             backlogs.observe(depths, mark);
             gauges.observe(depths);
             return null;

@@ -2,7 +2,7 @@ package dev.forebay.maintenance;
 
 import dev.forebay.metrics.Metrics;
 import dev.forebay.outbox.OutboxCounts;
-import dev.forebay.outbox.RowChanges;
+import dev.forebay.outbox.OutboxRows;
 import dev.forebay.outbox.RowState;
 import dev.forebay.queue.Queue;
 import dev.forebay.queue.Queues;
@@ -24,11 +24,11 @@ public final class Purger {
     private final Vertx vertx;
     private final Queues queues;
     private final OutboxCounts counts;
-    private final RowChanges rows;
+    private final OutboxRows rows;
     private final Metrics metrics;
     private boolean behind;
 
-    public Purger(Vertx vertx, Queues queues, OutboxCounts counts, RowChanges rows, Metrics metrics) {
+    public Purger(Vertx vertx, Queues queues, OutboxCounts counts, OutboxRows rows, Metrics metrics) {
         this.vertx = vertx;
         this.queues = queues;
         this.counts = counts;

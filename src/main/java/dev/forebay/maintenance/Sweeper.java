@@ -116,7 +116,7 @@ public final class Sweeper {
             if (windows.isEmpty()) {
                 return Future.succeededFuture();
             }
-            return rows.marks(queue.name(), redis.of(queue).assumedSkew(), windows)
+            return rows.windows(queue.name(), redis.of(queue).assumedSkew(), windows)
                     .compose(needed -> marks.sweep(queue, windows, needed))
                     .compose(swept -> sweepMarks(
                             queue, windows.get(windows.size() - 1).mark().until(), before));

@@ -17,8 +17,8 @@ public final class GroupManager {
         this.slow = slow;
     }
 
-    public Future<GroupStore.Census> census(Queue queue, int most) {
-        return StoreFailures.ofOutbox(slow.census(queue, most));
+    public Future<GroupStore.Summary> summarize(Queue queue, int most) {
+        return StoreFailures.ofOutbox(slow.summarize(queue, most));
     }
 
     public Future<GroupStore.Limit> limitOf(Queue queue, String group) {

@@ -1,7 +1,7 @@
 package dev.forebay.manage;
 
 import dev.forebay.job.JobPage;
-import dev.forebay.outbox.JobSearch;
+import dev.forebay.outbox.DeferredJobs;
 import dev.forebay.outbox.RowState;
 import dev.forebay.queue.Queue;
 import dev.forebay.redis.QueuedJobs;
@@ -28,10 +28,10 @@ public final class JobBrowser {
 
     public static final String FIRST_PAGE = "r0";
 
-    private final JobSearch outbox;
+    private final DeferredJobs outbox;
     private final RedisLinks links;
 
-    JobBrowser(JobSearch outbox, RedisLinks links) {
+    JobBrowser(DeferredJobs outbox, RedisLinks links) {
         this.outbox = outbox;
         this.links = links;
     }
@@ -63,7 +63,7 @@ public final class JobBrowser {
                                     waiting,
                                     jobs.active(),
                                     jobs.delayed() + rows.scheduled(),
-                                    jobs.whole() && rows.byPriority().size() < JobSearch.MOST_PRIORITIES);
+                                    jobs.whole() && rows.byPriority().size() < DeferredJobs.MOST_PRIORITIES);
                         }));
     }
 

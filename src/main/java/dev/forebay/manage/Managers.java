@@ -1,10 +1,7 @@
 package dev.forebay.manage;
 
 import dev.forebay.metrics.Metrics;
-import dev.forebay.outbox.DeferredJobs;
 import dev.forebay.outbox.Destinations;
-import dev.forebay.outbox.GroupStore;
-import dev.forebay.outbox.JobSearch;
 import dev.forebay.outbox.Outbox;
 import dev.forebay.redis.RedisLinks;
 import dev.forebay.redis.topology.RedisNodes;
@@ -18,8 +15,8 @@ public record Managers(JobManager jobs, JobBrowser browser, GroupManager groups)
         // A search may read a whole backlog, and must not hold up a cancel.
         Outbox slow = destinations.connect(vertx, "search", 1);
         return new Managers(
-                new JobManager(vertx, new DeferredJobs(quick), links, metrics),
-                new JobBrowser(new JobSearch(slow), links),
-                new GroupManager(new GroupStore(quick), new GroupStore(slow)));
+                new JobManager(vertx, quick.jobs(), links, metrics),
+                new JobBrowser(slow.jobs(), links),
+                new GroupManager(quick.groups(), slow.groups()));
     }
 }

@@ -29,7 +29,7 @@ final class SharedIds {
     Future<DeferredJobs.Rows> rowsWith(Queue queue, String id) {
         return outbox.rowsOf(queue.name(), id)
                 .recover(failure -> OutcomeUnknown.because(StoreFailures.NO_OUTBOX))
-                .compose(rows -> rows.anyInTwin()
+                .compose(rows -> rows.anyUnmerged()
                         ? OutcomeUnknown.because(
                                 "A gateway that had not yet reached its Redis has stored a job with this id")
                         : Future.succeededFuture(rows));
@@ -62,7 +62,7 @@ final class SharedIds {
 
     /** The id of the job in Redis that the rows may repeat. Empty if they are certainly a job of their own. */
     Future<Optional<String>> originalOf(Queue queue, String id, DeferredJobs.Rows rows) {
-        DeferredJobs.Marked latest = rows.latest();
+        DeferredJobs.Keyed latest = rows.latest();
         return latest != null && latest.hasKeysId()
                 ? suffixOfOriginal(queue, latest).map(suffix -> suffix.map(id::concat))
                 : Future.succeededFuture(Optional.of(id));
@@ -75,7 +75,7 @@ final class SharedIds {
                 : suffixOfOriginal(queue, rows.latest()).map(Optional::isPresent);
     }
 
-    private Future<Optional<String>> suffixOfOriginal(Queue queue, DeferredJobs.Marked row) {
+    private Future<Optional<String>> suffixOfOriginal(Queue queue, DeferredJobs.Keyed row) {
         return new IdempotencyWindows(links)
                 .covers(queue, row.mark(), row.arrivedAt(), row.skew())
                 .recover(failure -> OutcomeUnknown.because(StoreFailures.NO_REDIS));

@@ -19,7 +19,7 @@ public record Backlog(
         /** Where this gateway stores the queue's jobs. */
         OWN,
         /** For the same destination, but begun by a gateway that could not yet tell. It is merged into the own one. */
-        TWIN,
+        UNMERGED,
         /** For another Redis, or another type or key. */
         FOREIGN,
         /** Of a queue that this gateway does not have. */
@@ -27,7 +27,7 @@ public record Backlog(
     }
 
     /** No queue's name holds a colon. */
-    static String keyOf(String queue, int number) {
+    public static String keyOf(String queue, int number) {
         return number == 1 ? queue : queue + ":" + number;
     }
 
@@ -54,6 +54,6 @@ public record Backlog(
     }
 
     public boolean isForHere() {
-        return relation == Relation.OWN || relation == Relation.TWIN;
+        return relation == Relation.OWN || relation == Relation.UNMERGED;
     }
 }

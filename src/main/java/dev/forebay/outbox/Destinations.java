@@ -1,18 +1,13 @@
 package dev.forebay.outbox;
 
-import com.fasterxml.jackson.databind.node.ArrayNode;
-import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.forebay.base.Json;
 import dev.forebay.config.Config;
 import dev.forebay.config.store.RedisConfig;
-import dev.forebay.job.JobIds;
+import dev.forebay.outbox.DestinationStore.Claim;
+import dev.forebay.outbox.DestinationStore.Server;
+import dev.forebay.outbox.DestinationStore.Wanted;
 import dev.forebay.queue.Queue;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
-import io.vertx.sqlclient.Row;
-import io.vertx.sqlclient.RowSet;
-import io.vertx.sqlclient.Tuple;
-import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -36,23 +31,20 @@ public final class Destinations {
 
     private static final int CLAIMED_AT_ONCE = 500;
 
-    /** The oldest id comes first. Until it is {@code confirmed}, its only id is made up. */
-    public record Server(List<String> ids, boolean confirmed) {}
-
-    private record Claim(String key, String server, String target, String address) {}
-
     private final Config config;
+    private final Outbox.Factory outboxes;
     private final Map<String, Server> byAddress = new ConcurrentHashMap<>();
     private final Map<String, List<Claim>> byQueue = new ConcurrentHashMap<>();
     private volatile String outboxId = "";
 
-    public Destinations(Config config) {
+    public Destinations(Config config, Outbox.Factory outboxes) {
+        this.outboxes = outboxes;
         this.config = config;
     }
 
     /** For the calling event loop, with connections of its own. */
     public Outbox connect(Vertx vertx, String role, int connections) {
-        return new Outbox(new Postgres(vertx, config.postgres(), role, connections), this);
+        return outboxes.create(vertx, role, connections, this);
     }
 
     /** Empty until the outbox has been reached and migrated. */
@@ -67,12 +59,7 @@ public final class Destinations {
         if (known != null) {
             return Future.succeededFuture(known);
         }
-        return outbox.run("destinations/recall-server", Tuple.of(address, JobIds.fresh(System.currentTimeMillis())))
-                .map(rows -> {
-                    Row row = rows.iterator().next();
-                    return byAddress.computeIfAbsent(
-                            address, absent -> new Server(List.of(row.getArrayOfStrings(0)), row.getBoolean(1)));
-                });
+        return outbox.destinations().recall(address).map(last -> byAddress.computeIfAbsent(address, absent -> last));
     }
 
     /** Takes the ids that the queue's Redis has been found to hold. */
@@ -81,12 +68,9 @@ public final class Destinations {
         if (found.equals(byAddress.get(queue.serverAddress()))) {
             return Future.succeededFuture();
         }
-        return outbox.run(
-                        "destinations/confirm-server",
-                        Tuple.of(queue.serverAddress())
-                                .addArrayOfString(found.ids().toArray(String[]::new)))
-                .onSuccess(stored -> byAddress.put(queue.serverAddress(), found))
-                .mapEmpty();
+        return outbox.destinations()
+                .confirm(queue.serverAddress(), found.ids())
+                .onSuccess(stored -> byAddress.put(queue.serverAddress(), found));
     }
 
     /**
@@ -103,13 +87,13 @@ public final class Destinations {
     }
 
     /** After an outage it may be a standby that lacks the latest claims. */
-    void opened(String id) {
+    public void opened(String id) {
         byQueue.clear();
         outboxId = id;
     }
 
     /** For a queue's name, or a backlog's label. */
-    Future<String> keyOf(Outbox outbox, String label) {
+    public Future<String> keyOf(Outbox outbox, String label) {
         Queue queue = config.queues().find(label);
         if (queue == null) {
             return Future.succeededFuture(Backlog.keyOfLabel(label));
@@ -121,8 +105,7 @@ public final class Destinations {
     }
 
     /** The backlog that was begun for the queue's address, if it has turned out to be a twin. */
-    @Nullable
-    String twinOf(String label) {
+    public @Nullable String unmergedOf(String label) {
         List<Claim> claims = byQueue.getOrDefault(label, List.of());
         Queue queue = claims.size() < 2 ? null : config.queues().find(label);
         return queue == null
@@ -137,7 +120,7 @@ public final class Destinations {
     }
 
     /** Rows that no destination has claimed, as are those of format 1, become this gateway's. */
-    Future<Map<String, Backlog>> backlogs(Outbox outbox, Collection<String> keys) {
+    public Future<Map<String, Backlog>> backlogs(Outbox outbox, Collection<String> keys) {
         Map<String, List<Claim>> claims = new HashMap<>();
         Set<Queue> unclear = new HashSet<>();
         for (String key : keys) {
@@ -165,7 +148,7 @@ public final class Destinations {
         }
         Backlog.Relation relation = claim.equals(ownOf(queue, ofQueue))
                 ? Backlog.Relation.OWN
-                : isFor(queue, claim) ? Backlog.Relation.TWIN : Backlog.Relation.FOREIGN;
+                : isFor(queue, claim) ? Backlog.Relation.UNMERGED : Backlog.Relation.FOREIGN;
         return new Backlog(key, relation, queue, claim.server(), claim.target() + " at " + claim.address());
     }
 
@@ -174,39 +157,21 @@ public final class Destinations {
             return Future.succeededFuture(into);
         }
         List<Queue> first = queues.subList(0, Math.min(queues.size(), CLAIMED_AT_ONCE));
-        ArrayNode wanted = Json.MAPPER.createArrayNode();
         Map<String, Future<Server>> servers = new HashMap<>();
-        List<Future<ObjectNode>> described = first.stream()
+        List<Future<Wanted>> wanted = first.stream()
                 .map(queue -> servers.computeIfAbsent(queue.serverAddress(), address -> serverOf(outbox, queue))
-                        .map(server -> wanted.addObject()
-                                .put("queue", queue.name())
-                                .put("target", queue.target())
-                                .put("address", queue.serverAddress())
-                                .putPOJO("servers", server.ids())))
+                        .map(server -> new Wanted(queue.name(), server.ids(), queue.target(), queue.serverAddress())))
                 .toList();
-        return Future.all(described)
-                .compose(all -> outbox.run("destinations/claim", Tuple.of(wanted.toString())))
-                .compose(rows -> {
-                    into.putAll(remember(rows));
+        return Future.all(wanted)
+                .compose(all -> outbox.destinations().claim(all.list()))
+                .compose(claims -> {
+                    if (byQueue.size() > MOST_REMEMBERED) {
+                        byQueue.clear();
+                    }
+                    byQueue.putAll(claims);
+                    into.putAll(claims);
                     return claim(outbox, queues.subList(first.size(), queues.size()), into);
                 });
-    }
-
-    private Map<String, List<Claim>> remember(RowSet<Row> rows) {
-        Map<String, List<Claim>> found = new HashMap<>();
-        for (Row row : rows) {
-            found.computeIfAbsent(row.getString("queue"), absent -> new ArrayList<>())
-                    .add(new Claim(
-                            Backlog.keyOf(row.getString("queue"), row.getInteger("number")),
-                            row.getString("server"),
-                            row.getString("target"),
-                            row.getString("address")));
-        }
-        if (byQueue.size() > MOST_REMEMBERED) {
-            byQueue.clear();
-        }
-        byQueue.putAll(found);
-        return found;
     }
 
     private @Nullable Claim ownOf(Queue queue, List<Claim> claims) {

@@ -1,60 +1,35 @@
 package dev.forebay.outbox;
 
 import io.vertx.core.Future;
-import io.vertx.sqlclient.Row;
-import io.vertx.sqlclient.Tuple;
+import java.time.Instant;
 import java.time.OffsetDateTime;
 import org.jspecify.annotations.Nullable;
 
-/** Pauses and flushes a queue through its row in {@code drains}, which every gateway obeys. */
-public final class DrainControls {
+/** Pauses, flushes and adopts backlogs for an operator. Every gateway's drain obeys it. */
+public interface DrainControls {
     /** A flush covers the rows up to {@code lastSeq}. The totals are those at its start. */
-    public record Start(String queue, long lastSeq, OffsetDateTime at, long requeued, long duplicates) {}
+    record Start(String queue, long lastSeq, OffsetDateTime at, long requeued, long duplicates) {}
 
     /** It differs from one reading to the next while a flush moves. {@code firstSeq} is null once no row waits. */
-    public record Headway(@Nullable Long firstSeq, long requeued) {}
+    record Headway(@Nullable Long firstSeq, long requeued) {}
 
-    public record Results(long requeued, long duplicates, long parked, long expired, long waiting) {}
+    record Results(long requeued, long duplicates, long parked, long expired, long waiting) {}
 
-    private final Outbox outbox;
-
-    public DrainControls(Outbox outbox) {
-        this.outbox = outbox;
-    }
+    /** Without {@code more}, the rows that are {@code left} are in doubt. */
+    record Adoption(long moved, boolean more, long left) {}
 
     /** A batch that is already open still goes to Redis. */
-    public Future<Void> setPaused(String queue, boolean paused) {
-        return outbox.runOnQueue("set-paused", Tuple.of(queue, paused)).mapEmpty();
-    }
+    Future<Void> setPaused(String queue, boolean paused);
 
     /** Lets the rows that wait now pass a pause, until {@link #endFlush}. */
-    public Future<Start> beginFlush(String queue) {
-        return one("begin-flush", Tuple.of(queue))
-                .map(row -> new Start(queue, row.getLong(0), row.getOffsetDateTime(1), row.getLong(2), row.getLong(3)));
-    }
+    Future<Start> beginFlush(String queue);
 
-    public Future<Headway> headway(Start flush) {
-        return one("flush-head", Tuple.of(flush.queue(), flush.lastSeq()))
-                .map(row -> new Headway(row.getLong(0), row.getLong(1)));
-    }
+    Future<Headway> headway(Start flush);
 
-    public Future<Void> endFlush(Start flush) {
-        return outbox.runOnQueue("end-flush", Tuple.of(flush.queue(), flush.lastSeq()))
-                .mapEmpty();
-    }
+    Future<Void> endFlush(Start flush);
 
-    public Future<Results> results(Start flush) {
-        return one("flush-results", Tuple.of(flush.queue(), flush.lastSeq(), flush.at()))
-                .map(row -> new Results(
-                        row.getLong(0) - flush.requeued(),
-                        row.getLong(1) - flush.duplicates(),
-                        row.getLong(2),
-                        row.getLong(3),
-                        row.getLong(4)));
-    }
+    Future<Results> results(Start flush);
 
-    private Future<Row> one(String statement, Tuple arguments) {
-        return outbox.runOnQueue(statement, arguments, Postgres.SEARCH_MILLIS)
-                .map(rows -> rows.iterator().next());
-    }
+    /** From another destination. Only {@code force} takes the rows that are in doubt. The time is Redis's. */
+    Future<Adoption> adopt(Backlog foreign, boolean force, Instant now);
 }

@@ -1,104 +1,48 @@
 package dev.forebay.outbox;
 
-import static java.util.Objects.requireNonNull;
-
-import dev.forebay.base.Deadline;
 import io.vertx.core.Future;
-import io.vertx.sqlclient.Row;
-import io.vertx.sqlclient.RowSet;
-import io.vertx.sqlclient.Tuple;
-import java.util.Collection;
-import java.util.List;
-import java.util.Map;
-import java.util.function.BiFunction;
-import org.jspecify.annotations.Nullable;
+import io.vertx.core.Vertx;
 
-/** One event loop's way into the outbox's tables. It sends nothing before they have been migrated. */
-public final class Outbox {
-    private final Postgres postgres;
-    private final Destinations destinations;
+/** One event loop's way into an outbox. Every call has a deadline, and fails with an {@link OutboxFailure}. */
+public interface Outbox {
+    /** Connecting takes some eight round trips, and goes on after the call that needed it has given up. */
+    long CONNECT_MILLIS = 10_000;
 
-    Outbox(Postgres postgres, Destinations destinations) {
-        this.postgres = postgres;
-        this.destinations = destinations;
+    /** Makes an outbox for the calling event loop. The role names its connections to an operator. */
+    interface Factory {
+        Outbox create(Vertx vertx, String role, int connections, Destinations destinations);
     }
 
-    /** Migrates the tables if need be, and opens them to all of the gateway's event loops. */
-    public Future<Void> open() {
-        return new Migrator(postgres)
-                .migrate()
-                .compose(version -> postgres.run("destinations/identity", Tuple.tuple()))
-                .onSuccess(rows -> destinations.opened(rows.iterator().next().getString(0)))
-                .mapEmpty();
-    }
+    /** Migrates the outbox if need be, and opens it to all of the gateway's event loops. Until then, calls fail. */
+    Future<Void> open();
+
+    boolean isOpen();
 
     /** Completes once there is a connection, for which a first call might not have the time. */
-    public Future<Void> connect() {
-        return postgres.connect();
-    }
+    Future<Void> connect();
 
-    /** For callers that come seldom and cannot wait for a handshake. */
-    public void stayConnected() {
-        postgres.stayConnected();
-    }
+    /** Keeps one connection open, for callers that come seldom and cannot wait for a handshake. */
+    void stayConnected();
 
-    public boolean isOpen() {
-        return !id().isEmpty();
-    }
+    OutboxWriter writer();
 
-    String id() {
-        return destinations.outboxId();
-    }
+    OutboxCounts counts();
 
-    long timeout() {
-        return postgres.timeout();
-    }
+    ReplayLog replayLog();
 
-    Future<RowSet<Row>> run(String statement, Tuple arguments) {
-        return run(statement, arguments, timeout());
-    }
+    BatchSelector selector();
 
-    Future<RowSet<Row>> run(String statement, Tuple arguments, long timeout) {
-        return isOpen()
-                ? postgres.run(statement, arguments, timeout)
-                : Future.failedFuture(new OutboxFailure(new IllegalStateException("not reached yet"), false));
-    }
+    DeferredJobs jobs();
 
-    Future<RowSet<Row>> runOnQueue(String statement, Tuple arguments) {
-        return runOnQueue(statement, arguments, timeout());
-    }
+    OutboxRows rows();
 
-    /** The first argument names a queue or a backlog, and the statement gets that backlog's key in its place. */
-    Future<RowSet<Row>> runOnQueue(String statement, Tuple arguments, long timeout) {
-        long deadline = Deadline.now() + timeout;
-        return keyOf(arguments.getString(0)).compose(key -> {
-            Tuple withKey = Tuple.of(key);
-            for (int i = 1; i < arguments.size(); i++) {
-                withKey.addValue(arguments.getValue(i));
-            }
-            return run(statement, withKey, deadline - Deadline.now());
-        });
-    }
+    DrainControls controls();
 
-    /** For a queue's name, or a backlog's label. */
-    Future<String> keyOf(String label) {
-        return destinations.keyOf(this, label);
-    }
+    GroupStore groups();
 
-    @Nullable
-    String twinOf(String label) {
-        return destinations.twinOf(label);
-    }
+    SplitStore splits();
 
-    /** Reads each row together with the backlog that its column {@code queue} names. */
-    <T> Future<List<T>> withBacklogs(RowSet<Row> rows, BiFunction<Backlog, Row, T> reader) {
-        return backlogs(rows.stream().map(row -> row.getString("queue")).toList())
-                .map(backlogs -> rows.stream()
-                        .map(row -> reader.apply(requireNonNull(backlogs.get(row.getString("queue"))), row))
-                        .toList());
-    }
+    RecordsInUse recordsInUse();
 
-    Future<Map<String, Backlog>> backlogs(Collection<String> keys) {
-        return destinations.backlogs(this, keys);
-    }
+    DestinationStore destinations();
 }

@@ -19,7 +19,7 @@ public final class SplitWatcher {
 
     public SplitWatcher(Vertx vertx, Destinations destinations, Splits splits) {
         this.vertx = vertx;
-        this.store = new SplitStore(destinations.connect(vertx, "splits", 1));
+        this.store = destinations.connect(vertx, "splits", 1).splits();
         this.splits = splits;
     }
 

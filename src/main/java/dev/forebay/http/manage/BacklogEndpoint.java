@@ -39,10 +39,10 @@ public final class BacklogEndpoint {
         this.groups = management.groups();
     }
 
-    public static ObjectNode describe(GroupStore.Census census) {
-        ObjectNode json = Json.object().put("count", census.groups()).put("limited", census.limited());
+    public static ObjectNode describe(GroupStore.Summary summary) {
+        ObjectNode json = Json.object().put("count", summary.groups()).put("limited", summary.limited());
         ArrayNode largest = json.putArray("largest");
-        census.largest()
+        summary.largest()
                 .forEach(size -> largest.addObject()
                         .put("id", size.group())
                         .put("deferred", size.pending())
@@ -59,7 +59,7 @@ public final class BacklogEndpoint {
         routes.withBody(HttpMethod.POST, "/retry", this::retry, "name");
         routes.get(
                 "/groups",
-                call -> groups.census(
+                call -> groups.summarize(
                                 QueueKinds.withGroups(call.queue()),
                                 call.query().limit(PAGE))
                         .map(BacklogEndpoint::describe),

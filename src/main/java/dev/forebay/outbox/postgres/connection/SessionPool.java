@@ -1,4 +1,4 @@
-package dev.forebay.outbox;
+package dev.forebay.outbox.postgres.connection;
 
 import dev.forebay.base.Deadline;
 import io.vertx.core.Future;
@@ -67,7 +67,7 @@ final class SessionPool {
         Promise<Session> waiter = Promise.promise();
         long timer = vertx.setTimer(Math.max(1, patience), id -> {
             waiting.remove(waiter);
-            String why = lastFailure == null ? "" : "; before that, " + OutboxFailure.describe(lastFailure);
+            String why = lastFailure == null ? "" : "; before that, " + Failures.describe(lastFailure);
             waiter.tryFail(new TimeoutException("no connection in " + patience + " ms" + why));
         });
         waiting.add(waiter);

@@ -1,5 +1,6 @@
-package dev.forebay.outbox;
+package dev.forebay.outbox.postgres;
 
+import dev.forebay.outbox.postgres.connection.Postgres;
 import io.vertx.core.Future;
 import io.vertx.sqlclient.Row;
 import io.vertx.sqlclient.RowSet;

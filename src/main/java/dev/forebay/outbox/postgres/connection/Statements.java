@@ -1,6 +1,7 @@
-package dev.forebay.outbox;
+package dev.forebay.outbox.postgres.connection;
 
 import dev.forebay.base.Resources;
+import dev.forebay.outbox.Outbox;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.regex.Pattern;
@@ -19,7 +20,7 @@ final class Statements {
     String named(String name) {
         return byName.computeIfAbsent(
                 name,
-                absent -> SCHEMA.matcher(Resources.text(Statements.class, name + ".sql"))
+                absent -> SCHEMA.matcher(Resources.text(Outbox.class, name + ".sql"))
                         .replaceAll(quotedSchema));
     }
 }

@@ -1,4 +1,4 @@
-package dev.forebay.outbox;
+package dev.forebay.outbox.postgres.connection;
 
 import static dev.forebay.fixture.Waits.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -11,6 +11,7 @@ import dev.forebay.fixture.MovingProxy;
 import dev.forebay.fixture.PostgresPair;
 import dev.forebay.fixture.PostgresStore;
 import dev.forebay.fixture.Stack;
+import dev.forebay.outbox.OutboxFailure;
 import io.vertx.core.Context;
 import io.vertx.core.Future;
 import io.vertx.core.Promise;

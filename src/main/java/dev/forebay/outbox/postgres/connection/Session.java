@@ -1,8 +1,9 @@
-package dev.forebay.outbox;
+package dev.forebay.outbox.postgres.connection;
 
 import static java.util.Objects.requireNonNull;
 
 import dev.forebay.base.Deadline;
+import dev.forebay.outbox.Outbox;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
 import io.vertx.core.internal.ContextInternal;
@@ -76,7 +77,7 @@ final class Session {
     void cancelAndClose() {
         if (!ending) {
             ending = true;
-            Deadline.within(vertx, Postgres.CONNECT_MILLIS, connection().cancelRequest())
+            Deadline.within(vertx, Outbox.CONNECT_MILLIS, connection().cancelRequest())
                     .onComplete(sent -> hangUp());
         }
     }

@@ -1,52 +1,69 @@
-package dev.forebay.outbox;
+package dev.forebay.outbox.postgres;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.forebay.outbox.Backlog;
+import dev.forebay.outbox.OutboxRows;
+import dev.forebay.outbox.RowFilter;
+import dev.forebay.outbox.RowKey;
+import dev.forebay.outbox.RowState;
+import dev.forebay.outbox.postgres.connection.Postgres;
 import io.vertx.core.Future;
 import io.vertx.sqlclient.Row;
 import io.vertx.sqlclient.RowSet;
 import io.vertx.sqlclient.Tuple;
 import java.time.Duration;
+import java.time.Instant;
+import java.time.ZoneOffset;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
 
-/** Retries and deletes rows, but never one that is in doubt or in its queue's open batch. */
-public final class RowChanges {
-    public enum Action {
-        RETRY,
-        /** Also takes expired rows, and exempts every row that it takes from {@code maxAge}. */
-        FORCED_RETRY,
-        DISCARD
-    }
-
-    /** {@code next} is where to go on, or null at the end. */
-    public record Page(long changed, long skipped, @Nullable RowKey next) {}
-
+record PostgresRows(PostgresOutbox outbox) implements OutboxRows {
     private static final List<RowState> KEPT = List.of(RowState.PARKED, RowState.EXPIRED);
 
-    private final Outbox outbox;
-
-    public RowChanges(Outbox outbox) {
-        this.outbox = outbox;
+    @Override
+    public Future<List<Summary>> list(RowFilter filter, RowKey after, int limit) {
+        return argumentsOf(filter, after, limit)
+                .compose(arguments -> outbox.run("list-rows", arguments, Postgres.SEARCH_MILLIS))
+                .compose(rows -> outbox.withBacklogs(rows, PostgresRows::summary));
     }
 
-    /** Gives whether the row was changed. */
+    @Override
+    public Future<List<Whole>> read(List<RowKey> keys) {
+        Long[] seqs = keys.stream().map(RowKey::seq).toArray(Long[]::new);
+        return Future.all(keys.stream().map(key -> outbox.keyOf(key.queue())).toList())
+                .compose(backlogs -> outbox.run(
+                        "read-rows",
+                        Tuple.tuple()
+                                .addArrayOfString(backlogs.<String>list().toArray(String[]::new))
+                                .addArrayOfLong(seqs),
+                        Postgres.SEARCH_MILLIS))
+                .compose(rows -> outbox.withBacklogs(
+                        rows,
+                        (backlog, row) -> new Whole(
+                                summary(backlog, row),
+                                row.getString(9),
+                                row.getBuffer(10).toString(),
+                                row.getString(11))));
+    }
+
+    @Override
     public Future<Boolean> apply(Action action, RowKey row) {
         return outbox.keyOf(row.queue())
                 .compose(key -> change(action, statesFor(action), key, List.of(row.seq())))
                 .map(changed -> changed > 0);
     }
 
-    /** Changes up to {@code limit} rows. A pending row needs no retry, so it does not count as skipped by one. */
+    @Override
     public Future<Page> apply(Action action, RowFilter filter, RowKey after, int limit) {
         // A row that the drain moves out of the filter's state meanwhile must be spared.
         List<RowState> states = statesFor(action).stream()
                 .filter(state -> filter.state() == null || state == filter.state())
                 .toList();
-        return filter.arguments(outbox, after, limit)
+        return argumentsOf(filter, after, limit)
                 .map(arguments -> arguments
                         .addArrayOfString(labels(action == Action.DISCARD ? List.of(RowState.values()) : KEPT))
                         .addArrayOfString(labels(states)))
@@ -63,16 +80,28 @@ public final class RowChanges {
                 });
     }
 
-    private Future<RowKey> rowKeyOf(String key, long seq) {
-        return outbox.backlogs(List.of(key))
-                .map(backlogs -> new RowKey(requireNonNull(backlogs.get(key)).label(), seq));
-    }
-
-    /** Deletes up to {@code limit} rows that have been parked or expired for that long, and gives their number. */
+    @Override
     public Future<Integer> purge(String queue, RowState state, Duration keptFor, int limit) {
         return outbox.runOnQueue(
                         "purge-rows", Tuple.of(queue, state.label(), keptFor.toMillis(), limit), Postgres.SEARCH_MILLIS)
                 .map(RowSet::rowCount);
+    }
+
+    private static Summary summary(Backlog backlog, Row row) {
+        return new Summary(
+                new RowKey(backlog.label(), row.getLong(1)),
+                RowState.valueOf(row.getString(2).toUpperCase(Locale.ROOT)),
+                row.getString(3),
+                row.getString(4),
+                row.getString(5),
+                row.getInteger(6),
+                Instant.ofEpochMilli(PostgresSelector.millis(row.getOffsetDateTime(7))),
+                row.getBoolean(8));
+    }
+
+    private Future<RowKey> rowKeyOf(String key, long seq) {
+        return outbox.backlogs(List.of(key))
+                .map(backlogs -> new RowKey(requireNonNull(backlogs.get(key)).label(), seq));
     }
 
     /** One statement per queue, so that none holds one drain's row while it waits for another's. */
@@ -110,5 +139,23 @@ public final class RowChanges {
 
     private static String[] labels(List<RowState> states) {
         return states.stream().map(RowState::label).toArray(String[]::new);
+    }
+
+    /** The parameters that list-rows.sql and select-changeable.sql share. */
+    private Future<Tuple> argumentsOf(RowFilter filter, RowKey after, int limit) {
+        Future<String> backlog = filter.queue() == null ? Future.succeededFuture() : outbox.keyOf(filter.queue());
+        return backlog.compose(key -> outbox.keyOf(after.queue())
+                .map(afterKey -> Tuple.of(
+                        key,
+                        filter.state() == null ? null : filter.state().label(),
+                        filter.id(),
+                        filter.name(),
+                        filter.reason(),
+                        filter.arrivedBefore() == null
+                                ? null
+                                : filter.arrivedBefore().atOffset(ZoneOffset.UTC),
+                        afterKey,
+                        after.seq(),
+                        limit)));
     }
 }

@@ -1,4 +1,4 @@
-package dev.forebay.outbox;
+package dev.forebay.outbox.postgres.connection;
 
 import dev.forebay.config.store.Address;
 import dev.forebay.config.store.PostgresConfig;

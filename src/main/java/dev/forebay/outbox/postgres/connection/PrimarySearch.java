@@ -1,6 +1,7 @@
-package dev.forebay.outbox;
+package dev.forebay.outbox.postgres.connection;
 
 import dev.forebay.config.store.Address;
+import dev.forebay.outbox.Outbox;
 import io.vertx.core.Future;
 import io.vertx.core.Promise;
 import io.vertx.core.Vertx;
@@ -41,9 +42,9 @@ final class PrimarySearch {
 
     Future<Found> run() {
         long deadline = vertx.setTimer(
-                Postgres.CONNECT_MILLIS,
+                Outbox.CONNECT_MILLIS,
                 id -> found.tryFail(new TimeoutException(
-                        hosts.size() == 1 ? "no connection in " + Postgres.CONNECT_MILLIS + " ms" : describeEach())));
+                        hosts.size() == 1 ? "no connection in " + Outbox.CONNECT_MILLIS + " ms" : describeEach())));
         tryNextHost();
         return found.future().andThen(result -> {
             vertx.cancelTimer(deadline);
@@ -98,7 +99,7 @@ final class PrimarySearch {
         return hosts.stream()
                 .map(host -> {
                     Throwable fault = faults.get(host);
-                    return host + ": " + (fault == null ? "no reply" : OutboxFailure.describe(fault));
+                    return host + ": " + (fault == null ? "no reply" : Failures.describe(fault));
                 })
                 .collect(Collectors.joining("; ", "no host takes writes (", ")"));
     }

@@ -1,7 +1,9 @@
-package dev.forebay.outbox;
+package dev.forebay.outbox.postgres.connection;
 
 import dev.forebay.base.Deadline;
 import dev.forebay.config.store.PostgresConfig;
+import dev.forebay.outbox.Outbox;
+import dev.forebay.outbox.OutboxFailure;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
 import io.vertx.sqlclient.Row;
@@ -14,11 +16,9 @@ import java.util.function.Function;
 
 /** One event loop's connections to the outbox. Every call has a deadline, and fails with an {@link OutboxFailure}. */
 public final class Postgres {
-    /** Connecting takes some eight round trips, and goes on after the call that needed it has given up. */
-    public static final long CONNECT_MILLIS = 10_000;
 
     /** For an operator's statements, which may have to read a deep backlog. */
-    static final long SEARCH_MILLIS = 10_000;
+    public static final long SEARCH_MILLIS = 10_000;
 
     /** Only a new connection finds out that a name or a proxy has moved away from a server that still takes writes. */
     private static final Duration LIFETIME = Duration.ofMinutes(1);
@@ -46,7 +46,7 @@ public final class Postgres {
 
     /** For a caller that runs once, and so cannot leave the connecting to go on until its next try. */
     public Future<Void> connect() {
-        return withConnection(CONNECT_MILLIS + timeout(), connection -> Future.succeededFuture());
+        return withConnection(Outbox.CONNECT_MILLIS + timeout(), connection -> Future.succeededFuture());
     }
 
     /** For callers that come seldom and cannot wait for a handshake. Call it on their event loop. */
@@ -54,25 +54,25 @@ public final class Postgres {
         pool.keepOneOpen();
     }
 
-    String sql(String name) {
+    public String sql(String name) {
         return statements.named(name);
     }
 
-    Future<RowSet<Row>> run(String statement, Tuple arguments) {
+    public Future<RowSet<Row>> run(String statement, Tuple arguments) {
         return run(statement, arguments, timeout());
     }
 
-    Future<RowSet<Row>> run(String statement, Tuple arguments, long timeout) {
+    public Future<RowSet<Row>> run(String statement, Tuple arguments, long timeout) {
         return withConnection(
                 timeout,
                 connection -> connection.preparedQuery(sql("sql/" + statement)).execute(arguments));
     }
 
-    <T> Future<T> withConnection(long timeout, Function<SqlConnection, Future<T>> work) {
+    public <T> Future<T> withConnection(long timeout, Function<SqlConnection, Future<T>> work) {
         long deadline = Deadline.now() + timeout;
         return pool.acquire(timeout).transform(acquired -> {
             if (acquired.failed()) {
-                return Future.failedFuture(new OutboxFailure(acquired.cause(), false));
+                return Future.failedFuture(Failures.of(acquired.cause(), false));
             }
             Session session = acquired.result();
             Future<T> result =
@@ -82,7 +82,7 @@ public final class Postgres {
             Deadline.within(vertx, Math.max(timeout, timeout()), result)
                     .onComplete(done -> pool.release(session), cause -> afterFailure(session, cause));
             return Deadline.within(vertx, deadline - Deadline.now(), result)
-                    .recover(cause -> Future.failedFuture(new OutboxFailure(cause, true)));
+                    .recover(cause -> Future.failedFuture(Failures.of(cause, true)));
         });
     }
 
@@ -90,7 +90,7 @@ public final class Postgres {
         if (cause instanceof TimeoutException) {
             session.cancelAndClose();
             pool.abandon(session);
-        } else if (OutboxFailure.meansServerIsUnfit(cause)) {
+        } else if (Failures.meansServerIsUnfit(cause)) {
             pool.abandon(session);
         } else {
             pool.release(session);

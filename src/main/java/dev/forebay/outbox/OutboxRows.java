@@ -1,0 +1,52 @@
+package dev.forebay.outbox;
+
+import io.vertx.core.Future;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Reads, retries and deletes rows for an operator. It never changes one that is in doubt or in an open batch. */
+public interface OutboxRows {
+    /** A row is {@code inDoubt} while its job may be in Redis, or on its way there. */
+    record Summary(
+            RowKey key,
+            RowState state,
+            @Nullable String reason,
+            String id,
+            String name,
+            int bytes,
+            Instant arrivedAt,
+            boolean inDoubt) {}
+
+    /** Options and data are JSON. The error is why a route could not make the job. */
+    record Whole(
+            Summary summary,
+            String options,
+            String data,
+            @Nullable String error) {}
+
+    enum Action {
+        RETRY,
+        /** Also takes expired rows, and exempts every row that it takes from {@code maxAge}. */
+        FORCED_RETRY,
+        DISCARD
+    }
+
+    /** {@code next} is where to go on, or null at the end. */
+    record Page(long changed, long skipped, @Nullable RowKey next) {}
+
+    Future<List<Summary>> list(RowFilter filter, RowKey after, int limit);
+
+    /** Leaves out the rows that are gone. */
+    Future<List<Whole>> read(List<RowKey> keys);
+
+    /** Gives whether the row was changed. */
+    Future<Boolean> apply(Action action, RowKey row);
+
+    /** Changes up to {@code limit} rows. A pending row needs no retry, so it does not count as skipped by one. */
+    Future<Page> apply(Action action, RowFilter filter, RowKey after, int limit);
+
+    /** Deletes up to {@code limit} rows that have been parked or expired for that long, and gives their number. */
+    Future<Integer> purge(String queue, RowState state, Duration keptFor, int limit);
+}
