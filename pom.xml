@@ -15,6 +15,10 @@
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <!-- Tags of the integration tests that only `scripts/test` with its option runs. -->
     <it.excluded>slow,redis-7.2</it.excluded>
+    <!-- How many classes of integration tests run at once, each in a JVM and on stores of its own. -->
+    <it.forks>1</it.forks>
+    <!-- The tests are too short to repay the optimising compiler, and too many at once for a parallel collector. -->
+    <test.jvm>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC -Xms256m -XX:MetaspaceSize=256m</test.jvm>
   </properties>
 
   <dependencyManagement>
@@ -162,6 +166,9 @@
       <plugin>
         <artifactId>maven-surefire-plugin</artifactId>
         <version>3.6.1</version>
+        <configuration>
+          <argLine>${test.jvm}</argLine>
+        </configuration>
       </plugin>
       <plugin>
         <artifactId>maven-jar-plugin</artifactId>
@@ -217,6 +224,10 @@
           <!-- The logs of the gateways and servers go to target/failsafe-reports. -->
           <redirectTestOutputToFile>true</redirectTestOutputToFile>
           <excludedGroups>${it.excluded}</excludedGroups>
+          <forkCount>${it.forks}</forkCount>
+          <argLine>${test.jvm}</argLine>
+          <!-- The classes that come first in the alphabet are short, so the forks end together. -->
+          <runOrder>reversealphabetical</runOrder>
         </configuration>
         <executions>
           <execution>

@@ -13,11 +13,12 @@ function isFree(port) {
 /** A loopback port below those that the system hands out, so that it is still free when a killed server returns. */
 export async function lastingPort() {
   for (let attempt = 0; attempt < 100; attempt++) {
-    const port = randomInt(20_000, 30_000);
+    // The integration tests, which may run at the same time, take theirs from 20,000 up.
+    const port = randomInt(10_000, 20_000);
     if (!given.has(port) && (await isFree(port))) {
       given.add(port);
       return port;
     }
   }
-  throw new Error("found no free port from 20000 to 29999");
+  throw new Error("found no free port from 10000 to 19999");
 }

@@ -1,18 +1,22 @@
-// Stock BullMQ on one queue, driven by one JSON command per line of standard input.
+// Stock BullMQ on one queue at a time, driven by one JSON command per line of standard input.
 import { once } from "node:events";
 import { createInterface } from "node:readline";
 import { setTimeout as pause } from "node:timers/promises";
 import Redis from "ioredis";
 
-const [packageName, url, prefix, name] = process.argv.slice(2);
-const { Queue, Worker } = await import(packageName);
-
 const report = (message) => console.log(JSON.stringify(message));
 const reportError = (error) => report({ error: error.message });
-const connect = () => new Redis(url, { maxRetriesPerRequest: null, retryStrategy: () => 50 });
 
-const queue = new Queue(name, { connection: connect(), prefix });
-queue.on("error", reportError);
+let Worker, url, prefix, name, queue, taker;
+const taken = [];
+const workers = [];
+const connections = [];
+
+function connect() {
+  const connection = new Redis(url, { maxRetriesPerRequest: null, retryStrategy: () => 50 });
+  connections.push(connection);
+  return connection;
+}
 
 async function run(job) {
   const { id, data, opts, timestamp, attemptsMade } = job;
@@ -29,6 +33,7 @@ async function run(job) {
 async function startWorker(handler, options, Type = Worker) {
   const settings = { backoffStrategy: () => 150 };
   const worker = new Type(name, handler, { connection: connect(), prefix, settings, ...options });
+  workers.push(worker);
   worker.on("error", reportError);
   await worker.waitUntilReady();
   return worker;
@@ -56,11 +61,32 @@ async function hearEvents(QueueEvents) {
   return heard;
 }
 
+/** Ends everything that could touch a queue. */
+async function closeAll() {
+  await Promise.all([queue, ...workers.splice(0)].map((client) => client.close(true)));
+  for (const connection of connections.splice(0)) {
+    connection.disconnect();
+  }
+  taken.length = 0;
+  taker = undefined;
+  while (process.getActiveResourcesInfo().includes("TCPSocketWrap")) {
+    await pause(1);
+  }
+  return true;
+}
+
 const LOCK_TOKEN = "taken";
-const taken = [];
-let taker;
 
 const commands = {
+  async open(packageName, ...address) {
+    const bullmq = await import(packageName);
+    [url, prefix, name] = address;
+    Worker = bullmq.Worker;
+    queue = new bullmq.Queue(name, { connection: connect(), prefix });
+    queue.on("error", reportError);
+  },
+  /** Tells whether the process is fit for another queue. With a Redis that is down or frozen, it may not be. */
+  close: () => Promise.race([closeAll().catch(() => false), pause(500, false)]),
   async work(concurrency) {
     await startWorker(run, { concurrency });
   },

@@ -42,7 +42,7 @@ class LifecycleIT extends IntegrationTest {
                 () -> assertThat(gateway.admin().get("/readyz").status()).isEqualTo(503));
         awaitClock(signalledAt + 1500);
         assertThat(ledger.record(gateway.add("events", job("work"))).outcome()).isEqualTo("201 enqueued");
-        assertThat(gateway.awaitExit()).isIn(0, 143);
+        assertThat(gateway.awaitExit()).isZero();
         for (Traffic traffic : List.of(direct, deferred)) {
             traffic.close();
             assertThat(traffic.replies()).allMatch(Reply::isAcknowledgement);
