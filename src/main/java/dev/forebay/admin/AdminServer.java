@@ -3,11 +3,11 @@ package dev.forebay.admin;
 import dev.forebay.config.AdminConfig;
 import dev.forebay.config.yaml.Secret;
 import dev.forebay.http.api.OpenApi;
+import dev.forebay.http.api.Routing;
 import dev.forebay.http.problem.Problem;
 import dev.forebay.http.problem.ProblemCode;
 import dev.forebay.metrics.Metrics;
 import io.vertx.core.Future;
-import io.vertx.core.Handler;
 import io.vertx.core.Vertx;
 import io.vertx.core.http.HttpHeaders;
 import io.vertx.core.http.HttpMethod;
@@ -15,6 +15,7 @@ import io.vertx.core.http.HttpServer;
 import io.vertx.core.http.HttpServerOptions;
 import io.vertx.ext.web.Router;
 import io.vertx.ext.web.RoutingContext;
+import java.util.List;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 
@@ -54,34 +55,34 @@ public final class AdminServer {
 
     private Router routes(Vertx vertx) {
         Router router = Router.router(vertx);
-        readOnly(router, "/livez", route -> send(route, 200, PLAIN_TEXT, "live\n"));
-        readOnly(router, "/readyz", this::sendReadiness);
-        readOnly(router, "/metrics", this::sendMetrics);
-        readOnly(router, OpenApi.PATH, route -> send(route, 200, "application/json", OpenApi.json()));
+        Routing<AdminExchange> routing = new Routing<>(router, AdminExchange::new);
+        for (HttpMethod read : List.of(HttpMethod.GET, HttpMethod.HEAD)) {
+            routing.add(read, "/livez", (route, exchange) -> exchange.send(200, PLAIN_TEXT, "live\n"));
+            routing.add(read, "/readyz", (route, exchange) -> sendReadiness(exchange));
+            routing.add(read, "/metrics", this::sendMetrics);
+            routing.add(
+                    read, OpenApi.PATH, (route, exchange) -> exchange.send(200, "application/json", OpenApi.json()));
+        }
         router.route("/admin/*").handler(this::requireToken);
         api.accept(router);
         DashboardRoutes.mount(router, this::requireApi);
-        router.errorHandler(
-                400, route -> refuse(route, ProblemCode.BAD_REQUEST, "The URL or Host header is not valid"));
-        router.errorHandler(
-                404,
-                route -> refuse(
-                        route,
-                        ProblemCode.NOT_FOUND,
-                        "The paths here are /livez, /readyz, /metrics, the dashboard at / and the API under /admin/v1"));
+        routing.explain(ProblemCode.BAD_REQUEST, "The URL or Host header is not valid");
+        routing.explain(
+                ProblemCode.NOT_FOUND,
+                "The paths here are /livez, /readyz, /metrics, the dashboard at / and the API under /admin/v1");
         return router;
     }
 
-    private void sendReadiness(RoutingContext route) {
+    private void sendReadiness(AdminExchange exchange) {
         boolean isReady = ready.getAsBoolean();
-        send(route, isReady ? 200 : 503, PLAIN_TEXT, isReady ? "ready\n" : "not ready\n");
+        exchange.send(isReady ? 200 : 503, PLAIN_TEXT, isReady ? "ready\n" : "not ready\n");
     }
 
     /** A scrape reads files under /proc, among other things, so it stays off the event loop. */
-    private void sendMetrics(RoutingContext route) {
+    private void sendMetrics(RoutingContext route, AdminExchange exchange) {
         route.vertx()
                 .executeBlocking(metrics::scrape)
-                .onComplete(text -> send(route, 200, PROMETHEUS_TEXT, text), route::fail);
+                .onComplete(text -> exchange.send(200, PROMETHEUS_TEXT, text), route::fail);
     }
 
     /** Asked per request, since a reload can set or remove the token. */
@@ -104,21 +105,7 @@ public final class AdminServer {
         }
     }
 
-    private static void readOnly(Router router, String path, Handler<RoutingContext> handler) {
-        router.route(path).method(HttpMethod.GET).method(HttpMethod.HEAD).handler(handler);
-        router.route(path)
-                .handler(
-                        route -> route.end(Problem.methodNotAllowed("GET, HEAD").prepare(route.response())));
-    }
-
-    private static void send(RoutingContext route, int status, String contentType, String body) {
-        route.response()
-                .setStatusCode(status)
-                .putHeader(HttpHeaders.CONTENT_TYPE, contentType)
-                .end(body);
-    }
-
     private static void refuse(RoutingContext route, ProblemCode code, String detail) {
-        route.end(new Problem(code, detail).prepare(route.response()));
+        new AdminExchange(route).fail(new Problem(code, detail));
     }
 }

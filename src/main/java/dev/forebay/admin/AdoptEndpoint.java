@@ -2,6 +2,8 @@ package dev.forebay.admin;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.forebay.base.Json;
+import dev.forebay.http.api.Call;
+import dev.forebay.http.api.JsonRoutes;
 import dev.forebay.http.problem.Problem;
 import dev.forebay.http.problem.ProblemCode;
 import dev.forebay.outbox.Backlog;
@@ -12,37 +14,24 @@ import dev.forebay.queue.Queue;
 import dev.forebay.queue.Queues;
 import dev.forebay.redis.topology.RedisNodes;
 import io.vertx.core.Future;
-import io.vertx.ext.web.RoutingContext;
 import java.util.List;
 import java.util.stream.Collectors;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Makes the rows that wait for another destination this gateway's. */
-final class AdoptEndpoint {
+record AdoptEndpoint(Queues queues, RedisNodes redis, OutboxCounts counts, DrainControls adoptions) {
     private static final Logger LOG = LoggerFactory.getLogger(AdoptEndpoint.class);
 
-    private final Queues queues;
-    private final RedisNodes redis;
-    private final OutboxCounts counts;
-    private final DrainControls adoptions;
-
-    AdoptEndpoint(Queues queues, RedisNodes redis, OutboxCounts counts, DrainControls adoptions) {
-        this.queues = queues;
-        this.redis = redis;
-        this.counts = counts;
-        this.adoptions = adoptions;
+    void mount(JsonRoutes routes) {
+        routes.post("/queues/:queue/adopt", this::adopt, "force");
     }
 
-    /** The path has a backlog's label, or a queue's name if that leaves no choice. */
-    Future<ObjectNode> adopt(RoutingContext route) {
-        Parameters given = new Parameters(route, "force");
-        String label = given.queueInPath();
-        boolean force = given.flag("force");
-        Queue queue = queues.find(Backlog.queueOf(label));
-        if (queue == null) {
-            throw new Problem(ProblemCode.UNKNOWN_QUEUE, "This gateway has no queue " + Backlog.queueOf(label));
-        }
+    /** The path gives a backlog's label, or a queue's name if the queue has only one such backlog. */
+    private Future<ObjectNode> adopt(Call call) {
+        String label = call.query().textInPath("queue");
+        boolean force = call.query().flag("force");
+        Queue queue = QueueEndpoints.known(queues, Backlog.queueOf(label));
         if (!queue.has(Feature.DURABLE)) {
             throw new Problem(
                     ProblemCode.BAD_REQUEST,

@@ -2,8 +2,9 @@ package dev.forebay.admin;
 
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.forebay.base.Deadline;
-import dev.forebay.http.manage.BacklogEndpoint;
+import dev.forebay.base.Clock;
+import dev.forebay.base.Periodic;
+import dev.forebay.http.api.ReplyJson;
 import dev.forebay.intake.OutboxGauges;
 import dev.forebay.metrics.GaugeTable;
 import dev.forebay.metrics.Metrics;
@@ -16,7 +17,6 @@ import dev.forebay.queue.Queues;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
 import java.util.HashMap;
-import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
@@ -30,7 +30,7 @@ import java.util.stream.Stream;
  * the whole backlog, so it has a connection of its own and rests twenty times as long as it works.
  */
 final class BacklogBreakdown {
-    private static final long LEAST_PAUSE_MILLIS = 2000;
+
     private static final int REST_PER_WORK = 20;
     private static final int MOST_SHOWN = 10;
     /** Producers choose the priorities, so a series covers those from one of these up to the next. */
@@ -44,18 +44,22 @@ final class BacklogBreakdown {
     private final Vertx vertx;
     private final Queues queues;
     private final OutboxGauges rows;
+    private final Clock clock;
     private final DeferredJobs search;
     private final GroupStore groups;
     private final GaugeTable byPriority;
     private final GaugeTable largestGroup;
     private final GaugeTable limitedGroups;
     private final Map<Queue, Backlog> latest = new HashMap<>();
+    private long workedMillis;
 
-    BacklogBreakdown(Vertx vertx, Queues queues, Destinations destinations, Metrics metrics, OutboxGauges rows) {
+    BacklogBreakdown(
+            Vertx vertx, Queues queues, Destinations destinations, Metrics metrics, OutboxGauges rows, Clock clock) {
         Outbox outbox = destinations.connect(vertx, "census", 1);
         this.vertx = vertx;
         this.queues = queues;
         this.rows = rows;
+        this.clock = clock;
         this.search = outbox.jobs();
         this.groups = outbox.groups();
         this.byPriority = metrics.table(
@@ -66,8 +70,21 @@ final class BacklogBreakdown {
                 metrics.table("forebay.groups.limited", "Groups with more ready jobs than they may release", "queue");
     }
 
-    void start() {
-        rest(LEAST_PAUSE_MILLIS);
+    Future<Void> count() {
+        List<Queue> due = rows.byName().keySet().stream()
+                .flatMap(name -> Stream.ofNullable(queues.find(name)))
+                .filter(queue -> queue.config().window() > 0 && hasBacklog(queue))
+                .toList();
+        latest.keySet().retainAll(Set.copyOf(due));
+        long began = clock.monotonicMillis();
+        return Periodic.inTurn(vertx, due, this::count).onComplete(counted -> {
+            publish();
+            workedMillis = clock.monotonicMillis() - began;
+        });
+    }
+
+    long pauseMillis(long least) {
+        return Math.max(least, REST_PER_WORK * workedMillis);
     }
 
     void addTo(ObjectNode status, Queue queue) {
@@ -82,19 +99,8 @@ final class BacklogBreakdown {
                             .put("deferred", count.getValue()));
         }
         if (queue.config().release().groups() != null) {
-            status.set("groups", BacklogEndpoint.describe(backlog.groups()));
+            status.set("groups", ReplyJson.of(backlog.groups()));
         }
-    }
-
-    private void rest(long millis) {
-        vertx.setTimer(millis, id -> {
-            List<Queue> due = rows.byName().keySet().stream()
-                    .flatMap(name -> Stream.ofNullable(queues.find(name)))
-                    .filter(queue -> queue.config().window() > 0 && hasBacklog(queue))
-                    .toList();
-            latest.keySet().retainAll(Set.copyOf(due));
-            countEach(due.iterator(), Deadline.now());
-        });
     }
 
     private boolean hasBacklog(Queue queue) {
@@ -105,19 +111,12 @@ final class BacklogBreakdown {
     }
 
     /** A count that fails leaves the last one standing. */
-    private void countEach(Iterator<Queue> due, long began) {
-        if (!due.hasNext()) {
-            publish();
-            rest(Math.max(LEAST_PAUSE_MILLIS, REST_PER_WORK * (Deadline.now() - began)));
-            return;
-        }
-        Queue queue = due.next();
-        search.count(queue.name(), null)
+    private Future<?> count(Queue queue) {
+        return search.count(queue.name(), null)
                 .compose(counts -> (queue.config().release().groups() == null
                                 ? Future.succeededFuture(GroupStore.Summary.NONE)
                                 : groups.summarize(queue, MOST_SHOWN))
-                        .onSuccess(summary -> latest.put(queue, new Backlog(counts.byPriority(), summary))))
-                .onComplete(counted -> countEach(due, began));
+                        .onSuccess(summary -> latest.put(queue, new Backlog(counts.byPriority(), summary))));
     }
 
     private void publish() {

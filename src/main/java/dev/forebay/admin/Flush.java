@@ -1,85 +1,64 @@
 package dev.forebay.admin;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.forebay.base.Deadline;
+import dev.forebay.base.Clock;
 import dev.forebay.base.Json;
 import dev.forebay.outbox.DrainControls;
-import io.vertx.core.Future;
-import io.vertx.core.Promise;
-import io.vertx.core.Vertx;
-import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
-/** Follows a flush to its end. The replay stays with whichever gateway drains the queue, so its protocol holds. */
+/**
+ * Decides when a flush is over, and what it came to. The replay itself stays with whichever gateway drains the queue,
+ * so a flush keeps all the guarantees of the drain.
+ */
 final class Flush {
-    private static final long POLL_MILLIS = 50;
-    /** Shorter than the timeouts of common proxies. */
+    enum State {
+        RUNNING,
+        /** No row waits any more, or those that do have stopped moving. */
+        FINISHED,
+        /** Rows are still moving, but the reply is due. */
+        OUT_OF_TIME
+    }
+
+    /** This is shorter than the timeouts of common proxies. */
     private static final long LONGEST_MILLIS = 20_000;
-    /** Outlasts a dead gateway's lease. */
+
+    /** This outlasts the lock of a gateway that died while it drained the queue. */
     private static final long PATIENCE_MILLIS = 5000;
-    /** Outlasts the second in which the drain expires rows without Redis. */
+
+    /** While Redis takes nothing, rows can only expire, which the drain checks once a second. */
     private static final long OBSTRUCTED_PATIENCE_MILLIS = 1500;
 
-    private final Vertx vertx;
-    private final DrainControls controls;
-    private final DrainControls.Start start;
-    private final BooleanSupplier obstructed;
-    private final BooleanSupplier held;
-    private final Promise<Boolean> outOfTime = Promise.promise();
-    private final long startedAt = Deadline.now();
-    private long movedAt = startedAt;
+    private final Clock clock;
+    private final long startedAt;
+    private long movedAt;
     private DrainControls.@Nullable Headway last;
 
-    /** Rows that are {@code held} by the queue's window or its limits stay, and have not failed. */
-    Flush(
-            Vertx vertx,
-            DrainControls controls,
-            DrainControls.Start start,
-            BooleanSupplier obstructed,
-            BooleanSupplier held) {
-        this.held = held;
-        this.vertx = vertx;
-        this.controls = controls;
-        this.start = start;
-        this.obstructed = obstructed;
+    Flush(Clock clock) {
+        this.clock = clock;
+        this.startedAt = clock.monotonicMillis();
     }
 
-    Future<ObjectNode> run() {
-        poll();
-        return outOfTime
-                .future()
-                .transform(ended -> controls.endFlush(start).compose(restored -> outOfTime.future()))
-                .compose(more -> controls.results(start).map(results -> describe(results, more)));
-    }
-
-    private ObjectNode describe(DrainControls.Results results, boolean more) {
-        long left = more ? 0 : results.waiting();
-        long leftByPolicy = held.getAsBoolean() ? left : 0;
-        return Json.object()
-                .put("requeued", results.requeued())
-                .put("failed", results.parked() + left - leftByPolicy)
-                .put("skipped", results.duplicates() + leftByPolicy)
-                .put("expired", results.expired())
-                .put("more", more);
-    }
-
-    private void poll() {
-        controls.headway(start).onComplete(this::judge, outOfTime::fail);
-    }
-
-    private void judge(DrainControls.Headway headway) {
-        long now = Deadline.now();
+    /** {@code obstructed} says that Redis is known to take no jobs of the queue. */
+    State judge(DrainControls.Headway headway, boolean obstructed) {
+        long now = clock.monotonicMillis();
         if (!headway.equals(last)) {
             last = headway;
             movedAt = now;
         }
-        long patience = obstructed.getAsBoolean() ? OBSTRUCTED_PATIENCE_MILLIS : PATIENCE_MILLIS;
-        if (headway.firstSeq() == null || now - movedAt > patience) {
-            outOfTime.complete(false);
-        } else if (now - startedAt > LONGEST_MILLIS) {
-            outOfTime.complete(true);
-        } else {
-            vertx.setTimer(POLL_MILLIS, id -> poll());
+        if (headway.firstSeq() == null || now - movedAt > (obstructed ? OBSTRUCTED_PATIENCE_MILLIS : PATIENCE_MILLIS)) {
+            return State.FINISHED;
         }
+        return now - startedAt > LONGEST_MILLIS ? State.OUT_OF_TIME : State.RUNNING;
+    }
+
+    /** Rows that are left have failed, unless they are {@code held} by the queue's waiting limit or its rates. */
+    static ObjectNode describe(DrainControls.Results results, State end, boolean held) {
+        long left = end == State.FINISHED ? results.waiting() : 0;
+        return Json.object()
+                .put("requeued", results.requeued())
+                .put("failed", results.parked() + (held ? 0 : left))
+                .put("skipped", results.duplicates() + (held ? left : 0))
+                .put("expired", results.expired())
+                .put("more", end == State.OUT_OF_TIME);
     }
 }

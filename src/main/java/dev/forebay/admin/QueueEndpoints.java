@@ -1,7 +1,9 @@
 package dev.forebay.admin;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.forebay.base.Clock;
 import dev.forebay.base.Json;
+import dev.forebay.http.api.JsonRoutes;
 import dev.forebay.http.problem.Problem;
 import dev.forebay.http.problem.ProblemCode;
 import dev.forebay.intake.OutboxGauges;
@@ -10,32 +12,36 @@ import dev.forebay.queue.Queue;
 import dev.forebay.queue.Queues;
 import dev.forebay.redis.topology.RedisNodes;
 import io.vertx.core.Future;
-import io.vertx.ext.web.RoutingContext;
-import java.util.function.BooleanSupplier;
+import io.vertx.core.Vertx;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Pauses, resumes and flushes a queue's replay. */
-final class QueueEndpoints {
+record QueueEndpoints(
+        Vertx vertx, Queues queues, OutboxGauges gauges, RedisNodes redis, DrainControls controls, Clock clock) {
     private static final Logger LOG = LoggerFactory.getLogger(QueueEndpoints.class);
+    private static final long FLUSH_POLL_MILLIS = 50;
 
-    private final Queues queues;
-    private final OutboxGauges gauges;
-    private final RedisNodes redis;
-    private final DrainControls controls;
+    /** Throws a {@link Problem} if the configuration has no such queue. */
+    static Queue known(Queues queues, String name) {
+        Queue queue = queues.find(name);
+        if (queue == null) {
+            throw new Problem(ProblemCode.UNKNOWN_QUEUE, "This gateway has no queue " + name);
+        }
+        return queue;
+    }
 
-    QueueEndpoints(Queues queues, OutboxGauges gauges, RedisNodes redis, DrainControls controls) {
-        this.queues = queues;
-        this.gauges = gauges;
-        this.redis = redis;
-        this.controls = controls;
+    void mount(JsonRoutes routes) {
+        routes.post("/queues/:queue/pause", call -> setPaused(call.query().textInPath("queue"), true));
+        routes.post("/queues/:queue/resume", call -> setPaused(call.query().textInPath("queue"), false));
+        routes.post(
+                "/queues/:queue/flush", call -> flush(known(queues, call.query().textInPath("queue"))));
     }
 
     /** Takes any queue that the status shows, since another gateway may be draining it. */
-    Future<ObjectNode> setPaused(RoutingContext route, boolean paused) {
-        String name = new Parameters(route).queueInPath();
-        if (queues.find(name) == null && !gauges.byName().containsKey(name)) {
-            throw unknown(name);
+    private Future<ObjectNode> setPaused(String name, boolean paused) {
+        if (!gauges.byName().containsKey(name)) {
+            known(queues, name);
         }
         return controls.setPaused(name, paused).map(done -> {
             LOG.info("An operator has {} the replay of {}", paused ? "paused" : "resumed", name);
@@ -43,36 +49,26 @@ final class QueueEndpoints {
         });
     }
 
-    Queue inPath(RoutingContext route) {
-        String name = new Parameters(route).queueInPath();
-        Queue queue = queues.find(name);
-        if (queue == null) {
-            throw unknown(name);
-        }
-        return queue;
+    private Future<ObjectNode> flush(Queue queue) {
+        LOG.info("An operator is flushing {}", queue.name());
+        return controls.beginFlush(queue.name()).compose(start -> {
+            Future<Flush.State> end = follow(queue, start, new Flush(clock));
+            return end.transform(anyhow -> controls.endFlush(start))
+                    .compose(restored -> end)
+                    .compose(state -> controls.results(start).map(rows -> Flush.describe(rows, state, isHeld(queue))));
+        });
     }
 
-    Future<ObjectNode> flush(RoutingContext route) {
-        Queue queue = inPath(route);
-        String name = queue.name();
-        LOG.info("An operator is flushing {}", name);
-        BooleanSupplier held = () -> gauges.byName()
-                        .getOrDefault(name, OutboxGauges.Totals.NONE)
-                        .forFault()
-                        .rows()
-                == 0;
-        BooleanSupplier obstructed = () -> redis.of(queue).obstacleFor(queue.config()) != null;
-        return controls.beginFlush(name)
-                .compose(start -> new Flush(
-                                route.vertx(),
-                                controls,
-                                start,
-                                obstructed,
-                                queue.config().window() > 0 ? held : () -> false)
-                        .run());
+    private Future<Flush.State> follow(Queue queue, DrainControls.Start start, Flush flush) {
+        return controls.headway(start)
+                .map(headway -> flush.judge(headway, redis.of(queue).obstacleFor(queue.config()) != null))
+                .compose(state -> state == Flush.State.RUNNING
+                        ? vertx.timer(FLUSH_POLL_MILLIS).compose(due -> follow(queue, start, flush))
+                        : Future.succeededFuture(state));
     }
 
-    private static Problem unknown(String name) {
-        return new Problem(ProblemCode.UNKNOWN_QUEUE, "This gateway has no queue " + name);
+    private boolean isHeld(Queue queue) {
+        OutboxGauges.Totals rows = gauges.byName().getOrDefault(queue.name(), OutboxGauges.Totals.NONE);
+        return queue.config().window() > 0 && rows.forFault().rows() == 0;
     }
 }

@@ -2,81 +2,59 @@ package dev.forebay.admin;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.forebay.base.Json;
+import dev.forebay.http.api.Call;
+import dev.forebay.http.api.JsonRoutes;
 import dev.forebay.http.problem.Problem;
 import dev.forebay.http.problem.ProblemCode;
 import dev.forebay.outbox.OutboxRows;
+import dev.forebay.outbox.OutboxRows.Action;
 import dev.forebay.outbox.RowFilter;
 import dev.forebay.outbox.RowKey;
 import dev.forebay.outbox.RowState;
 import io.vertx.core.Future;
-import io.vertx.ext.web.RoutingContext;
 import java.util.List;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Lists, shows, retries and discards rows. */
-final class RowEndpoints {
+record RowEndpoints(OutboxRows store) {
     private static final Logger LOG = LoggerFactory.getLogger(RowEndpoints.class);
     private static final int ROWS_LISTED = 100;
     private static final int ROWS_CHANGED = 1000;
 
-    private final OutboxRows browser;
-    private final OutboxRows changes;
-
-    RowEndpoints(OutboxRows browser, OutboxRows changes) {
-        this.browser = browser;
-        this.changes = changes;
+    void mount(JsonRoutes routes) {
+        routes.get("/outbox", call -> list(new RowQuery(call.query())), RowQuery.filterAnd("limit"));
+        routes.post("/outbox/retry", call -> changeMatching(retry(call), call), RowQuery.filterAnd("limit", "force"));
+        routes.post("/outbox/discard", call -> changeMatching(Action.DISCARD, call), RowQuery.filterAnd("limit"));
+        routes.delete("/outbox/:queue/:seq", call -> changeOne(Action.DISCARD, rowOf(call)));
+        routes.get("/outbox/:queue/:seq", call -> find(rowOf(call)).map(RowJson::of));
+        routes.post("/outbox/:queue/:seq/retry", call -> changeOne(retry(call), rowOf(call)), "force");
     }
 
-    Future<ObjectNode> list(RoutingContext route) {
-        Parameters given = Parameters.ofFilter(route, "limit");
-        int limit = given.limit(ROWS_LISTED);
-        return browser.list(given.filter(), given.after(), limit + 1).map(rows -> {
+    private Future<ObjectNode> list(RowQuery given) {
+        int limit = given.query().limit(ROWS_LISTED);
+        return store.list(given.filter(), given.after(), limit + 1).map(rows -> {
+            RowKey next = rows.size() > limit ? rows.get(limit - 1).key() : null;
             ObjectNode page = Json.object();
             page.putArray("rows")
                     .addAll(rows.stream().limit(limit).map(RowJson::of).toList());
-            return page.put(
-                    "next",
-                    Parameters.cursorOf(
-                            rows.size() > limit ? rows.get(limit - 1).key() : null));
+            return page.put("next", RowQuery.cursorOf(next));
         });
     }
 
-    Future<ObjectNode> inspect(RoutingContext route) {
-        return find(new Parameters(route).rowInPath()).map(RowJson::of);
-    }
-
-    Future<ObjectNode> retry(RoutingContext route) {
-        Parameters given = new Parameters(route, "force");
-        return changeOne(given.retry(), given.rowInPath());
-    }
-
-    Future<ObjectNode> discard(RoutingContext route) {
-        return changeOne(OutboxRows.Action.DISCARD, new Parameters(route).rowInPath());
-    }
-
-    Future<ObjectNode> retryMatching(RoutingContext route) {
-        Parameters given = Parameters.ofFilter(route, "limit", "force");
-        return changeMatching(given.retry(), given);
-    }
-
-    Future<ObjectNode> discardMatching(RoutingContext route) {
-        Parameters given = Parameters.ofFilter(route, "limit");
-        if (given.filter().equals(RowFilter.ALL)) {
+    private Future<ObjectNode> changeMatching(Action action, Call call) {
+        RowQuery given = new RowQuery(call.query());
+        if (action == Action.DISCARD && given.filter().equals(RowFilter.ALL)) {
             throw new Problem(
                     ProblemCode.BAD_REQUEST, "Say which rows to discard, by queue, state, id, name, reason or before");
         }
-        return changeMatching(OutboxRows.Action.DISCARD, given);
-    }
-
-    private Future<ObjectNode> changeMatching(OutboxRows.Action action, Parameters given) {
-        return changes.apply(action, given.filter(), given.after(), given.limit(ROWS_CHANGED))
+        return store.apply(action, given.filter(), given.after(), call.query().limit(ROWS_CHANGED))
                 .map(page -> report(action, page));
     }
 
-    private Future<ObjectNode> changeOne(OutboxRows.Action action, RowKey key) {
+    private Future<ObjectNode> changeOne(Action action, RowKey key) {
         return find(key)
-                .compose(found -> changes.apply(action, key))
+                .compose(found -> store.apply(action, key))
                 .compose(changed -> changed
                         ? Future.succeededFuture(report(action, new OutboxRows.Page(1, 0, null)))
                         : find(key)
@@ -85,7 +63,7 @@ final class RowEndpoints {
     }
 
     private Future<OutboxRows.Whole> find(RowKey key) {
-        return browser.read(List.of(key))
+        return store.read(List.of(key))
                 .map(rows -> rows.stream()
                         .findFirst()
                         .orElseThrow(() -> new Problem(
@@ -94,13 +72,21 @@ final class RowEndpoints {
                                         + "; it may have been replayed")));
     }
 
-    private static Problem whyNot(OutboxRows.Action action, RowState state) {
-        if (action == OutboxRows.Action.RETRY && state == RowState.EXPIRED) {
+    private static RowKey rowOf(Call call) {
+        return new RowQuery(call.query()).rowInPath();
+    }
+
+    private static Action retry(Call call) {
+        return call.query().flag("force") ? Action.FORCED_RETRY : Action.RETRY;
+    }
+
+    private static Problem whyNot(Action action, RowState state) {
+        if (action == Action.RETRY && state == RowState.EXPIRED) {
             return new Problem(
                     ProblemCode.ROW_EXPIRED,
                     "The job is older than its queue's maxAge; only a forced retry delivers it");
         }
-        if (action != OutboxRows.Action.DISCARD && state == RowState.PENDING) {
+        if (action != Action.DISCARD && state == RowState.PENDING) {
             return new Problem(ProblemCode.ROW_PENDING, "The row is already waiting for replay");
         }
         return new Problem(
@@ -108,17 +94,17 @@ final class RowEndpoints {
                 "The job may be in Redis or on its way there; try again once Redis has answered");
     }
 
-    private static ObjectNode report(OutboxRows.Action action, OutboxRows.Page page) {
+    private static ObjectNode report(Action action, OutboxRows.Page page) {
         if (page.changed() > 0) {
             LOG.info(
                     "An operator has {} {} of the outbox's rows",
-                    action == OutboxRows.Action.DISCARD ? "discarded" : "retried",
+                    action == Action.DISCARD ? "discarded" : "retried",
                     page.changed());
         }
         return Json.object()
                 .put("changed", page.changed())
                 .put("skipped", page.skipped())
                 .put("more", page.next() != null)
-                .put("next", Parameters.cursorOf(page.next()));
+                .put("next", RowQuery.cursorOf(page.next()));
     }
 }

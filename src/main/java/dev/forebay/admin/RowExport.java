@@ -1,5 +1,6 @@
 package dev.forebay.admin;
 
+import dev.forebay.http.api.Query;
 import dev.forebay.outbox.OutboxRows;
 import dev.forebay.outbox.RowFilter;
 import dev.forebay.outbox.RowKey;
@@ -13,18 +14,12 @@ import java.util.List;
 import java.util.stream.Collectors;
 
 /** Streams rows as NDJSON, reading each page only when the client has taken the one before. */
-final class RowExport {
+record RowExport(OutboxRows browser) {
     private static final int PAGE_ROWS = 500;
     private static final long PAGE_BYTES = 2 << 20;
 
-    private final OutboxRows browser;
-
-    RowExport(OutboxRows browser) {
-        this.browser = browser;
-    }
-
     Future<Void> send(RoutingContext route) {
-        Parameters given = Parameters.ofFilter(route);
+        RowQuery given = new RowQuery(new Query(route, RowQuery.filterAnd()));
         Promise<Void> sent = Promise.promise();
         sendFrom(given.after(), given.filter(), route.response(), sent);
         return sent.future();

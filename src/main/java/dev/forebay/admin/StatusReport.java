@@ -4,7 +4,7 @@ import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.forebay.base.Json;
 import dev.forebay.config.Config;
-import dev.forebay.http.manage.ConsumerEndpoint;
+import dev.forebay.http.api.ReplyJson;
 import dev.forebay.intake.Intakes;
 import dev.forebay.intake.OutboxGauges;
 import dev.forebay.job.Split;
@@ -15,7 +15,6 @@ import dev.forebay.outbox.Backlog;
 import dev.forebay.queue.Feature;
 import dev.forebay.queue.Queue;
 import dev.forebay.redis.QueueCounts;
-import dev.forebay.redis.RedisLinks;
 import dev.forebay.redis.client.RedisFault;
 import dev.forebay.redis.stream.ConsumerGroups;
 import dev.forebay.redis.topology.RedisNode;
@@ -32,43 +31,22 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The body of {@code /admin/v1/status}. It never asks Postgres, nor a Redis that is known to be down. */
-final class StatusReport {
+record StatusReport(
+        Config config,
+        Metrics metrics,
+        Intakes intakes,
+        RedisNodes redis,
+        QueueCounts counts,
+        ConsumerGroups consumerGroups,
+        SplitWatcher splits,
+        BacklogBreakdown breakdown,
+        BooleanSupplier ready) {
     /** A pattern can bring any number of queues. */
     private static final int MOST_QUEUES_COUNTED_IN_REDIS = 200;
 
-    private final Config config;
-    private final Metrics metrics;
-    private final Intakes intakes;
-    private final RedisNodes redis;
-    private final QueueCounts counts;
-    private final ConsumerGroups consumerGroups;
-    private final BacklogBreakdown census;
-    private final SplitWatcher splits;
-    private final BooleanSupplier ready;
-
-    StatusReport(
-            Config config,
-            Metrics metrics,
-            Intakes intakes,
-            RedisLinks links,
-            SplitWatcher splits,
-            BacklogBreakdown census,
-            BooleanSupplier ready) {
-        this.census = census;
-        this.consumerGroups = new ConsumerGroups(links);
-        this.splits = splits;
-        this.config = config;
-        this.metrics = metrics;
-        this.intakes = intakes;
-        this.redis = links.nodes();
-        this.counts = new QueueCounts(links);
-        this.ready = ready;
-    }
-
     Future<ObjectNode> read() {
         ObjectNode status = Json.object().put("ready", ready.getAsBoolean());
-        status.putArray("redis")
-                .addAll(redis.all().stream().map(StatusReport::describe).toList());
+        status.set("redis", ReplyJson.array(redis.all(), StatusReport::describe));
         String outboxFault = intakes.outboxFault();
         status.putObject("postgres")
                 .put("server", config.postgres().url().address())
@@ -122,16 +100,13 @@ final class StatusReport {
                 entry.put("destination", foreign.destination());
             }
             if (queue != null) {
-                census.addTo(entry, queue);
+                breakdown.addTo(entry, queue);
             }
             if (queue != null && counting.size() < MOST_QUEUES_COUNTED_IN_REDIS) {
                 if (queue.has(Feature.CONSUMER_GROUPS)) {
                     counting.add(consumerGroups
                             .list(queue)
-                            .map(groups -> entry.putArray("consumerGroups")
-                                    .addAll(groups.stream()
-                                            .map(ConsumerEndpoint::describe)
-                                            .toList())));
+                            .map(groups -> entry.set("consumerGroups", ReplyJson.array(groups, ReplyJson::of))));
                 }
                 counting.add(counts.of(queue).map(jobs -> entry.set("inRedis", Json.MAPPER.valueToTree(jobs))));
             }

@@ -80,7 +80,7 @@ public final class Gateway {
         this.vertx = newVertx(config.server().eventLoops() + 1, names);
         this.drainVertx = newVertx(1, names);
         this.splits = new Splits(config.server(), metrics);
-        this.publicServer = new PublicServer(config, metrics, splits);
+        this.publicServer = new PublicServer(config, metrics, splits, clock);
     }
 
     /** Returns once both ports listen, whatever the state of the stores. */
@@ -163,12 +163,22 @@ public final class Gateway {
         Intakes intakes = new Intakes(config, metrics, redis, destinations, drain::nudge);
 
         BooleanSupplier ready = () -> publicPort != 0 && !stopping.get() && intakes.isReady();
-        SplitWatcher splitWatcher = new SplitWatcher(vertx, destinations, splits);
+        SplitWatcher splitWatcher = new SplitWatcher(vertx, destinations, splits, intervals);
         AdminServer admin = new AdminServer(
                 config.admin(),
                 metrics,
                 ready,
-                router -> new AdminApi(vertx, config, metrics, intakes, redis, destinations, splitWatcher, ready)
+                router -> new AdminApi(
+                                vertx,
+                                config,
+                                metrics,
+                                intakes,
+                                redis,
+                                destinations,
+                                splitWatcher,
+                                ready,
+                                clock,
+                                intervals)
                         .mount(router));
         await(drainVertx.deployVerticle(drain), "Cannot start the drain");
         await(
@@ -189,7 +199,7 @@ public final class Gateway {
                         new LoopServices(
                                 intakes.open(vertx),
                                 Managers.open(vertx, destinations, redis, metrics),
-                                StreamConsumers.open(vertx, config.server(), redis, metrics)))
+                                StreamConsumers.open(vertx, config.server(), redis, metrics, clock)))
                 .onSuccess(port -> publicPort = port);
         await(
                 vertx.deployVerticle(

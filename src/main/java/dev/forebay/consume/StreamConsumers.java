@@ -1,5 +1,6 @@
 package dev.forebay.consume;
 
+import dev.forebay.base.Clock;
 import dev.forebay.config.ServerConfig;
 import dev.forebay.metrics.Metrics;
 import dev.forebay.redis.RedisLinks;
@@ -11,12 +12,21 @@ import io.vertx.core.Vertx;
 
 /** One event loop's ways to consume streams, on connections that intake does not use. */
 public record StreamConsumers(LongPolls waiting, Leases leases, ConsumerGroups groups, DeadLetters deadLetters) {
-    public static StreamConsumers open(Vertx vertx, ServerConfig server, RedisNodes nodes, Metrics metrics) {
+    public static StreamConsumers open(
+            Vertx vertx, ServerConfig server, RedisNodes nodes, Metrics metrics, Clock clock) {
         RedisLinks links = new RedisLinks(vertx, nodes);
         Leases leases = new Leases(links, metrics);
         // The other half of the connections stays free for senders and producers.
-        int seats = Math.max(1, server.maxConnections() / 2 / server.eventLoops());
-        return new StreamConsumers(
-                new LongPolls(vertx, leases, seats), leases, new ConsumerGroups(links), new DeadLetters(links));
+        int maxWaiting = Math.max(1, server.maxConnections() / 2 / server.eventLoops());
+        LongPolls polls = new LongPolls(leases::take, clock, (millis, task) -> after(vertx, millis, task), maxWaiting);
+        return new StreamConsumers(polls, leases, new ConsumerGroups(links), new DeadLetters(links));
+    }
+
+    private static void after(Vertx vertx, long millis, Runnable task) {
+        if (millis == 0) {
+            vertx.runOnContext(turn -> task.run());
+        } else {
+            vertx.setTimer(millis, id -> task.run());
+        }
     }
 }

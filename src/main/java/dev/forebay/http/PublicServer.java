@@ -1,33 +1,54 @@
 package dev.forebay.http;
 
+import static io.vertx.core.http.HttpMethod.GET;
+import static io.vertx.core.http.HttpMethod.POST;
+
+import dev.forebay.base.Clock;
+import dev.forebay.config.ClientConfig;
 import dev.forebay.config.Config;
 import dev.forebay.config.ServerConfig;
-import dev.forebay.config.store.TlsConfig;
+import dev.forebay.http.api.Call;
+import dev.forebay.http.api.JobEndpoint;
+import dev.forebay.http.api.JsonRoutes;
 import dev.forebay.http.api.OpenApi;
+import dev.forebay.http.api.Routing;
 import dev.forebay.http.ingest.HookEndpoint;
+import dev.forebay.http.ingest.JobsEndpoint;
 import dev.forebay.http.ingest.Submitter;
 import dev.forebay.http.ingest.TopicEndpoint;
+import dev.forebay.http.manage.BacklogEndpoint;
+import dev.forebay.http.manage.ConsumerEndpoint;
+import dev.forebay.http.problem.Problem;
+import dev.forebay.http.problem.ProblemCode;
 import dev.forebay.http.server.Capacity;
 import dev.forebay.http.server.Clients;
-import dev.forebay.http.server.ConnectionWatch;
+import dev.forebay.http.server.Connections;
+import dev.forebay.http.server.Exchange;
+import dev.forebay.manage.Managers;
 import dev.forebay.metrics.Metrics;
+import dev.forebay.queue.Feature;
 import dev.forebay.routing.Splits;
 import dev.forebay.webhook.SenderReply;
+import io.micrometer.core.instrument.Timer;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
 import io.vertx.core.http.HttpServer;
-import io.vertx.core.http.HttpServerOptions;
+import io.vertx.core.http.HttpServerRequest;
 import io.vertx.core.net.SocketAddress;
+import io.vertx.ext.web.Router;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicInteger;
 
 /** The public port, shared by all event loops. */
 public final class PublicServer {
     private static final AtomicInteger RANDOM_PORT_IDS = new AtomicInteger();
-    private static final int MAX_CHUNK_SIZE = 64 * 1024;
+    private static final String QUEUE = "/v1/queues/:queue";
+    private static final String PATHS =
+            "The paths here are /hooks/{source}, /v1/queues/{queue}/jobs and others that /openapi.json lists";
 
     private final Config config;
     private final Metrics metrics;
@@ -35,56 +56,37 @@ public final class PublicServer {
     private final HookEndpoint hooks;
     private final Clients clients;
     private final TopicEndpoint topics;
+    private final JobsEndpoint jobs;
     private final Splits splits;
     private final SenderReply apiDescription;
     private final SocketAddress address;
     private final List<HttpServer> servers = new CopyOnWriteArrayList<>();
 
-    public PublicServer(Config config, Metrics metrics, Splits splits) {
+    public PublicServer(Config config, Metrics metrics, Splits splits, Clock clock) {
         ServerConfig server = config.server();
         this.config = config;
         this.metrics = metrics;
-        this.capacity = new Capacity(server);
-        this.hooks = new HookEndpoint(config, metrics, capacity);
+        this.capacity = new Capacity(server, metrics, clock);
+        this.hooks = new HookEndpoint(config, metrics, capacity, clock);
         // Parsed here, so that no event loop has to.
         this.apiDescription = new SenderReply(200, Map.of("Content-Type", "application/json"), OpenApi.json());
         this.clients = new Clients(config);
-        this.topics = new TopicEndpoint(config, clients, metrics);
+        this.topics = new TopicEndpoint(config, clients, metrics, clock);
+        this.jobs = new JobsEndpoint(server, clients, metrics.requestDuration("jobs"), clock);
         this.splits = splits;
         this.address = server.port() == 0
                 ? SocketAddress.sharedRandomPort(RANDOM_PORT_IDS.incrementAndGet(), server.host())
                 : SocketAddress.inetSocketAddress(server.port(), server.host());
-        metrics.gauge("forebay.http.connections", "Open connections to the public port", capacity::connections);
-        metrics.gauge("forebay.http.buffered.bytes", "Request bodies in flight", capacity::bufferedBytes);
     }
 
     /** Serves on the calling verticle's event loop, and gives the port. */
     public Future<Integer> listen(Vertx vertx, LoopServices services) {
-        ConnectionWatch connections = new ConnectionWatch(config.server(), capacity);
-        Dispatcher dispatcher = new Dispatcher(
-                vertx,
-                config,
-                metrics,
-                capacity,
-                connections,
-                hooks,
-                topics,
-                clients,
-                apiDescription,
-                new Submitter(splits, services.intake()),
-                services);
-        HttpServer server = vertx.createHttpServer(withTls(new HttpServerOptions())
-                        .setHttp2ClearTextEnabled(false)
-                        .setPerFrameWebSocketCompressionSupported(false)
-                        .setPerMessageWebSocketCompressionSupported(false)
-                        .setMaxInitialLineLength(Dispatcher.MAX_REQUEST_LINE)
-                        .setMaxHeaderSize(Dispatcher.MAX_HEADERS_SIZE)
-                        .setMaxChunkSize(MAX_CHUNK_SIZE))
-                .connectionHandler(connections::watch)
-                .requestHandler(dispatcher::dispatch)
-                .invalidRequestHandler(dispatcher::refuseMalformed);
+        Connections connections = new Connections(config.server(), capacity, metrics);
+        Submitter submitter = new Submitter(splits, services.intake());
+        Router router = Router.router(vertx);
+        mount(new Routing<>(router, connections::exchangeOf), connections, submitter, services);
+        HttpServer server = connections.newServer(vertx, exchange -> dispatch(exchange, router, submitter));
         servers.add(server);
-        vertx.setPeriodic(connections.sweepMillis(), timer -> connections.sweep());
         return server.listen(address).map(HttpServer::actualPort);
     }
 
@@ -109,8 +111,47 @@ public final class PublicServer {
                 .mapEmpty();
     }
 
-    private HttpServerOptions withTls(HttpServerOptions options) {
-        TlsConfig tls = config.server().tls();
-        return tls == null ? options : options.setSsl(true).setKeyCertOptions(tls.identity());
+    private void dispatch(Exchange exchange, Router router, Submitter submitter) {
+        HttpServerRequest request = exchange.request();
+        String path = Objects.requireNonNullElse(request.path(), "");
+        if (path.startsWith(HookEndpoint.PREFIX)) {
+            hooks.handle(exchange, submitter);
+        } else if (path.startsWith("/v1/")) {
+            router.handle(request);
+        } else if (!path.equals(OpenApi.PATH)) {
+            throw new Problem(ProblemCode.NOT_FOUND, PATHS);
+        } else if (request.method().equals(GET)) {
+            exchange.reply(apiDescription);
+        } else {
+            throw Problem.methodNotAllowed("GET");
+        }
+    }
+
+    private void mount(Routing<Exchange> routing, Connections connections, Submitter submitter, LoopServices services) {
+        routing.add(
+                POST, QUEUE + "/jobs", (route, exchange) -> jobs.add(exchange, route.pathParam("queue"), submitter));
+        routing.add(
+                POST,
+                "/v1/topics/:topic/events",
+                (route, exchange) -> topics.publish(exchange, route.pathParam("topic"), submitter));
+
+        Timer managed = metrics.requestDuration("job");
+        JsonRoutes managing = new JsonRoutes(routing, QUEUE, route -> {
+            connections.exchangeOf(route).timeWith(managed);
+            return clients.admit(route, ClientConfig::mayManage, "manage the jobs of");
+        });
+        Managers managers = services.management();
+        new JobEndpoint(managers.jobs()).mount(managing);
+        new BacklogEndpoint(managers.jobs(), managers.browser(), managers.groups()).mount(managing);
+
+        Timer consumed = metrics.requestDuration("consume");
+        JsonRoutes consuming = new JsonRoutes(routing, QUEUE, route -> {
+            connections.exchangeOf(route).timeWith(consumed);
+            return Call.require(Feature.CONSUMER_GROUPS, clients.admit(route, ClientConfig::mayConsume, "consume"));
+        });
+        new ConsumerEndpoint(services.consuming()).mount(consuming);
+
+        routing.explain(ProblemCode.BAD_REQUEST, "The URL has a broken escape, or the Host header is not valid");
+        routing.explain(ProblemCode.NOT_FOUND, PATHS);
     }
 }

@@ -1,6 +1,8 @@
 package dev.forebay.routing;
 
 import dev.forebay.base.Deadline;
+import dev.forebay.base.Intervals;
+import dev.forebay.base.Periodic;
 import dev.forebay.job.Split;
 import dev.forebay.outbox.Destinations;
 import dev.forebay.outbox.SplitStore;
@@ -8,33 +10,37 @@ import io.vertx.core.Future;
 import io.vertx.core.Vertx;
 import java.util.List;
 
-/** Reads the splits from the outbox on a timer. While it cannot, each lasts to the end of its lease. */
+/** Reads the splits from the outbox on a timer. While it cannot, each split lasts until its ttl runs out. */
 public final class SplitWatcher {
-    public static final long INTERVAL_MILLIS = 200;
 
     private final Vertx vertx;
     private final SplitStore store;
     private final Splits splits;
+    private final Intervals intervals;
     private volatile List<Split> latest = List.of();
 
-    public SplitWatcher(Vertx vertx, Destinations destinations, Splits splits) {
+    public SplitWatcher(Vertx vertx, Destinations destinations, Splits splits, Intervals intervals) {
         this.vertx = vertx;
         this.store = destinations.connect(vertx, "splits", 1).splits();
         this.splits = splits;
+        this.intervals = intervals;
     }
 
     /** Completes after the first reading, whatever its result, and goes on for as long as the verticle. */
     public Future<Void> watch() {
-        long readAt = Deadline.now();
-        return store.all()
-                .compose(found -> found.isEmpty() && latest.isEmpty() ? Future.succeededFuture() : adopt(found, readAt))
-                .otherwiseEmpty()
-                .onComplete(done -> vertx.setTimer(INTERVAL_MILLIS, id -> watch()));
+        return new Periodic(vertx, intervals::splitWatch, this::read).run();
     }
 
-    /** Those that have ended too, until their jobs are back. */
+    /** Includes the splits that have ended, until their jobs are back. */
     public List<Split> latest() {
         return latest;
+    }
+
+    private Future<Void> read() {
+        long readAt = Deadline.now();
+        return store.all()
+                .compose(
+                        found -> found.isEmpty() && latest.isEmpty() ? Future.succeededFuture() : adopt(found, readAt));
     }
 
     private Future<Void> adopt(List<Split> found, long readAt) {

@@ -3,6 +3,7 @@ package dev.forebay.app;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.forebay.base.Clock;
 import dev.forebay.config.Config;
 import dev.forebay.config.ConfigLoader;
 import dev.forebay.http.LoopServices;
@@ -140,7 +141,7 @@ class SendCommandTest {
             jobs.add(job);
             return Future.succeededFuture(Outcome.ENQUEUED);
         };
-        port = new PublicServer(config, metrics, new Splits(config.server(), metrics))
+        port = new PublicServer(config, metrics, new Splits(config.server(), metrics), Clock.SYSTEM)
                 .listen(vertx, new LoopServices(intake, new Managers(null, null, null), null))
                 .await();
     }

@@ -3,6 +3,7 @@ package dev.forebay.http;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import dev.forebay.base.Clock;
 import dev.forebay.config.Config;
 import dev.forebay.config.Configs;
 import dev.forebay.job.Job;
@@ -55,7 +56,7 @@ final class ServerFixture implements AfterEachCallback {
                   billing: { tokens: [old-token, billing-token], produce: [payments, "emails-*"] }
                 """);
         metrics = new Metrics(config.queues());
-        server = new PublicServer(config, metrics, new Splits(config.server(), metrics));
+        server = new PublicServer(config, metrics, new Splits(config.server(), metrics), Clock.SYSTEM);
         Supplier<Deployable> loop = () -> context -> server.listen(
                         vertx,
                         new LoopServices(

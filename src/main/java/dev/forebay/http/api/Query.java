@@ -15,7 +15,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The parameters in a request's path and query. Each reader throws a {@link Problem} that names the one at fault. */
-public class Query {
+public final class Query {
     private static final int MAX_LIMIT = 1000;
 
     private final RoutingContext route;
@@ -93,11 +93,11 @@ public class Query {
         }
     }
 
-    protected static Problem notACursor() {
+    public static Problem notACursor() {
         return invalid("after", "must be the value of next in an earlier reply");
     }
 
-    protected static String storable(String name, String value) {
+    public static String storable(String name, String value) {
         String flaw = Texts.flaw(value, Integer.MAX_VALUE);
         if (flaw != null) {
             throw invalid(name, flaw);
@@ -105,7 +105,7 @@ public class Query {
         return value;
     }
 
-    protected static long number(String name, String text, long max) {
+    public static long number(String name, String text, long max) {
         long number = text.matches("[0-9]{1,18}") ? Long.parseLong(text) : 0;
         if (number < 1 || number > max) {
             throw invalid(name, "must be a whole number from 1" + (max == Long.MAX_VALUE ? "" : " to " + max));
@@ -113,7 +113,7 @@ public class Query {
         return number;
     }
 
-    protected static Problem invalid(String name, String flaw) {
+    public static Problem invalid(String name, String flaw) {
         return new Problem(ProblemCode.BAD_REQUEST, name + " " + flaw);
     }
 }

@@ -1,34 +1,53 @@
 package dev.forebay.http.api;
 
 import dev.forebay.http.problem.Problem;
-import io.vertx.core.Handler;
+import dev.forebay.http.problem.ProblemCode;
 import io.vertx.core.http.HttpMethod;
 import io.vertx.ext.web.Router;
 import io.vertx.ext.web.RoutingContext;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.Map;
+import java.util.function.BiConsumer;
+import java.util.function.Function;
 
-/** A router on which a known path refuses the other methods by naming its own. */
-public final class Routing {
+/** Takes a port's requests to their endpoints. A known path refuses the other methods by naming its own. */
+public final class Routing<E extends JsonExchange> {
     private final Router router;
-    private final Map<String, Map<String, Handler<RoutingContext>>> byPath = new HashMap<>();
+    private final Function<RoutingContext, E> exchanges;
+    private final Map<String, Map<String, BiConsumer<RoutingContext, E>>> byPath = new HashMap<>();
 
-    public Routing(Router router) {
+    public Routing(Router router, Function<RoutingContext, E> exchanges) {
         this.router = router;
+        this.exchanges = exchanges;
     }
 
-    public void add(HttpMethod method, String path, Handler<RoutingContext> handler) {
-        byPath.computeIfAbsent(path, absent -> {
-                    Map<String, Handler<RoutingContext>> byMethod = new LinkedHashMap<>();
-                    router.route(path)
-                            .handler(route -> byMethod.getOrDefault(
-                                            route.request().method().name(),
-                                            other -> other.fail(
-                                                    Problem.methodNotAllowed(String.join(", ", byMethod.keySet()))))
-                                    .handle(route));
-                    return byMethod;
-                })
-                .put(method.name(), handler);
+    /** Whatever the endpoint throws fails its exchange. {@code Allow} lists methods in the order they were added. */
+    public void add(HttpMethod method, String path, BiConsumer<RoutingContext, E> endpoint) {
+        Map<String, BiConsumer<RoutingContext, E>> byMethod =
+                byPath.computeIfAbsent(path, absent -> new LinkedHashMap<>());
+        if (byMethod.isEmpty()) {
+            router.route(path).handler(route -> serve(route, byMethod));
+        }
+        byMethod.put(method.name(), endpoint);
+    }
+
+    /** Answers the requests that the router itself refuses with this code's status. */
+    public void explain(ProblemCode code, String detail) {
+        router.errorHandler(code.status(), route -> exchanges.apply(route).fail(new Problem(code, detail)));
+    }
+
+    private void serve(RoutingContext route, Map<String, BiConsumer<RoutingContext, E>> byMethod) {
+        E exchange = exchanges.apply(route);
+        BiConsumer<RoutingContext, E> endpoint =
+                byMethod.get(route.request().method().name());
+        try {
+            if (endpoint == null) {
+                throw Problem.methodNotAllowed(String.join(", ", byMethod.keySet()));
+            }
+            endpoint.accept(route, exchange);
+        } catch (RuntimeException failure) {
+            exchange.fail(failure);
+        }
     }
 }

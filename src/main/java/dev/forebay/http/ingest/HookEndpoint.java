@@ -1,5 +1,6 @@
 package dev.forebay.http.ingest;
 
+import dev.forebay.base.Clock;
 import dev.forebay.config.Config;
 import dev.forebay.config.sender.Provider;
 import dev.forebay.http.problem.Problem;
@@ -26,38 +27,32 @@ import java.util.Map;
 public final class HookEndpoint {
     public static final String PREFIX = "/hooks/";
 
-    private record Hook(Source source, SourceReport report, RoutingReport routing, Evaluator evaluator) {}
+    private record Hook(Source source, IngestReport report, Evaluator evaluator) {}
 
     private final Metrics metrics;
     private final Capacity capacity;
+    private final Clock clock;
     private final Timer duration;
-    private volatile Map<String, Hook> byPath;
+    private volatile Map<String, Hook> byPath = Map.of();
 
-    public HookEndpoint(Config config, Metrics metrics, Capacity capacity) {
+    public HookEndpoint(Config config, Metrics metrics, Capacity capacity, Clock clock) {
         this.metrics = metrics;
         this.capacity = capacity;
+        this.clock = clock;
         this.duration = metrics.requestDuration("hooks");
-        this.byPath = hooksOf(config, metrics);
+        reload(config);
     }
 
     public void reload(Config config) {
-        byPath = hooksOf(config, metrics);
-    }
-
-    private static Map<String, Hook> hooksOf(Config config, Metrics metrics) {
-        Map<String, Hook> byPath = new HashMap<>();
+        Map<String, Hook> hooks = new HashMap<>();
         config.sources().forEach((name, settings) -> {
-            Source source = new Source(settings, config.server());
-            Hook hook = new Hook(
-                    source,
-                    new SourceReport(source, metrics),
-                    new RoutingReport("source", name, metrics),
-                    new Evaluator(name));
-            byPath.put(PREFIX + name, hook);
+            IngestReport report = new IngestReport("source", name, metrics, clock);
+            Hook hook = new Hook(new Source(settings, config.server()), report, new Evaluator(name));
+            hooks.put(PREFIX + name, hook);
             // Senders do not follow redirects.
-            byPath.put(PREFIX + name + "/", hook);
+            hooks.put(PREFIX + name + "/", hook);
         });
-        return byPath;
+        byPath = hooks;
     }
 
     public void handle(Exchange exchange, Submitter submitter) {
@@ -75,12 +70,12 @@ public final class HookEndpoint {
         }
         MultiMap headers = request.headers();
         String query = request.query();
+        exchange.timeWith(duration);
         exchange.read(
                 source.config().limits().maxBodySize(),
                 source.maxQuickBody(),
-                duration,
-                (body, sent) -> receive(
-                        hook, method, new Delivery(path, query, headers, body, sent, System.currentTimeMillis())),
+                (body, sent) ->
+                        receive(hook, method, new Delivery(path, query, headers, body, sent, clock.epochMillis())),
                 reception -> reception
                         .compose(received -> submit(exchange, submitter, hook, received))
                         .onFailure(exchange::fail));
@@ -95,12 +90,12 @@ public final class HookEndpoint {
             }
         } catch (HandshakeRefused refused) {
             String reason = String.valueOf(refused.getMessage());
-            hook.report().refused("handshake", reason, delivery);
+            hook.report().refused("handshake", reason, () -> source.loggableUrl(delivery));
             throw new Problem(ProblemCode.FORBIDDEN, reason);
         }
         Verification verdict = source.verify(delivery);
         if (verdict != Verification.VERIFIED) {
-            hook.report().refused(verdict.label(), verdict.explanation(), delivery);
+            hook.report().refused(verdict.label(), verdict.explanation(), () -> source.loggableUrl(delivery));
             Problem problem = new Problem(ProblemCode.INVALID_SIGNATURE, verdict.explanation());
             // Some clients send their password only once they are asked for it.
             throw source.config().provider() == Provider.BASIC ? problem.challenge("Basic realm=\"forebay\"") : problem;
@@ -114,7 +109,7 @@ public final class HookEndpoint {
 
     private static Future<List<JobResult>> submit(
             Exchange exchange, Submitter submitter, Hook hook, ReceivedRequest reception) {
-        hook.routing().observe(reception.fanout());
+        hook.report().routed(reception.fanout());
         return submitter
                 .submit(exchange, reception.fanout(), reception.variables())
                 .onSuccess(results -> Replies.toSender(exchange, results, reception.answer()));

@@ -32,7 +32,7 @@ final class Replies {
             exchange.request().response().putHeader(FOREBAY_STATUS, statuses.toString());
         }
         if (any(results, Status.FAILED)) {
-            exchange.refuse(unavailable(results));
+            exchange.fail(unavailable(results));
         } else {
             exchange.reply(success);
         }
@@ -40,7 +40,7 @@ final class Replies {
 
     static void toProducer(Exchange exchange, List<JobResult> results, boolean asList) {
         if (any(results, Status.FAILED)) {
-            exchange.refuse(unavailable(results));
+            exchange.fail(unavailable(results));
             return;
         }
         boolean anyNew = any(results, Status.ENQUEUED) || any(results, Status.PUBLISHED);

@@ -1,5 +1,6 @@
 package dev.forebay.http.ingest;
 
+import dev.forebay.base.Clock;
 import dev.forebay.base.InvalidField;
 import dev.forebay.base.Json;
 import dev.forebay.config.ClientConfig;
@@ -35,7 +36,7 @@ import org.jspecify.annotations.Nullable;
 
 /** {@code POST /v1/topics/{topic}/events}, for all event loops. */
 public final class TopicEndpoint {
-    private record Topic(TopicConfig config, Routes routes, RoutingReport report, Evaluator evaluator) {}
+    private record Topic(TopicConfig config, Routes routes, IngestReport report, Evaluator evaluator) {}
 
     private record Publication(
             Topic topic, ClientConfig client, @Nullable IdempotencyHeader key, RequestVariables variables) {}
@@ -43,32 +44,26 @@ public final class TopicEndpoint {
     private final ServerConfig server;
     private final Clients clients;
     private final Metrics metrics;
+    private final Clock clock;
     private final Timer duration;
-    private volatile Map<String, Topic> byName;
+    private volatile Map<String, Topic> byName = Map.of();
 
-    public TopicEndpoint(Config config, Clients clients, Metrics metrics) {
+    public TopicEndpoint(Config config, Clients clients, Metrics metrics, Clock clock) {
         this.server = config.server();
         this.clients = clients;
         this.metrics = metrics;
+        this.clock = clock;
         this.duration = metrics.requestDuration("topics");
-        this.byName = topicsOf(config, metrics);
+        reload(config);
     }
 
     public void reload(Config config) {
-        byName = topicsOf(config, metrics);
-    }
-
-    private static Map<String, Topic> topicsOf(Config config, Metrics metrics) {
         Map<String, Topic> topics = new HashMap<>();
-        config.topics()
-                .forEach((name, topic) -> topics.put(
-                        name,
-                        new Topic(
-                                topic,
-                                new Routes(topic.routes()),
-                                new RoutingReport("topic", name, metrics),
-                                new Evaluator(name))));
-        return topics;
+        config.topics().forEach((name, topic) -> {
+            IngestReport report = new IngestReport("topic", name, metrics, clock);
+            topics.put(name, new Topic(topic, new Routes(topic.routes()), report, new Evaluator(name)));
+        });
+        byName = topics;
     }
 
     public void publish(Exchange exchange, String name, Submitter submitter) {
@@ -83,18 +78,18 @@ public final class TopicEndpoint {
         }
         RequestVariables variables = VisibleRequest.ofProducer(request.headers(), request.query());
         Publication publication = new Publication(topic, client, IdempotencyHeader.of(request, client), variables);
+        exchange.timeWith(duration);
         exchange.read(
                 server.maxBodySize(),
                 topic.routes().maxQuickBody(),
-                duration,
                 (body, sent) -> receive(publication, body),
-                routed -> routed.onSuccess(topic.report()::observe)
+                routed -> routed.onSuccess(topic.report()::routed)
                         .compose(fanout -> submitter.submit(exchange, fanout, variables))
                         .onComplete(results -> Replies.toProducer(exchange, results, true), exchange::fail));
     }
 
     private Future<Fanout> receive(Publication publication, byte[] body) {
-        long now = System.currentTimeMillis();
+        long now = clock.epochMillis();
         List<EntryParser.Entry> events =
                 EntryParser.parse(body, EntryParser.Kind.EVENT).entries();
         Topic topic = publication.topic();

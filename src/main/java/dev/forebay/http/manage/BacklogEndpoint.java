@@ -1,12 +1,18 @@
 package dev.forebay.http.manage;
 
+import static io.vertx.core.http.HttpMethod.POST;
+import static io.vertx.core.http.HttpMethod.PUT;
+
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.forebay.base.Json;
 import dev.forebay.base.Texts;
 import dev.forebay.config.yaml.Rate;
 import dev.forebay.http.api.BodyFields;
+import dev.forebay.http.api.Call;
+import dev.forebay.http.api.JsonRoutes;
 import dev.forebay.http.api.Query;
+import dev.forebay.http.api.ReplyJson;
 import dev.forebay.http.problem.Problem;
 import dev.forebay.http.problem.ProblemCode;
 import dev.forebay.job.Job;
@@ -15,73 +21,33 @@ import dev.forebay.job.JobPage;
 import dev.forebay.manage.GroupManager;
 import dev.forebay.manage.JobBrowser;
 import dev.forebay.manage.JobManager;
-import dev.forebay.manage.Managers;
 import dev.forebay.outbox.GroupStore;
 import dev.forebay.queue.Feature;
+import dev.forebay.queue.Queue;
 import io.vertx.core.Future;
-import io.vertx.core.http.HttpMethod;
 import java.time.Duration;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** Lists, counts and retries a queue's jobs, and limits its groups. */
-public final class BacklogEndpoint {
+public record BacklogEndpoint(JobManager jobs, JobBrowser browser, GroupManager groups) {
     private static final int PAGE = 100;
     private static final Duration LONGEST_HOLD = Duration.ofDays(30);
 
-    private final JobManager jobs;
-    private final JobBrowser browser;
-    private final GroupManager groups;
-
-    public BacklogEndpoint(Managers management) {
-        this.jobs = management.jobs();
-        this.browser = management.browser();
-        this.groups = management.groups();
-    }
-
-    public static ObjectNode describe(GroupStore.Summary summary) {
-        ObjectNode json = Json.object().put("count", summary.groups()).put("limited", summary.limited());
-        ArrayNode largest = json.putArray("largest");
-        summary.largest()
-                .forEach(size -> largest.addObject()
-                        .put("id", size.group())
-                        .put("deferred", size.pending())
-                        .put("limited", size.limited()));
-        return json;
-    }
-
-    public void mount(QueueRoutes routes) {
+    public void mount(JsonRoutes routes) {
         routes.get("/jobs", call -> list(call, null), "state", "after", "limit");
         routes.get(
                 "/counts",
-                call -> browser.count(QueueKinds.with(Feature.REORDERING, call.queue()), null)
+                call -> browser.count(call.queueWith(Feature.REORDERING), null)
                         .map(counts -> add(Json.object(), counts)));
-        routes.withBody(HttpMethod.POST, "/retry", this::retry, "name");
-        routes.get(
-                "/groups",
-                call -> groups.summarize(
-                                QueueKinds.withGroups(call.queue()),
-                                call.query().limit(PAGE))
-                        .map(BacklogEndpoint::describe),
-                "limit");
+        routes.withBody(POST, "/retry", this::retry, "name");
+        routes.get("/groups", this::listGroups, "limit");
         routes.get("/groups/:group", this::describeGroup);
         routes.get("/groups/:group/jobs", call -> list(call, groupOf(call)), "state", "after", "limit");
         routes.withBody(
-                HttpMethod.PUT,
-                "/groups/:group/rate-limit",
-                call -> setRate(call, rateIn(call.body())),
-                "max",
-                "duration");
+                PUT, "/groups/:group/rate-limit", call -> setRate(call, rateIn(call.body())), "max", "duration");
         routes.delete("/groups/:group/rate-limit", call -> setRate(call, null));
-        routes.withBody(
-                HttpMethod.POST,
-                "/groups/:group/hold",
-                call -> hold(
-                        call,
-                        call.body()
-                                .require("duration")
-                                .duration("duration", Duration.ZERO, Duration.ofMillis(1), LONGEST_HOLD)),
-                "duration");
+        routes.withBody(POST, "/groups/:group/hold", call -> hold(call, holdIn(call.body())), "duration");
         routes.delete("/groups/:group/hold", call -> hold(call, Duration.ZERO));
     }
 
@@ -116,10 +82,13 @@ public final class BacklogEndpoint {
     }
 
     private Future<ObjectNode> retry(Call call) {
-        return jobs.retryFailed(
-                        QueueKinds.with(Feature.RETRIES, call.queue()),
-                        call.body().optionalText("name", Job.MAX_NAME_LENGTH))
-                .map(QueueRoutes::describe);
+        return jobs.retryFailed(call.queueWith(Feature.RETRIES), call.body().optionalText("name", Job.MAX_NAME_LENGTH))
+                .map(ReplyJson::of);
+    }
+
+    private Future<ObjectNode> listGroups(Call call) {
+        return groups.summarize(withGroups(call.queue()), call.query().limit(PAGE))
+                .map(ReplyJson::of);
     }
 
     private Future<ObjectNode> describeGroup(Call call) {
@@ -139,14 +108,25 @@ public final class BacklogEndpoint {
         return groups.hold(call.queue(), group, duration).map(limit -> describe(group, limit));
     }
 
+    private static Duration holdIn(BodyFields body) {
+        return body.require("duration").duration("duration", Duration.ZERO, Duration.ofMillis(1), LONGEST_HOLD);
+    }
+
     private static Rate rateIn(BodyFields body) {
         return new Rate(
                 body.require("max").number("max", 1, 1, Rate.MOST),
                 body.duration("duration", Duration.ofSeconds(1), Duration.ofMillis(1), Rate.LONGEST));
     }
 
+    private static Queue withGroups(Queue queue) {
+        if (queue.config().release().groups() == null) {
+            throw new Problem(ProblemCode.UNSUPPORTED, "This request is for a queue with `groups`");
+        }
+        return queue;
+    }
+
     private static String groupOf(Call call) {
-        QueueKinds.withGroups(call.queue());
+        withGroups(call.queue());
         String group = call.query().rawInPath("group");
         String flaw = Texts.flaw(group, JobOptions.MAX_GROUP_LENGTH);
         if (flaw != null) {

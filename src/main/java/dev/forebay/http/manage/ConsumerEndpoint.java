@@ -1,11 +1,17 @@
 package dev.forebay.http.manage;
 
+import static io.vertx.core.http.HttpMethod.POST;
+import static io.vertx.core.http.HttpMethod.PUT;
+
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.forebay.base.Json;
 import dev.forebay.consume.StreamConsumers;
 import dev.forebay.http.api.BodyFields;
+import dev.forebay.http.api.Call;
+import dev.forebay.http.api.JsonRoutes;
 import dev.forebay.http.api.Query;
+import dev.forebay.http.api.ReplyJson;
 import dev.forebay.http.problem.Problem;
 import dev.forebay.http.problem.ProblemCode;
 import dev.forebay.job.DeliveredEvent;
@@ -13,11 +19,12 @@ import dev.forebay.job.Job;
 import dev.forebay.job.OutcomeUnknown;
 import dev.forebay.redis.client.RedisFault;
 import dev.forebay.redis.stream.ConsumerGroups;
+import dev.forebay.redis.stream.ConsumerGroups.Move;
 import dev.forebay.redis.stream.DeadLetters;
 import dev.forebay.redis.stream.Leases;
+import dev.forebay.redis.stream.Leases.Verdict;
 import dev.forebay.redis.stream.StreamDriver;
 import io.vertx.core.Future;
-import io.vertx.core.http.HttpMethod;
 import java.time.Duration;
 import java.time.OffsetDateTime;
 import java.time.format.DateTimeParseException;
@@ -26,7 +33,7 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** {@code /v1/queues/{queue}/consumer-groups} and what is below it. */
-public final class ConsumerEndpoint {
+public record ConsumerEndpoint(StreamConsumers streams) {
     private static final String GROUP = "/consumer-groups/:group";
     /** It becomes part of keys, and a label of metrics. */
     private static final Pattern NAME = Pattern.compile("[A-Za-z0-9_.-]{1,64}");
@@ -36,85 +43,54 @@ public final class ConsumerEndpoint {
     private static final int LONGEST_ERROR = 4096;
     private static final Duration LONGEST_WAIT = Duration.ofSeconds(60);
 
-    private final StreamConsumers streams;
-
-    public ConsumerEndpoint(StreamConsumers streams) {
-        this.streams = streams;
+    public void mount(JsonRoutes admitted) {
+        JsonRoutes routes =
+                new JsonRoutes(admitted.routing(), admitted.prefix(), admitted.admit(), ConsumerEndpoint::explain);
+        routes.get("/consumer-groups", this::listGroups);
+        routes.get(GROUP, this::describeGroup);
+        routes.withBody(PUT, GROUP, this::create, "from");
+        routes.delete(GROUP, this::delete);
+        routes.withBody(POST, GROUP + "/rewind", this::rewind, "from");
+        routes.withBody(POST, GROUP + "/lease", this::lease, "max", "wait");
+        routes.withBody(POST, GROUP + "/ack", call -> settle(call, Verdict.ACK), "receipts");
+        routes.withBody(POST, GROUP + "/nack", call -> settle(call, Verdict.NACK), "receipts", "error", "delay");
+        routes.withBody(POST, GROUP + "/give-up", call -> settle(call, Verdict.GIVE_UP), "receipts", "error");
+        routes.withBody(POST, GROUP + "/extend", call -> settle(call, Verdict.EXTEND), "receipts");
+        routes.get(GROUP + "/dead-letters", this::listDeadLetters, "name", "after", "limit");
+        routes.delete(GROUP + "/dead-letters", this::discardDeadLetters, "name");
+        routes.withBody(POST, GROUP + "/dead-letters/retry", this::retryDeadLetters, "name");
     }
 
-    public static ObjectNode describe(ConsumerGroups.Summary group) {
-        return Json.object()
-                .put("name", group.name())
-                .put("lag", group.lag())
-                .put("lagSeconds", group.lagMillis() / 1000.0)
-                .put("leased", group.leased())
-                .put("retrying", group.retrying())
-                .put("deadLetters", group.deadLetters());
+    private Future<ObjectNode> listGroups(Call call) {
+        return streams.groups()
+                .list(call.queue())
+                .map(groups -> Json.object().set("groups", ReplyJson.array(groups, ReplyJson::of)));
     }
 
-    public void mount(QueueRoutes routes) {
-        routes.get(
-                "/consumer-groups",
-                onRedis(call -> streams.groups()
-                        .list(call.queue())
-                        .map(groups -> Json.object()
-                                .set(
-                                        "groups",
-                                        Json.MAPPER
-                                                .createArrayNode()
-                                                .addAll(groups.stream()
-                                                        .map(ConsumerEndpoint::describe)
-                                                        .toList())))));
-        routes.get(GROUP, onRedis(this::describeGroup));
-        routes.withBody(
-                HttpMethod.PUT,
-                GROUP,
-                onRedis(call -> move(call, ConsumerGroups.Move.CREATE).compose(moved -> describeGroup(call))),
-                "from");
-        routes.delete(
-                GROUP,
-                onRedis(call -> move(call, ConsumerGroups.Move.DELETE)
-                        .map(deleted -> Json.object().put("name", groupOf(call)))));
-        routes.withBody(
-                HttpMethod.POST,
-                GROUP + "/rewind",
-                onRedis(call -> {
-                    call.body().require("from");
-                    return move(call, ConsumerGroups.Move.REWIND).compose(moved -> describeGroup(call));
-                }),
-                "from");
-        routes.withBody(HttpMethod.POST, GROUP + "/lease", onRedis(this::lease), "max", "wait");
-        routes.withBody(HttpMethod.POST, GROUP + "/ack", settling(Leases.Verdict.ACK), "receipts");
-        routes.withBody(HttpMethod.POST, GROUP + "/nack", settling(Leases.Verdict.NACK), "receipts", "error", "delay");
-        routes.withBody(HttpMethod.POST, GROUP + "/give-up", settling(Leases.Verdict.GIVE_UP), "receipts", "error");
-        routes.withBody(HttpMethod.POST, GROUP + "/extend", settling(Leases.Verdict.EXTEND), "receipts");
-        routes.get(GROUP + "/dead-letters", onRedis(this::listDeadLetters), "name", "after", "limit");
-        routes.delete(
-                GROUP + "/dead-letters",
-                onRedis(call -> streams.deadLetters()
-                        .discard(call.queue(), groupOf(call), call.query().text("name"))
-                        .map(QueueRoutes::describe)),
-                "name");
-        routes.withBody(
-                HttpMethod.POST,
-                GROUP + "/dead-letters/retry",
-                onRedis(call -> streams.deadLetters()
-                        .retry(call.queue(), groupOf(call), call.body().optionalText("name", Job.MAX_NAME_LENGTH))
-                        .map(QueueRoutes::describe)),
-                "name");
+    private Future<ObjectNode> create(Call call) {
+        return move(call, Move.CREATE).compose(moved -> describeGroup(call));
+    }
+
+    private Future<ObjectNode> delete(Call call) {
+        return move(call, Move.DELETE).map(deleted -> Json.object().put("name", groupOf(call)));
+    }
+
+    private Future<ObjectNode> rewind(Call call) {
+        call.body().require("from");
+        return move(call, Move.REWIND).compose(moved -> describeGroup(call));
     }
 
     private Future<ObjectNode> describeGroup(Call call) {
         String name = groupOf(call);
         return streams.groups()
                 .list(call.queue())
-                .map(groups -> describe(groups.stream()
+                .map(groups -> ReplyJson.of(groups.stream()
                         .filter(group -> group.name().equals(name))
                         .findFirst()
                         .orElseThrow(ConsumerEndpoint::unknownGroup)));
     }
 
-    private Future<Void> move(Call call, ConsumerGroups.Move move) {
+    private Future<Void> move(Call call, Move move) {
         return streams.groups()
                 .move(call.queue(), groupOf(call), move, startOf(call.body().optionalText("from", 100)));
     }
@@ -136,19 +112,29 @@ public final class ConsumerEndpoint {
                 });
     }
 
-    private QueueRoutes.Operation settling(Leases.Verdict verdict) {
-        return onRedis(call -> {
-            BodyFields body = call.body();
-            List<String> receipts = body.texts("receipts", MOST_EVENTS, Leases.RECEIPT, "a receipt from a lease");
-            Duration delay = body.has("delay")
-                    ? body.duration("delay", Duration.ZERO, Duration.ZERO, StreamDriver.LONGEST_DELAY)
-                    : null;
-            return streams.leases()
-                    .settle(call.queue(), groupOf(call), verdict, receipts, body.mended("error", LONGEST_ERROR), delay)
-                    .map(stale -> Json.object()
-                            .put("changed", receipts.size() - stale.size())
-                            .set("stale", Json.MAPPER.valueToTree(stale)));
-        });
+    private Future<ObjectNode> settle(Call call, Verdict verdict) {
+        BodyFields body = call.body();
+        List<String> receipts = body.texts("receipts", MOST_EVENTS, Leases.RECEIPT, "a receipt from a lease");
+        Duration delay = body.has("delay")
+                ? body.duration("delay", Duration.ZERO, Duration.ZERO, StreamDriver.LONGEST_DELAY)
+                : null;
+        return streams.leases()
+                .settle(call.queue(), groupOf(call), verdict, receipts, body.mended("error", LONGEST_ERROR), delay)
+                .map(stale -> Json.object()
+                        .put("changed", receipts.size() - stale.size())
+                        .set("stale", Json.MAPPER.valueToTree(stale)));
+    }
+
+    private Future<ObjectNode> discardDeadLetters(Call call) {
+        return streams.deadLetters()
+                .discard(call.queue(), groupOf(call), call.query().text("name"))
+                .map(ReplyJson::of);
+    }
+
+    private Future<ObjectNode> retryDeadLetters(Call call) {
+        return streams.deadLetters()
+                .retry(call.queue(), groupOf(call), call.body().optionalText("name", Job.MAX_NAME_LENGTH))
+                .map(ReplyJson::of);
     }
 
     private Future<ObjectNode> listDeadLetters(Call call) {
@@ -205,16 +191,12 @@ public final class ConsumerEndpoint {
         return name;
     }
 
-    private static QueueRoutes.Operation onRedis(QueueRoutes.Operation operation) {
-        return call -> operation
-                .answer(call)
-                .recover(failure -> Future.failedFuture(
-                        failure instanceof Problem || failure instanceof OutcomeUnknown
-                                ? failure
-                                : problemOf(RedisFault.of(failure))));
-    }
-
-    private static Problem problemOf(RedisFault fault) {
+    /** Whatever else an operation here fails with came from Redis. */
+    private static Throwable explain(Throwable failure) {
+        if (failure instanceof Problem || failure instanceof OutcomeUnknown) {
+            return failure;
+        }
+        RedisFault fault = RedisFault.of(failure);
         if (fault.is("NOGROUP")) {
             return unknownGroup();
         }

@@ -10,9 +10,13 @@ import io.vertx.core.buffer.Buffer;
 import io.vertx.core.http.HttpServerResponse;
 import java.util.LinkedHashMap;
 import java.util.Map;
+import java.util.concurrent.RejectedExecutionException;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** A refusal, in the form of RFC 9457. It can be thrown, and carries no stack trace. */
 public final class Problem extends RuntimeException {
+    private static final Logger LOG = LoggerFactory.getLogger(Problem.class);
     private static final String RETRY_AFTER_SECONDS = "1";
 
     private final ProblemCode code;
@@ -41,8 +45,19 @@ public final class Problem extends RuntimeException {
         return problem;
     }
 
-    public static Problem of(OutcomeUnknown failure) {
-        return new Problem(ProblemCode.UNAVAILABLE, failure.getMessage() + "; ask again");
+    /** A failure that is neither a refusal nor an overload is a bug: it is logged, and answered with {@code ofBug}. */
+    public static Problem of(Throwable failure, String ofBug) {
+        if (failure instanceof Problem problem) {
+            return problem;
+        }
+        if (failure instanceof OutcomeUnknown) {
+            return new Problem(ProblemCode.UNAVAILABLE, failure.getMessage() + "; ask again");
+        }
+        if (failure instanceof RejectedExecutionException) {
+            return new Problem(ProblemCode.OVERLOADED, "Earlier requests are keeping the expressions busy");
+        }
+        LOG.error("A request failed unexpectedly", failure);
+        return new Problem(ProblemCode.INTERNAL_ERROR, ofBug);
     }
 
     public static Problem at(ProblemCode code, InvalidField fault) {

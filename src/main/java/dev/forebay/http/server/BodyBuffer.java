@@ -35,9 +35,7 @@ final class BodyBuffer {
         }
         if (needed > reserved) {
             int grown = Math.max(needed, Math.min(2 * reserved, expected));
-            if (!capacity.tryReserve(grown - reserved)) {
-                throw new Problem(ProblemCode.OVERLOADED, "Too many request bodies are in flight");
-            }
+            capacity.reserve(grown - reserved);
             reserved = grown;
             bytes = Arrays.copyOf(bytes, grown);
         }

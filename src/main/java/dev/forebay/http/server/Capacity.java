@@ -1,10 +1,12 @@
 package dev.forebay.http.server;
 
-import dev.forebay.base.Deadline;
+import dev.forebay.base.Clock;
 import dev.forebay.config.ServerConfig;
 import dev.forebay.config.SourceConfig;
 import dev.forebay.config.yaml.Rate;
 import dev.forebay.http.problem.Problem;
+import dev.forebay.http.problem.ProblemCode;
+import dev.forebay.metrics.Metrics;
 import java.util.Collection;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
@@ -19,21 +21,25 @@ public final class Capacity {
     private record Allowance(String source, @Nullable Rate rate) {}
 
     private final ServerConfig config;
+    private final Clock clock;
     private final AtomicLong bufferedBytes = new AtomicLong();
     private final AtomicInteger connections = new AtomicInteger();
     private final Map<Allowance, RateLimiter> rateLimiters = new ConcurrentHashMap<>();
     private volatile boolean stopping;
 
-    public Capacity(ServerConfig config) {
+    public Capacity(ServerConfig config, Metrics metrics, Clock clock) {
         this.config = config;
+        this.clock = clock;
+        metrics.gauge("forebay.http.connections", "Open connections to the public port", connections::get);
+        metrics.gauge("forebay.http.buffered.bytes", "Request bodies in flight", bufferedBytes::get);
     }
 
-    boolean tryReserve(long bytes) {
-        if (bufferedBytes.addAndGet(bytes) > config.maxBufferedBytes()) {
+    /** Throws a {@link Problem} if there is no room. */
+    void reserve(long bytes) {
+        if (bytes > 0 && bufferedBytes.addAndGet(bytes) > config.maxBufferedBytes()) {
             release(bytes);
-            return false;
+            throw new Problem(ProblemCode.OVERLOADED, "Too many request bodies are in flight");
         }
-        return true;
     }
 
     void release(long bytes) {
@@ -53,7 +59,7 @@ public final class Capacity {
     public void admit(SourceConfig source) {
         Rate rate = source.limits().rateLimit();
         if (rate != null) {
-            long now = Deadline.now();
+            long now = clock.monotonicMillis();
             rateLimiters
                     .computeIfAbsent(new Allowance(source.name(), rate), first -> new RateLimiter(rate, now))
                     .admit(now);
@@ -67,14 +73,6 @@ public final class Capacity {
                         .map(source ->
                                 new Allowance(source.name(), source.limits().rateLimit()))
                         .collect(Collectors.toSet()));
-    }
-
-    public long bufferedBytes() {
-        return bufferedBytes.get();
-    }
-
-    public int connections() {
-        return connections.get();
     }
 
     public void beginStopping() {

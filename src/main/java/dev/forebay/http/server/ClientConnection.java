@@ -12,7 +12,7 @@ import io.vertx.core.net.impl.ConnectionBase;
 import org.jspecify.annotations.Nullable;
 
 /** One connection, and the time by which its client has to make its next move. */
-public final class ClientConnection {
+final class ClientConnection {
     /** Closing with input unread resets the connection, which can destroy a reply on its way. */
     private static final long LINGER_MILLIS = 2000;
 
@@ -31,7 +31,7 @@ public final class ClientConnection {
         allow(surplus ? LINGER_MILLIS : config.idleTimeout().toMillis());
     }
 
-    public boolean isClosing() {
+    boolean isClosing() {
         return closing;
     }
 
@@ -97,11 +97,11 @@ public final class ClientConnection {
         return candidate.equals(exchange);
     }
 
-    public boolean isSurplus() {
+    boolean isSurplus() {
         return surplus;
     }
 
-    public Exchange exchange() {
+    Exchange exchange() {
         return requireNonNull(exchange);
     }
 

@@ -4,9 +4,10 @@ import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.forebay.base.Json;
+import dev.forebay.http.api.BodyFields;
+import dev.forebay.http.api.JsonExchange;
 import dev.forebay.http.problem.Problem;
 import dev.forebay.http.problem.ProblemCode;
-import dev.forebay.job.OutcomeUnknown;
 import dev.forebay.metrics.Metrics;
 import dev.forebay.webhook.SenderReply;
 import io.micrometer.core.instrument.Timer;
@@ -18,17 +19,12 @@ import io.vertx.core.http.HttpServerRequest;
 import io.vertx.core.http.HttpServerResponse;
 import io.vertx.core.http.HttpVersion;
 import java.io.IOException;
-import java.util.concurrent.RejectedExecutionException;
 import java.util.function.BiFunction;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /** One request, from its head to its one reply. It lives on its connection's event loop. */
-public final class Exchange {
-    private static final Logger LOG = LoggerFactory.getLogger(Exchange.class);
-
+public final class Exchange implements JsonExchange {
     /** Hashing and scanning more than this would keep the loop's other requests waiting. */
     private static final int MAX_BODY_ON_LOOP = 256 * 1024;
 
@@ -49,14 +45,14 @@ public final class Exchange {
     private boolean answered;
     private boolean lastOnConnection;
 
-    public Exchange(HttpServerRequest request, ClientConnection connection, Capacity capacity, Metrics metrics) {
+    Exchange(HttpServerRequest request, ClientConnection connection, Capacity capacity, Metrics metrics) {
         this.request = request;
         this.connection = connection;
         this.capacity = capacity;
         this.metrics = metrics;
     }
 
-    public void begin() {
+    void begin() {
         connection.awaitBody(this);
         request.handler(this::receive).endHandler(end -> receivedAll()).exceptionHandler(this::broken);
     }
@@ -65,20 +61,24 @@ public final class Exchange {
         return request;
     }
 
-    /**
-     * Reads the body, makes something of it, and goes on with that on the event loop. {@code parse} gets the body
-     * decompressed, and as it was sent. For a large or compressed one, it runs on a worker thread. Either step may
-     * throw a {@link Problem}.
-     */
-    public <T> void read(int limit, Timer timer, BiFunction<byte[], byte[], T> parse, Consumer<T> then) {
-        read(limit, MAX_BODY_ON_LOOP, timer, parse, then);
+    /** Has the timer record how long the reply takes, from the body's last byte. */
+    public void timeWith(Timer timer) {
+        duration = timer;
     }
 
-    /** For a {@code parse} that is slow even for a body which is not large. */
-    public <T> void read(int limit, int maxOnLoop, Timer timer, BiFunction<byte[], byte[], T> parse, Consumer<T> then) {
+    @Override
+    public void readFields(String[] allowed, Consumer<BodyFields> then) {
+        read(BodyFields.MAX_SIZE, MAX_BODY_ON_LOOP, (json, sent) -> new BodyFields(json, allowed), then);
+    }
+
+    /**
+     * Reads the body, parses it, and goes on with the result on the event loop. {@code parse} gets the body both
+     * decompressed and as it was sent. It runs on a worker thread if the body is compressed, large, or longer than
+     * {@code maxOnLoop}. Either step may throw a {@link Problem}.
+     */
+    public <T> void read(int limit, int maxOnLoop, BiFunction<byte[], byte[], T> parse, Consumer<T> then) {
         BodyBuffer buffer = new BodyBuffer(capacity, limit, declaredLength());
         body = buffer;
-        duration = timer;
         onBody = () -> process(buffer.take(), limit, Math.min(maxOnLoop, MAX_BODY_ON_LOOP), parse, then);
         if (expectsContinue()) {
             request.response().writeContinue();
@@ -87,9 +87,7 @@ public final class Exchange {
 
     /** Counts more bytes as in flight until the reply. Throws a {@link Problem} if there is no room. */
     public void reserve(long bytes) {
-        if (bytes > 0 && !capacity.tryReserve(bytes)) {
-            throw new Problem(ProblemCode.OVERLOADED, "Too many request bodies are in flight");
-        }
+        capacity.reserve(bytes);
         reserved += bytes;
     }
 
@@ -99,26 +97,15 @@ public final class Exchange {
         end(answer.body().isEmpty() ? null : Buffer.buffer(answer.body()));
     }
 
+    @Override
     public void reply(int status, JsonNode json) {
         request.response().setStatusCode(status).putHeader(HttpHeaders.CONTENT_TYPE, "application/json");
         end(Buffer.buffer(Json.bytes(json)));
     }
 
-    /** Answers with the failure if it is a {@link Problem}, or an overload. Anything else is a bug. */
+    @Override
     public void fail(Throwable failure) {
-        if (failure instanceof Problem problem) {
-            refuse(problem);
-        } else if (failure instanceof OutcomeUnknown undecided) {
-            refuse(Problem.of(undecided));
-        } else if (failure instanceof RejectedExecutionException) {
-            refuse(new Problem(ProblemCode.OVERLOADED, "Earlier requests are keeping the expressions busy"));
-        } else {
-            LOG.error("A request failed unexpectedly", failure);
-            refuse(new Problem(ProblemCode.INTERNAL_ERROR, "The request failed unexpectedly; the log has the cause"));
-        }
-    }
-
-    public void refuse(Problem problem) {
+        Problem problem = Problem.of(failure, "The request failed unexpectedly; the log has the cause");
         if (!answered) {
             metrics.refused(problem.code().label());
             end(problem.prepare(request.response()));
@@ -126,9 +113,9 @@ public final class Exchange {
     }
 
     /** For a request whose end will never come. */
-    public void refuseAndClose(Problem problem) {
+    void refuseAndClose(Problem problem) {
         lastOnConnection = true;
-        refuse(problem);
+        fail(problem);
         connection.close();
     }
 
@@ -140,7 +127,7 @@ public final class Exchange {
         }
     }
 
-    /** Whether to stop waiting for something to reply with. */
+    @Override
     public boolean isPastWaiting() {
         return request.response().closed() || capacity.isStopping();
     }
@@ -154,7 +141,7 @@ public final class Exchange {
             try {
                 body.append(chunk);
             } catch (Problem problem) {
-                refuse(problem);
+                fail(problem);
             }
         }
     }
@@ -192,7 +179,7 @@ public final class Exchange {
                 .onComplete(parsed -> attempt(() -> then.accept(parsed)), this::fail);
     }
 
-    private void attempt(Runnable step) {
+    void attempt(Runnable step) {
         try {
             step.run();
         } catch (RuntimeException failure) {

@@ -1,0 +1,81 @@
+package dev.forebay.admin;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.forebay.config.yaml.Units;
+import dev.forebay.http.api.BodyFields;
+import dev.forebay.http.api.JsonExchange;
+import dev.forebay.http.problem.Problem;
+import dev.forebay.http.problem.ProblemCode;
+import dev.forebay.outbox.OutboxFailure;
+import io.vertx.core.Future;
+import io.vertx.core.buffer.Buffer;
+import io.vertx.core.http.HttpHeaders;
+import io.vertx.core.http.HttpServerRequest;
+import io.vertx.core.http.HttpServerResponse;
+import io.vertx.ext.web.RoutingContext;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** A request to the admin port, and its reply. */
+record AdminExchange(HttpServerRequest request) implements JsonExchange {
+    AdminExchange(RoutingContext route) {
+        this(route.request());
+    }
+
+    static Problem outboxUnavailable(@Nullable String cause) {
+        return new Problem(ProblemCode.UNAVAILABLE, "The outbox in Postgres is unavailable: " + cause);
+    }
+
+    /** The body is JSON whatever its Content-Type says. A route without fields ignores it. */
+    @Override
+    public void readFields(String[] allowed, Consumer<BodyFields> then) {
+        (allowed.length == 0 ? Future.succeededFuture(Buffer.buffer()) : body())
+                .compose(body -> {
+                    then.accept(new BodyFields(body.getBytes(), allowed));
+                    return Future.succeededFuture();
+                })
+                .onFailure(this::fail);
+    }
+
+    @Override
+    public void reply(int status, JsonNode json) {
+        send(status, "application/json", json.toString());
+    }
+
+    void send(int status, String contentType, String body) {
+        request.response()
+                .setStatusCode(status)
+                .putHeader(HttpHeaders.CONTENT_TYPE, contentType)
+                .end(body);
+    }
+
+    @Override
+    public void fail(Throwable failure) {
+        HttpServerResponse response = request.response();
+        if (response.headWritten() || response.closed()) {
+            // Only a broken connection tells the client that the reply is incomplete.
+            request.connection().close();
+        } else {
+            Problem problem = failure instanceof OutboxFailure
+                    ? outboxUnavailable(failure.getMessage())
+                    : Problem.of(failure, "The request failed; the gateway's log has the cause");
+            response.end(problem.prepare(response));
+        }
+    }
+
+    @Override
+    public boolean isPastWaiting() {
+        return request.response().closed();
+    }
+
+    private Future<Buffer> body() {
+        String length = request.getHeader(HttpHeaders.CONTENT_LENGTH);
+        if (request.headers().contains(HttpHeaders.TRANSFER_ENCODING)
+                || (length != null && Long.parseLong(length.strip()) > BodyFields.MAX_SIZE)) {
+            throw new Problem(
+                    ProblemCode.BODY_TOO_LARGE,
+                    "The body needs a Content-Length of at most " + Units.describeBytes(BodyFields.MAX_SIZE));
+        }
+        return request.resume().body();
+    }
+}

@@ -1,0 +1,74 @@
+package dev.forebay.admin;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.forebay.http.api.Query;
+import dev.forebay.outbox.RowFilter;
+import dev.forebay.outbox.RowKey;
+import dev.forebay.outbox.RowState;
+import java.time.Instant;
+import java.time.OffsetDateTime;
+import java.time.format.DateTimeParseException;
+import java.util.Base64;
+import java.util.List;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** The parameters that pick rows of the outbox. */
+record RowQuery(Query query) {
+    private static final List<String> FILTER = List.of("queue", "state", "id", "name", "reason", "before", "after");
+
+    static String[] filterAnd(String... others) {
+        return Stream.concat(FILTER.stream(), Stream.of(others)).toArray(String[]::new);
+    }
+
+    static @Nullable String cursorOf(@Nullable RowKey key) {
+        return key == null
+                ? null
+                : Base64.getUrlEncoder()
+                        .withoutPadding()
+                        .encodeToString((key.seq() + ":" + key.queue()).getBytes(UTF_8));
+    }
+
+    RowFilter filter() {
+        return new RowFilter(
+                query.text("queue"),
+                query.choice("state", RowState.values()),
+                query.text("id"),
+                query.text("name"),
+                query.text("reason"),
+                before());
+    }
+
+    RowKey after() {
+        String cursor = query.text("after");
+        if (cursor == null) {
+            return RowKey.BEFORE_ALL;
+        }
+        try {
+            String key = new String(Base64.getUrlDecoder().decode(cursor), UTF_8);
+            int colon = key.indexOf(':');
+            return new RowKey(
+                    Query.storable("after", key.substring(colon + 1)),
+                    Long.parseLong(key.substring(0, Math.max(0, colon))));
+        } catch (IllegalArgumentException malformed) {
+            throw Query.notACursor();
+        }
+    }
+
+    RowKey rowInPath() {
+        return new RowKey(query.textInPath("queue"), Query.number("seq", query.textInPath("seq"), Long.MAX_VALUE));
+    }
+
+    private @Nullable Instant before() {
+        String time = query.text("before");
+        try {
+            // A year of more than four digits starts with a sign, and may be beyond Postgres.
+            return time == null
+                    ? null
+                    : OffsetDateTime.parse(time.replaceFirst("^[+-]", "?")).toInstant();
+        } catch (DateTimeParseException malformed) {
+            throw Query.invalid("before", "must be a time such as 2026-01-02T03:04:05Z");
+        }
+    }
+}

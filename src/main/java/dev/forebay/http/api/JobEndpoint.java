@@ -1,0 +1,94 @@
+package dev.forebay.http.api;
+
+import static io.vertx.core.http.HttpMethod.PATCH;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.forebay.base.Json;
+import dev.forebay.http.problem.Problem;
+import dev.forebay.http.problem.ProblemCode;
+import dev.forebay.job.Change;
+import dev.forebay.job.FoundJob;
+import dev.forebay.job.JobIds;
+import dev.forebay.manage.JobManager;
+import dev.forebay.queue.Feature;
+import dev.forebay.queue.Queue;
+import dev.forebay.queue.ReleaseConfig;
+import io.vertx.core.Future;
+
+/** What a client, or the dashboard, may do with one job. */
+public record JobEndpoint(JobManager jobs) {
+    public void mount(JsonRoutes routes) {
+        routes.get("/jobs/:id", this::find);
+        routes.delete("/jobs/:id", this::cancel);
+        routes.withBody(PATCH, "/jobs/:id", this::setPriority, "priority", "lifo");
+        routes.post("/jobs/:id/promote", call -> change(call.queueWith(Feature.REORDERING), call, Change.PROMOTE));
+        routes.post("/jobs/:id/retry", call -> change(call.queueWith(Feature.RETRIES), call, Change.RETRY));
+    }
+
+    /** An operator may look at a job and change its priority, and nothing more. */
+    public void mountForOperator(JsonRoutes routes) {
+        routes.get("/jobs/:id", this::find);
+        routes.withBody(PATCH, "/jobs/:id", this::setPriority, "priority", "lifo");
+    }
+
+    private Future<ObjectNode> find(Call call) {
+        return jobs.find(call.queue(), idOf(call)).map(found -> {
+            FoundJob job = found.orElseThrow(() -> unknownJob(call));
+            return describe(call).put("state", job.state()).setAll(job.details());
+        });
+    }
+
+    private Future<ObjectNode> setPriority(Call call) {
+        BodyFields body = call.body();
+        int priority = (int) body.require("priority").number("priority", 0, 0, ReleaseConfig.MAX_PRIORITY);
+        Queue queue = call.queueWith(Feature.REORDERING);
+        return change(queue, call, new Change(Change.Kind.PRIORITY, priority, body.flag("lifo")))
+                .map(reply -> reply.put("priority", priority));
+    }
+
+    private Future<ObjectNode> cancel(Call call) {
+        return jobs.cancel(call.queue(), idOf(call)).map(result -> switch (result) {
+            case CANCELLED -> describe(call).put("state", result.label());
+            case NOT_FOUND -> throw unknownJob(call);
+            case ACTIVE -> throw new Problem(ProblemCode.JOB_ACTIVE, "A worker has taken the job");
+            case COMPLETED, FAILED ->
+                throw new Problem(ProblemCode.JOB_FINISHED, "The job has already " + result.label());
+            case LINKED ->
+                throw new Problem(
+                        ProblemCode.JOB_LINKED, "The job is part of a flow or a schedule; remove it with BullMQ");
+        });
+    }
+
+    private Future<ObjectNode> change(Queue queue, Call call, Change change) {
+        return jobs.change(queue, idOf(call), change).map(result -> switch (result) {
+            case CHANGED -> describe(call);
+            case NOT_FOUND -> throw unknownJob(call);
+            case WRONG_STATE ->
+                throw new Problem(
+                        ProblemCode.WRONG_STATE,
+                        change.kind() == Change.Kind.RETRY ? "The job has not failed" : "The job is not delayed");
+            case LINKED -> throw new Problem(ProblemCode.JOB_LINKED, "The job is part of a flow; retry it with BullMQ");
+        });
+    }
+
+    /** An id that no job can have is refused, since it could name one of the queue's own keys. */
+    private static String idOf(Call call) {
+        String id = call.query().rawInPath("id");
+        if (!JobIds.mayName(id)) {
+            throw unknownJob(call);
+        }
+        return id;
+    }
+
+    private static ObjectNode describe(Call call) {
+        return Json.object().put("id", idOf(call)).put("queue", call.queue().name());
+    }
+
+    private static Problem unknownJob(Call call) {
+        return new Problem(
+                ProblemCode.UNKNOWN_JOB,
+                call.queue().has(Feature.CONSUMER_GROUPS)
+                        ? "The outbox holds no job of this id, and a stream cannot be searched by id"
+                        : "Neither Redis nor the outbox holds a job of this id; a worker may have finished and removed it");
+    }
+}

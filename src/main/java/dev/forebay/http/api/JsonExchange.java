@@ -1,0 +1,18 @@
+package dev.forebay.http.api;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import java.util.function.Consumer;
+
+/** One request and its one reply, on either port. Each port has its own limits for a body. */
+public interface JsonExchange {
+    /** Reads the body as a JSON object with no fields but those allowed. Any failure is answered by {@link #fail}. */
+    void readFields(String[] allowed, Consumer<BodyFields> then);
+
+    void reply(int status, JsonNode json);
+
+    /** Answers with the problem that the failure amounts to. */
+    void fail(Throwable failure);
+
+    /** Whether to stop waiting for something to reply with. */
+    boolean isPastWaiting();
+}

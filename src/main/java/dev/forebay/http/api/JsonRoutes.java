@@ -1,0 +1,62 @@
+package dev.forebay.http.api;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.forebay.http.problem.Problem;
+import dev.forebay.queue.Queue;
+import io.vertx.core.Future;
+import io.vertx.core.http.HttpMethod;
+import io.vertx.ext.web.RoutingContext;
+import java.util.function.Function;
+import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Routes under one prefix that take and give a small JSON object. Each names the parameters or fields that it takes.
+ *
+ * @param admit throws a {@link Problem} to refuse a request, and otherwise gives its queue if the routes are about one
+ * @param explain turns the failure of an operation into a {@link Problem} where it can
+ */
+public record JsonRoutes(
+        Routing<?> routing,
+        String prefix,
+        Function<RoutingContext, @Nullable Queue> admit,
+        UnaryOperator<Throwable> explain) {
+    /** Throws or fails with a {@link Problem}. */
+    public interface Operation {
+        Future<ObjectNode> answer(Call call);
+    }
+
+    public JsonRoutes(Routing<?> routing, String prefix, Function<RoutingContext, @Nullable Queue> admit) {
+        this(routing, prefix, admit, failure -> failure);
+    }
+
+    public void get(String path, Operation operation, String... parameters) {
+        add(HttpMethod.GET, path, operation, parameters);
+    }
+
+    public void post(String path, Operation operation, String... parameters) {
+        add(HttpMethod.POST, path, operation, parameters);
+    }
+
+    public void delete(String path, Operation operation, String... parameters) {
+        add(HttpMethod.DELETE, path, operation, parameters);
+    }
+
+    public void withBody(HttpMethod method, String path, Operation operation, String... fields) {
+        add(method, path, operation, new String[0], fields);
+    }
+
+    private void add(HttpMethod method, String path, Operation operation, String[] parameters, String... fields) {
+        routing.add(method, prefix + path, (route, exchange) -> {
+            Queue queue = admit.apply(route);
+            Query query = new Query(route, parameters);
+            exchange.readFields(
+                    fields,
+                    body -> operation
+                            .answer(new Call(queue, query, body, exchange))
+                            .onComplete(
+                                    reply -> exchange.reply(200, reply),
+                                    failure -> exchange.fail(explain.apply(failure))));
+        });
+    }
+}
