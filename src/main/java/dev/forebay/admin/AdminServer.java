@@ -85,7 +85,7 @@ public final class AdminServer {
                 .onComplete(text -> exchange.send(200, PROMETHEUS_TEXT, text), route::fail);
     }
 
-    /** Asked per request, since a reload can set or remove the token. */
+    /** This is checked for each request, since a reload can set or remove the token. */
     private void requireApi(RoutingContext route) {
         if (config.token() == null) {
             refuse(route, ProblemCode.NOT_FOUND, "The dashboard is off, since admin.token is not set");

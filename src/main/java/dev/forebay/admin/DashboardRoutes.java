@@ -10,7 +10,7 @@ import io.vertx.ext.web.RoutingContext;
 import java.util.List;
 
 /**
- * Serves the dashboard's files, which hold no data and so need no token. They are kept in memory, because Vert.x's
+ * Serves the dashboard's files, which contain no data and so need no token. They are kept in memory, because Vert.x's
  * static handler unpacks a jar to disk, and the root may be read-only.
  */
 final class DashboardRoutes {

@@ -1,4 +1,4 @@
-/** The admin port: probes and metrics for anyone who can reach it, and the rest for holders of the token. */
+/** The admin port: probes and metrics for anyone who can reach it, and the rest for those with the token. */
 @NullMarked
 package dev.forebay.admin;
 

@@ -34,7 +34,7 @@ public final class ConfigWarnings {
                         + ": its URL asks to skip the check of the certificate, which is made all the same."
                         + " If it fails, set tls.ca or tls.serverName"));
         for (SourceConfig source : config.sources().values()) {
-            if (source.proofs().isEmpty()) {
+            if (source.authMethods().isEmpty()) {
                 warnings.add(
                         "sources." + source.name() + ": provider none takes a job from anyone who can reach the port");
             }

@@ -17,14 +17,14 @@ import org.jspecify.annotations.Nullable;
 /**
  * An outside sender of webhooks.
  *
- * @param proofs a request needs one of them; none for a source that anyone may post to
+ * @param authMethods a request needs one of them; none for a source that anyone may post to
  * @param verifyToken for Meta's handshake
  * @param replyIsGiven whether the reply is the source's own, and so holds for every kind of event
  */
 public record SourceConfig(
         String name,
         Provider provider,
-        List<AuthMethod> proofs,
+        List<AuthMethod> authMethods,
         @Nullable Secret verifyToken,
         EventConfig events,
         SuccessReply reply,
@@ -55,7 +55,7 @@ public record SourceConfig(
         return new SourceConfig(
                 name,
                 provider,
-                preset.proofs.apply(at),
+                preset.authMethods.apply(at),
                 verifyToken == null ? null : new Secret(verifyToken),
                 EventConfig.read(at, preset),
                 SuccessReply.read(at.get("reply"), preset.reply),
@@ -67,9 +67,9 @@ public record SourceConfig(
     }
 
     public boolean signsUrl() {
-        return proofs.stream()
-                .anyMatch(proof -> proof instanceof AuthMethod.Twilio
-                        || (proof instanceof AuthMethod.Signature signature
+        return authMethods.stream()
+                .anyMatch(auth -> auth instanceof AuthMethod.Twilio
+                        || (auth instanceof AuthMethod.Signature signature
                                 && signature.scheme().signed().has(SignedText.Kind.URL)));
     }
 }

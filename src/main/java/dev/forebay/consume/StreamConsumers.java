@@ -16,7 +16,7 @@ public record StreamConsumers(LongPolls waiting, Leases leases, ConsumerGroups g
             Vertx vertx, ServerConfig server, RedisNodes nodes, Metrics metrics, Clock clock) {
         RedisLinks links = new RedisLinks(vertx, nodes);
         Leases leases = new Leases(links, metrics);
-        // The other half of the connections stays free for senders and producers.
+        // Waiting consumers may take half of the connections, so the rest stay free for senders and producers.
         int maxWaiting = Math.max(1, server.maxConnections() / 2 / server.eventLoops());
         LongPolls polls = new LongPolls(leases::take, clock, (millis, task) -> after(vertx, millis, task), maxWaiting);
         return new StreamConsumers(polls, leases, new ConsumerGroups(links), new DeadLetters(links));

@@ -8,7 +8,7 @@ import org.jspecify.annotations.Nullable;
  * One event of a request.
  *
  * @param item what the preset's fields are looked up in
- * @param type where the event's place in a batch gives it
+ * @param type the event's type if its place in the batch gives one, and otherwise null
  * @param body makes the request's body, pruned to this event
  */
 record BatchItem(JsonSpan item, @Nullable String type, Supplier<byte[]> body) {}

@@ -3,7 +3,7 @@ package dev.forebay.webhook;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What a sender says about an event, where it says anything.
+ * What a sender says about an event. Whatever it leaves out is null.
  *
  * @param dedupKey the same for each delivery of the event, and for no other
  * @param occurredAt epoch milliseconds

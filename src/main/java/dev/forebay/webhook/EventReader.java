@@ -19,7 +19,7 @@ record EventReader(Provider provider, EventConfig config) {
     /** Roughly what a job takes beside its data. */
     private static final int JOB_OVERHEAD = 256;
 
-    /** An envelope repeats the id and the type, with escapes. */
+    /** An envelope repeats the id and the type, and a JSON escape can take this many bytes. */
     private static final int MAX_BYTES_PER_CHARACTER = 6;
 
     /**
@@ -88,7 +88,7 @@ record EventReader(Provider provider, EventConfig config) {
         return text == null ? 0 : text.length();
     }
 
-    /** With the lengths, no two lists run together alike. */
+    /** Each text is preceded by its length, so that two different lists never give the same result. */
     private static String join(Stream<String> texts) {
         return texts.map(text -> text.length() + ":" + text).collect(Collectors.joining());
     }

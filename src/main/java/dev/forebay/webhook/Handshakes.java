@@ -1,5 +1,6 @@
 package dev.forebay.webhook;
 
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.forebay.base.Json;
 import dev.forebay.base.JsonSpan;
 import dev.forebay.config.SourceConfig;
@@ -36,7 +37,7 @@ record Handshakes(SourceConfig source, PublicUrl url) {
         };
     }
 
-    /** Those that come without the sender's proof. Throws a {@link HandshakeRefused}. */
+    /** Answers a handshake that is not authenticated. Throws a {@link HandshakeRefused} if it is wrong. */
     @Nullable
     SenderReply unsigned(HttpMethod method, Delivery delivery) {
         return switch (source.provider()) {
@@ -52,18 +53,11 @@ record Handshakes(SourceConfig source, PublicUrl url) {
         };
     }
 
-    /** Only for a verified request: Zoom's would otherwise sign any text for anyone. */
+    /** The request must be verified first, or the reply to Zoom would sign any text for anyone. */
     @Nullable
     SenderReply signed(Delivery delivery, JsonSpan body) {
         return switch (source.provider()) {
-            case SLACK ->
-                "url_verification".equals(body.get("type").text())
-                        ? SenderReply.json(
-                                200,
-                                Json.object()
-                                        .put("challenge", body.get("challenge").text())
-                                        .toString())
-                        : null;
+            case SLACK -> "url_verification".equals(body.get("type").text()) ? slackChallenge(body) : null;
             case ZOOM -> "endpoint.url_validation".equals(body.get("event").text()) ? zoomToken(delivery, body) : null;
             case DISCORD -> Discord.pong(body);
             default -> null;
@@ -102,6 +96,11 @@ record Handshakes(SourceConfig source, PublicUrl url) {
                 "");
     }
 
+    private static SenderReply slackChallenge(JsonSpan body) {
+        String challenge = body.get("challenge").text();
+        return SenderReply.json(200, Json.object().put("challenge", challenge).toString());
+    }
+
     private static boolean isSslCheck(Delivery delivery) {
         boolean mayBe = delivery.body().length <= MAX_SSL_CHECK_SIZE
                 && delivery.mediaType().equals(Bodies.FORM);
@@ -113,29 +112,25 @@ record Handshakes(SourceConfig source, PublicUrl url) {
     private @Nullable SenderReply standardChallenge(Delivery delivery) {
         String challenge = delivery.headers().get("webhook-challenge");
         if (challenge == null
-                || !(source.proofs().get(0) instanceof AuthMethod.Signature proof)
-                || !proof.scheme().algorithm().isHmac()) {
+                || !(source.authMethods().get(0) instanceof AuthMethod.Signature auth)
+                || !auth.scheme().algorithm().isHmac()) {
             return null;
         }
-        byte[] derived = Hmacs.of(Algorithm.SHA256, proof.keys().get(0).getEncoded(), "wev-v1");
+        byte[] derived = Hmacs.of(Algorithm.SHA256, auth.keys().get(0).getEncoded(), "wev-v1");
         String response = Encoding.BASE64.encode(Hmacs.of(Algorithm.SHA256, derived, challenge));
         return new SenderReply(200, Map.of("webhook-challenge-response", "v1," + response), "");
     }
 
-    /** Of several live secrets, Zoom knows the one that it signed with. */
+    /** While secrets rotate, the reply must use the one that Zoom signed the request with. */
     private @Nullable SenderReply zoomToken(Delivery delivery, JsonSpan body) {
         String token = body.get("payload").get("plainToken").text();
-        AuthMethod.Signature proof = (AuthMethod.Signature) source.proofs().get(0);
-        for (Key key : proof.keys()) {
-            Verifier alone = Verifier.of(new AuthMethod.Signature(proof.scheme(), List.of(key), null), url);
+        AuthMethod.Signature auth = (AuthMethod.Signature) source.authMethods().get(0);
+        for (Key key : auth.keys()) {
+            Verifier alone = Verifier.of(new AuthMethod.Signature(auth.scheme(), List.of(key), null), url);
             if (token != null && alone.verify(delivery) == Verification.VERIFIED) {
                 String signature = Encoding.HEX.encode(Hmacs.of(Algorithm.SHA256, key.getEncoded(), token));
-                return SenderReply.json(
-                        200,
-                        Json.object()
-                                .put("plainToken", token)
-                                .put("encryptedToken", signature)
-                                .toString());
+                ObjectNode reply = Json.object().put("plainToken", token).put("encryptedToken", signature);
+                return SenderReply.json(200, reply.toString());
             }
         }
         return null;

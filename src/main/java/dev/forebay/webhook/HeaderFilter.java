@@ -53,11 +53,11 @@ final class HeaderFilter {
 
     HeaderFilter(SourceConfig source) {
         this();
-        for (AuthMethod proof : source.proofs()) {
-            boolean signature = proof instanceof AuthMethod.Signature || proof instanceof AuthMethod.Twilio;
+        for (AuthMethod auth : source.authMethods()) {
+            boolean signature = auth instanceof AuthMethod.Signature || auth instanceof AuthMethod.Twilio;
             // A signature is of use only to a worker that has the exact bytes to check it against.
             if (!signature || !source.raw()) {
-                dropped.addAll(proof.headers());
+                dropped.addAll(auth.headers());
                 dropped.add(LEGACY_SIGNATURE);
             }
         }

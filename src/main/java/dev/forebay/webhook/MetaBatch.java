@@ -10,7 +10,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.function.UnaryOperator;
 
-/** Meta's batches: entries hold changes, and WhatsApp's changes hold messages and statuses. */
+/** Splits Meta's batches. Entries contain changes, and WhatsApp's changes contain messages and statuses. */
 final class MetaBatch {
     private enum Kind implements Labelled {
         MESSAGE("messages", "from"),

@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Puts the results of a source's expressions in place of what its preset found. */
 record Overrides(EventConfig config, Evaluation evaluation, Consumer<String> faults) {
-    /** A failed expression leaves its fact unknown and adds a fault: the event is kept all the same. */
+    /** A failed expression leaves its attribute unknown and adds a fault: the event is kept all the same. */
     Event apply(Event event) {
         Jq forType = config.type().expression();
         Jq forTime = config.time().expression();
@@ -20,15 +20,15 @@ record Overrides(EventConfig config, Evaluation evaluation, Consumer<String> fau
         String type = forType == null
                 ? event.type()
                 : text("eventType", forType, new ExpressionInput(event.body(), event.type()));
-        ExpressionInput facts = new ExpressionInput(event.body(), type);
-        Long time = forTime == null ? event.occurredAt() : Times.parse(text("eventTime", forTime, facts));
-        String id = forId == null ? event.id() : text("dedup.id", forId, facts);
+        ExpressionInput input = new ExpressionInput(event.body(), type);
+        Long time = forTime == null ? event.occurredAt() : Times.parse(text("eventTime", forTime, input));
+        String id = forId == null ? event.id() : text("dedup.id", forId, input);
         return new Event(id, forId == null ? event.dedupKey() : id, type, time, event.body());
     }
 
-    private @Nullable String text(String key, Jq expression, ExpressionInput facts) {
+    private @Nullable String text(String key, Jq expression, ExpressionInput input) {
         try {
-            return textOf(evaluation.first(key, expression, facts));
+            return textOf(evaluation.first(key, expression, input));
         } catch (EvaluationFailure failure) {
             faults.accept(failure.getMessage());
             return null;

@@ -46,7 +46,7 @@ public final class PayloadWriter {
         return new VisibleRequest(headers, delivery.headers(), delivery.query());
     }
 
-    /** Takes a parameter's name as it was sent. */
+    /** Whether a query parameter, whose name may still be percent-encoded, carries a secret. */
     static boolean isCredential(String name) {
         return CREDENTIAL_PARAMETERS.contains(Objects.requireNonNullElse(Form.decode(name), name));
     }

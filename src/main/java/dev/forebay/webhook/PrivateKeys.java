@@ -8,7 +8,7 @@ import java.security.spec.PKCS8EncodedKeySpec;
 import java.util.Base64;
 import org.jspecify.annotations.Nullable;
 
-/** Signs a sample for a source that holds only public keys. */
+/** Signs a sample for a source that has only public keys. */
 final class PrivateKeys {
     private PrivateKeys() {}
 

@@ -4,8 +4,8 @@ import dev.forebay.routing.Fanout;
 import dev.forebay.routing.RequestVariables;
 
 /**
- * What a request comes to. A handshake has no events.
+ * The jobs that a request makes, and its reply. A handshake makes no jobs.
  *
- * @param answer to give once the jobs are stored
+ * @param answer the reply to give once the jobs are stored
  */
 public record ReceivedRequest(Fanout fanout, SenderReply answer, RequestVariables variables) {}

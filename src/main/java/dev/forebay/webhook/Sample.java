@@ -70,30 +70,30 @@ public final class Sample {
             offer(new Field.Attribute("source"), "/forebay/send");
             offer(new Field.Attribute("type"), "sample");
         }
-        if (!source.proofs().isEmpty()) {
-            prove(source.proofs().get(0), privateKey);
+        if (!source.authMethods().isEmpty()) {
+            authenticate(source.authMethods().get(0), privateKey);
         }
         return delivery();
     }
 
-    private void prove(AuthMethod proof, @Nullable String privateKey) {
-        if (proof instanceof AuthMethod.Signature signature) {
+    private void authenticate(AuthMethod auth, @Nullable String privateKey) {
+        if (auth instanceof AuthMethod.Signature signature) {
             sign(signature, privateKey);
-        } else if (proof instanceof AuthMethod.Token token) {
+        } else if (auth instanceof AuthMethod.Token token) {
             offer(token.header(), token.prefix() + token.secrets().get(0).value());
-        } else if (proof instanceof AuthMethod.Basic basic) {
+        } else if (auth instanceof AuthMethod.Basic basic) {
             offer(
                     "authorization",
                     "Basic " + Encoding.BASE64.encode(basic.secrets().get(0).bytes()));
-        } else if (proof instanceof AuthMethod.Twilio twilio) {
+        } else if (auth instanceof AuthMethod.Twilio twilio) {
             signAsTwilio(twilio.secrets().get(0));
-        } else if (proof instanceof AuthMethod.ClientState state) {
+        } else if (auth instanceof AuthMethod.ClientState state) {
             fillClientStates(state.secrets().get(0));
         }
     }
 
-    private void sign(AuthMethod.Signature proof, @Nullable String privateKey) {
-        SignatureScheme scheme = proof.scheme();
+    private void sign(AuthMethod.Signature auth, @Nullable String privateKey) {
+        SignatureScheme scheme = auth.scheme();
         SignatureScheme.Timestamp place = scheme.timestamp();
         String timestamp = Long.toString(now / 1000);
         String before = "";
@@ -110,7 +110,7 @@ public final class Sample {
         ByteArrayOutputStream signed = new ByteArrayOutputStream();
         pieces.forEach(signed::writeBytes);
         byte[] signature = scheme.algorithm().isHmac()
-                ? Hmacs.keyed(proof.keys().get(0)).doFinal(signed.toByteArray())
+                ? Hmacs.keyed(auth.keys().get(0)).doFinal(signed.toByteArray())
                 : PrivateKeys.sign(scheme.algorithm(), privateKey, signed.toByteArray());
         offer(
                 new Field.Header(scheme.headers()),
@@ -158,7 +158,7 @@ public final class Sample {
         return json.isObject() ? "application/cloudevents+json" : "application/cloudevents-batch+json";
     }
 
-    /** Whether the field is one that a header holds. */
+    /** Sets the field unless the draft has it. Returns false if the field is not carried in a header. */
     private boolean offer(Field field, String value) {
         if (field instanceof Field.Header header) {
             if (delivery().header(header.names()) == null) {

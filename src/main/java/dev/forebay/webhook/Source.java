@@ -11,6 +11,7 @@ import dev.forebay.job.IdempotencyKey;
 import dev.forebay.job.Job;
 import dev.forebay.job.JobOptions;
 import dev.forebay.routing.Evaluation;
+import dev.forebay.routing.Evaluator;
 import dev.forebay.routing.ExpressionInput;
 import dev.forebay.routing.Fanout;
 import dev.forebay.routing.RequestVariables;
@@ -48,11 +49,10 @@ public final class Source {
     private final int maxQuickBody;
 
     public Source(SourceConfig config, ServerConfig server) {
-        PublicUrl publicUrl = new PublicUrl(server);
         this.config = config;
-        this.url = publicUrl;
-        this.verifiers = config.proofs().stream()
-                .map(proof -> Verifier.of(proof, publicUrl))
+        this.url = new PublicUrl(server);
+        this.verifiers = config.authMethods().stream()
+                .map(auth -> Verifier.of(auth, url))
                 .toList();
         this.handshakes = new Handshakes(config, url);
         this.events = new EventReader(config.provider(), config.events());
@@ -61,8 +61,8 @@ public final class Source {
         this.payloads = new PayloadWriter(config);
         this.success = SenderReply.of(config.reply());
 
-        boolean publicKeys = config.proofs().stream()
-                .anyMatch(proof -> proof instanceof AuthMethod.Signature signature
+        boolean publicKeys = config.authMethods().stream()
+                .anyMatch(auth -> auth instanceof AuthMethod.Signature signature
                         && !signature.scheme().algorithm().isHmac());
         this.maxQuickBody = publicKeys
                 ? -1
@@ -73,25 +73,25 @@ public final class Source {
         return config;
     }
 
-    /** As an {@code Allow} header lists them. */
+    /** The methods that the source takes, as an {@code Allow} header lists them. */
     public String methods() {
         return handshakes.methods();
     }
 
-    /** A larger body is not for an event loop. With public keys, none is. */
+    /** The largest body to verify on an event loop. It is -1 with public keys, which are slow at any size. */
     public int maxQuickBody() {
         return maxQuickBody;
     }
 
-    /** If so, {@link #receive} belongs in an {@link Evaluator}. */
+    /** If it has any, {@link #receive} must run in an {@link Evaluator}. */
     public boolean hasExpressions() {
         return config.events().hasExpressions() || routes.hasExpressions();
     }
 
-    /** Null unless the request is a handshake that carries no proof. Throws a {@link HandshakeRefused}. */
-    public @Nullable ReceivedRequest greet(HttpMethod method, Delivery delivery) {
-        SenderReply greeting = handshakes.unsigned(method, delivery);
-        return greeting == null ? null : new ReceivedRequest(new Fanout(), greeting, payloads.variablesOf(delivery));
+    /** Null unless the request is a handshake without credentials. Throws a {@link HandshakeRefused}. */
+    public @Nullable ReceivedRequest answerUnsignedHandshake(HttpMethod method, Delivery delivery) {
+        SenderReply reply = handshakes.unsigned(method, delivery);
+        return reply == null ? null : new ReceivedRequest(new Fanout(), reply, payloads.variablesOf(delivery));
     }
 
     public Verification verify(Delivery delivery) {
@@ -102,7 +102,7 @@ public final class Source {
                 : verdict;
     }
 
-    /** The URL that the proof was checked against, fit for a log. Its query counts only where it is signed. */
+    /** The URL that the signature was checked against, fit for a log. Its query counts only where it is signed. */
     public String loggableUrl(Delivery delivery) {
         String whole = config.signsUrl() ? url.of(delivery) : url.withoutQuery(delivery);
         String masked = QUERY_VALUE

@@ -9,18 +9,9 @@ import io.vertx.core.MultiMap;
 import org.jspecify.annotations.Nullable;
 
 /** A request's headers and query as an expression sees them: as in an envelope, without credentials. */
-public final class VisibleRequest implements RequestVariables {
+public record VisibleRequest(
+        HeaderFilter filter, MultiMap sentHeaders, @Nullable String sentQuery) implements RequestVariables {
     private static final HeaderFilter OF_PRODUCERS = new HeaderFilter();
-
-    private final HeaderFilter filter;
-    private final MultiMap headers;
-    private final @Nullable String query;
-
-    VisibleRequest(HeaderFilter filter, MultiMap headers, @Nullable String query) {
-        this.filter = filter;
-        this.headers = headers;
-        this.query = query;
-    }
 
     public static VisibleRequest ofProducer(MultiMap headers, @Nullable String query) {
         return new VisibleRequest(OF_PRODUCERS, headers, query);
@@ -28,11 +19,11 @@ public final class VisibleRequest implements RequestVariables {
 
     @Override
     public JsonNode headers() {
-        return Json.MAPPER.valueToTree(filter.keep(headers, query));
+        return Json.MAPPER.valueToTree(filter.keep(sentHeaders, sentQuery));
     }
 
     @Override
     public JsonNode query() {
-        return Json.tree(new String(PayloadWriter.queryOf(query).toJson(), UTF_8));
+        return Json.tree(new String(PayloadWriter.queryOf(sentQuery).toJson(), UTF_8));
     }
 }

@@ -28,7 +28,7 @@ class ConnectionsTest {
     final ServerFixture gateway = new ServerFixture();
 
     @Test
-    void theSizeLimitHoldsHoweverABodyIsFramed() throws IOException {
+    void theSizeLimitAppliesHoweverABodyIsFramed() throws IOException {
         gateway.start("maxBodySize: 8");
 
         assertThat(gateway.ask(post("/hooks/open", "12345678")).status()).isEqualTo(200);

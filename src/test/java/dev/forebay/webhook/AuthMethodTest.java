@@ -94,7 +94,7 @@ class AuthMethodTest {
         Delivery signed = delivery(body, "x-zm-signature: v0=" + signature, "x-zm-request-timestamp: 1");
         Source zoom = Sources.of("provider: zoom, secrets: [old, key]");
 
-        assertThat(zoom.greet(HttpMethod.POST, signed)).isNull();
+        assertThat(zoom.answerUnsignedHandshake(HttpMethod.POST, signed)).isNull();
         assertThat(zoom.receive(signed).fanout().jobs()).isEmpty();
         assertThat(zoom.receive(signed).answer().body())
                 .contains(HexFormat.of().formatHex(hmac("HmacSHA256", "key", "p")));
@@ -118,7 +118,7 @@ class AuthMethodTest {
     }
 
     @Test
-    void aLoggedUrlHoldsNoCredential() {
+    void aLoggedUrlContainsNoCredential() {
         Delivery delivery = delivery(new byte[0], "a=\u001b&access%5Ftoken=hush");
 
         assertThat(Sources.of("provider: twilio, secrets: s").loggableUrl(delivery))

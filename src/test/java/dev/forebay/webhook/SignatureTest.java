@@ -49,9 +49,9 @@ class SignatureTest {
     void theGenericProviderTakesItsSchemeFromTheConfiguration() {
         Source source = Sources.of(
                 "provider: hmac, secrets: Jefe, header: X-Proof, prefix: v1=, algorithm: sha1, encoding: base64");
-        String proof =
+        String signature =
                 Base64.getEncoder().encodeToString(HexFormat.of().parseHex("effcdf6ae5eb2fa2d27416d5f184df9c259a7c79"));
 
-        assertThat(source.verify(delivery(BODY, "x-proof: v1=" + proof))).isEqualTo(Verification.VERIFIED);
+        assertThat(source.verify(delivery(BODY, "x-proof: v1=" + signature))).isEqualTo(Verification.VERIFIED);
     }
 }

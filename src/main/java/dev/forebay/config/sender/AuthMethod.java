@@ -8,7 +8,7 @@ import org.jspecify.annotations.Nullable;
 
 /** A way for a sender to show who it is. Where a header has several names, the first that is present counts. */
 public sealed interface AuthMethod {
-    /** The headers that may hold it. */
+    /** The headers that may carry the credentials. */
     List<String> headers();
 
     record Signature(

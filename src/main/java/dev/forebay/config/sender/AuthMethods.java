@@ -16,7 +16,7 @@ import java.util.function.Predicate;
 import javax.crypto.SecretKey;
 import org.jspecify.annotations.Nullable;
 
-/** Reads the settings of a source that say how its sender proves itself. */
+/** Reads the settings of a source that say how its sender is authenticated. */
 final class AuthMethods {
     private static final Duration USUAL_TOLERANCE = Duration.ofMinutes(5);
 
@@ -40,10 +40,10 @@ final class AuthMethods {
 
     /** A signing token is told from a plain one by its prefix. */
     static List<AuthMethod> gitlab(Setting source) {
-        List<AuthMethod> proofs = new ArrayList<>(
+        List<AuthMethod> authMethods = new ArrayList<>(
                 standardWebhooks(source, secret -> secret.value().startsWith(SigningKeys.SHARED_PREFIX)));
-        proofs.add(new AuthMethod.Token("x-gitlab-token", "", secrets(source)));
-        return List.copyOf(proofs);
+        authMethods.add(new AuthMethod.Token("x-gitlab-token", "", secrets(source)));
+        return List.copyOf(authMethods);
     }
 
     static List<AuthMethod> hmac(Setting source) {
@@ -69,7 +69,7 @@ final class AuthMethods {
         Setting given = source.get("prefix");
         boolean authorization = header.equals("authorization");
         String prefix = given.isPresent() || !authorization ? given.textOrEmpty() : "Bearer";
-        // A setting loses the space that follows the name of a scheme.
+        // Settings are trimmed, so the space after a scheme such as Bearer is put back.
         return List.of(new AuthMethod.Token(
                 header, prefix.matches("[A-Za-z]+") && authorization ? prefix + " " : prefix, secrets(source)));
     }
@@ -89,7 +89,7 @@ final class AuthMethods {
 
     private static List<AuthMethod> standardWebhooks(Setting source, Predicate<Secret> isKey) {
         List<Key> keys = keys(source, isKey, SigningKeys::ofStandardWebhooks);
-        List<AuthMethod> proofs = new ArrayList<>();
+        List<AuthMethod> authMethods = new ArrayList<>();
         for (Algorithm algorithm : List.of(Algorithm.SHA256, Algorithm.ED25519)) {
             List<Key> fitting = keys.stream()
                     .filter(key -> (key instanceof SecretKey) == algorithm.isHmac())
@@ -102,10 +102,10 @@ final class AuthMethods {
                             "{header:webhook-id|svix-id}.{timestamp}.{body}",
                             Timestamp.inHeader("webhook-timestamp", "svix-timestamp"));
             if (!fitting.isEmpty()) {
-                proofs.add(new AuthMethod.Signature(scheme, fitting, tolerance(source, USUAL_TOLERANCE)));
+                authMethods.add(new AuthMethod.Signature(scheme, fitting, tolerance(source, USUAL_TOLERANCE)));
             }
         }
-        return List.copyOf(proofs);
+        return List.copyOf(authMethods);
     }
 
     private static List<Key> keys(Setting source, Predicate<Secret> isKey, Function<Secret, Key> reader) {

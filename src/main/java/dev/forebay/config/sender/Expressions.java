@@ -6,7 +6,7 @@ import dev.forebay.jq.Jq;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
-/** Compiles the file's jq. */
+/** Compiles the jq expressions in the configuration. */
 public final class Expressions {
     private Expressions() {}
 

@@ -3,7 +3,7 @@ package dev.forebay.config.sender;
 import java.util.List;
 import java.util.Map;
 
-/** Where a sender states a fact about an event. Looking one up runs no expression. */
+/** Where a sender states an attribute of an event. Looking one up runs no expression. */
 public sealed interface Field {
     Field NONE = firstOf();
 

@@ -9,7 +9,7 @@ import org.jspecify.annotations.Nullable;
 
 /** What is known of a sender, before a source's settings override it. */
 public final class Preset {
-    public final Function<Setting, List<AuthMethod>> proofs;
+    public final Function<Setting, List<AuthMethod>> authMethods;
     Field type = Field.NONE;
     Field time = Field.NONE;
     Field id = Field.NONE;
@@ -18,17 +18,17 @@ public final class Preset {
     public SuccessReply reply = SuccessReply.empty(200);
     boolean batches;
 
-    /** Takes the reader of a source's proofs, of which a request needs one. */
-    Preset(Function<Setting, List<AuthMethod>> proofs) {
-        this.proofs = proofs;
+    /** Takes the function that reads a source's methods of authentication. A request must pass one of them. */
+    Preset(Function<Setting, List<AuthMethod>> authMethods) {
+        this.authMethods = authMethods;
     }
 
     static Preset signed(SignatureScheme scheme, @Nullable Duration tolerance) {
         return new Preset(source -> AuthMethods.signed(source, scheme, tolerance));
     }
 
-    static Preset secret(Function<List<Secret>, AuthMethod> proof) {
-        return new Preset(source -> List.of(proof.apply(AuthMethods.secrets(source))));
+    static Preset secret(Function<List<Secret>, AuthMethod> auth) {
+        return new Preset(source -> List.of(auth.apply(AuthMethods.secrets(source))));
     }
 
     Preset type(Field field) {

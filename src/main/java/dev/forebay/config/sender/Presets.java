@@ -16,7 +16,7 @@ import dev.forebay.config.sender.SignatureScheme.Timestamp;
 import java.util.List;
 import java.util.Map;
 
-/** The senders, as data. */
+/** How each sender signs its requests, and where it puts an event's type, time and id. */
 public final class Presets {
     private static final SignatureScheme HUB = SignatureScheme.in(HEX, "sha256=", "x-hub-signature-256");
     private static final SignatureScheme STRIPE = SignatureScheme.in(HEX, "v1=", "stripe-signature")

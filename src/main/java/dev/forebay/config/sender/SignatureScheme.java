@@ -9,7 +9,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * How a signature is made and written down.
  *
- * @param separator between the items of a header that holds several; empty if it holds one
+ * @param separator between the items of a header that contains several; empty if it contains one
  * @param prefix of each item that is a signature
  */
 public record SignatureScheme(

@@ -1,5 +1,7 @@
 package dev.forebay.http.api;
 
+import static java.util.Objects.requireNonNull;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.forebay.base.InvalidField;
@@ -32,10 +34,7 @@ public final class BodyFields {
         }
         object.fieldNames().forEachRemaining(name -> {
             if (!List.of(allowed).contains(name)) {
-                throw invalid(
-                        Texts.mend(name, 100),
-                        "is not a field here; this path takes "
-                                + (allowed.length == 0 ? "none" : String.join(", ", allowed)));
+                throw invalid(Texts.mend(name, 100), Query.notAmong("field", allowed));
             }
         });
     }
@@ -54,15 +53,11 @@ public final class BodyFields {
     }
 
     public String text(String name, int maxLength) {
-        String text = optionalText(name, maxLength);
-        if (text == null) {
-            throw invalid(name, "is required");
-        }
-        return text;
+        return requireNonNull(require(name).optionalText(name, maxLength));
     }
 
     public @Nullable String optionalText(String name, int maxLength) {
-        if (!object.hasNonNull(name)) {
+        if (!has(name)) {
             return null;
         }
         String text = object.get(name).textValue();
@@ -83,25 +78,22 @@ public final class BodyFields {
         return object.hasNonNull(name);
     }
 
-    public BodyFields require(String... names) {
-        for (String name : names) {
-            if (!has(name)) {
-                throw invalid(name, "is required");
-            }
+    public BodyFields require(String name) {
+        if (!has(name)) {
+            throw invalid(name, "is required");
         }
         return this;
     }
 
     public long number(String name, long fallback, long min, long max) {
-        JsonNode value = object.path(name);
-        if (has(name)
-                && !(value.isIntegralNumber()
-                        && value.canConvertToLong()
-                        && value.asLong() >= min
-                        && value.asLong() <= max)) {
+        if (!has(name)) {
+            return fallback;
+        }
+        JsonNode value = object.get(name);
+        if (!isLong(value) || value.asLong() < min || value.asLong() > max) {
             throw invalid(name, "must be a whole number from " + min + " to " + max);
         }
-        return has(name) ? value.asLong() : fallback;
+        return value.asLong();
     }
 
     public boolean flag(String name) {
@@ -126,17 +118,20 @@ public final class BodyFields {
 
     /** Text with a unit, as in the configuration, or a number of milliseconds, as in a job's options. */
     public Duration duration(String name, Duration fallback, Duration min, Duration max) {
-        if (!object.hasNonNull(name)) {
+        if (!has(name)) {
             return fallback;
         }
         JsonNode given = object.get(name);
-        long millis =
-                given.isIntegralNumber() && given.canConvertToLong() ? given.asLong() : Units.millis(given.asText());
+        long millis = isLong(given) ? given.asLong() : Units.millis(given.asText());
         if (millis < min.toMillis() || millis > max.toMillis()) {
             throw invalid(
                     name, "must be a duration such as 30s, from " + Units.describe(min) + " to " + Units.describe(max));
         }
         return Duration.ofMillis(millis);
+    }
+
+    private static boolean isLong(JsonNode value) {
+        return value.isIntegralNumber() && value.canConvertToLong();
     }
 
     public static Problem invalid(String name, String flaw) {

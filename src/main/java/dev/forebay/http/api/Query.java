@@ -20,15 +20,12 @@ public final class Query {
 
     private final RoutingContext route;
 
-    /** A misspelt filter would widen a change, so any name but those given is refused. */
+    /** Any name but those given is refused, because a misspelt filter would let a change reach more than was meant. */
     public Query(RoutingContext route, String... allowed) {
         this.route = route;
         for (String name : namesIn(route)) {
             if (!List.of(allowed).contains(name)) {
-                throw invalid(
-                        name,
-                        "is not a parameter here; this path takes "
-                                + (allowed.length == 0 ? "none" : String.join(", ", allowed)));
+                throw invalid(name, notAmong("parameter", allowed));
             }
             if (route.queryParam(name).size() > 1) {
                 throw invalid(name, "is given more than once");
@@ -53,7 +50,7 @@ public final class Query {
         return storable(name, rawInPath(name));
     }
 
-    /** For a caller that checks it. */
+    /** The value is unchecked, so the caller must check it. */
     public String rawInPath(String name) {
         return route.pathParam(name);
     }
@@ -91,6 +88,11 @@ public final class Query {
         } catch (HttpException undecodable) {
             throw invalid("The query", "has a broken escape; write % as %25");
         }
+    }
+
+    static String notAmong(String kind, String[] allowed) {
+        return "is not a " + kind + " here; this path takes "
+                + (allowed.length == 0 ? "none" : String.join(", ", allowed));
     }
 
     public static Problem notACursor() {

@@ -49,7 +49,7 @@ public final class HookEndpoint {
             IngestReport report = new IngestReport("source", name, metrics, clock);
             Hook hook = new Hook(new Source(settings, config.server()), report, new Evaluator(name));
             hooks.put(PREFIX + name, hook);
-            // Senders do not follow redirects.
+            // Senders do not follow redirects, so a trailing slash is served as it is.
             hooks.put(PREFIX + name + "/", hook);
         });
         byPath = hooks;
@@ -76,7 +76,7 @@ public final class HookEndpoint {
                 source.maxQuickBody(),
                 (body, sent) ->
                         receive(hook, method, new Delivery(path, query, headers, body, sent, clock.epochMillis())),
-                reception -> reception
+                receiving -> receiving
                         .compose(received -> submit(exchange, submitter, hook, received))
                         .onFailure(exchange::fail));
     }
@@ -84,9 +84,9 @@ public final class HookEndpoint {
     private Future<ReceivedRequest> receive(Hook hook, HttpMethod method, Delivery delivery) {
         Source source = hook.source();
         try {
-            ReceivedRequest greeting = source.greet(method, delivery);
-            if (greeting != null) {
-                return Future.succeededFuture(greeting);
+            ReceivedRequest handshake = source.answerUnsignedHandshake(method, delivery);
+            if (handshake != null) {
+                return Future.succeededFuture(handshake);
             }
         } catch (HandshakeRefused refused) {
             String reason = String.valueOf(refused.getMessage());
@@ -100,7 +100,7 @@ public final class HookEndpoint {
             // Some clients send their password only once they are asked for it.
             throw source.config().provider() == Provider.BASIC ? problem.challenge("Basic realm=\"forebay\"") : problem;
         }
-        // Only now, so that strangers cannot use up a sender's allowance.
+        // Only a verified request counts, so that strangers cannot use up a sender's rate limit.
         capacity.admit(source.config());
         return source.hasExpressions()
                 ? hook.evaluator().run(() -> source.receive(delivery))
@@ -108,10 +108,10 @@ public final class HookEndpoint {
     }
 
     private static Future<List<JobResult>> submit(
-            Exchange exchange, Submitter submitter, Hook hook, ReceivedRequest reception) {
-        hook.report().routed(reception.fanout());
+            Exchange exchange, Submitter submitter, Hook hook, ReceivedRequest received) {
+        hook.report().routed(received.fanout());
         return submitter
-                .submit(exchange, reception.fanout(), reception.variables())
-                .onSuccess(results -> Replies.toSender(exchange, results, reception.answer()));
+                .submit(exchange, received.fanout(), received.variables())
+                .onSuccess(results -> Replies.toSender(exchange, results, received.answer()));
     }
 }

@@ -13,12 +13,12 @@ import io.vertx.core.http.HttpServerRequest;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** A request's {@code Idempotency-Key}, within its client. */
+/** A request's {@code Idempotency-Key}. Two clients may use the same key without meeting. */
 record IdempotencyHeader(String client, String key) {
     private static final String HEADER = "Idempotency-Key";
     static final int MAX_LENGTH = 256;
 
-    /** Null if the request has none. Throws a {@link Problem} for one that cannot be meant. */
+    /** Null if the request has none. Throws a {@link Problem} for one that is malformed or repeated. */
     static @Nullable IdempotencyHeader of(HttpServerRequest request, ClientConfig client) {
         List<String> given = request.headers().getAll(HEADER);
         if (given.isEmpty()) {
@@ -35,13 +35,13 @@ record IdempotencyHeader(String client, String key) {
         return new IdempotencyHeader(client.name(), key);
     }
 
-    /** Each job of an array has its own mark, so a repeat fills only the gaps. */
-    IdempotencyKey markOfJob(Queue queue, int index, long now) {
+    /** Each job of an array has its own key, so a repeated request adds only the jobs that are still missing. */
+    IdempotencyKey forJob(Queue queue, int index, long now) {
         long until = now + queue.config().idempotencyWindow().toMillis();
         return IdempotencyKey.of(until, "client", client, queue.name(), key, Integer.toString(index));
     }
 
-    IdempotencyKey markOfEvent(TopicConfig topic, RouteConfig route, int index, long now) {
+    IdempotencyKey forEvent(TopicConfig topic, RouteConfig route, int index, long now) {
         long until = now + route.queue().config().idempotencyWindow().toMillis();
         return IdempotencyKey.of(until, "request", client, topic.name(), route.id(), key, Integer.toString(index));
     }

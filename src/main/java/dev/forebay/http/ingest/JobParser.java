@@ -17,7 +17,7 @@ final class JobParser {
 
     private JobParser() {}
 
-    /** Throws a {@link Problem} for a fault. */
+    /** Throws a {@link Problem} that names the first field at fault. */
     static Parsed parse(byte[] body, QueueConfig queue, long now) {
         EntryParser.Parsed parsed = EntryParser.parse(body, EntryParser.Kind.JOB);
         List<Job> jobs = new ArrayList<>(parsed.entries().size());

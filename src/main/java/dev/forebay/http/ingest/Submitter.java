@@ -13,7 +13,7 @@ import java.util.List;
 import java.util.Objects;
 import java.util.stream.Stream;
 
-/** Takes the jobs of a request past the splits and through one event loop's intake. */
+/** Diverts the jobs of a request that a split matches, and hands all of them to one event loop's intake. */
 public record Submitter(Splits splits, Intake intake) {
     /** The results are by event and then by route, with one for each event that no route took. */
     Future<List<JobResult>> submit(Exchange exchange, Fanout fanout, RequestVariables variables) {
@@ -27,7 +27,7 @@ public record Submitter(Splits splits, Intake intake) {
                         .toList());
     }
 
-    /** In the order of the jobs, once each has its outcome. */
+    /** Gives the results in the order of the jobs, once each has its outcome. */
     Future<List<JobResult>> submit(Exchange exchange, List<RoutedJob> jobs, RequestVariables variables) {
         TraceContext trace = TraceContext.of(exchange.request().headers());
         return splits.divert(jobs, variables).compose(diverted -> {

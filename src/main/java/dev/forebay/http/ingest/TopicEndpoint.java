@@ -15,7 +15,6 @@ import dev.forebay.http.server.Exchange;
 import dev.forebay.job.IdempotencyKey;
 import dev.forebay.metrics.Metrics;
 import dev.forebay.queue.Feature;
-import dev.forebay.queue.QueueConfig;
 import dev.forebay.routing.Evaluation;
 import dev.forebay.routing.Evaluator;
 import dev.forebay.routing.ExpressionInput;
@@ -114,14 +113,16 @@ public final class TopicEndpoint {
                     event.options(),
                     now,
                     now,
-                    route -> markOf(publication, route, event.id(), index, now));
+                    route -> idempotencyKeyOf(publication, route, event.id(), index, now));
             publication.topic().routes().route(routed, evaluation, fanout);
         }
         for (RoutedJob routed : fanout.jobs()) {
-            QueueConfig queue = routed.queue().config();
+
             if (routed.job().error() == null && routed.queue().has(Feature.DURABLE)) {
                 JobParser.checkSize(
-                        routed.job(), queue, events.get(routed.index()).path());
+                        routed.job(),
+                        routed.queue().config(),
+                        events.get(routed.index()).path());
             }
         }
         return fanout;
@@ -149,11 +150,11 @@ public final class TopicEndpoint {
         }
     }
 
-    private static @Nullable IdempotencyKey markOf(
+    private static @Nullable IdempotencyKey idempotencyKeyOf(
             Publication publication, RouteConfig route, @Nullable String id, int index, long now) {
         TopicConfig topic = publication.topic().config();
         if (id == null) {
-            return publication.key() == null ? null : publication.key().markOfEvent(topic, route, index, now);
+            return publication.key() == null ? null : publication.key().forEvent(topic, route, index, now);
         }
         long until = now + route.queue().config().idempotencyWindow().toMillis();
         return IdempotencyKey.of(until, "event", publication.client().name(), topic.name(), route.id(), id);

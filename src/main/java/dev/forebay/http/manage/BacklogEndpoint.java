@@ -56,27 +56,11 @@ public record BacklogEndpoint(JobManager jobs, JobBrowser browser, GroupManager 
         JobPage.State state =
                 Objects.requireNonNullElse(query.choice("state", JobPage.State.values()), JobPage.State.WAITING);
         boolean hasGroups = call.queue().config().release().groups() != null;
-        return browser.list(
-                        call.queue(),
-                        state,
-                        group,
-                        query.after(JobBrowser.CURSOR, JobBrowser.FIRST_PAGE),
-                        query.limit(PAGE))
+        String after = query.after(JobBrowser.CURSOR, JobBrowser.FIRST_PAGE);
+        return browser.list(call.queue(), state, group, after, query.limit(PAGE))
                 .map(page -> {
                     ObjectNode reply = Json.object();
-                    ArrayNode list = reply.putArray("jobs");
-                    for (JobPage.Entry job : page.jobs()) {
-                        ObjectNode entry = list.addObject()
-                                .put("id", job.id())
-                                .put("name", job.name())
-                                .put("priority", job.priority())
-                                .put("timestamp", job.timestamp())
-                                .put("store", job.inOutbox() ? "outbox" : "redis")
-                                .put("reason", job.reason());
-                        if (hasGroups) {
-                            entry.put("group", job.group());
-                        }
-                    }
+                    reply.set("jobs", ReplyJson.array(page.jobs(), job -> describe(job, hasGroups)));
                     return reply.put("next", page.next());
                 });
     }
@@ -135,6 +119,17 @@ public record BacklogEndpoint(JobManager jobs, JobBrowser browser, GroupManager 
         return group;
     }
 
+    private static ObjectNode describe(JobPage.Entry job, boolean withGroup) {
+        ObjectNode json = Json.object()
+                .put("id", job.id())
+                .put("name", job.name())
+                .put("priority", job.priority())
+                .put("timestamp", job.timestamp())
+                .put("store", job.inOutbox() ? "outbox" : "redis")
+                .put("reason", job.reason());
+        return withGroup ? json.put("group", job.group()) : json;
+    }
+
     private static ObjectNode describe(String group, GroupStore.Limit limit) {
         ObjectNode json = Json.object()
                 .put("id", group)
@@ -150,11 +145,10 @@ public record BacklogEndpoint(JobManager jobs, JobBrowser browser, GroupManager 
     }
 
     private static ObjectNode add(ObjectNode json, JobBrowser.Counts counts) {
-        json.put(
-                        "waiting",
-                        counts.waiting().values().stream()
-                                .mapToLong(ready -> ready.inRedis() + ready.inOutbox())
-                                .sum())
+        long waiting = counts.waiting().values().stream()
+                .mapToLong(ready -> ready.inRedis() + ready.inOutbox())
+                .sum();
+        json.put("waiting", waiting)
                 .put("active", counts.active())
                 .put("delayed", counts.delayed())
                 .put("exact", counts.whole());

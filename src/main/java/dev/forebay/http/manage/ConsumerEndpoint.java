@@ -3,14 +3,12 @@ package dev.forebay.http.manage;
 import static io.vertx.core.http.HttpMethod.POST;
 import static io.vertx.core.http.HttpMethod.PUT;
 
-import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.forebay.base.Json;
 import dev.forebay.consume.StreamConsumers;
 import dev.forebay.http.api.BodyFields;
 import dev.forebay.http.api.Call;
 import dev.forebay.http.api.JsonRoutes;
-import dev.forebay.http.api.Query;
 import dev.forebay.http.api.ReplyJson;
 import dev.forebay.http.problem.Problem;
 import dev.forebay.http.problem.ProblemCode;
@@ -35,7 +33,7 @@ import org.jspecify.annotations.Nullable;
 /** {@code /v1/queues/{queue}/consumer-groups} and what is below it. */
 public record ConsumerEndpoint(StreamConsumers streams) {
     private static final String GROUP = "/consumer-groups/:group";
-    /** It becomes part of keys, and a label of metrics. */
+    /** A group's name becomes part of Redis keys and of metrics' labels. */
     private static final Pattern NAME = Pattern.compile("[A-Za-z0-9_.-]{1,64}");
 
     private static final Pattern ENTRY_ID = Pattern.compile("\\d{1,15}-\\d{1,15}");
@@ -98,18 +96,12 @@ public record ConsumerEndpoint(StreamConsumers streams) {
     private Future<ObjectNode> lease(Call call) {
         int most = (int) call.body().number("max", 1, 1, MOST_EVENTS);
         Duration wait = call.body().duration("wait", Duration.ZERO, Duration.ZERO, LONGEST_WAIT);
+        double leaseSeconds = StreamDriver.of(call.queue()).lease().toMillis() / 1000.0;
         return streams.waiting()
                 .lease(call.queue(), groupOf(call), most, wait, call.exchange()::isPastWaiting)
-                .map(events -> {
-                    ObjectNode reply = Json.object()
-                            .put(
-                                    "leaseSeconds",
-                                    StreamDriver.of(call.queue()).lease().toMillis() / 1000.0);
-                    ArrayNode list = reply.putArray("events");
-                    events.forEach(event ->
-                            add(list, event).put("attempt", event.attempts()).put("receipt", event.handle()));
-                    return reply;
-                });
+                .map(events -> Json.object()
+                        .put("leaseSeconds", leaseSeconds)
+                        .set("events", ReplyJson.array(events, ConsumerEndpoint::leased)));
     }
 
     private Future<ObjectNode> settle(Call call, Verdict verdict) {
@@ -138,30 +130,33 @@ public record ConsumerEndpoint(StreamConsumers streams) {
     }
 
     private Future<ObjectNode> listDeadLetters(Call call) {
-        Query query = call.query();
+        String group = groupOf(call);
+        String name = call.query().text("name");
+        String after = call.query().after(ENTRY_ID, DeadLetters.FIRST_PAGE);
+        int limit = call.query().limit(100);
         return streams.deadLetters()
-                .list(
-                        call.queue(),
-                        groupOf(call),
-                        query.text("name"),
-                        query.after(ENTRY_ID, DeadLetters.FIRST_PAGE),
-                        query.limit(100))
+                .list(call.queue(), group, name, after, limit)
                 .map(page -> {
-                    ObjectNode reply = Json.object();
-                    ArrayNode list = reply.putArray("events");
-                    page.letters()
-                            .forEach(letter -> add(list, letter)
-                                    .put("attempts", letter.attempts())
-                                    .put("error", letter.error())
-                                    .put(
-                                            "failedAt",
-                                            Long.parseLong(letter.handle().split("-", 2)[0])));
+                    ObjectNode reply =
+                            Json.object().set("events", ReplyJson.array(page.letters(), ConsumerEndpoint::dead));
                     return reply.put("next", page.next());
                 });
     }
 
-    private static ObjectNode add(ArrayNode list, DeliveredEvent event) {
-        return list.addObject()
+    private static ObjectNode leased(DeliveredEvent event) {
+        return describe(event).put("attempt", event.attempts()).put("receipt", event.handle());
+    }
+
+    private static ObjectNode dead(DeliveredEvent letter) {
+        long failedAt = Long.parseLong(letter.handle().split("-", 2)[0]);
+        return describe(letter)
+                .put("attempts", letter.attempts())
+                .put("error", letter.error())
+                .put("failedAt", failedAt);
+    }
+
+    private static ObjectNode describe(DeliveredEvent event) {
+        return Json.object()
                 .put("id", event.id())
                 .put("name", event.name())
                 .putRawValue("data", Json.raw(event.data()))

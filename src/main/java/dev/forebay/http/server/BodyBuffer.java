@@ -10,19 +10,18 @@ import java.util.Arrays;
 final class BodyBuffer {
     private static final byte[] EMPTY = {};
 
-    private final Capacity capacity;
+    private final Exchange exchange;
     private final int limit;
     private final int expected;
     private byte[] bytes = EMPTY;
     private int length;
-    private int reserved;
 
     /** Takes -1 for a length that is not declared. Throws a {@link Problem} for one beyond the limit. */
-    BodyBuffer(Capacity capacity, int limit, long declaredLength) {
+    BodyBuffer(Exchange exchange, int limit, long declaredLength) {
         if (declaredLength > limit) {
             throw tooLarge(limit);
         }
-        this.capacity = capacity;
+        this.exchange = exchange;
         this.limit = limit;
         this.expected = declaredLength < 0 ? limit : (int) declaredLength;
     }
@@ -33,10 +32,9 @@ final class BodyBuffer {
         if (needed > limit) {
             throw tooLarge(limit);
         }
-        if (needed > reserved) {
-            int grown = Math.max(needed, Math.min(2 * reserved, expected));
-            capacity.reserve(grown - reserved);
-            reserved = grown;
+        if (needed > bytes.length) {
+            int grown = Math.max(needed, Math.min(2 * bytes.length, expected));
+            exchange.reserve(grown - bytes.length);
             bytes = Arrays.copyOf(bytes, grown);
         }
         chunk.getBytes(bytes, length);
@@ -48,12 +46,6 @@ final class BodyBuffer {
         byte[] body = length == bytes.length ? bytes : Arrays.copyOf(bytes, length);
         bytes = EMPTY;
         return body;
-    }
-
-    void release() {
-        capacity.release(reserved);
-        reserved = 0;
-        bytes = EMPTY;
     }
 
     private static Problem tooLarge(int limit) {

@@ -15,10 +15,14 @@ import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
-/** What all event loops of the public port may hold together, and whether it is stopping. */
+/** The limits that all event loops of the public port share, and whether the port is stopping. */
 public final class Capacity {
     /** A reload keeps what a source has used up, unless it changes the rate. */
-    private record Allowance(String source, @Nullable Rate rate) {}
+    private record Allowance(String source, @Nullable Rate rate) {
+        static Allowance of(SourceConfig source) {
+            return new Allowance(source.name(), source.limits().rateLimit());
+        }
+    }
 
     private final ServerConfig config;
     private final Clock clock;
@@ -61,18 +65,13 @@ public final class Capacity {
         if (rate != null) {
             long now = clock.monotonicMillis();
             rateLimiters
-                    .computeIfAbsent(new Allowance(source.name(), rate), first -> new RateLimiter(rate, now))
+                    .computeIfAbsent(Allowance.of(source), first -> new RateLimiter(rate, now))
                     .admit(now);
         }
     }
 
     public void keepAllowancesOf(Collection<SourceConfig> sources) {
-        rateLimiters
-                .keySet()
-                .retainAll(sources.stream()
-                        .map(source ->
-                                new Allowance(source.name(), source.limits().rateLimit()))
-                        .collect(Collectors.toSet()));
+        rateLimiters.keySet().retainAll(sources.stream().map(Allowance::of).collect(Collectors.toSet()));
     }
 
     public void beginStopping() {

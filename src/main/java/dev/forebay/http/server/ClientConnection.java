@@ -40,7 +40,7 @@ final class ClientConnection {
         allow(config.requestTimeout().toMillis());
     }
 
-    /** The stores have deadlines of their own. */
+    /** The client has no deadline while it waits for us, since the calls to the stores have their own. */
     void awaitReply() {
         deadline = Long.MAX_VALUE;
     }
@@ -64,7 +64,7 @@ final class ClientConnection {
         connection.close();
     }
 
-    /** Closes at once. Vert.x's own close waits for pending writes, which a client that never reads holds up. */
+    /** Closes at once. Vert.x's own close waits for pending writes, which never end if the client does not read. */
     @SuppressWarnings("FutureReturnValueIgnored") // The close handler does what follows.
     void abort() {
         closing = true;

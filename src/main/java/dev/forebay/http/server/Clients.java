@@ -27,7 +27,7 @@ public final class Clients {
         clients = config.clients();
     }
 
-    /** Throws a {@link Problem} if there is none. */
+    /** Throws a {@link Problem} unless the request has a client's token. */
     public ClientConfig authenticate(HttpServerRequest request) {
         String authorization = request.getHeader(HttpHeaders.AUTHORIZATION);
         if (authorization == null) {
@@ -43,7 +43,7 @@ public final class Clients {
         throw new Problem(ProblemCode.UNAUTHORIZED, "The Authorization header holds no client's bearer token");
     }
 
-    /** The queue in the request's path, as for {@link #queueFor}. */
+    /** Authenticates the request, and does {@link #queueFor} with the queue in its path. */
     public Queue admit(RoutingContext route, BiPredicate<ClientConfig, String> right, String deed) {
         return queueFor(authenticate(route.request()), route.pathParam("queue"), right, deed);
     }

@@ -16,7 +16,7 @@ enum ContentCoding {
     GZIP,
     DEFLATE;
 
-    /** Null for none, and for any other: some senders name a charset here. */
+    /** Null if there is no coding or an unknown one, because some senders put a charset in this header. */
     static @Nullable ContentCoding of(HttpServerRequest request) {
         String name = request.getHeader(HttpHeaders.CONTENT_ENCODING);
         return name == null
@@ -28,7 +28,7 @@ enum ContentCoding {
                 };
     }
 
-    /** The buffer bounds the result. A body that does not decode stays as it is, since a verified one must be kept. */
+    /** The buffer limits the size. A body that does not decode is returned as sent, since it may still verify. */
     byte[] decode(byte[] sent, BodyBuffer into) {
         InputStream bytes = new ByteArrayInputStream(sent);
         try (InputStream decoded = this == GZIP ? new GZIPInputStream(bytes) : new InflaterInputStream(bytes)) {

@@ -36,7 +36,7 @@ public final class Exchange implements JsonExchange {
     private final Capacity capacity;
     private final Metrics metrics;
     private @Nullable BodyBuffer body;
-    private @Nullable BodyBuffer decompressed;
+
     private @Nullable Runnable onBody;
     private @Nullable Timer duration;
     private long reserved;
@@ -77,7 +77,7 @@ public final class Exchange implements JsonExchange {
      * {@code maxOnLoop}. Either step may throw a {@link Problem}.
      */
     public <T> void read(int limit, int maxOnLoop, BiFunction<byte[], byte[], T> parse, Consumer<T> then) {
-        BodyBuffer buffer = new BodyBuffer(capacity, limit, declaredLength());
+        BodyBuffer buffer = new BodyBuffer(this, limit, declaredLength());
         body = buffer;
         onBody = () -> process(buffer.take(), limit, Math.min(maxOnLoop, MAX_BODY_ON_LOOP), parse, then);
         if (expectsContinue()) {
@@ -112,7 +112,7 @@ public final class Exchange implements JsonExchange {
         }
     }
 
-    /** For a request whose end will never come. */
+    /** Refuses a request whose end will never come, so that its connection cannot be used again. */
     void refuseAndClose(Problem problem) {
         lastOnConnection = true;
         fail(problem);
@@ -137,7 +137,7 @@ public final class Exchange implements JsonExchange {
     }
 
     private void receive(Buffer chunk) {
-        if (body != null && !answered) {
+        if (body != null) {
             try {
                 body.append(chunk);
             } catch (Problem problem) {
@@ -172,8 +172,8 @@ public final class Exchange implements JsonExchange {
             attempt(() -> then.accept(parse.apply(sent, sent)));
             return;
         }
-        BodyBuffer buffer = new BodyBuffer(capacity, limit, -1);
-        decompressed = buffer;
+        BodyBuffer buffer = new BodyBuffer(this, limit, -1);
+
         Vertx.currentContext()
                 .executeBlocking(() -> parse.apply(coding == null ? sent : coding.decode(sent, buffer), sent), false)
                 .onComplete(parsed -> attempt(() -> then.accept(parsed)), this::fail);
@@ -227,16 +227,10 @@ public final class Exchange implements JsonExchange {
     }
 
     private void releaseBody() {
-        if (body != null) {
-            body.release();
-        }
-        if (decompressed != null) {
-            decompressed.release();
-        }
-        if (reserved > 0) {
-            capacity.release(reserved);
-            reserved = 0;
-        }
+        body = null;
+        onBody = null;
+        capacity.release(reserved);
+        reserved = 0;
     }
 
     private boolean isWorthSkipping() {

@@ -5,7 +5,7 @@ import dev.forebay.config.yaml.Units;
 import dev.forebay.http.problem.Problem;
 import dev.forebay.http.problem.ProblemCode;
 
-/** One source's allowance, shared by all event loops. */
+/** A token bucket for one source's requests, shared by all event loops. */
 final class RateLimiter {
     private final Rate rate;
     private final double perMilli;

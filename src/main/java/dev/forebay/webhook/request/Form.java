@@ -48,7 +48,7 @@ public record Form(Map<String, List<String>> fields) {
         return object.toByteArray();
     }
 
-    /** Writes an object, in which a repeated key holds an array. */
+    /** Writes an object, in which a repeated key has an array of values. */
     public void writeTo(JsonGenerator json) throws IOException {
         json.writeStartObject();
         for (Map.Entry<String, List<String>> field : fields.entrySet()) {

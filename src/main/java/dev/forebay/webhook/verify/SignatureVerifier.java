@@ -23,7 +23,7 @@ final class SignatureVerifier implements Verifier {
     /** A sender that rotates its keys sends two or three, and each may cost a pass over the body. */
     private static final int MAX_SIGNATURES = 8;
 
-    private final AuthMethod.Signature proof;
+    private final AuthMethod.Signature auth;
     private final SignatureScheme scheme;
     private final @Nullable Pattern separator;
     private final PublicUrl url;
@@ -32,13 +32,13 @@ final class SignatureVerifier implements Verifier {
     @SuppressWarnings("ThreadLocalUsage") // One instance per source, for the life of the server.
     private final ThreadLocal<List<Mac>> macs;
 
-    SignatureVerifier(AuthMethod.Signature proof, PublicUrl url) {
-        this.proof = proof;
-        this.scheme = proof.scheme();
+    SignatureVerifier(AuthMethod.Signature auth, PublicUrl url) {
+        this.auth = auth;
+        this.scheme = auth.scheme();
         this.separator = scheme.separator().isEmpty() ? null : Pattern.compile(scheme.separator(), Pattern.LITERAL);
         this.url = url;
         this.macs = ThreadLocal.withInitial(
-                () -> proof.keys().stream().map(Hmacs::keyed).toList());
+                () -> auth.keys().stream().map(Hmacs::keyed).toList());
     }
 
     @Override
@@ -110,7 +110,7 @@ final class SignatureVerifier implements Verifier {
 
     private Verification checkPublic(List<byte[]> signed, List<byte[]> offered) {
         Verification verdict = Verification.MALFORMED;
-        for (Key key : proof.keys()) {
+        for (Key key : auth.keys()) {
             for (byte[] signature : offered) {
                 verdict = verdict.orBetter(checkPublic((PublicKey) key, signed, signature));
                 if (verdict == Verification.VERIFIED) {
@@ -137,7 +137,7 @@ final class SignatureVerifier implements Verifier {
     }
 
     private Verification checkTime(SignatureScheme.Timestamp place, String timestamp, Delivery delivery) {
-        Duration tolerance = proof.tolerance();
+        Duration tolerance = auth.tolerance();
         if (tolerance == null) {
             return Verification.VERIFIED;
         }

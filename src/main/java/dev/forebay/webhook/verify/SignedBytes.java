@@ -10,11 +10,11 @@ import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** Fills in what a signature covers. */
+/** Gathers the bytes that a signature covers from a request. */
 public final class SignedBytes {
     private SignedBytes() {}
 
-    /** In pieces, so that the body is not copied. Null if a header is missing. */
+    /** The bytes come in pieces, so that the body is not copied. Null if a header is missing. */
     public static @Nullable List<byte[]> of(SignedText signed, Delivery delivery, String timestamp, PublicUrl url) {
         List<byte[]> pieces = new ArrayList<>(signed.parts().size());
         for (SignedText.Part part : signed.parts()) {

@@ -12,36 +12,36 @@ import dev.forebay.webhook.request.Delivery;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** Checks the proofs that are a secret itself. */
+/** Checks the methods in which a sender presents the secret itself, and no signature. */
 public final class Tokens {
     public static final String QUERY_PARAMETER = "access_token";
 
     private Tokens() {}
 
-    static Verification verify(AuthMethod.Token proof, Delivery delivery) {
-        String header = delivery.header(proof.headers());
-        String parameter = proof.isBearer() ? delivery.parameter(QUERY_PARAMETER) : null;
+    static Verification verify(AuthMethod.Token auth, Delivery delivery) {
+        String header = delivery.header(auth.headers());
+        String parameter = auth.isBearer() ? delivery.parameter(QUERY_PARAMETER) : null;
         Verification verdict =
-                header == null ? Verification.HEADER_MISSING : judge(proof.secrets(), after(proof.prefix(), header));
-        return parameter == null ? verdict : verdict.orBetter(judge(proof.secrets(), parameter));
+                header == null ? Verification.HEADER_MISSING : judge(auth.secrets(), after(auth.prefix(), header));
+        return parameter == null ? verdict : verdict.orBetter(judge(auth.secrets(), parameter));
     }
 
-    static Verification verify(AuthMethod.Basic proof, Delivery delivery) {
-        String header = delivery.header(proof.headers());
+    static Verification verify(AuthMethod.Basic auth, Delivery delivery) {
+        String header = delivery.header(auth.headers());
         if (header == null) {
             return Verification.HEADER_MISSING;
         }
         String encoded = after("Basic ", header);
         byte[] pair = encoded == null ? null : Encoding.BASE64.decode(encoded);
-        return judge(proof.secrets(), pair == null ? null : new String(pair, UTF_8));
+        return judge(auth.secrets(), pair == null ? null : new String(pair, UTF_8));
     }
 
-    static Verification verify(AuthMethod.ClientState proof, Delivery delivery) {
+    static Verification verify(AuthMethod.ClientState auth, Delivery delivery) {
         List<JsonSpan> notifications =
                 JsonSpan.of(Bodies.asJson(delivery)).get("value").items();
         for (JsonSpan notification : notifications) {
             Verification verdict =
-                    judge(proof.secrets(), notification.get("clientState").text());
+                    judge(auth.secrets(), notification.get("clientState").text());
             if (verdict != Verification.VERIFIED) {
                 return verdict;
             }

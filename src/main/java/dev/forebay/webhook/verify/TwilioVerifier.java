@@ -95,7 +95,7 @@ public record TwilioVerifier(List<Secret> secrets, PublicUrl url) implements Ver
         return spellings;
     }
 
-    /** As JavaScript's {@code encodeURIComponent} would. */
+    /** Escapes the query as JavaScript's {@code encodeURIComponent} would. */
     private static String escapedAnew(String query) {
         StringJoiner pairs = new StringJoiner("&", "?", "");
         Form.ofQuery(query)

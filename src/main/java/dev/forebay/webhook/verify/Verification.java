@@ -3,8 +3,8 @@ package dev.forebay.webhook.verify;
 import dev.forebay.base.Labelled;
 
 /**
- * Which check of a sender's proof failed, if any; the later, the further the request got. No explanation holds a secret
- * or an expected value.
+ * Which check of a sender's credentials failed, if any. A later constant means that the request got further. No
+ * explanation contains a secret or an expected value.
  */
 public enum Verification implements Labelled {
     HEADER_MISSING("A header that holds the signature or token, or that the signature covers, is missing"),

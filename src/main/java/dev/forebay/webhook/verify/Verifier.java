@@ -4,23 +4,23 @@ import dev.forebay.config.sender.AuthMethod;
 import dev.forebay.webhook.request.Delivery;
 import dev.forebay.webhook.request.PublicUrl;
 
-/** Judges a sender's proof. */
+/** Checks a request by one {@link AuthMethod}. */
 public interface Verifier {
     Verification verify(Delivery delivery);
 
-    static Verifier of(AuthMethod proof, PublicUrl url) {
-        if (proof instanceof AuthMethod.Signature signature) {
+    static Verifier of(AuthMethod auth, PublicUrl url) {
+        if (auth instanceof AuthMethod.Signature signature) {
             return new SignatureVerifier(signature, url);
         }
-        if (proof instanceof AuthMethod.Token token) {
+        if (auth instanceof AuthMethod.Token token) {
             return delivery -> Tokens.verify(token, delivery);
         }
-        if (proof instanceof AuthMethod.Basic basic) {
+        if (auth instanceof AuthMethod.Basic basic) {
             return delivery -> Tokens.verify(basic, delivery);
         }
-        if (proof instanceof AuthMethod.ClientState state) {
+        if (auth instanceof AuthMethod.ClientState state) {
             return delivery -> Tokens.verify(state, delivery);
         }
-        return new TwilioVerifier(((AuthMethod.Twilio) proof).secrets(), url);
+        return new TwilioVerifier(((AuthMethod.Twilio) auth).secrets(), url);
     }
 }
