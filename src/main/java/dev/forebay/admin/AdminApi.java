@@ -47,7 +47,8 @@ public record AdminApi(
         });
         mountStatus(routing);
         mountOutbox(routing);
-        new JobEndpoint(Managers.open(vertx, destinations, redis, metrics).jobs())
+        new JobEndpoint(Managers.open(vertx, destinations, redis, metrics, clock)
+                        .jobs())
                 .mountForOperator(new JsonRoutes(
                         routing,
                         PREFIX + "/queues/:queue",

@@ -198,7 +198,7 @@ public final class Gateway {
                         vertx,
                         new LoopServices(
                                 intakes.open(vertx),
-                                Managers.open(vertx, destinations, redis, metrics),
+                                Managers.open(vertx, destinations, redis, metrics, clock),
                                 StreamConsumers.open(vertx, config.server(), redis, metrics, clock)))
                 .onSuccess(port -> publicPort = port);
         await(

@@ -1,5 +1,6 @@
 package dev.forebay.drain;
 
+import dev.forebay.outbox.Outbox;
 import dev.forebay.outbox.ReplayLog;
 import dev.forebay.queue.Queue;
 import java.time.Duration;
@@ -9,8 +10,6 @@ import java.util.Set;
 
 /** Makes scheduled rows pending when their time comes. Any number of gateways may do so at once. */
 final class Waker {
-    private static final Instant END_OF_TIME = Instant.parse("9999-01-01T00:00:00Z");
-
     private final ReplayLog ledger;
     private final Set<String> atWork = new HashSet<>();
 
@@ -21,7 +20,7 @@ final class Waker {
     /** Gives whether any row is due. If waking it fails, the drain's next poll finds it again. */
     boolean wakeDue(Queue queue, String key, long firstDue, Instant now) {
         Duration horizon = queue.config().wakingHorizon();
-        Instant dueBy = horizon == null ? END_OF_TIME : now.plus(horizon);
+        Instant dueBy = horizon == null ? Outbox.END_OF_TIME : now.plus(horizon);
         boolean isDue = firstDue <= dueBy.toEpochMilli();
         if (isDue && atWork.add(key)) {
             ledger.wake(key, dueBy).onComplete(done -> atWork.remove(key));

@@ -7,7 +7,7 @@ import io.vertx.core.Future;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 
-/** Reads and sets the limits of a queue's groups. */
+/** Reads and sets the limits of a queue's groups, as {@link GroupStore} describes. */
 public final class GroupManager {
     private final GroupStore quick;
     private final GroupStore slow;
@@ -25,12 +25,10 @@ public final class GroupManager {
         return StoreFailures.ofOutbox(quick.read(queue, group));
     }
 
-    /** Without a rate, the configuration's applies again. */
     public Future<GroupStore.Limit> setRate(Queue queue, String group, @Nullable Rate rate) {
         return StoreFailures.ofOutbox(quick.setRate(queue, group, rate)).compose(set -> limitOf(queue, group));
     }
 
-    /** It never shortens an earlier hold, but one of no duration ends it. */
     public Future<GroupStore.Limit> hold(Queue queue, String group, Duration duration) {
         return StoreFailures.ofOutbox(quick.hold(queue, group, duration)).compose(held -> limitOf(queue, group));
     }

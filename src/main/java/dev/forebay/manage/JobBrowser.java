@@ -4,8 +4,6 @@ import dev.forebay.job.JobPage;
 import dev.forebay.outbox.DeferredJobs;
 import dev.forebay.outbox.RowState;
 import dev.forebay.queue.Queue;
-import dev.forebay.redis.QueuedJobs;
-import dev.forebay.redis.RedisLinks;
 import dev.forebay.redis.bullmq.QueuedBullJobs;
 import io.vertx.core.Future;
 import java.util.List;
@@ -17,32 +15,32 @@ import org.jspecify.annotations.Nullable;
 
 /** Lists and counts a queue's jobs in both stores. One that moves meanwhile may be missed, or seen twice. */
 public final class JobBrowser {
-    /** Of one priority's ready jobs. */
+    /** Counts one priority's ready jobs. */
     public record Ready(long inRedis, long inOutbox) {}
 
     /** See {@link QueuedBullJobs.Tally} for {@code whole}. */
     public record Counts(SortedMap<Integer, Ready> waiting, long active, long delayed, boolean whole) {}
 
-    /** A store's letter, and a place in it. */
+    /** A cursor is r for Redis or o for the outbox, and then a place in that store. */
     public static final Pattern CURSOR = Pattern.compile("r\\d{1,15}(-\\d{1,15})?|o\\d{1,18}");
 
     public static final String FIRST_PAGE = "r0";
 
     private final DeferredJobs outbox;
-    private final RedisLinks links;
+    private final RedisJobs redis;
 
-    JobBrowser(DeferredJobs outbox, RedisLinks links) {
+    JobBrowser(DeferredJobs outbox, RedisJobs redis) {
         this.outbox = outbox;
-        this.links = links;
+        this.redis = redis;
     }
 
-    /** First those in Redis, as workers will take them, then those in the outbox, as they arrived. */
+    /** Lists first those in Redis, as workers will take them, then those in the outbox, as they arrived. */
     public Future<JobPage> list(Queue queue, JobPage.State state, @Nullable String group, String after, int limit) {
         String place = after.substring(1);
         if (after.startsWith("o") || state == JobPage.State.PARKED || state == JobPage.State.EXPIRED) {
             return fromOutbox(queue, state, group, after.startsWith("o") ? Long.parseLong(place) : 0, limit, List.of());
         }
-        return StoreFailures.ofRedis(QueuedJobs.of(links, queue).list(state, group, place, limit))
+        return StoreFailures.ofRedis(redis.of(queue).list(state, group, place, limit))
                 .compose(page -> page.next() != null
                         ? Future.succeededFuture(new JobPage(page.jobs(), "r" + page.next()))
                         : fromOutbox(queue, state, group, 0, limit - page.jobs().size(), page.jobs()));
@@ -50,21 +48,18 @@ public final class JobBrowser {
 
     public Future<Counts> count(Queue queue, @Nullable String group) {
         return StoreFailures.ofOutbox(outbox.count(queue.name(), group))
-                .compose(rows -> StoreFailures.ofRedis(new QueuedBullJobs(links, queue).tally(group))
-                        .map(jobs -> {
-                            SortedMap<Integer, Ready> waiting = new TreeMap<>();
-                            Stream.concat(rows.byPriority().keySet().stream(), jobs.readyByPriority().keySet().stream())
-                                    .forEach(priority -> waiting.put(
-                                            priority,
-                                            new Ready(
-                                                    jobs.readyByPriority().getOrDefault(priority, 0L),
-                                                    rows.byPriority().getOrDefault(priority, 0L))));
-                            return new Counts(
-                                    waiting,
-                                    jobs.active(),
-                                    jobs.delayed() + rows.scheduled(),
-                                    jobs.whole() && rows.byPriority().size() < DeferredJobs.MOST_PRIORITIES);
-                        }));
+                .compose(
+                        rows -> StoreFailures.ofRedis(redis.tally(queue, group)).map(jobs -> sum(rows, jobs)));
+    }
+
+    private static Counts sum(DeferredJobs.Counts rows, QueuedBullJobs.Tally jobs) {
+        SortedMap<Integer, Ready> waiting = new TreeMap<>();
+        rows.byPriority().forEach((priority, count) -> waiting.put(priority, new Ready(0, count)));
+        jobs.readyByPriority()
+                .forEach((priority, count) ->
+                        waiting.put(priority, new Ready(count, rows.byPriority().getOrDefault(priority, 0L))));
+        boolean whole = jobs.whole() && rows.byPriority().size() < DeferredJobs.MOST_PRIORITIES;
+        return new Counts(waiting, jobs.active(), jobs.delayed() + rows.scheduled(), whole);
     }
 
     private Future<JobPage> fromOutbox(
@@ -84,7 +79,7 @@ public final class JobBrowser {
         if (rows == null || limit == 0) {
             return Future.succeededFuture(new JobPage(before, rows == null ? null : "o0"));
         }
-        return StoreFailures.ofOutbox(outbox.list(queue.name(), List.of(rows), group, afterSeq, limit))
+        return StoreFailures.ofOutbox(outbox.list(queue.name(), rows, group, afterSeq, limit))
                 .map(page -> new JobPage(
                         Stream.concat(before.stream(), page.jobs().stream()).toList(),
                         page.next() == null ? null : "o" + page.next()));

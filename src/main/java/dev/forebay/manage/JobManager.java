@@ -1,6 +1,10 @@
 package dev.forebay.manage;
 
-import dev.forebay.base.Deadline;
+import static dev.forebay.manage.StoreFailures.ofJobInOutbox;
+import static dev.forebay.manage.StoreFailures.ofJobInRedis;
+import static io.vertx.core.Future.succeededFuture;
+
+import dev.forebay.base.Clock;
 import dev.forebay.base.Progress;
 import dev.forebay.job.Change;
 import dev.forebay.job.FoundJob;
@@ -8,12 +12,11 @@ import dev.forebay.job.OutcomeUnknown;
 import dev.forebay.metrics.Metrics;
 import dev.forebay.metrics.QueueMetrics;
 import dev.forebay.outbox.DeferredJobs;
+import dev.forebay.outbox.DeferredJobs.Rows;
 import dev.forebay.queue.Queue;
-import dev.forebay.redis.QueuedJobs;
-import dev.forebay.redis.RedisLinks;
 import io.vertx.core.Future;
-import io.vertx.core.Vertx;
 import java.util.Optional;
+import java.util.function.LongFunction;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -23,49 +26,26 @@ public final class JobManager {
     /** The drain settles rows in doubt once a second. */
     private static final long SETTLE_WAIT_MILLIS = 1500;
 
-    private final Vertx vertx;
     private final DeferredJobs outbox;
-    private final RedisLinks links;
+    private final RedisJobs redis;
+    private final Clock clock;
+    private final LongFunction<Future<?>> timer;
     private final Metrics metrics;
-    private final SharedIds ids;
 
-    JobManager(Vertx vertx, DeferredJobs outbox, RedisLinks links, Metrics metrics) {
-        this.vertx = vertx;
+    JobManager(DeferredJobs outbox, RedisJobs redis, Clock clock, LongFunction<Future<?>> timer, Metrics metrics) {
         this.outbox = outbox;
-        this.links = links;
+        this.redis = redis;
+        this.clock = clock;
+        this.timer = timer;
         this.metrics = metrics;
-        this.ids = new SharedIds(outbox, links);
     }
 
     public Future<Optional<FoundJob>> find(Queue queue, String id) {
-        Future<DeferredJobs.Rows> rows = ids.rowsWith(queue, id);
-        return rows.compose(found -> outbox.find(queue.name(), id, found)
-                        .recover(failure -> OutcomeUnknown.because(StoreFailures.NO_OUTBOX)))
-                .transform(row -> ids.findInRedis(queue, id).transform(queued -> {
-                    boolean isStored = row.succeeded() && row.result().isPresent();
-                    if (queued.succeeded() && queued.result().isPresent()) {
-                        return isStored && !SharedIds.supersedes(queued.result().get(), rows.result())
-                                ? findOriginal(queue, id, rows.result()).map(original -> original.or(row::result))
-                                : Future.succeededFuture(queued.result());
-                    }
-                    if (isStored || (row.succeeded() && queued.succeeded())) {
-                        return Future.succeededFuture(row.result());
-                    }
-                    return Future.failedFuture(row.failed() ? row.cause() : queued.cause());
-                }))
-                .compose(found -> {
-                    if (found.isPresent()) {
-                        return Future.succeededFuture(found);
-                    }
-                    // Rows that have gone since they were read may be in another backlog now.
-                    return rows.result().entries().isEmpty()
-                            ? SharedIds.unlessForeign(rows.result(), found)
-                            : find(queue, id);
-                });
+        return new JobLookup(outbox, redis, queue, id).find();
     }
 
     public Future<Cancellation> cancel(Queue queue, String id) {
-        return cancel(queue, id, Deadline.now() + SETTLE_WAIT_MILLIS).onSuccess(result -> {
+        return new Attempts(queue, id).cancel().onSuccess(result -> {
             if (result == Cancellation.CANCELLED) {
                 metrics.of(queue.config()).count(QueueMetrics.StreamEvent.CANCELLED, 1);
             }
@@ -74,127 +54,130 @@ public final class JobManager {
 
     public Future<Change.Result> change(Queue queue, String id, Change change) {
         if (change.kind() != Change.Kind.RETRY) {
-            return change(queue, id, change, Deadline.now() + SETTLE_WAIT_MILLIS);
+            return new Attempts(queue, id).change(change);
         }
         // A job fails only in Redis.
-        return changeInRedis(queue, id, change)
+        return ofJobInRedis(redis.of(queue).change(id, change))
                 .compose(result -> result != Change.Result.NOT_FOUND
-                        ? Future.succeededFuture(result)
+                        ? succeededFuture(result)
                         : find(queue, id).map(found -> found.isPresent() ? Change.Result.WRONG_STATE : result));
     }
 
-    /** Those with this name, or else all. */
+    /** Retries the failed jobs with this name, or without a name all of them. */
     public Future<Progress> retryFailed(Queue queue, @Nullable String name) {
-        return StoreFailures.ofRedis(QueuedJobs.of(links, queue).retryFailed(name));
+        return StoreFailures.ofRedis(redis.of(queue).retryFailed(name));
     }
 
-    private Future<Optional<FoundJob>> findOriginal(Queue queue, String id, DeferredJobs.Rows rows) {
-        return ids.originalOf(queue, id, rows)
-                .compose(original -> original.map(its -> ids.findInRedis(queue, its))
-                        .orElse(Future.succeededFuture(Optional.empty())));
-    }
+    /** One request's attempts on a job. They start again while its rows are blocked. */
+    private final class Attempts {
+        private final long giveUpAt = clock.monotonicMillis() + SETTLE_WAIT_MILLIS;
+        private final Queue queue;
+        private final String id;
+        private final JobLookup job;
 
-    private Future<Cancellation> cancel(Queue queue, String id, long giveUpAt) {
-        return ids.rowsMeantBy(queue, id)
-                .compose(found -> outbox.cancel(queue.name(), id, found, isReachable(queue))
-                        .recover(failure -> OutcomeUnknown.because(StoreFailures.NO_OUTBOX))
-                        .compose(rows -> {
-                            if (rows.blocked()) {
-                                return afterAMoment(queue, giveUpAt, () -> cancel(queue, id, giveUpAt));
-                            }
-                            if (rows.deleted() && !rows.mayRepeat()) {
-                                return Future.succeededFuture(Cancellation.CANCELLED);
-                            }
-                            return (rows.deleted() ? afterDeleting(queue, id, found) : cancelInRedis(queue, id))
-                                    .compose(result -> result == Cancellation.NOT_FOUND
-                                            ? notFound(found)
-                                            : Future.succeededFuture(result));
-                        }));
-    }
-
-    private Future<Cancellation> notFound(DeferredJobs.Rows rows) {
-        return outbox.confirmDeletions()
-                .recover(failure -> OutcomeUnknown.because(StoreFailures.NO_OUTBOX))
-                .compose(confirmed -> SharedIds.unlessForeign(rows, Cancellation.NOT_FOUND));
-    }
-
-    private Future<Cancellation> cancelInRedis(Queue queue, String id) {
-        return QueuedJobs.of(links, queue)
-                .cancel(id)
-                .recover(failure -> OutcomeUnknown.because(StoreFailures.NO_REDIS))
-                .map(removal -> switch (removal) {
-                    case CANCELLED -> Cancellation.CANCELLED;
-                    case ABSENT -> Cancellation.NOT_FOUND;
-                    case ACTIVE -> Cancellation.ACTIVE;
-                    case COMPLETED -> Cancellation.COMPLETED;
-                    case FAILED -> Cancellation.FAILED;
-                    case LINKED -> Cancellation.LINKED;
-                });
-    }
-
-    /** Deleting rows has cancelled a job, unless they only repeated one that has reached Redis. */
-    private Future<Cancellation> afterDeleting(Queue queue, String id, DeferredJobs.Rows rows) {
-        return ids.originalOf(queue, id, rows)
-                .compose(original -> original.map(its -> cancelInRedis(queue, its))
-                        .orElse(Future.succeededFuture(Cancellation.CANCELLED)))
-                .compose(inRedis -> inRedis == Cancellation.NOT_FOUND
-                        ? ids.areRepeats(queue, rows).map(repeats -> repeats ? inRedis : Cancellation.CANCELLED)
-                        : Future.succeededFuture(inRedis));
-    }
-
-    private Future<Change.Result> change(Queue queue, String id, Change change, long giveUpAt) {
-        Future<DeferredJobs.Rows> named = ids.rowsMeantBy(queue, id);
-        return named.compose(found -> outbox.change(
-                                queue.name(),
-                                id,
-                                found,
-                                change,
-                                links.nodes().of(queue).now())
-                        .recover(failure -> OutcomeUnknown.because(StoreFailures.NO_OUTBOX)))
-                .compose(rows -> {
-                    if (rows.blocked()) {
-                        return afterAMoment(queue, giveUpAt, () -> change(queue, id, change, giveUpAt));
-                    }
-                    Change.Result inOutbox = !rows.found()
-                            ? Change.Result.NOT_FOUND
-                            : change.kind() == Change.Kind.PRIORITY || rows.wasDelayed()
-                                    ? Change.Result.CHANGED
-                                    : Change.Result.WRONG_STATE;
-                    // A row that repeats a job in Redis will be dropped, so that one counts.
-                    Future<Optional<String>> original = rows.mayRepeat()
-                            ? ids.originalOf(queue, id, named.result())
-                            : Future.succeededFuture(rows.found() ? Optional.empty() : Optional.of(id));
-                    return original.compose(its -> its.isEmpty()
-                            ? Future.succeededFuture(inOutbox)
-                            : changeInRedis(queue, its.get(), change)
-                                    .map(inRedis -> inRedis == Change.Result.NOT_FOUND
-                                                    || (inRedis == Change.Result.WRONG_STATE
-                                                            && inOutbox == Change.Result.CHANGED)
-                                            ? inOutbox
-                                            : inRedis));
-                })
-                .compose(result -> result == Change.Result.NOT_FOUND
-                        ? SharedIds.unlessForeign(named.result(), result)
-                        : Future.succeededFuture(result));
-    }
-
-    private Future<Change.Result> changeInRedis(Queue queue, String id, Change change) {
-        return QueuedJobs.of(links, queue)
-                .change(id, change)
-                .recover(failure -> OutcomeUnknown.because(StoreFailures.NO_REDIS));
-    }
-
-    /** For a job that may be in Redis, or on its way there. */
-    private <T> Future<T> afterAMoment(Queue queue, long giveUpAt, Supplier<Future<T>> again) {
-        if (!isReachable(queue)) {
-            return OutcomeUnknown.because(StoreFailures.NO_REDIS);
+        Attempts(Queue queue, String id) {
+            this.queue = queue;
+            this.id = id;
+            this.job = new JobLookup(outbox, redis, queue, id);
         }
-        return Deadline.now() > giveUpAt
-                ? OutcomeUnknown.because("The job is on its way into Redis")
-                : vertx.timer(SETTLE_POLL_MILLIS).compose(waited -> again.get());
-    }
 
-    private boolean isReachable(Queue queue) {
-        return links.nodes().of(queue).fault() == null;
+        Future<Cancellation> cancel() {
+            return job.rowsMeant()
+                    .compose(rows -> rows.entries().isEmpty()
+                            ? cancelInRedis(id).compose(result -> confirmIfMissing(rows, result))
+                            : deleteRows(rows));
+        }
+
+        private Future<Cancellation> deleteRows(Rows rows) {
+            // Without Redis, a possible repeat is not deleted: nobody could say what had become of the job.
+            return ofJobInOutbox(outbox.cancel(queue.name(), id, rows, redis.isReachable(queue)))
+                    .compose(effect -> switch (effect) {
+                        case BLOCKED -> afterAMoment(this::cancel);
+                        case APPLIED -> succeededFuture(Cancellation.CANCELLED);
+                        case APPLIED_TO_POSSIBLE_REPEAT ->
+                            cancelOriginal(rows).compose(result -> confirmIfMissing(rows, result));
+                    });
+        }
+
+        /** Deleting rows has cancelled a job, unless they only repeated one that has reached Redis. */
+        private Future<Cancellation> cancelOriginal(Rows rows) {
+            if (JobLookup.haveKeysId(rows)) {
+                return job.repeatedByKey(rows)
+                        .compose(original ->
+                                original.map(this::cancelInRedis).orElse(succeededFuture(Cancellation.CANCELLED)));
+            }
+            // A chosen id is free again once its job has gone, but an idempotency key still makes the rows repeats.
+            return cancelInRedis(id)
+                    .compose(result -> result == Cancellation.NOT_FOUND
+                            ? job.repeatedByKey(rows)
+                                    .map(original -> original.isPresent() ? result : Cancellation.CANCELLED)
+                            : succeededFuture(result));
+        }
+
+        private Future<Cancellation> cancelInRedis(String idInRedis) {
+            return ofJobInRedis(redis.of(queue).cancel(idInRedis)).map(removal -> switch (removal) {
+                case CANCELLED -> Cancellation.CANCELLED;
+                case ABSENT -> Cancellation.NOT_FOUND;
+                case ACTIVE -> Cancellation.ACTIVE;
+                case COMPLETED -> Cancellation.COMPLETED;
+                case FAILED -> Cancellation.FAILED;
+                case LINKED -> Cancellation.LINKED;
+            });
+        }
+
+        /** A job is said to be missing only once neither a failover nor an adoption can bring it back. */
+        private Future<Cancellation> confirmIfMissing(Rows rows, Cancellation result) {
+            return result == Cancellation.NOT_FOUND
+                    ? ofJobInOutbox(outbox.confirmDeletions()).compose(done -> JobLookup.unlessForeign(rows, result))
+                    : succeededFuture(result);
+        }
+
+        Future<Change.Result> change(Change change) {
+            return job.rowsMeant().compose(rows -> {
+                Future<Change.Result> changed =
+                        rows.entries().isEmpty() ? changeInRedis(id, change) : changeRows(rows, change);
+                return changed.compose(result -> result == Change.Result.NOT_FOUND
+                        ? JobLookup.unlessForeign(rows, result)
+                        : succeededFuture(result));
+            });
+        }
+
+        private Future<Change.Result> changeRows(Rows rows, Change change) {
+            return ofJobInOutbox(outbox.change(queue.name(), id, rows, change, redis.now(queue)))
+                    .compose(done -> {
+                        boolean fits = change.kind() == Change.Kind.PRIORITY || done.wasDelayed();
+                        Change.Result inOutbox = fits ? Change.Result.CHANGED : Change.Result.WRONG_STATE;
+                        return switch (done.effect()) {
+                            case BLOCKED -> afterAMoment(() -> change(change));
+                            case APPLIED -> succeededFuture(inOutbox);
+                            case APPLIED_TO_POSSIBLE_REPEAT -> changeOriginal(rows, change, inOutbox);
+                        };
+                    });
+        }
+
+        /** A row that repeats a job in Redis will be dropped, so that job's result counts, if it could be changed. */
+        private Future<Change.Result> changeOriginal(Rows rows, Change change, Change.Result inOutbox) {
+            Future<Optional<String>> original =
+                    JobLookup.haveKeysId(rows) ? job.repeatedByKey(rows) : succeededFuture(Optional.of(id));
+            return original.compose(its -> its.isEmpty() ? succeededFuture(inOutbox) : changeInRedis(its.get(), change))
+                    .map(inRedis -> switch (inRedis) {
+                        case NOT_FOUND, WRONG_STATE -> inOutbox;
+                        case CHANGED, LINKED -> inRedis;
+                    });
+        }
+
+        private Future<Change.Result> changeInRedis(String idInRedis, Change change) {
+            return ofJobInRedis(redis.of(queue).change(idInRedis, change));
+        }
+
+        /** Waits for the drain to settle a job that may be in Redis, or on its way there. */
+        private <T> Future<T> afterAMoment(Supplier<Future<T>> again) {
+            if (!redis.isReachable(queue)) {
+                return OutcomeUnknown.because(StoreFailures.NO_REDIS);
+            }
+            return clock.monotonicMillis() > giveUpAt
+                    ? OutcomeUnknown.because("The job is on its way into Redis")
+                    : timer.apply(SETTLE_POLL_MILLIS).compose(waited -> again.get());
+        }
     }
 }

@@ -6,10 +6,10 @@ import org.jspecify.annotations.Nullable;
 /**
  * The rows of one queue for one destination, as one gateway sees them.
  *
- * @param key what the outbox's tables hold as their {@code queue}
+ * @param key what the outbox's tables have as their {@code queue}
  * @param queue null if this gateway's configuration lacks it
  * @param server one of the ids of the destination's Redis
- * @param destination in words
+ * @param destination where its jobs go, in words for an operator
  */
 public record Backlog(
         String key, Relation relation, @Nullable Queue queue, String server, String destination) {
@@ -18,7 +18,7 @@ public record Backlog(
     public enum Relation {
         /** Where this gateway stores the queue's jobs. */
         OWN,
-        /** For the same destination, but begun by a gateway that could not yet tell. It is merged into the own one. */
+        /** For the same destination, but begun by a gateway that could not yet tell. The drain merges it. */
         UNMERGED,
         /** For another Redis, or another type or key. */
         FOREIGN,
@@ -26,7 +26,7 @@ public record Backlog(
         UNKNOWN
     }
 
-    /** No queue's name holds a colon. */
+    /** A queue's first backlog has its name as the key. No queue's name contains a colon. */
     public static String keyOf(String queue, int number) {
         return number == 1 ? queue : queue + ":" + number;
     }
@@ -35,7 +35,7 @@ public record Backlog(
         return label.endsWith(FIRST) ? label.substring(0, label.length() - FIRST.length()) : label;
     }
 
-    /** For a key or a label. */
+    /** Gives the queue's name in a key or a label. */
     public static String queueOf(String key) {
         return key.split(":", 2)[0];
     }
@@ -48,7 +48,7 @@ public record Backlog(
         return relation == Relation.UNKNOWN || key.contains(":") ? key : key + FIRST;
     }
 
-    /** As {@link #label}, but a twin counts as the queue's own. */
+    /** As {@link #label}, but an unmerged backlog counts as the queue's own. */
     public String name() {
         return isForHere() ? queueOf(key) : label();
     }

@@ -19,29 +19,31 @@ public interface BatchSelector {
      */
     record Head(String group, @Nullable Long seq, long turn, long arrivedAt, long allowance, int share) {}
 
-    /** One whose readings of rows may take that much longer. */
+    /** Gives a selector whose readings of rows may take that much longer. */
     BatchSelector withExtraTime(LongSupplier millis);
 
-    /** By priority and then by arrival, of the rows up to {@code lastSeq} but for those left out. */
+    /** Gives the first rows up to {@code lastSeq}, by priority and then by arrival, except for those left out. */
     Future<List<StoredJob>> next(String key, long lastSeq, List<Long> leftOut, int maxRows, long maxBytes);
 
-    /** Leaves out jobs that are still delayed at that time on Redis's clock. */
+    /** As {@link #next}, but leaves out the jobs that are still delayed at that time on Redis's clock. */
     Future<List<StoredJob>> nextReady(String key, long lastSeq, Instant dueBy, int maxRows, long maxBytes);
 
-    /** The most urgent that have pending rows. */
+    /** Gives the most urgent priorities that have pending rows. */
     Future<List<Integer>> priorities(String key, int most);
 
     Future<List<Integer>> prioritiesOfOldest(String key, int rows);
 
-    /** Group by group, in their turn. */
+    /** Gives the first rows of each group that may release any, going round the groups after {@code afterGroup}. */
     Future<List<Head>> heads(Queue queue, String key, int priority, String afterGroup, long lastSeq, int maxRows);
 
-    /** Without their data. */
+    /** Gives rows that are in doubt, without their data. */
     Future<List<StoredJob>> inDoubt(String key, int maxRows);
 
-    /** Without their data. */
-    Future<List<StoredJob>> rowsOf(String key, ReplayLog.Batch batch);
+    /** Gives a batch's rows, without their data. */
+    default Future<List<StoredJob>> rowsOf(String key, ReplayLog.Batch batch) {
+        return rows(key, batch.rows(), false, Long.MAX_VALUE);
+    }
 
-    /** In the order given, as far as they start within {@code maxBytes}. */
+    /** Gives those that are still pending, in the order given, as far as they start within {@code maxBytes}. */
     Future<List<StoredJob>> rows(String key, List<Long> seqs, boolean withData, long maxBytes);
 }

@@ -6,7 +6,6 @@ import dev.forebay.job.IdempotencyKey;
 import dev.forebay.job.JobPage;
 import io.vertx.core.Future;
 import java.time.Instant;
-import java.time.OffsetDateTime;
 import java.util.List;
 import java.util.Optional;
 import java.util.SortedMap;
@@ -14,13 +13,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Finds, lists, changes and deletes a queue's jobs in the outbox. */
 public interface DeferredJobs {
-    /**
-     * What an attempt to cancel did.
-     *
-     * @param blocked nothing was deleted, because the job may be in Redis or on its way there
-     * @param mayRepeat the id was chosen or derived, so an earlier job may have it too
-     */
-    record Deletion(boolean blocked, boolean deleted, boolean mayRepeat) {}
+    int MOST_PRIORITIES = 1000;
 
     /**
      * The rows of one job, the last to arrive first.
@@ -29,55 +22,56 @@ public interface DeferredJobs {
      * @param anyForeign whether a backlog for another destination has it
      */
     record Rows(List<Entry> entries, boolean anyUnmerged, boolean anyForeign) {
-        /** The last of them to arrive, if it has a mark. */
+        /** Gives the last of them to arrive, if it has an idempotency key. */
         public @Nullable Keyed latest() {
-            return entries.isEmpty() ? null : entries.get(0).marked();
+            return entries.isEmpty() ? null : entries.get(0).keyed();
         }
 
-        /** Without those whose key's window had ended by then, which are an earlier job's. */
+        /** Leaves out those whose idempotency window had ended by then, since they are an earlier job's. */
         public Rows sharingIdWithJobFrom(long timestamp) {
-            return new Rows(
-                    entries.stream()
-                            .filter(row -> row.marked() == null
-                                    || !row.marked().hasKeysId()
-                                    || timestamp <= row.marked().mark().until())
-                            .toList(),
-                    anyUnmerged,
-                    anyForeign);
+            List<Entry> sharing = entries.stream()
+                    .filter(row -> row.keyed == null || !row.keyed.hasKeysId || timestamp <= row.keyed.key.until())
+                    .toList();
+            return new Rows(sharing, anyUnmerged, anyForeign);
         }
     }
 
-    /**
-     * A later statement names a row by its arrival, which spares any that come after it has timed out, and compares no
-     * two clocks.
-     */
-    record Entry(OffsetDateTime arrivedAt, @Nullable Keyed marked) {}
+    /** Later calls name a row by its arrival. So one that runs late spares newer rows, and compares no two clocks. */
+    record Entry(Instant arrivedAt, @Nullable Keyed keyed) {}
 
-    /** Its times are on the clock of the gateway that took it, as a job's are. */
+    /** A row's idempotency key, and whether its id was made from it. Times are on the clock of the row's gateway. */
     record Keyed(
-            IdempotencyKey mark, long arrivedAt, @Nullable Long skew, boolean hasKeysId) {}
+            IdempotencyKey key, long arrivedAt, @Nullable Long skew, boolean hasKeysId) {}
 
-    /** What an attempt to change a job did, as for a {@link Deletion}. */
-    record Alteration(boolean blocked, boolean found, boolean mayRepeat, boolean wasDelayed) {}
+    /** What an attempt to cancel or change a job did to its rows. */
+    enum Effect {
+        /** The job may be in Redis or on its way there, or its rows have moved. They must be read again. */
+        BLOCKED,
+        APPLIED,
+        /** The id was chosen or made from a key, so the rows may only repeat a job that is in Redis. */
+        APPLIED_TO_POSSIBLE_REPEAT
+    }
 
-    int MOST_PRIORITIES = 1000;
+    record Alteration(Effect effect, boolean wasDelayed) {}
 
     record Counts(SortedMap<Integer, Long> byPriority, long scheduled) {}
 
-    Future<Optional<FoundJob>> find(String queue, String id, Rows found);
-
     Future<Rows> rowsOf(String queue, String id);
 
-    Future<Deletion> cancel(String queue, String id, Rows found, boolean evenIfItMayRepeat);
+    /** Describes the row that is replayed first. It is empty if they have all gone since they were read. */
+    Future<Optional<FoundJob>> find(String queue, String id, Rows found);
 
-    /** Completes once a failover cannot bring back a row that has been found missing, as an earlier cancel's may. */
+    Future<Effect> cancel(String queue, String id, Rows found, boolean evenIfItMayRepeat);
+
+    /** Completes once no failover can bring back a row that an earlier, unconfirmed cancel has deleted. */
     Future<Void> confirmDeletions();
 
     /** Sets the priority, or else ends the delay. The time is Redis's. */
     Future<Alteration> change(String queue, String id, Rows found, Change change, Instant now);
 
-    Future<JobPage> list(String queue, List<RowState> states, @Nullable String group, long afterSeq, int limit);
+    /** Gives a page of jobs in the order of their arrival. It may have to read the whole backlog. */
+    Future<JobPage> list(String queue, RowState state, @Nullable String group, long afterSeq, int limit);
 
-    /** The {@value #MOST_PRIORITIES} most urgent priorities. */
+    /** Counts the jobs of the {@value #MOST_PRIORITIES} most urgent priorities. It may read the whole backlog. */
     Future<Counts> count(String queue, @Nullable String group);
 }

@@ -21,8 +21,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * Which of the outbox's backlogs are meant for this gateway's queues. Safe on any thread.
  *
- * <p>A destination is a Redis, a type of queue and a key. A Redis goes by the ids that it holds, so it is the same
- * under any address and after a failover. While it cannot be asked, or holds none, it goes by those last seen at its
+ * <p>A destination is a Redis, a type of queue and a key. A Redis goes by the ids that it stores, so it is the same
+ * under any address and after a failover. While it cannot be asked, or has none, it goes by those last seen at its
  * address.
  */
 public final class Destinations {
@@ -42,7 +42,7 @@ public final class Destinations {
         this.config = config;
     }
 
-    /** For the calling event loop, with connections of its own. */
+    /** Gives the calling event loop an outbox with connections of its own. */
     public Outbox connect(Vertx vertx, String role, int connections) {
         return outboxes.create(vertx, role, connections, this);
     }
@@ -62,7 +62,7 @@ public final class Destinations {
         return outbox.destinations().recall(address).map(last -> byAddress.computeIfAbsent(address, absent -> last));
     }
 
-    /** Takes the ids that the queue's Redis has been found to hold. */
+    /** Takes the ids that the queue's Redis has been found to have. */
     public Future<Void> confirm(Outbox outbox, Queue queue, List<String> ids) {
         Server found = new Server(ids.stream().sorted().toList(), true);
         if (found.equals(byAddress.get(queue.serverAddress()))) {
@@ -74,8 +74,8 @@ public final class Destinations {
     }
 
     /**
-     * Whether the backlog is by now known to be the queue's own, and not a twin whose rows belong among another's. A
-     * cluster is taken at its address's word, since the node with its ids must not hold up the others.
+     * Says whether the backlog is by now known to be the queue's own, and not one that must be merged into another. A
+     * cluster is taken at its address's word, since the node with its ids must not delay the others.
      */
     public boolean isOwn(Queue queue, String key) {
         Server server = byAddress.get(queue.serverAddress());
@@ -86,13 +86,13 @@ public final class Destinations {
                 && own.key().equals(key);
     }
 
-    /** After an outage it may be a standby that lacks the latest claims. */
+    /** Forgets the claims, since after an outage the outbox may be a standby that lacks the latest. */
     public void opened(String id) {
         byQueue.clear();
         outboxId = id;
     }
 
-    /** For a queue's name, or a backlog's label. */
+    /** Gives the key of the backlog that a queue's name or a backlog's label means, and begins one if need be. */
     public Future<String> keyOf(Outbox outbox, String label) {
         Queue queue = config.queues().find(label);
         if (queue == null) {
@@ -104,7 +104,7 @@ public final class Destinations {
                 : claim(outbox, List.of(queue), new HashMap<>()).compose(claims -> keyOf(outbox, label));
     }
 
-    /** The backlog that was begun for the queue's address, if it has turned out to be a twin. */
+    /** Gives the backlog that was begun for the queue's address, if it has turned out to need merging. */
     public @Nullable String unmergedOf(String label) {
         List<Claim> claims = byQueue.getOrDefault(label, List.of());
         Queue queue = claims.size() < 2 ? null : config.queues().find(label);
@@ -119,7 +119,7 @@ public final class Destinations {
                         .orElse(null);
     }
 
-    /** Rows that no destination has claimed, as are those of format 1, become this gateway's. */
+    /** Describes backlogs. Rows that no destination has claimed, such as those of format 1, become this gateway's. */
     public Future<Map<String, Backlog>> backlogs(Outbox outbox, Collection<String> keys) {
         Map<String, List<Claim>> claims = new HashMap<>();
         Set<Queue> unclear = new HashSet<>();

@@ -2,13 +2,12 @@ package dev.forebay.outbox;
 
 import io.vertx.core.Future;
 import java.time.Instant;
-import java.time.OffsetDateTime;
 import org.jspecify.annotations.Nullable;
 
 /** Pauses, flushes and adopts backlogs for an operator. Every gateway's drain obeys it. */
 public interface DrainControls {
     /** A flush covers the rows up to {@code lastSeq}. The totals are those at its start. */
-    record Start(String queue, long lastSeq, OffsetDateTime at, long requeued, long duplicates) {}
+    record Start(String queue, long lastSeq, Instant at, long requeued, long duplicates) {}
 
     /** It differs from one reading to the next while a flush moves. {@code firstSeq} is null once no row waits. */
     record Headway(@Nullable Long firstSeq, long requeued) {}
@@ -18,7 +17,7 @@ public interface DrainControls {
     /** Without {@code more}, the rows that are {@code left} are in doubt. */
     record Adoption(long moved, boolean more, long left) {}
 
-    /** A batch that is already open still goes to Redis. */
+    /** Stops or resumes the replay. A batch that is already open still goes to Redis. */
     Future<Void> setPaused(String queue, boolean paused);
 
     /** Lets the rows that wait now pass a pause, until {@link #endFlush}. */
@@ -30,6 +29,6 @@ public interface DrainControls {
 
     Future<Results> results(Start flush);
 
-    /** From another destination. Only {@code force} takes the rows that are in doubt. The time is Redis's. */
+    /** Moves a page of another destination's rows to this gateway. Only {@code force} takes the rows that are in doubt. The time is Redis's. */
     Future<Adoption> adopt(Backlog foreign, boolean force, Instant now);
 }

@@ -15,7 +15,7 @@ public interface GroupStore {
     /** A group is {@code limited} while it has more pending rows than it may release. */
     record Size(String group, long pending, boolean limited) {}
 
-    /** Of the groups with pending rows. {@code largest} also has the largest of those that are limited. */
+    /** Counts the groups with pending rows. {@code largest} also has the largest of those that are limited. */
     record Summary(long groups, long limited, List<Size> largest) {
         public static final Summary NONE = new Summary(0, 0, List.of());
     }
@@ -25,10 +25,10 @@ public interface GroupStore {
     /** Without a rate, the configuration's applies again. */
     Future<Void> setRate(Queue queue, String group, @Nullable Rate rate);
 
-    /** It never shortens an earlier hold, but no duration ends one. */
+    /** Keeps the group's rows waiting. It never shortens an earlier hold, but a duration of zero ends it. */
     Future<Void> hold(Queue queue, String group, Duration duration);
 
-    /** Takes time in proportion to the backlog. */
+    /** Gives the {@code most} largest groups, and takes time in proportion to the backlog. */
     Future<Summary> summarize(Queue queue, int most);
 
     /** Deletes what no longer limits any group. */

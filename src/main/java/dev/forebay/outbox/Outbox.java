@@ -2,11 +2,15 @@ package dev.forebay.outbox;
 
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
+import java.time.Instant;
 
 /** One event loop's way into an outbox. Every call has a deadline, and fails with an {@link OutboxFailure}. */
 public interface Outbox {
     /** Connecting takes some eight round trips, and goes on after the call that needed it has given up. */
     long CONNECT_MILLIS = 10_000;
+
+    /** Later than any row's time, and still within what an outbox can store. */
+    Instant END_OF_TIME = Instant.parse("9999-01-01T00:00:00Z");
 
     /** Makes an outbox for the calling event loop. The role names its connections to an operator. */
     interface Factory {

@@ -30,7 +30,20 @@ public interface OutboxRows {
         RETRY,
         /** Also takes expired rows, and exempts every row that it takes from {@code maxAge}. */
         FORCED_RETRY,
-        DISCARD
+        DISCARD;
+
+        /** Gives the states that it changes. A row that the drain moves out of the filter's state must be spared. */
+        public List<RowState> changes(RowFilter filter) {
+            return (this == RETRY ? List.of(RowState.PARKED) : counts())
+                    .stream()
+                            .filter(state -> filter.state() == null || state == filter.state())
+                            .toList();
+        }
+
+        /** Gives the states in which a row counts as changed or skipped. A row that still waits needs no retry. */
+        public List<RowState> counts() {
+            return this == DISCARD ? List.of(RowState.values()) : List.of(RowState.PARKED, RowState.EXPIRED);
+        }
     }
 
     /** {@code next} is where to go on, or null at the end. */
@@ -44,7 +57,7 @@ public interface OutboxRows {
     /** Gives whether the row was changed. */
     Future<Boolean> apply(Action action, RowKey row);
 
-    /** Changes up to {@code limit} rows. A pending row needs no retry, so it does not count as skipped by one. */
+    /** Changes up to {@code limit} of the rows that match. */
     Future<Page> apply(Action action, RowFilter filter, RowKey after, int limit);
 
     /** Deletes up to {@code limit} rows that have been parked or expired for that long, and gives their number. */

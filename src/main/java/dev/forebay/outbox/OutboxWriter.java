@@ -21,8 +21,9 @@ public interface OutboxWriter {
     /** Fails as an insert would, without storing a job. */
     Future<Void> probe();
 
+    /** Stores as many of the rows as keep the backlog within its limit. The timeout is in milliseconds. */
     Future<Stored> insert(String queue, List<NewRow> rows, long maxBacklog, long timeout);
 
-    /** Each job needs its error, and a mark by which a second attempt to park it is ignored. */
+    /** Each job needs its error, and an idempotency key by which a second attempt to park it is ignored. */
     Future<Void> parkDeadLetters(String queue, List<Job> letters);
 }

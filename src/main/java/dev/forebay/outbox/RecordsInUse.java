@@ -7,12 +7,12 @@ import java.util.Set;
 
 /** Says which receipts and idempotency windows in Redis the rows still need. Times are on Redis's clock. */
 public interface RecordsInUse {
-    /** Those of the tokens that some row is in doubt about. */
+    /** Gives those of the tokens that some row is in doubt about. */
     Future<Set<String>> tokens(List<String> tokens);
 
-    /** When the first pending row arrived, or the end of time. A row without a skew gets this one. */
+    /** Gives when the first pending row arrived, or the end of time. A row without a skew gets this one. */
     Future<Long> firstArrival(String queue, long skew);
 
-    /** The places in the list of those windows that a row may yet be judged by. */
+    /** Gives the places in the list of the windows that a row may yet be judged by. */
     Future<Set<Integer>> windows(String queue, long skew, List<IdempotencyWindow> windows);
 }

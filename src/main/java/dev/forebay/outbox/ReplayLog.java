@@ -34,23 +34,22 @@ public interface ReplayLog {
     Future<Position> read(String key);
 
     /**
-     * Empty if the queue has changed since that revision, so that the rows must be read again. Without a revision it
-     * opens whatever has changed, and the rows must be read afterwards.
+     * Takes the lock and commits a batch. It is empty if the backlog has changed since that revision, so that the rows must be read again. Without a revision it opens in spite of changes, and the rows must be read afterwards. A batch that {@code onlySettles} rows in doubt passes a pause.
      */
     Future<Optional<Batch>> open(
             Queue queue, String key, @Nullable Long revision, boolean onlySettles, List<Long> rows);
 
     /**
-     * Whether a batch that was found open is so for good. A commit that timed out can be seen before a standby has it,
+     * Says whether a batch that was found open is durably so. A commit that timed out can be seen before a standby has it,
      * and Redis must keep the results of the batch before, in case a failover opens that one again.
      */
     Future<Boolean> confirm(String key, Batch batch);
 
-    /** Empty if another gateway has closed it. */
+    /** Deletes the rows {@code taken}, of which {@code requeued} were no duplicates. Empty if it was closed before. */
     Future<Optional<Position>> close(
             Queue queue, String key, Batch batch, List<Long> taken, int requeued, List<Kept> kept);
 
-    /** Lifts a batch that is still open above the number that Redis holds. */
+    /** Lifts a batch that is still open above the number that Redis has. */
     Future<Void> renumber(String key, Batch batch, long highestInRedis);
 
     /** Expires rows without asking Redis, where it is certain that they are not there. Gives their number. */
@@ -64,9 +63,9 @@ public interface ReplayLog {
 
     Future<Void> renewLock(String key);
 
-    /** Gives up the lease of one queue, or of all. */
+    /** Gives up the lock of one backlog, or without a key of all. */
     Future<Void> releaseLock(@Nullable String key);
 
-    /** From the same destination. Gives whether more may be left. */
+    /** Moves a page of an unmerged backlog's rows into the queue's own. Gives whether more may be left. */
     Future<Boolean> merge(Backlog unmerged);
 }

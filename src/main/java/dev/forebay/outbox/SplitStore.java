@@ -12,16 +12,16 @@ public interface SplitStore {
 
     Future<List<Split>> all();
 
-    /** Empty if there are too many. */
-    Future<Optional<Split>> open(String id, String queue, String filter, Duration lease, Duration drainTimeout);
+    /** Gives the new split, or nothing if there are too many. */
+    Future<Optional<Split>> open(String id, String queue, String filter, Duration ttl, Duration drainTimeout);
 
-    /** Empty if it is too late, or someone has ended it and this is no {@code resume}. */
+    /** Gives nothing if it is too late, or if someone has ended the split and this is no {@code resume}. */
     Future<Optional<Split>> renew(String id, boolean resume);
 
-    /** Empty if there is no such split. */
+    /** Gives nothing if there is no such split. */
     Future<Optional<Split>> end(String id, boolean returnNow);
 
-    /** Gives whether it is past being taken up again, so that its jobs may return. */
+    /** Gives whether the split can no longer be resumed, so that its jobs may return. */
     Future<Boolean> beginReturn(String id);
 
     Future<Void> delete(String id);

@@ -25,9 +25,9 @@ public final class Migrator {
 
     /** Gives the schema's version. Where that is current, it needs no right but to read it. */
     public Future<Integer> migrate() {
-        return postgres.run("has-migrations", Tuple.tuple())
-                .compose(found -> found.iterator().next().getBoolean(0)
-                        ? postgres.run("schema-version", Tuple.tuple()).map(Migrator::version)
+        return postgres.run("has-migrations")
+                .compose(found -> Values.only(found).getBoolean("has_migrations")
+                        ? postgres.run("schema-version").map(Migrator::version)
                         : Future.succeededFuture(0))
                 .compose(version -> version >= LATEST ? Future.succeededFuture(version) : migrateUnderLock());
     }
@@ -66,6 +66,6 @@ public final class Migrator {
     }
 
     private static int version(RowSet<Row> rows) {
-        return rows.iterator().next().getInteger(0);
+        return Values.only(rows).getInteger("version");
     }
 }

@@ -7,7 +7,6 @@ import dev.forebay.outbox.Backlog;
 import dev.forebay.outbox.DestinationStore;
 import io.vertx.core.Future;
 import io.vertx.sqlclient.Row;
-import io.vertx.sqlclient.Tuple;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
@@ -15,14 +14,14 @@ import java.util.stream.Collectors;
 record PostgresDestinations(PostgresOutbox outbox) implements DestinationStore {
     @Override
     public Future<Server> recall(String address) {
-        return outbox.run("destinations/recall-server", Tuple.of(address, JobIds.fresh(System.currentTimeMillis())))
-                .map(rows -> rows.iterator().next())
+        return outbox.run("destinations/recall-server", address, JobIds.fresh(System.currentTimeMillis()))
+                .map(Values::only)
                 .map(row -> new Server(List.of(row.getArrayOfStrings("ids")), row.getBoolean("is_confirmed")));
     }
 
     @Override
     public Future<Void> confirm(String address, List<String> ids) {
-        return outbox.run("destinations/confirm-server", Tuple.of(address, ids.toArray(String[]::new)))
+        return outbox.run("destinations/confirm-server", address, ids.toArray(String[]::new))
                 .mapEmpty();
     }
 
@@ -34,7 +33,7 @@ record PostgresDestinations(PostgresOutbox outbox) implements DestinationStore {
                 .put("target", one.target())
                 .put("address", one.address())
                 .putPOJO("servers", one.servers()));
-        return outbox.run("destinations/claim", Tuple.of(json.toString()))
+        return outbox.run("destinations/claim", json.toString())
                 .map(rows -> rows.stream()
                         .collect(Collectors.groupingBy(
                                 row -> row.getString("queue"),

@@ -4,75 +4,72 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.forebay.base.Json;
 import dev.forebay.config.yaml.Rate;
 import dev.forebay.outbox.GroupStore;
-import dev.forebay.outbox.postgres.connection.Postgres;
 import dev.forebay.queue.Queue;
 import dev.forebay.queue.ReleaseConfig;
 import io.vertx.core.Future;
 import io.vertx.sqlclient.Row;
-import io.vertx.sqlclient.Tuple;
 import java.time.Duration;
+import java.time.OffsetDateTime;
 import java.util.List;
+import java.util.WeakHashMap;
 import org.jspecify.annotations.Nullable;
 
-record PostgresGroups(PostgresOutbox outbox) implements GroupStore {
+/** {@code written} keeps each configuration's limits as JSON, since every batch sends them. */
+record PostgresGroups(PostgresOutbox outbox, WeakHashMap<ReleaseConfig.Groups, String> written) implements GroupStore {
     @Override
     public Future<Limit> read(Queue queue, String group) {
-        return outbox.runOnQueue("groups/read", Tuple.of(queue.name(), group, limitsOf(queue)))
+        return outbox.runOnQueue("groups/read", queue.name(), group, limitsOf(queue))
                 .map(rows -> {
-                    Row row = rows.iterator().next();
+                    Row row = Values.only(rows);
+                    Long max = row.getLong("rate_max");
+                    OffsetDateTime heldUntil = row.getOffsetDateTime("held_until");
                     return new Limit(
-                            row.getValue(0) == null
-                                    ? null
-                                    : new Rate(row.getLong(0), Duration.ofMillis(row.getLong(1))),
-                            row.getValue(2) == null
-                                    ? null
-                                    : row.getOffsetDateTime(2).toInstant());
+                            max == null ? null : new Rate(max, Duration.ofMillis(row.getLong("rate_millis"))),
+                            heldUntil == null ? null : heldUntil.toInstant());
                 });
     }
 
     @Override
     public Future<Void> setRate(Queue queue, String group, @Nullable Rate rate) {
-        return outbox.runOnQueue(
-                        "groups/set-rate",
-                        Tuple.of(
-                                queue.name(),
-                                group,
-                                rate == null ? null : rate.max(),
-                                rate == null ? null : rate.duration().toMillis()))
+        Long max = rate == null ? null : rate.max();
+        Duration span = rate == null ? null : rate.duration();
+        return outbox.runOnQueue("groups/set-rate", queue.name(), group, max, span)
                 .mapEmpty();
     }
 
     @Override
     public Future<Void> hold(Queue queue, String group, Duration duration) {
-        return outbox.runOnQueue("groups/hold", Tuple.of(queue.name(), group, duration.toMillis()))
-                .mapEmpty();
+        return outbox.runOnQueue("groups/hold", queue.name(), group, duration).mapEmpty();
     }
 
     @Override
     public Future<Summary> summarize(Queue queue, int most) {
-        return outbox.runOnQueue("groups/census", Tuple.of(queue.name(), limitsOf(queue), most), Postgres.SEARCH_MILLIS)
+        return outbox.searchOnQueue("groups/summarize", queue.name(), limitsOf(queue), most)
                 .map(rows -> {
                     List<Size> largest = rows.stream()
-                            .map(row -> new Size(row.getString(0), row.getLong(1), row.getBoolean(2)))
+                            .map(row -> new Size(
+                                    row.getString("group_id"), row.getLong("pending"), row.getBoolean("is_limited")))
                             .toList();
                     return rows.stream()
                             .findFirst()
-                            .map(row -> new Summary(row.getLong(3), row.getLong(4), largest))
+                            .map(row -> new Summary(row.getLong("all_groups"), row.getLong("limited_groups"), largest))
                             .orElse(Summary.NONE);
                 });
     }
 
     @Override
     public Future<Void> sweep() {
-        return outbox.run("groups/sweep", Tuple.tuple(), Postgres.SEARCH_MILLIS).mapEmpty();
+        return outbox.search("groups/sweep").mapEmpty();
     }
 
-    /** As the SQL function {@code group_limit} takes them. Null for a queue without groups. */
-    static @Nullable String limitsOf(Queue queue) {
+    /** Gives the limits as the SQL function {@code group_limit} takes them, or null for a queue without groups. */
+    @Nullable
+    String limitsOf(Queue queue) {
         ReleaseConfig.Groups groups = queue.config().release().groups();
-        if (groups == null) {
-            return null;
-        }
+        return groups == null ? null : written.computeIfAbsent(groups, PostgresGroups::write);
+    }
+
+    private static String write(ReleaseConfig.Groups groups) {
         ObjectNode limits = Json.object();
         if (groups.rateLimit() != null) {
             put(limits, "all", groups.rateLimit());

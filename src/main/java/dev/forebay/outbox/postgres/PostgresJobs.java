@@ -1,5 +1,8 @@
 package dev.forebay.outbox.postgres;
 
+import static dev.forebay.outbox.postgres.Values.millis;
+import static java.util.stream.Collectors.groupingBy;
+
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.fasterxml.jackson.databind.util.RawValue;
 import dev.forebay.base.Json;
@@ -11,14 +14,12 @@ import dev.forebay.job.JobPage;
 import dev.forebay.job.Status;
 import dev.forebay.outbox.DeferredJobs;
 import dev.forebay.outbox.RowState;
-import dev.forebay.outbox.postgres.connection.Postgres;
 import io.vertx.core.Future;
 import io.vertx.sqlclient.Row;
-import io.vertx.sqlclient.Tuple;
 import java.time.Instant;
 import java.time.OffsetDateTime;
-import java.time.ZoneOffset;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.SortedMap;
 import java.util.TreeMap;
@@ -26,139 +27,119 @@ import org.jspecify.annotations.Nullable;
 
 record PostgresJobs(PostgresOutbox outbox) implements DeferredJobs {
     @Override
+    public Future<Rows> rowsOf(String queue, String id) {
+        return outbox.runOnQueue("rows-of-job", queue, id).map(rows -> {
+            Map<String, List<Row>> byRelation = rows.stream().collect(groupingBy(row -> row.getString("relation")));
+            List<Row> own = byRelation.getOrDefault("own", List.of());
+            return new Rows(
+                    own.stream().map(PostgresJobs::entryOf).toList(),
+                    byRelation.containsKey("unmerged"),
+                    byRelation.containsKey("foreign"));
+        });
+    }
+
+    @Override
     public Future<Optional<FoundJob>> find(String queue, String id, Rows found) {
-        if (found.entries().isEmpty()) {
-            return Future.succeededFuture(Optional.empty());
-        }
-        return outbox.runOnQueue("find-job", Tuple.of(queue, id, arrivalsOf(found)))
+        return outbox.runOnQueue("find-job", queue, id, arrivalsOf(found))
                 .map(rows -> rows.stream().findFirst().map(PostgresJobs::describe));
     }
 
     @Override
-    public Future<Rows> rowsOf(String queue, String id) {
-        return outbox.runOnQueue("rows-of-job", Tuple.of(queue, id))
-                .map(rows -> new Rows(
-                        rows.stream()
-                                .filter(row -> row.getString(5).equals("own"))
-                                .map(PostgresJobs::entryOf)
-                                .toList(),
-                        rows.stream().anyMatch(row -> row.getString(5).equals("twin")),
-                        rows.stream().anyMatch(row -> row.getString(5).equals("foreign"))));
-    }
-
-    @Override
-    public Future<Deletion> cancel(String queue, String id, Rows found, boolean evenIfItMayRepeat) {
-        if (found.entries().isEmpty()) {
-            return Future.succeededFuture(new Deletion(false, false, false));
-        }
-        return outbox.runOnQueue("cancel-job", Tuple.of(queue, id, arrivalsOf(found), evenIfItMayRepeat))
-                .map(rows -> {
-                    Row row = rows.iterator().next();
-                    return new Deletion(isBlocked(row), row.getBoolean(1), Boolean.TRUE.equals(row.getBoolean(2)));
-                });
+    public Future<Effect> cancel(String queue, String id, Rows found, boolean evenIfItMayRepeat) {
+        return outbox.runOnQueue("cancel-job", queue, id, arrivalsOf(found), evenIfItMayRepeat)
+                .map(rows -> effectOf(Values.only(rows)));
     }
 
     @Override
     public Future<Void> confirmDeletions() {
-        return outbox.run("probe", Tuple.tuple()).mapEmpty();
+        return outbox.run("probe").mapEmpty();
     }
 
     @Override
     public Future<Alteration> change(String queue, String id, Rows found, Change change, Instant now) {
-        if (found.entries().isEmpty()) {
-            return Future.succeededFuture(new Alteration(false, false, false, false));
-        }
         Integer priority = change.kind() == Change.Kind.PRIORITY ? change.priority() : null;
-        return outbox.runOnQueue(
-                        "change-job",
-                        Tuple.of(queue, id, arrivalsOf(found), priority, change.lifo(), now.atOffset(ZoneOffset.UTC)))
-                .map(rows -> {
-                    Row row = rows.iterator().next();
-                    return new Alteration(
-                            isBlocked(row),
-                            row.getBoolean(1),
-                            Boolean.TRUE.equals(row.getBoolean(2)),
-                            Boolean.TRUE.equals(row.getBoolean(3)));
-                });
+        return outbox.runOnQueue("change-job", queue, id, arrivalsOf(found), priority, change.lifo(), now)
+                .map(Values::only)
+                .map(row -> new Alteration(effectOf(row), row.getBoolean("was_delayed")));
     }
 
     @Override
-    public Future<JobPage> list(String queue, List<RowState> states, @Nullable String group, long afterSeq, int limit) {
-        String[] labels = states.stream().map(RowState::label).toArray(String[]::new);
-        return outbox.runOnQueue(
-                        "list-jobs", Tuple.of(queue, labels, group, afterSeq, limit + 1), Postgres.SEARCH_MILLIS)
+    public Future<JobPage> list(String queue, RowState state, @Nullable String group, long afterSeq, int limit) {
+        return outbox.searchOnQueue("list-jobs", queue, state, group, afterSeq, limit + 1)
                 .map(found -> {
                     List<Row> rows = found.stream().limit(limit).toList();
-                    return new JobPage(
-                            rows.stream().map(PostgresJobs::listed).toList(),
-                            found.size() > limit
-                                    ? rows.get(limit - 1).getLong(0).toString()
-                                    : null);
+                    String next = found.size() > limit
+                            ? rows.get(limit - 1).getLong("seq").toString()
+                            : null;
+                    return new JobPage(rows.stream().map(PostgresJobs::listed).toList(), next);
                 });
     }
 
     @Override
     public Future<Counts> count(String queue, @Nullable String group) {
-        return outbox.runOnQueue("count-by-priority", Tuple.of(queue, group, MOST_PRIORITIES), Postgres.SEARCH_MILLIS)
+        return outbox.searchOnQueue("count-by-priority", queue, group, MOST_PRIORITIES)
                 .map(rows -> {
                     SortedMap<Integer, Long> byPriority = new TreeMap<>();
                     long scheduled = 0;
                     for (Row row : rows) {
-                        if (row.getValue(0) == null) {
-                            scheduled = row.getLong(1);
+                        if (row.getValue("priority") == null) {
+                            scheduled = row.getLong("jobs");
                         } else {
-                            byPriority.put(row.getInteger(0), row.getLong(1));
+                            byPriority.put(row.getInteger("priority"), row.getLong("jobs"));
                         }
                     }
                     return new Counts(byPriority, scheduled);
                 });
     }
 
-    /** Rows that have all gone since they were read may be in another backlog now, so they must be read again. */
-    private static boolean isBlocked(Row result) {
-        return result.getBoolean(0) || result.getValue(2) == null;
+    private static Effect effectOf(Row result) {
+        Effect ifApplied = result.getBoolean("may_repeat") ? Effect.APPLIED_TO_POSSIBLE_REPEAT : Effect.APPLIED;
+        return result.getBoolean("is_blocked") ? Effect.BLOCKED : ifApplied;
     }
 
-    private static OffsetDateTime[] arrivalsOf(Rows rows) {
-        return rows.entries().stream().map(Entry::arrivedAt).toArray(OffsetDateTime[]::new);
+    private static Object arrivalsOf(Rows rows) {
+        return Values.column(rows.entries(), OffsetDateTime[]::new, Entry::arrivedAt);
     }
 
     private static Entry entryOf(Row row) {
-        OffsetDateTime at = row.getOffsetDateTime(0);
-        if (row.getString(1) == null) {
-            return new Entry(at, null);
+        OffsetDateTime at = row.getOffsetDateTime("arrived_at");
+        if (row.getString("dedup_key") == null) {
+            return new Entry(at.toInstant(), null);
         }
-        IdempotencyKey mark = new IdempotencyKey(row.getString(1), PostgresSelector.millis(row.getOffsetDateTime(2)));
-        return new Entry(at, new Keyed(mark, PostgresSelector.millis(at), row.getLong(3), row.getBoolean(4)));
+        IdempotencyKey key =
+                new IdempotencyKey(row.getString("dedup_key"), millis(row.getOffsetDateTime("dedup_until")));
+        return new Entry(
+                at.toInstant(), new Keyed(key, millis(at), row.getLong("skew"), row.getBoolean("has_keys_id")));
     }
 
     private static FoundJob describe(Row row) {
-        JobOptions options = JobOptions.restore(row.getString(4));
+        JobOptions options = JobOptions.restore(row.getString("opts"));
+        long timestamp = options.timestampOr(millis(row.getOffsetDateTime("arrived_at")));
         ObjectNode details = Json.object()
-                .put("name", row.getString(2))
-                .putRawValue("data", new RawValue(row.getBuffer(3).toString()))
-                .put("timestamp", options.timestampOr(PostgresSelector.millis(row.getOffsetDateTime(5))))
+                .put("name", row.getString("name"))
+                .putRawValue("data", new RawValue(row.getBuffer("data").toString()))
+                .put("timestamp", timestamp)
                 .put("delay", options.delay())
                 .put("priority", options.priority());
-        if (row.getString(1) != null) {
-            details.put("reason", row.getString(1));
+        if (row.getString("reason") != null) {
+            details.put("reason", row.getString("reason"));
         }
-        String state = row.getString(0);
         if (options.names().contains("group")) {
             details.put("group", options.group());
         }
+        String state = row.getString("state");
         boolean waits = state.equals(RowState.PENDING.label()) || state.equals(RowState.SCHEDULED.label());
         return new FoundJob(waits ? Status.DEFERRED.label() : state, details);
     }
 
     private static JobPage.Entry listed(Row row) {
         return new JobPage.Entry(
-                row.getString(1),
-                row.getString(2),
-                row.getInteger(3),
-                row.getString(4),
-                PostgresSelector.millis(row.getOffsetDateTime(5)),
+                row.getString("job_id"),
+                row.getString("name"),
+                row.getInteger("priority"),
+                row.getString("group_id"),
+                millis(row.getOffsetDateTime("arrived_at")),
                 true,
-                row.getString(6));
+                row.getString("reason"));
     }
 }

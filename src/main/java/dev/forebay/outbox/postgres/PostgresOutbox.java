@@ -28,7 +28,9 @@ import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
+import java.util.WeakHashMap;
 import java.util.function.BiFunction;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** One event loop's way into the outbox's tables. It sends nothing before they have been migrated. */
@@ -36,9 +38,12 @@ public final class PostgresOutbox implements Outbox {
     /** How many rows one statement moves to another backlog. */
     static final int MOVED_AT_ONCE = 5000;
 
+    private static final long SEARCH_MILLIS = 10_000;
+
+    final Destinations destinations;
     private final String lockOwner = UUID.randomUUID().toString();
     private final Postgres postgres;
-    private final Destinations destinations;
+    private final PostgresGroups groups = new PostgresGroups(this, new WeakHashMap<>());
 
     private PostgresOutbox(Postgres postgres, Destinations destinations) {
         this.postgres = postgres;
@@ -54,8 +59,8 @@ public final class PostgresOutbox implements Outbox {
     public Future<Void> open() {
         return new Migrator(postgres)
                 .migrate()
-                .compose(version -> postgres.run("destinations/identity", Tuple.tuple()))
-                .onSuccess(rows -> destinations.opened(rows.iterator().next().getString(0)))
+                .compose(version -> postgres.run("destinations/identity"))
+                .onSuccess(rows -> destinations.opened(Values.only(rows).getString("id")))
                 .mapEmpty();
     }
 
@@ -71,7 +76,7 @@ public final class PostgresOutbox implements Outbox {
 
     @Override
     public boolean isOpen() {
-        return !id().isEmpty();
+        return !destinations.outboxId().isEmpty();
     }
 
     @Override
@@ -86,12 +91,12 @@ public final class PostgresOutbox implements Outbox {
 
     @Override
     public ReplayLog replayLog() {
-        return new PostgresReplayLog(this, lockOwner);
+        return new PostgresReplayLog(this, groups, lockOwner);
     }
 
     @Override
     public BatchSelector selector() {
-        return new PostgresSelector(this, () -> 0);
+        return new PostgresSelector(this, groups, () -> 0);
     }
 
     @Override
@@ -111,7 +116,7 @@ public final class PostgresOutbox implements Outbox {
 
     @Override
     public GroupStore groups() {
-        return new PostgresGroups(this);
+        return groups;
     }
 
     @Override
@@ -129,48 +134,50 @@ public final class PostgresOutbox implements Outbox {
         return new PostgresDestinations(this);
     }
 
-    String id() {
-        return destinations.outboxId();
-    }
-
     long timeout() {
         return postgres.timeout();
     }
 
-    Future<RowSet<Row>> run(String statement, Tuple arguments) {
-        return run(statement, arguments, timeout());
+    Future<RowSet<Row>> run(String statement, @Nullable Object... arguments) {
+        return runWithin(timeout(), statement, arguments);
     }
 
-    Future<RowSet<Row>> run(String statement, Tuple arguments, long timeout) {
-        return isOpen()
-                ? postgres.run(statement, arguments, timeout)
-                : Future.failedFuture(new OutboxFailure("not reached yet", false, false));
+    /** As {@link #run}, with the time to read a deep backlog. */
+    Future<RowSet<Row>> search(String statement, @Nullable Object... arguments) {
+        return runWithin(SEARCH_MILLIS, statement, arguments);
     }
 
-    Future<RowSet<Row>> runOnQueue(String statement, Tuple arguments) {
-        return runOnQueue(statement, arguments, timeout());
+    Future<RowSet<Row>> runWithin(long timeout, String statement, @Nullable Object... arguments) {
+        return send(timeout, statement, Tuple.tuple(), arguments);
     }
 
-    /** The first argument names a queue or a backlog, and the statement gets that backlog's key in its place. */
-    Future<RowSet<Row>> runOnQueue(String statement, Tuple arguments, long timeout) {
+    Future<RowSet<Row>> runOnQueue(String statement, String queue, @Nullable Object... others) {
+        return onQueue(timeout(), statement, queue, Tuple::of, others);
+    }
+
+    Future<RowSet<Row>> searchOnQueue(String statement, String queue, @Nullable Object... others) {
+        return onQueue(SEARCH_MILLIS, statement, queue, Tuple::of, others);
+    }
+
+    /** Finds the key of the queue's backlog, from which the statement's first parameters are made. */
+    Future<RowSet<Row>> onQueue(
+            long timeout, String statement, String queue, Function<String, Tuple> first, @Nullable Object... others) {
         long deadline = Deadline.now() + timeout;
-        return keyOf(arguments.getString(0)).compose(key -> {
-            Tuple withKey = Tuple.of(key);
-            for (int i = 1; i < arguments.size(); i++) {
-                withKey.addValue(arguments.getValue(i));
-            }
-            return run(statement, withKey, deadline - Deadline.now());
-        });
+        return keyOf(queue).compose(key -> send(deadline - Deadline.now(), statement, first.apply(key), others));
     }
 
-    /** For a queue's name, or a backlog's label. */
+    private Future<RowSet<Row>> send(long timeout, String statement, Tuple parameters, @Nullable Object... more) {
+        if (!isOpen()) {
+            return Future.failedFuture(new OutboxFailure("not reached yet", false, false));
+        }
+        for (Object value : more) {
+            parameters.addValue(Values.parameter(value));
+        }
+        return postgres.run(statement, parameters, timeout);
+    }
+
     Future<String> keyOf(String label) {
         return destinations.keyOf(this, label);
-    }
-
-    @Nullable
-    String unmergedOf(String label) {
-        return destinations.unmergedOf(label);
     }
 
     /** Reads each row together with the backlog that its column {@code queue} names. */

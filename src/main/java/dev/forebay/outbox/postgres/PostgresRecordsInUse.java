@@ -1,38 +1,36 @@
 package dev.forebay.outbox.postgres;
 
+import static dev.forebay.outbox.postgres.Values.column;
+import static java.util.stream.Collectors.toSet;
+
 import dev.forebay.job.IdempotencyWindow;
 import dev.forebay.job.UnconfirmedWrite;
 import dev.forebay.outbox.RecordsInUse;
 import io.vertx.core.Future;
-import io.vertx.sqlclient.Tuple;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;
-import java.util.stream.Collectors;
 
 record PostgresRecordsInUse(PostgresOutbox outbox) implements RecordsInUse {
     @Override
     public Future<Set<String>> tokens(List<String> tokens) {
-        return outbox.run("named-tokens", Tuple.tuple().addArrayOfString(tokens.toArray(String[]::new)))
-                .map(rows -> rows.stream().map(row -> row.getString(0)).collect(Collectors.toSet()));
+        return outbox.run("named-tokens", column(tokens, String[]::new, token -> token))
+                .map(rows -> rows.stream().map(row -> row.getString("token")).collect(toSet()));
     }
 
     @Override
     public Future<Long> firstArrival(String queue, long skew) {
-        return outbox.runOnQueue("first-arrival", Tuple.of(queue, skew))
-                .map(rows -> Objects.requireNonNullElse(rows.iterator().next().getLong(0), Long.MAX_VALUE));
+        return outbox.runOnQueue("first-arrival", queue, skew)
+                .map(rows -> Objects.requireNonNullElse(Values.only(rows).getLong("first_arrival"), Long.MAX_VALUE));
     }
 
     @Override
     public Future<Set<Integer>> windows(String queue, long skew, List<IdempotencyWindow> windows) {
-        Tuple arguments = Tuple.of(
-                queue,
-                skew,
-                windows.stream().map(window -> window.mark().key()).toArray(String[]::new),
-                windows.stream().map(window -> window.mark().until()).toArray(Long[]::new),
-                windows.stream().map(IdempotencyWindow::length).toArray(Long[]::new),
-                UnconfirmedWrite.RECEIPT_GRACE.toMillis());
-        return outbox.runOnQueue("needed-marks", arguments)
-                .map(rows -> rows.stream().map(row -> row.getInteger(0) - 1).collect(Collectors.toSet()));
+        Object keys = column(windows, String[]::new, window -> window.mark().key());
+        Object ends = column(windows, Long[]::new, window -> window.mark().until());
+        Object lengths = column(windows, Long[]::new, IdempotencyWindow::length);
+        return outbox.runOnQueue("needed-windows", queue, skew, keys, ends, lengths, UnconfirmedWrite.RECEIPT_GRACE)
+                .map(rows ->
+                        rows.stream().map(row -> row.getInteger("place") - 1).collect(toSet()));
     }
 }

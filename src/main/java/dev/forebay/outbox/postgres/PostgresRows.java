@@ -1,5 +1,6 @@
 package dev.forebay.outbox.postgres;
 
+import static dev.forebay.outbox.postgres.Values.column;
 import static java.util.Objects.requireNonNull;
 
 import dev.forebay.outbox.Backlog;
@@ -7,96 +8,73 @@ import dev.forebay.outbox.OutboxRows;
 import dev.forebay.outbox.RowFilter;
 import dev.forebay.outbox.RowKey;
 import dev.forebay.outbox.RowState;
-import dev.forebay.outbox.postgres.connection.Postgres;
 import io.vertx.core.Future;
 import io.vertx.sqlclient.Row;
 import io.vertx.sqlclient.RowSet;
-import io.vertx.sqlclient.Tuple;
 import java.time.Duration;
 import java.time.Instant;
-import java.time.ZoneOffset;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 record PostgresRows(PostgresOutbox outbox) implements OutboxRows {
-    private static final List<RowState> KEPT = List.of(RowState.PARKED, RowState.EXPIRED);
-
     @Override
     public Future<List<Summary>> list(RowFilter filter, RowKey after, int limit) {
-        return argumentsOf(filter, after, limit)
-                .compose(arguments -> outbox.run("list-rows", arguments, Postgres.SEARCH_MILLIS))
-                .compose(rows -> outbox.withBacklogs(rows, PostgresRows::summary));
+        return search("list-rows", filter, after, limit)
+                .compose(rows -> outbox.withBacklogs(rows, PostgresRows::summaryOf));
     }
 
     @Override
     public Future<List<Whole>> read(List<RowKey> keys) {
-        Long[] seqs = keys.stream().map(RowKey::seq).toArray(Long[]::new);
+        Object seqs = column(keys, Long[]::new, RowKey::seq);
         return Future.all(keys.stream().map(key -> outbox.keyOf(key.queue())).toList())
-                .compose(backlogs -> outbox.run(
-                        "read-rows",
-                        Tuple.tuple()
-                                .addArrayOfString(backlogs.<String>list().toArray(String[]::new))
-                                .addArrayOfLong(seqs),
-                        Postgres.SEARCH_MILLIS))
-                .compose(rows -> outbox.withBacklogs(
-                        rows,
-                        (backlog, row) -> new Whole(
-                                summary(backlog, row),
-                                row.getString(9),
-                                row.getBuffer(10).toString(),
-                                row.getString(11))));
+                .compose(backlogs -> outbox.search("read-rows", backlogs.list().toArray(String[]::new), seqs))
+                .compose(rows -> outbox.withBacklogs(rows, PostgresRows::wholeOf));
     }
 
     @Override
     public Future<Boolean> apply(Action action, RowKey row) {
         return outbox.keyOf(row.queue())
-                .compose(key -> change(action, statesFor(action), key, List.of(row.seq())))
+                .compose(key -> change(action, action.changes(RowFilter.ALL), key, List.of(row.seq())))
                 .map(changed -> changed > 0);
     }
 
     @Override
     public Future<Page> apply(Action action, RowFilter filter, RowKey after, int limit) {
-        // A row that the drain moves out of the filter's state meanwhile must be spared.
-        List<RowState> states = statesFor(action).stream()
-                .filter(state -> filter.state() == null || state == filter.state())
-                .toList();
-        return argumentsOf(filter, after, limit)
-                .map(arguments -> arguments
-                        .addArrayOfString(labels(action == Action.DISCARD ? List.of(RowState.values()) : KEPT))
-                        .addArrayOfString(labels(states)))
-                .compose(arguments -> outbox.run("select-changeable", arguments, Postgres.SEARCH_MILLIS))
-                .compose(found -> {
-                    Row page = found.iterator().next();
-                    String[] queues = page.getArrayOfStrings(0);
-                    Long[] seqs = page.getArrayOfLongs(1);
+        List<RowState> states = action.changes(filter);
+        return search("select-changeable", filter, after, limit, labels(action.counts()), labels(states))
+                .map(Values::only)
+                .compose(page -> {
+                    String[] queues = page.getArrayOfStrings("queues");
+                    Long[] seqs = page.getArrayOfLongs("seqs");
+                    long seen = page.getLong("skipped") + seqs.length;
                     Future<RowKey> last = seqs.length == limit
                             ? rowKeyOf(queues[limit - 1], seqs[limit - 1])
                             : Future.succeededFuture();
                     return last.compose(next -> changeByQueue(action, states, queues, seqs)
-                            .map(changed -> new Page(changed, page.getLong(2) + seqs.length - changed, next)));
+                            .map(changed -> new Page(changed, seen - changed, next)));
                 });
     }
 
     @Override
     public Future<Integer> purge(String queue, RowState state, Duration keptFor, int limit) {
-        return outbox.runOnQueue(
-                        "purge-rows", Tuple.of(queue, state.label(), keptFor.toMillis(), limit), Postgres.SEARCH_MILLIS)
-                .map(RowSet::rowCount);
+        return outbox.searchOnQueue("purge-rows", queue, state, keptFor, limit).map(RowSet::rowCount);
     }
 
-    private static Summary summary(Backlog backlog, Row row) {
-        return new Summary(
-                new RowKey(backlog.label(), row.getLong(1)),
-                RowState.valueOf(row.getString(2).toUpperCase(Locale.ROOT)),
-                row.getString(3),
-                row.getString(4),
-                row.getString(5),
-                row.getInteger(6),
-                Instant.ofEpochMilli(PostgresSelector.millis(row.getOffsetDateTime(7))),
-                row.getBoolean(8));
+    /** Runs a statement whose first parameters are a filter and a cursor, as in list-rows.sql. */
+    private Future<RowSet<Row>> search(String statement, RowFilter filter, RowKey after, Object... others) {
+        Future<String> backlog = filter.queue() == null ? Future.succeededFuture() : outbox.keyOf(filter.queue());
+        return backlog.compose(key -> outbox.keyOf(after.queue()).compose(afterKey -> {
+            List<@Nullable Object> arguments = new ArrayList<>(Arrays.asList(
+                    key, filter.state(), filter.id(), filter.name(), filter.reason(), filter.arrivedBefore()));
+            arguments.addAll(List.of(afterKey, after.seq()));
+            arguments.addAll(List.of(others));
+            return outbox.search(statement, arguments.toArray());
+        }));
     }
 
     private Future<RowKey> rowKeyOf(String key, long seq) {
@@ -104,7 +82,7 @@ record PostgresRows(PostgresOutbox outbox) implements OutboxRows {
                 .map(backlogs -> new RowKey(requireNonNull(backlogs.get(key)).label(), seq));
     }
 
-    /** One statement per queue, so that none holds one drain's row while it waits for another's. */
+    /** Each backlog gets a statement of its own, so that none locks one row of drains while it waits for another. */
     private Future<Integer> changeByQueue(Action action, List<RowState> states, String[] queues, Long[] seqs) {
         Map<String, List<Long>> byQueue = new LinkedHashMap<>();
         for (int i = 0; i < seqs.length; i++) {
@@ -118,44 +96,32 @@ record PostgresRows(PostgresOutbox outbox) implements OutboxRows {
         return total;
     }
 
-    private Future<Integer> change(Action action, List<RowState> states, String queue, List<Long> seqs) {
-        Tuple arguments = Tuple.of(queue, seqs.toArray(Long[]::new), labels(states));
-        return (action == Action.DISCARD
-                        ? outbox.run("discard-rows", arguments, Postgres.SEARCH_MILLIS)
-                        : outbox.run(
-                                "retry-rows",
-                                arguments.addBoolean(action == Action.FORCED_RETRY),
-                                Postgres.SEARCH_MILLIS))
-                .map(RowSet::rowCount);
+    private Future<Integer> change(Action action, List<RowState> states, String key, List<Long> seqs) {
+        Long[] rows = seqs.toArray(Long[]::new);
+        Future<RowSet<Row>> changed = action == Action.DISCARD
+                ? outbox.search("discard-rows", key, rows, labels(states))
+                : outbox.search("retry-rows", key, rows, labels(states), action == Action.FORCED_RETRY);
+        return changed.map(RowSet::rowCount);
     }
 
-    private static List<RowState> statesFor(Action action) {
-        return switch (action) {
-            case RETRY -> List.of(RowState.PARKED);
-            case FORCED_RETRY -> KEPT;
-            case DISCARD -> List.of(RowState.values());
-        };
+    private static Object labels(List<RowState> states) {
+        return column(states, String[]::new, RowState::label);
     }
 
-    private static String[] labels(List<RowState> states) {
-        return states.stream().map(RowState::label).toArray(String[]::new);
+    private static Whole wholeOf(Backlog backlog, Row row) {
+        String data = row.getBuffer("data").toString();
+        return new Whole(summaryOf(backlog, row), row.getString("opts"), data, row.getString("error"));
     }
 
-    /** The parameters that list-rows.sql and select-changeable.sql share. */
-    private Future<Tuple> argumentsOf(RowFilter filter, RowKey after, int limit) {
-        Future<String> backlog = filter.queue() == null ? Future.succeededFuture() : outbox.keyOf(filter.queue());
-        return backlog.compose(key -> outbox.keyOf(after.queue())
-                .map(afterKey -> Tuple.of(
-                        key,
-                        filter.state() == null ? null : filter.state().label(),
-                        filter.id(),
-                        filter.name(),
-                        filter.reason(),
-                        filter.arrivedBefore() == null
-                                ? null
-                                : filter.arrivedBefore().atOffset(ZoneOffset.UTC),
-                        afterKey,
-                        after.seq(),
-                        limit)));
+    private static Summary summaryOf(Backlog backlog, Row row) {
+        return new Summary(
+                new RowKey(backlog.label(), row.getLong("seq")),
+                RowState.valueOf(row.getString("state").toUpperCase(Locale.ROOT)),
+                row.getString("reason"),
+                row.getString("job_id"),
+                row.getString("name"),
+                row.getInteger("bytes"),
+                Instant.ofEpochMilli(Values.millis(row.getOffsetDateTime("arrived_at"))),
+                row.getBoolean("in_doubt"));
     }
 }

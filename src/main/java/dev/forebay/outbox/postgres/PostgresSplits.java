@@ -5,7 +5,6 @@ import dev.forebay.outbox.Backlog;
 import dev.forebay.outbox.SplitStore;
 import io.vertx.core.Future;
 import io.vertx.sqlclient.Row;
-import io.vertx.sqlclient.Tuple;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
@@ -13,39 +12,35 @@ import java.util.Optional;
 record PostgresSplits(PostgresOutbox outbox) implements SplitStore {
     @Override
     public Future<List<Split>> all() {
-        return outbox.run("splits/list", Tuple.tuple())
-                .compose(rows -> outbox.withBacklogs(rows, PostgresSplits::read));
+        return outbox.run("splits/list").compose(rows -> outbox.withBacklogs(rows, PostgresSplits::read));
     }
 
     @Override
-    public Future<Optional<Split>> open(String id, String queue, String filter, Duration lease, Duration drainTimeout) {
-        return outbox.keyOf(queue)
-                .compose(key -> one(
-                        "splits/open",
-                        Tuple.of(id, key, filter, lease.toMillis(), drainTimeout.toMillis(), MOST_SPLITS)));
+    public Future<Optional<Split>> open(String id, String queue, String filter, Duration ttl, Duration drainTimeout) {
+        return outbox.keyOf(queue).compose(key -> one("splits/open", id, key, filter, ttl, drainTimeout, MOST_SPLITS));
     }
 
     @Override
     public Future<Optional<Split>> renew(String id, boolean resume) {
-        return one("splits/renew", Tuple.of(id, resume));
+        return one("splits/renew", id, resume);
     }
 
     @Override
     public Future<Optional<Split>> end(String id, boolean returnNow) {
-        return one("splits/end", Tuple.of(id, returnNow));
+        return one("splits/end", id, returnNow);
     }
 
     @Override
     public Future<Boolean> beginReturn(String id) {
-        return outbox.run("splits/begin-return", Tuple.of(id)).map(rows -> rows.rowCount() > 0);
+        return outbox.run("splits/begin-return", id).map(rows -> rows.rowCount() > 0);
     }
 
     @Override
     public Future<Void> delete(String id) {
-        return outbox.run("splits/delete", Tuple.of(id)).mapEmpty();
+        return outbox.run("splits/delete", id).mapEmpty();
     }
 
-    private Future<Optional<Split>> one(String statement, Tuple arguments) {
+    private Future<Optional<Split>> one(String statement, Object... arguments) {
         return outbox.run(statement, arguments)
                 .compose(rows -> outbox.withBacklogs(rows, PostgresSplits::read))
                 .map(splits -> splits.stream().findFirst());

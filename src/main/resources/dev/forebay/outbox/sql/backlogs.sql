@@ -1,9 +1,9 @@
--- Each queue's counts, its first pending row with that row's age, whether it is paused, and how long ago its rows were
--- last known to be held by policy alone. Ages are in milliseconds.
-SELECT counts.queue, pending, parked, expired, head.seq,
-       (extract(epoch FROM clock_timestamp() - head.stored_at) * 1000)::bigint, paused, scheduled,
+-- Gives each backlog's counts, its first pending row with that row's age, whether it is paused, and how long ago its
+-- rows were last known to be held by policy alone.
+SELECT counts.queue, pending, parked, expired, head.seq AS head_seq,
+       (extract(epoch FROM clock_timestamp() - head.stored_at) * 1000)::bigint AS head_age_millis, paused, scheduled,
        (extract(epoch FROM clock_timestamp()
-           - coalesce((SELECT held_at FROM forebay.drains WHERE queue = counts.queue), 'epoch')) * 1000)::bigint
+           - coalesce((SELECT held_at FROM forebay.drains WHERE queue = counts.queue), 'epoch')) * 1000)::bigint AS held_millis_ago
 FROM (
     SELECT queue, sum(pending)::bigint AS pending, sum(parked)::bigint AS parked, sum(expired)::bigint AS expired,
            sum(scheduled)::bigint AS scheduled, bool_or(paused) AS paused

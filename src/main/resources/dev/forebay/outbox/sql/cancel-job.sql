@@ -1,5 +1,6 @@
--- Deletes all rows of a job that arrived at the times $3, or none if any may be on its way to Redis. Unless $4, none either if
--- the id is one that an earlier job in Redis may share. Taking the drain's row orders this against every batch.
+-- Deletes all rows of a job: those in the backlog $1 with the id $2 that arrived at the times $3. It deletes none if
+-- any may be on its way to Redis, or, unless $4, if an earlier job in Redis may share the id.
+-- Locking the backlog's row in drains orders this against every batch.
 WITH found AS (
     SELECT seq, token, dedup_key IS NOT NULL OR opts::json ->> 'jobId' IS NOT NULL AS may_repeat
     FROM forebay.outbox WHERE job_id = $2 AND queue IS NOT DISTINCT FROM $1 AND arrived_at = ANY ($3::timestamptz[])
@@ -14,5 +15,8 @@ WITH found AS (
     WHERE job_id = $2 AND seq = ANY (ARRAY(SELECT seq FROM found, fence)) AND NOT EXISTS (SELECT FROM blocked)
     RETURNING seq
 )
--- A row that was replayed or woken meanwhile has not been deleted, so that counts as blocked too.
-SELECT count(*) < (SELECT count(*) FROM found), count(*) > 0, (SELECT bool_or(may_repeat) FROM found) FROM deleted
+-- A row that was replayed or woken meanwhile has been missed, and rows that have all gone may be in another backlog.
+-- Either way the caller must read them again.
+SELECT count(*) = 0 OR count(*) < (SELECT count(*) FROM found) AS is_blocked,
+       EXISTS (SELECT FROM found WHERE may_repeat) AS may_repeat
+FROM deleted

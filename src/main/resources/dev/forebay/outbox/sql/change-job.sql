@@ -1,6 +1,6 @@
--- Gives the rows of a job that arrived at the times $3 the priority $4, ahead of their new equals if $5. Without $4 it
--- ends their delay at $6. It changes none if any may be on its way to Redis. Taking the drain's row orders this against
--- every batch.
+-- Changes the rows in the backlog $1 with the id $2 that arrived at the times $3. It gives them the priority $4, ahead
+-- of their new equals if $5. Without $4 it ends their delay at $6. It changes none if any may be on its way to Redis.
+-- Locking the backlog's row in drains orders this against every batch.
 WITH found AS (
     SELECT seq, token, release_at > $6 AND opts::json ->> 'delay' <> '0' AS is_delayed,
            dedup_key IS NOT NULL OR opts::json ->> 'jobId' IS NOT NULL AS may_repeat
@@ -21,6 +21,7 @@ WITH found AS (
     WHERE job_id = $2 AND seq = ANY (ARRAY(SELECT seq FROM found, fence)) AND NOT EXISTS (SELECT FROM blocked)
     RETURNING seq
 )
-SELECT count(*) < (SELECT count(*) FROM found), count(*) > 0,
-       (SELECT bool_or(may_repeat) FROM found), (SELECT bool_or(is_delayed) FROM found)
+-- It is blocked as cancel-job.sql is.
+SELECT count(*) = 0 OR count(*) < (SELECT count(*) FROM found) AS is_blocked,
+       EXISTS (SELECT FROM found WHERE may_repeat) AS may_repeat, EXISTS (SELECT FROM found WHERE is_delayed) AS was_delayed
 FROM changed

@@ -1,6 +1,7 @@
--- Applies the results of batch $2, once: deletes the rows $3, and gives the rows $4 their new state, out of doubt.
--- Nothing else changes the rows of an open batch, so their addresses hold.
+-- Applies the results of the batch $2 of the backlog $1, once. It deletes the rows $3, of which $7 were enqueued and
+-- the rest were duplicates. The rows $4 get the states $5 and the reasons $6, and are no longer in doubt.
 -- With the groups' limits $8, the deleted rows count against those.
+-- Nothing else changes the rows of an open batch, so their addresses stay valid.
 WITH closed AS (
     UPDATE forebay.drains
     SET revision = revision + 1, batch_rows = NULL,

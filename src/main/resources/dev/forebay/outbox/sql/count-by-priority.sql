@@ -1,5 +1,6 @@
--- The pending rows per priority, of the group $2 if there is one. Those that are scheduled come without a priority.
-(SELECT priority, count(*) FROM forebay.outbox
+-- Counts the pending rows of the backlog $1 in each of its $3 most urgent priorities, and of the group $2 if there is
+-- one. One more row, without a priority, counts those that are scheduled.
+(SELECT priority, count(*) AS jobs FROM forebay.outbox
  WHERE queue = $1 AND state = 'pending' AND priority >= 0 AND priority <= (SELECT max(level) FROM unnest(forebay.priorities($1, $3)) level)
    AND ($2::text IS NULL OR group_id = $2)
  GROUP BY priority)

@@ -1,5 +1,6 @@
--- Deletes those of the rows $2 that are in the states $3, unless they may be in Redis or on their way there.
--- Taking the drain's row orders this against every batch.
+-- Deletes those of the rows $2 of the backlog $1 that are in the states $3, unless they may be in Redis or on their
+-- way.
+-- Locking the backlog's row in drains orders this against every batch.
 WITH fence AS (
     INSERT INTO forebay.drains AS drain (queue, revision) VALUES ($1, 1)
     ON CONFLICT (queue) DO UPDATE SET revision = drain.revision + 1

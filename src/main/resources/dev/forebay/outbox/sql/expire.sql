@@ -1,5 +1,5 @@
--- Expires those of the first rows that happened before $2 on Redis's clock, with $3 for an unknown skew.
--- Rows in doubt or in the open batch may be in Redis.
+-- Expires those of the first rows of the backlog $1 whose event was before $2 on Redis's clock. A row without a skew
+-- gets $3. It spares rows in doubt or in the open batch, since they may be in Redis.
 WITH stale AS (
     SELECT seq, address FROM (
         SELECT seq, ctid AS address, event_at, skew, token, forced FROM forebay.outbox

@@ -1,1 +1,1 @@
-SELECT to_regclass('forebay.migrations') IS NOT NULL
+SELECT to_regclass('forebay.migrations') IS NOT NULL AS has_migrations

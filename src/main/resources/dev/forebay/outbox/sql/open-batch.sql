@@ -1,6 +1,7 @@
--- Takes the lease and commits the batch, unless the queue has changed since revision $3 or, without one, is
--- leased to another. A pause lets through only a flush's rows, and with $7 a batch that only settles doubts.
--- With $6 a lapsed lease is not enough, since another gateway may have used up the limits that the rows were chosen by.
+-- Takes the lock of the backlog $1 for the owner $2, and commits a batch of the rows $5 that Redis will record under
+-- $4. It does nothing if the backlog has changed since the revision $3 or, without a revision, is locked by another.
+-- A pause lets through only a flush's rows, and with $7 a batch that only settles rows in doubt.
+-- With $6 a lapsed lock is not enough, since another gateway may have used up the limits that the rows were chosen by.
 -- Numbers follow the clock, so they keep rising when the outbox is restored or replaced and Redis is not.
 INSERT INTO forebay.drains AS drain (queue, revision, owner, lease_until, batch_number, batch_record, batch_rows)
 VALUES ($1, 1, $2, clock_timestamp() + interval '2 seconds', extract(epoch FROM clock_timestamp()) * 1000000, $4, $5)

@@ -1,4 +1,5 @@
--- Deletes up to $4 rows that have been kept in the state $2 for $3 milliseconds. The lock spares one that is being retried.
+-- Deletes up to $4 rows of the backlog $1 that have been kept in the state $2 for $3 milliseconds. The row lock spares
+-- one that is being retried.
 DELETE FROM forebay.outbox
 WHERE ctid = ANY (ARRAY(
     SELECT ctid FROM forebay.outbox

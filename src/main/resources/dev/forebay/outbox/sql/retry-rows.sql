@@ -1,4 +1,5 @@
--- Makes those of the rows $2 pending that are in the states $3. Taking the drain's row orders this against every batch.
+-- Lets those of the rows $2 of the backlog $1 that are in the states $3 be replayed again. With $4, maxAge spares them.
+-- Locking the backlog's row in drains orders this against every batch.
 WITH fence AS (
     INSERT INTO forebay.drains AS drain (queue, revision) VALUES ($1, 1)
     ON CONFLICT (queue) DO UPDATE SET revision = drain.revision + 1

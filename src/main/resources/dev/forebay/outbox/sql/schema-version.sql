@@ -1,1 +1,1 @@
-SELECT coalesce(max(version), 0) FROM forebay.migrations
+SELECT coalesce(max(version), 0) AS version FROM forebay.migrations

@@ -1,9 +1,11 @@
--- The pending rows $2 in that order, as far as they start within $4 bytes; with their data only if $3.
--- Without $2, the first in the order of release: see first_rows for $5 to $8. Those in $9 are left out.
-SELECT seq, job_id, name, CASE WHEN $3 THEN data ELSE '' END, opts, arrived_at, event_at, token, token_index, dedup_key,
+-- Gives the pending rows $2 of the backlog $1 in that order, as far as they start within $4 bytes, and their data if
+-- $3.
+-- Without $2 it gives the first $7 in the order of release, leaving out the rows $9. They are up to the row $5, due by
+-- $6, and among the first $8.
+SELECT seq, job_id, name, CASE WHEN $3 THEN data ELSE '' END AS data, opts, arrived_at, event_at, token, token_index, dedup_key,
        dedup_until, forced,
-       CASE WHEN split IS NOT NULL THEN (SELECT id FROM forebay.splits WHERE id = split AND NOT is_returning) END,
-       coalesce(turn, seq), skew
+       CASE WHEN split IS NOT NULL THEN (SELECT id FROM forebay.splits WHERE id = split AND NOT is_returning) END AS split,
+       coalesce(turn, seq) AS turn, skew
 FROM (
     SELECT found.*, place, sum(octet_length(data)) OVER (ORDER BY place) - octet_length(data) AS bytes_before
     FROM unnest(coalesce($2::bigint[], ARRAY(

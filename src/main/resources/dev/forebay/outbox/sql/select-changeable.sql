@@ -1,5 +1,5 @@
--- Of the rows in the states $10 that match as in list-rows.sql, the first $9 that are in the states $11 and certainly
--- not in Redis. Also counts the others that lie among them, or to the end if this is the last page.
+-- Of the rows in the states $10 that match $1 to $8 as in list-rows.sql, gives the first $9 that are in the states $11
+-- and certainly not in Redis. It also counts the others that lie among them, or up to the end if this is the last page.
 WITH matching AS NOT MATERIALIZED (
     SELECT queue, seq,
            state = ANY ($11::text[]) AND token IS NULL
@@ -15,10 +15,10 @@ WITH matching AS NOT MATERIALIZED (
 ), last AS (
     SELECT queue, seq FROM page ORDER BY queue, seq OFFSET $9 - 1
 )
-SELECT ARRAY(SELECT queue FROM page ORDER BY queue, seq), ARRAY(SELECT seq FROM page ORDER BY queue, seq),
+SELECT ARRAY(SELECT queue FROM page ORDER BY queue, seq) AS queues, ARRAY(SELECT seq FROM page ORDER BY queue, seq) AS seqs,
        CASE WHEN EXISTS (SELECT FROM last)
            THEN (SELECT count(*) FROM matching
                  WHERE NOT changeable AND (queue, seq) < ((SELECT queue FROM last), (SELECT seq FROM last))
                    AND ($1 IS NULL OR seq < (SELECT seq FROM last)))
            ELSE (SELECT count(*) FROM matching WHERE NOT changeable)
-       END
+       END AS skipped

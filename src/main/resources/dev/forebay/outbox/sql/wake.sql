@@ -1,4 +1,4 @@
--- Makes the first scheduled rows that are due by $2 pending, behind those that wait already.
+-- Makes pending the first scheduled rows of the backlog $1 that are due by $2, behind those that wait already.
 UPDATE forebay.outbox SET state = 'pending', seq = DEFAULT, stored_at = now()
 WHERE ctid = ANY (ARRAY(
     SELECT ctid FROM forebay.outbox WHERE queue = $1 AND state = 'scheduled' AND release_at <= $2

@@ -27,7 +27,7 @@ final class ConnectOptions {
         this.tls = tls(config);
     }
 
-    /** To be tried in turn. */
+    /** Gives the ways to connect, which are tried in turn. */
     List<PgConnectOptions> waysTo(Address host) {
         SslMode mode = SslMode.valueOf(config.sslMode().name());
         if (mode == SslMode.PREFER) {

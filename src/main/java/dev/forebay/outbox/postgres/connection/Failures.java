@@ -19,13 +19,13 @@ final class Failures {
         return new OutboxFailure(describe(cause), cause instanceof TimeoutException, sent && !refused);
     }
 
-    /** Whether the error is about the server's role or life, so that another connection may fare better. */
+    /** Says whether the error is about the server's role or life, so that another connection may fare better. */
     static boolean meansServerIsUnfit(Throwable cause) {
         return cause instanceof PgException refusal
                 && UNFIT.stream().anyMatch(String.valueOf(refusal.getSqlState())::startsWith);
     }
 
-    /** A server's full error can quote the row at fault. */
+    /** Leaves out the detail of a server's error, which can quote the row at fault. */
     static String describe(Throwable cause) {
         if (cause instanceof PgException refusal) {
             return refusal.getErrorMessage() + " (" + refusal.getSqlState() + ")";

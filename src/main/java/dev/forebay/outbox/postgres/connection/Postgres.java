@@ -16,10 +16,6 @@ import java.util.function.Function;
 
 /** One event loop's connections to the outbox. Every call has a deadline, and fails with an {@link OutboxFailure}. */
 public final class Postgres {
-
-    /** For an operator's statements, which may have to read a deep backlog. */
-    public static final long SEARCH_MILLIS = 10_000;
-
     /** Only a new connection finds out that a name or a proxy has moved away from a server that still takes writes. */
     private static final Duration LIFETIME = Duration.ofMinutes(1);
 
@@ -44,12 +40,12 @@ public final class Postgres {
         return config.timeout().toMillis();
     }
 
-    /** For a caller that runs once, and so cannot leave the connecting to go on until its next try. */
+    /** Waits for a connection. A caller that runs once cannot leave the connecting to go on until its next try. */
     public Future<Void> connect() {
         return withConnection(Outbox.CONNECT_MILLIS + timeout(), connection -> Future.succeededFuture());
     }
 
-    /** For callers that come seldom and cannot wait for a handshake. Call it on their event loop. */
+    /** Keeps one connection open. Call it on the event loop that uses them. */
     public void stayConnected() {
         pool.keepOneOpen();
     }
@@ -58,8 +54,8 @@ public final class Postgres {
         return statements.named(name);
     }
 
-    public Future<RowSet<Row>> run(String statement, Tuple arguments) {
-        return run(statement, arguments, timeout());
+    public Future<RowSet<Row>> run(String statement) {
+        return run(statement, Tuple.tuple(), timeout());
     }
 
     public Future<RowSet<Row>> run(String statement, Tuple arguments, long timeout) {

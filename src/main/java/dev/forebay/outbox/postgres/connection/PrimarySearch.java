@@ -17,7 +17,7 @@ import java.util.concurrent.TimeoutException;
 import java.util.stream.Collectors;
 
 /**
- * One attempt to connect to a server that takes writes. The hosts' turns overlap, so a silent one holds up no other.
+ * One attempt to connect to a server that takes writes. The hosts' turns overlap, so a silent one delays no other.
  */
 final class PrimarySearch {
     record Found(Address host, Session session) {}

@@ -63,7 +63,7 @@ final class Session {
         return connection().query("SHOW transaction_read_only").execute().compose(rows -> {
             long now = Deadline.now();
             checkDueAt = now + Math.max(CHECK_MILLIS, Math.min(CHECK_SHARE * (now - start), 10 * CHECK_MILLIS));
-            return "off".equals(rows.iterator().next().getString(0))
+            return "off".equals(rows.iterator().next().getString("transaction_read_only"))
                     ? Future.succeededFuture()
                     : Future.failedFuture(new IOException("the server is read-only"));
         });

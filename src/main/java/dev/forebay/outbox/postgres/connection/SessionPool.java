@@ -56,7 +56,7 @@ final class SessionPool {
 
     Future<Session> acquire(long patience) {
         if (!idle.isEmpty()) {
-            // The latest, so that those which a burst opened fall idle.
+            // Takes the one used last, so that those which a burst opened fall idle.
             Session session = Collections.max(idle, Comparator.comparingLong(free -> free.usedAt));
             idle.remove(session);
             return Future.succeededFuture(session);

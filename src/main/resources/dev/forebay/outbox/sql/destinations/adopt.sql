@@ -1,6 +1,6 @@
 -- Moves up to $3 rows of the backlog $2 to the backlog $1, of another destination. Unless $4, it leaves those that the
--- old destination may have. Taking the drain's row orders this against every batch. With $5, a row that is not due by
--- then waits to be woken.
+-- old destination may have. With $5, a row that is not due by then waits to be woken.
+-- Locking the old backlog's row in drains orders this against every batch.
 WITH fence AS (
     INSERT INTO forebay.drains AS drain (queue, revision) VALUES ($2, 1)
     ON CONFLICT (queue) DO UPDATE SET revision = drain.revision + 1
@@ -17,6 +17,6 @@ WITH fence AS (
     WHERE ctid = ANY ((SELECT forebay.addresses($2, array_agg(seq)) FROM chosen)::tid[])
     RETURNING seq
 )
-SELECT (SELECT count(*) FROM moved), (SELECT count(*) FROM chosen) = $3,
+SELECT (SELECT count(*) FROM moved) AS moved, (SELECT count(*) FROM chosen) = $3 AS has_more,
        (SELECT coalesce(sum(pending + scheduled + parked + expired), 0)::bigint FROM forebay.outbox_counts WHERE queue = $2)
-           - (SELECT count(*) FROM moved)
+           - (SELECT count(*) FROM moved) AS remaining

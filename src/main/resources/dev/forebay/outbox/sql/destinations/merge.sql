@@ -1,5 +1,5 @@
--- Moves up to $3 rows of the backlog $2 to the backlog $1, of the same destination, and its pause with them. The rows of
--- its open batch stay until that is settled. Taking the drain's row orders this against every batch.
+-- Moves up to $3 rows of the backlog $2 to the backlog $1, of the same destination, and its pause with them. The rows
+-- of its open batch stay until that is settled. Locking its row in drains orders this against every batch.
 WITH fence AS (
     INSERT INTO forebay.drains AS drain (queue, revision) VALUES ($2, 1)
     ON CONFLICT (queue) DO UPDATE SET revision = drain.revision + 1, paused_after = NULL

@@ -1,3 +1,4 @@
+-- Deletes the releases that no longer count against a limit, and the groups with neither a rate nor a hold.
 WITH releases AS (
     DELETE FROM forebay.group_releases WHERE ctid = ANY (ARRAY(
         SELECT ctid FROM forebay.group_releases WHERE counts_until < now() LIMIT 200000 FOR UPDATE SKIP LOCKED))

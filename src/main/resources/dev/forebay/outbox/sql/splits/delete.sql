@@ -1,1 +1,2 @@
+-- Forgets the split $1.
 DELETE FROM forebay.splits WHERE id = $1

@@ -1,6 +1,7 @@
--- The places, from 1, of the windows that a row may yet be judged by. They have the keys $3, the ends $4 and the lengths
--- $5, give or take $6 milliseconds. The rows that wait in the order of their arrival need any window that has ended since
--- the first came. One statement sees both kinds, since a retry turns one into the other. For $2 see first-arrival.sql.
+-- Gives the places, from 1, of the idempotency windows that a row of the backlog $1 may yet be judged by. They have the
+-- keys $3, the ends $4 and the lengths $5, give or take $6 milliseconds. A row without a skew gets $2.
+-- Rows that wait in the order of their arrival need every window that has ended since the first of them came. Other
+-- rows need only the windows of their own key. One statement sees both kinds, since a retry turns one into the other.
 SELECT place::integer FROM unnest($3::text[], $4::bigint[], $5::bigint[]) WITH ORDINALITY windows (key, ends, length, place)
 WHERE ends + $6 >= (SELECT forebay.first_arrival($1, $2))
    OR EXISTS (SELECT FROM forebay.outbox
