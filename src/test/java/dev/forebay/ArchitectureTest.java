@@ -65,6 +65,11 @@ class ArchitectureTest {
     }
 
     @Test
+    void theAdminPortUsesOnlyTheSharedPartsOfHttp() {
+        forbid(Stream.of("admin", "http.api"), Stream.of("http.server", "http.ingest", "http.manage"));
+    }
+
+    @Test
     void packagesFormNoCycle() {
         slices().matching("dev.forebay.(**)").should().beFreeOfCycles().check(SOURCE);
     }

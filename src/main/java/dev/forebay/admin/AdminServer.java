@@ -10,12 +10,10 @@ import dev.forebay.metrics.Metrics;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
 import io.vertx.core.http.HttpHeaders;
-import io.vertx.core.http.HttpMethod;
 import io.vertx.core.http.HttpServer;
 import io.vertx.core.http.HttpServerOptions;
 import io.vertx.ext.web.Router;
 import io.vertx.ext.web.RoutingContext;
-import java.util.List;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 
@@ -56,13 +54,10 @@ public final class AdminServer {
     private Router routes(Vertx vertx) {
         Router router = Router.router(vertx);
         Routing<AdminExchange> routing = new Routing<>(router, AdminExchange::new);
-        for (HttpMethod read : List.of(HttpMethod.GET, HttpMethod.HEAD)) {
-            routing.add(read, "/livez", (route, exchange) -> exchange.send(200, PLAIN_TEXT, "live\n"));
-            routing.add(read, "/readyz", (route, exchange) -> sendReadiness(exchange));
-            routing.add(read, "/metrics", this::sendMetrics);
-            routing.add(
-                    read, OpenApi.PATH, (route, exchange) -> exchange.send(200, "application/json", OpenApi.json()));
-        }
+        routing.addGetAndHead("/livez", (route, exchange) -> exchange.send(200, PLAIN_TEXT, "live\n"));
+        routing.addGetAndHead("/readyz", (route, exchange) -> sendReadiness(exchange));
+        routing.addGetAndHead("/metrics", this::sendMetrics);
+        routing.addGetAndHead(OpenApi.PATH, (route, exchange) -> exchange.send(200, "application/json", OpenApi.JSON));
         router.route("/admin/*").handler(this::requireToken);
         api.accept(router);
         DashboardRoutes.mount(router, this::requireApi);

@@ -69,7 +69,7 @@ public final class PublicServer {
         this.capacity = new Capacity(server, metrics, clock);
         this.hooks = new HookEndpoint(config, metrics, capacity, clock);
         // Parsed here, so that no event loop has to.
-        this.apiDescription = new SenderReply(200, Map.of("Content-Type", "application/json"), OpenApi.json());
+        this.apiDescription = new SenderReply(200, Map.of("Content-Type", "application/json"), OpenApi.JSON);
         this.clients = new Clients(config);
         this.topics = new TopicEndpoint(config, clients, metrics, clock);
         this.jobs = new JobsEndpoint(server, clients, metrics.requestDuration("jobs"), clock);
@@ -128,12 +128,8 @@ public final class PublicServer {
     }
 
     private void mount(Routing<Exchange> routing, Connections connections, Submitter submitter, LoopServices services) {
-        routing.add(
-                POST, QUEUE + "/jobs", (route, exchange) -> jobs.add(exchange, route.pathParam("queue"), submitter));
-        routing.add(
-                POST,
-                "/v1/topics/:topic/events",
-                (route, exchange) -> topics.publish(exchange, route.pathParam("topic"), submitter));
+        routing.add(POST, QUEUE + "/jobs", (route, exchange) -> jobs.add(exchange, route, submitter));
+        routing.add(POST, "/v1/topics/:topic/events", (route, exchange) -> topics.publish(exchange, route, submitter));
 
         Timer managed = metrics.requestDuration("job");
         JsonRoutes managing = new JsonRoutes(routing, QUEUE, route -> {

@@ -174,6 +174,8 @@ class AdminRowsIT extends OperatorTest {
         assertThat(ask(gateway, "DELETE /outbox/jobs/999999").outcome()).isEqualTo("404 unknown_row");
         assertThat(ask(gateway, "POST /queues/typo/pause").outcome()).isEqualTo("404 unknown_queue");
         assertThat(ask(gateway, "GET /outbox/discard?queue=jobs").outcome()).isEqualTo("405 method_not_allowed");
+        assertThat(ask(gateway, "POST /outbox/jobs/1").header("Allow")).isEqualTo("DELETE, GET");
+        assertThat(ask(gateway, "POST /outbox/jobs/1").header("Cache-Control")).isEqualTo("no-store");
         assertThat(gateway.admin()
                         .post("/admin/v1/outbox/discard?queue=jobs", "")
                         .outcome())

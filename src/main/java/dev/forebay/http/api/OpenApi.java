@@ -9,13 +9,9 @@ import org.yaml.snakeyaml.Yaml;
 public final class OpenApi {
     public static final String PATH = "/openapi.json";
 
-    private static final String JSON = convert();
+    public static final String JSON = convert();
 
     private OpenApi() {}
-
-    public static String json() {
-        return JSON;
-    }
 
     private static String convert() {
         LoaderOptions options = new LoaderOptions();

@@ -32,6 +32,11 @@ public final class Routing<E extends JsonExchange> {
         byMethod.put(method.name(), endpoint);
     }
 
+    public void addGetAndHead(String path, BiConsumer<RoutingContext, E> endpoint) {
+        add(HttpMethod.GET, path, endpoint);
+        add(HttpMethod.HEAD, path, endpoint);
+    }
+
     /** Answers the requests that the router itself refuses with this code's status. */
     public void explain(ProblemCode code, String detail) {
         router.errorHandler(code.status(), route -> exchanges.apply(route).fail(new Problem(code, detail)));

@@ -12,15 +12,16 @@ import dev.forebay.routing.RoutedJob;
 import dev.forebay.webhook.VisibleRequest;
 import io.micrometer.core.instrument.Timer;
 import io.vertx.core.http.HttpServerRequest;
+import io.vertx.ext.web.RoutingContext;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** {@code POST /v1/queues/{queue}/jobs}. */
 public record JobsEndpoint(ServerConfig server, Clients clients, Timer duration, Clock clock) {
-    public void add(Exchange exchange, String queueName, Submitter submitter) {
+    public void add(Exchange exchange, RoutingContext route, Submitter submitter) {
         ClientConfig client = clients.authenticate(exchange.request());
-        Queue queue = clients.queueFor(client, queueName, ClientConfig::mayProduce, "add to");
+        Queue queue = clients.queueFor(client, route.pathParam("queue"), ClientConfig::mayProduce, "add to");
         IdempotencyHeader key = IdempotencyHeader.of(exchange.request(), client);
         exchange.timeWith(duration);
         exchange.read(

@@ -8,6 +8,7 @@ import dev.forebay.config.Config;
 import dev.forebay.config.RouteConfig;
 import dev.forebay.config.ServerConfig;
 import dev.forebay.config.TopicConfig;
+import dev.forebay.http.ingest.EntryParser.Entry;
 import dev.forebay.http.problem.Problem;
 import dev.forebay.http.problem.ProblemCode;
 import dev.forebay.http.server.Clients;
@@ -27,6 +28,7 @@ import dev.forebay.webhook.VisibleRequest;
 import io.micrometer.core.instrument.Timer;
 import io.vertx.core.Future;
 import io.vertx.core.http.HttpServerRequest;
+import io.vertx.ext.web.RoutingContext;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -65,7 +67,8 @@ public final class TopicEndpoint {
         byName = topics;
     }
 
-    public void publish(Exchange exchange, String name, Submitter submitter) {
+    public void publish(Exchange exchange, RoutingContext route, Submitter submitter) {
+        String name = route.pathParam("topic");
         HttpServerRequest request = exchange.request();
         ClientConfig client = clients.authenticate(request);
         Topic topic = byName.get(name);
@@ -89,22 +92,21 @@ public final class TopicEndpoint {
 
     private Future<Fanout> receive(Publication publication, byte[] body) {
         long now = clock.epochMillis();
-        List<EntryParser.Entry> events =
-                EntryParser.parse(body, EntryParser.Kind.EVENT).entries();
+        List<Entry> events = EntryParser.parse(body, EntryParser.Kind.EVENT).entries();
         Topic topic = publication.topic();
         return topic.routes().hasExpressions() || topic.config().schema() != null
                 ? topic.evaluator().run(() -> route(publication, events, now))
                 : Future.succeededFuture(route(publication, events, now));
     }
 
-    private Fanout route(Publication publication, List<EntryParser.Entry> events, long now) {
+    private Fanout route(Publication publication, List<Entry> events, long now) {
         TopicConfig topic = publication.topic().config();
         events.forEach(event -> check(topic, event));
         Evaluation evaluation = new Evaluation(server, publication.variables());
         Fanout fanout = new Fanout();
         for (int i = 0; i < events.size(); i++) {
             int index = i;
-            EntryParser.Entry event = events.get(index);
+            Entry event = events.get(index);
             String name = Objects.requireNonNullElse(event.name(), topic.name());
             RoutedEvent routed = new RoutedEvent(
                     new ExpressionInput(event.data(), name),
@@ -117,18 +119,15 @@ public final class TopicEndpoint {
             publication.topic().routes().route(routed, evaluation, fanout);
         }
         for (RoutedJob routed : fanout.jobs()) {
-
             if (routed.job().error() == null && routed.queue().has(Feature.DURABLE)) {
-                JobParser.checkSize(
-                        routed.job(),
-                        routed.queue().config(),
-                        events.get(routed.index()).path());
+                String path = events.get(routed.index()).path();
+                JobParser.checkSize(routed.job(), routed.queue().config(), path);
             }
         }
         return fanout;
     }
 
-    private static void check(TopicConfig topic, EntryParser.Entry event) {
+    private static void check(TopicConfig topic, Entry event) {
         if (event.options().jobId() != null) {
             String flaw = "cannot be shared by the jobs of an event; give the event an id";
             throw Problem.at(ProblemCode.INVALID_JOB, new InvalidField("opts.jobId", flaw).under(event.path()));
