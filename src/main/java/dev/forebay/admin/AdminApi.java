@@ -3,7 +3,7 @@ package dev.forebay.admin;
 import dev.forebay.base.Clock;
 import dev.forebay.base.Intervals;
 import dev.forebay.base.Periodic;
-import dev.forebay.config.Config;
+import dev.forebay.config.store.PostgresConfig;
 import dev.forebay.http.api.JobEndpoint;
 import dev.forebay.http.api.JsonRoutes;
 import dev.forebay.http.api.Query;
@@ -13,6 +13,7 @@ import dev.forebay.manage.Managers;
 import dev.forebay.metrics.Metrics;
 import dev.forebay.outbox.Destinations;
 import dev.forebay.outbox.Outbox;
+import dev.forebay.queue.QueueRegistry;
 import dev.forebay.redis.QueueCounts;
 import dev.forebay.redis.RedisLinks;
 import dev.forebay.redis.stream.ConsumerGroups;
@@ -28,7 +29,8 @@ import java.util.function.BooleanSupplier;
 /** The routes under {@code /admin/v1}, on store connections of their own. It lives on the admin port's event loop. */
 public record AdminApi(
         Vertx vertx,
-        Config config,
+        PostgresConfig postgres,
+        QueueRegistry queues,
         Metrics metrics,
         Intakes intakes,
         RedisNodes redis,
@@ -52,16 +54,17 @@ public record AdminApi(
                 .mountForOperator(new JsonRoutes(
                         routing,
                         PREFIX + "/queues/:queue",
-                        route -> QueueEndpoints.known(config.queues(), new Query(route).textInPath("queue"))));
+                        route -> QueueEndpoints.known(queues, new Query(route).textInPath("queue"))));
     }
 
     private void mountStatus(Routing<AdminExchange> routing) {
         BacklogBreakdown breakdown =
-                new BacklogBreakdown(vertx, config.queues(), destinations, metrics, intakes.gauges(), clock);
+                new BacklogBreakdown(vertx, queues, destinations, metrics, intakes.gauges(), clock);
         new Periodic(vertx, () -> breakdown.pauseMillis(intervals.breakdown()), breakdown::count).start();
         RedisLinks links = new RedisLinks(vertx, redis);
         StatusReport status = new StatusReport(
-                config,
+                postgres,
+                queues,
                 metrics,
                 intakes,
                 redis,
@@ -90,9 +93,9 @@ public record AdminApi(
             new RowExport(outbox.rows()).send(route).onFailure(exchange::fail);
         });
         new RowEndpoints(outbox.rows()).mount(routes);
-        new QueueEndpoints(vertx, config.queues(), intakes.gauges(), redis, outbox.controls(), clock).mount(routes);
-        new AdoptEndpoint(config.queues(), redis, outbox.counts(), outbox.controls()).mount(routes);
-        new SplitEndpoints(vertx, config.queues(), outbox.splits(), intervals).mount(routes);
+        new QueueEndpoints(vertx, queues, intakes.gauges(), redis, outbox.controls(), clock).mount(routes);
+        new AdoptEndpoint(queues, redis, outbox.counts(), outbox.controls()).mount(routes);
+        new SplitEndpoints(vertx, queues, outbox.splits(), intervals).mount(routes);
     }
 
     /** No request waits on a Postgres that is known to be down. */

@@ -11,7 +11,7 @@ import dev.forebay.outbox.DrainControls;
 import dev.forebay.outbox.OutboxCounts;
 import dev.forebay.queue.Feature;
 import dev.forebay.queue.Queue;
-import dev.forebay.queue.Queues;
+import dev.forebay.queue.QueueRegistry;
 import dev.forebay.redis.topology.RedisNodes;
 import io.vertx.core.Future;
 import java.util.List;
@@ -20,7 +20,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Makes the rows that wait for another destination this gateway's. */
-record AdoptEndpoint(Queues queues, RedisNodes redis, OutboxCounts counts, DrainControls adoptions) {
+record AdoptEndpoint(QueueRegistry queues, RedisNodes redis, OutboxCounts counts, DrainControls adoptions) {
     private static final Logger LOG = LoggerFactory.getLogger(AdoptEndpoint.class);
 
     void mount(JsonRoutes routes) {

@@ -13,7 +13,7 @@ import dev.forebay.outbox.Destinations;
 import dev.forebay.outbox.GroupStore;
 import dev.forebay.outbox.Outbox;
 import dev.forebay.queue.Queue;
-import dev.forebay.queue.Queues;
+import dev.forebay.queue.QueueRegistry;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
 import java.util.HashMap;
@@ -42,7 +42,7 @@ final class BacklogBreakdown {
     }
 
     private final Vertx vertx;
-    private final Queues queues;
+    private final QueueRegistry queues;
     private final OutboxGauges rows;
     private final Clock clock;
     private final DeferredJobs search;
@@ -54,7 +54,12 @@ final class BacklogBreakdown {
     private long workedMillis;
 
     BacklogBreakdown(
-            Vertx vertx, Queues queues, Destinations destinations, Metrics metrics, OutboxGauges rows, Clock clock) {
+            Vertx vertx,
+            QueueRegistry queues,
+            Destinations destinations,
+            Metrics metrics,
+            OutboxGauges rows,
+            Clock clock) {
         Outbox outbox = destinations.connect(vertx, "census", 1);
         this.vertx = vertx;
         this.queues = queues;

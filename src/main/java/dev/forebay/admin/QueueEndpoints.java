@@ -9,7 +9,7 @@ import dev.forebay.http.problem.ProblemCode;
 import dev.forebay.intake.OutboxGauges;
 import dev.forebay.outbox.DrainControls;
 import dev.forebay.queue.Queue;
-import dev.forebay.queue.Queues;
+import dev.forebay.queue.QueueRegistry;
 import dev.forebay.redis.topology.RedisNodes;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
@@ -18,12 +18,12 @@ import org.slf4j.LoggerFactory;
 
 /** Pauses, resumes and flushes a queue's replay. */
 record QueueEndpoints(
-        Vertx vertx, Queues queues, OutboxGauges gauges, RedisNodes redis, DrainControls controls, Clock clock) {
+        Vertx vertx, QueueRegistry queues, OutboxGauges gauges, RedisNodes redis, DrainControls controls, Clock clock) {
     private static final Logger LOG = LoggerFactory.getLogger(QueueEndpoints.class);
     private static final long FLUSH_POLL_MILLIS = 50;
 
     /** Throws a {@link Problem} if the configuration has no such queue. */
-    static Queue known(Queues queues, String name) {
+    static Queue known(QueueRegistry queues, String name) {
         Queue queue = queues.find(name);
         if (queue == null) {
             throw new Problem(ProblemCode.UNKNOWN_QUEUE, "This gateway has no queue " + name);

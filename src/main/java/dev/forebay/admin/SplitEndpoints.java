@@ -14,7 +14,7 @@ import dev.forebay.job.Split;
 import dev.forebay.outbox.SplitStore;
 import dev.forebay.queue.Feature;
 import dev.forebay.queue.Queue;
-import dev.forebay.queue.Queues;
+import dev.forebay.queue.QueueRegistry;
 import dev.forebay.routing.SplitFilter;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
@@ -26,7 +26,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Opens, renews and ends splits. */
-record SplitEndpoints(Vertx vertx, Queues queues, SplitStore store, Intervals intervals) {
+record SplitEndpoints(Vertx vertx, QueueRegistry queues, SplitStore store, Intervals intervals) {
     private static final Logger LOG = LoggerFactory.getLogger(SplitEndpoints.class);
     private static final Duration TTL = Duration.ofSeconds(30);
     private static final Duration DRAIN_TIMEOUT = Duration.ofSeconds(30);

@@ -3,17 +3,17 @@ package dev.forebay.admin;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.forebay.base.Json;
-import dev.forebay.config.Config;
+import dev.forebay.config.store.PostgresConfig;
 import dev.forebay.http.api.ReplyJson;
 import dev.forebay.intake.Intakes;
 import dev.forebay.intake.OutboxGauges;
 import dev.forebay.job.Split;
 import dev.forebay.job.Status;
 import dev.forebay.metrics.Metrics;
-import dev.forebay.metrics.QueueMetrics;
 import dev.forebay.outbox.Backlog;
 import dev.forebay.queue.Feature;
 import dev.forebay.queue.Queue;
+import dev.forebay.queue.QueueRegistry;
 import dev.forebay.redis.QueueCounts;
 import dev.forebay.redis.client.RedisFault;
 import dev.forebay.redis.stream.ConsumerGroups;
@@ -26,13 +26,13 @@ import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.function.BooleanSupplier;
-import java.util.function.ToLongFunction;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The body of {@code /admin/v1/status}. It never asks Postgres, nor a Redis that is known to be down. */
 record StatusReport(
-        Config config,
+        PostgresConfig postgres,
+        QueueRegistry queues,
         Metrics metrics,
         Intakes intakes,
         RedisNodes redis,
@@ -49,15 +49,15 @@ record StatusReport(
         status.set("redis", ReplyJson.array(redis.all(), StatusReport::describe));
         String outboxFault = intakes.outboxFault();
         status.putObject("postgres")
-                .put("server", config.postgres().url().address())
+                .put("server", postgres.url().address())
                 .put("up", outboxFault == null)
                 .put("fault", outboxFault);
         Future<?> counted = Future.join(addQueues(status.putArray("queues")), addSplits(status.putArray("splits")));
         status.putObject("totals")
-                .put("enqueued", total(queue -> queue.answered(Status.ENQUEUED)))
-                .put("deferred", total(queue -> queue.answered(Status.DEFERRED)))
-                .put("replayed", total(QueueMetrics::replayed))
-                .put("failed", total(queue -> queue.answered(Status.FAILED)));
+                .put("enqueued", metrics.answered(Status.ENQUEUED))
+                .put("deferred", metrics.answered(Status.DEFERRED))
+                .put("replayed", metrics.replayed())
+                .put("failed", metrics.answered(Status.FAILED));
         return counted.transform(anyhow -> Future.succeededFuture(status));
     }
 
@@ -76,11 +76,13 @@ record StatusReport(
 
     private Future<?> addQueues(ArrayNode list) {
         Map<String, OutboxGauges.Totals> byName = new TreeMap<>(intakes.gauges().byName());
-        Stream.concat(config.queues().named().stream(), redis.streamsInUse().stream())
+        Stream.concat(
+                        queues.current().named().stream(),
+                        redis.streamsInUse().stream().flatMap(name -> Stream.ofNullable(queues.find(name))))
                 .forEach(queue -> byName.putIfAbsent(queue.name(), OutboxGauges.Totals.NONE));
         List<Future<?>> counting = new ArrayList<>();
         byName.forEach((name, rows) -> {
-            Queue queue = config.queues().find(name);
+            Queue queue = queues.find(name);
             ObjectNode entry = list.addObject()
                     .put("queue", name)
                     .put("known", queue != null)
@@ -124,7 +126,7 @@ record StatusReport(
     private Future<?> addSplits(ArrayNode list) {
         List<Future<?>> counting = new ArrayList<>();
         for (Split split : splits.latest()) {
-            Queue queue = config.queues().find(split.queue());
+            Queue queue = queues.find(split.queue());
             ObjectNode entry = SplitJson.of(split, queue).putNull("inRedis");
             list.add(entry);
             if (queue != null) {
@@ -132,12 +134,5 @@ record StatusReport(
             }
         }
         return Future.join(counting);
-    }
-
-    private long total(ToLongFunction<QueueMetrics> count) {
-        return config.queues().entries().stream()
-                .map(metrics::of)
-                .mapToLong(count)
-                .sum();
     }
 }

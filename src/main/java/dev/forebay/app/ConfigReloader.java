@@ -64,10 +64,11 @@ final class ConfigReloader {
         gateway.reload(config);
         inForce = true;
         LOG.info(
-                "Reloaded {}: sources={} clients={}",
+                "Reloaded {}: sources={} clients={} queues={}",
                 file.path(),
                 config.sources().size(),
-                config.clients().size());
+                config.clients().size(),
+                config.queues().entries().size());
         List<String> known = warnings;
         warnings = ConfigWarnings.of(config);
         warnings.stream().filter(warning -> !known.contains(warning)).forEach(warning -> LOG.warn("{}", warning));

@@ -20,8 +20,8 @@ import dev.forebay.outbox.Destinations;
 import dev.forebay.outbox.postgres.Migrator;
 import dev.forebay.outbox.postgres.PostgresOutbox;
 import dev.forebay.outbox.postgres.connection.Postgres;
+import dev.forebay.queue.QueueRegistry;
 import dev.forebay.redis.topology.RedisNodes;
-import dev.forebay.redis.topology.RedisServers;
 import dev.forebay.routing.SplitWatcher;
 import dev.forebay.routing.Splits;
 import io.vertx.core.Deployable;
@@ -39,6 +39,7 @@ import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -48,7 +49,7 @@ public final class Gateway {
     private static final Logger LOG = LoggerFactory.getLogger(Gateway.class);
 
     /** A store that has not answered by then counts as down until it does. */
-    private static final long FIRST_CONTACT_MILLIS = 3000;
+    private static final Duration FIRST_CONTACT = Duration.ofSeconds(3);
 
     /** A managed primary moves behind its name, whatever lifetime the name's record claims. */
     private static final int DNS_CACHE_SECONDS = 1;
@@ -58,12 +59,16 @@ public final class Gateway {
     private final Config config;
     private final Clock clock;
     private final Intervals intervals;
+    private final QueueRegistry queues;
     private final Metrics metrics;
     private final Vertx vertx;
 
     /** Apart from the request loops, so that no flood of requests can hold up the recovery. */
     private final Vertx drainVertx;
 
+    private final Destinations destinations;
+    private final RedisNodes redis;
+    private final RedisNodes drainRedis;
     private final Splits splits;
     private final PublicServer publicServer;
     private final AtomicBoolean stopping = new AtomicBoolean();
@@ -75,7 +80,11 @@ public final class Gateway {
         this.config = config;
         this.clock = clock;
         this.intervals = intervals;
-        this.metrics = new Metrics(config.queues());
+        this.queues = new QueueRegistry(config.queues());
+        this.metrics = new Metrics(queues);
+        this.destinations = new Destinations(queues, PostgresOutbox.at(config.postgres()));
+        this.redis = RedisNodes.forIntake(config.redis(), config.queues(), metrics, destinations::outboxId);
+        this.drainRedis = redis.forDrain();
         // One loop more than the requests use, for the probes and the admin port.
         this.vertx = newVertx(config.server().eventLoops() + 1, names);
         this.drainVertx = newVertx(1, names);
@@ -132,8 +141,11 @@ public final class Gateway {
         return metrics;
     }
 
-    /** Takes the sources, the topics, the clients and the admin token. */
+    /** Takes the queues, the sources, the topics, the clients and the admin token. It blocks. */
     void reload(Config reloaded) {
+        // A new Redis is probed before any job is meant for it, or the first would be deferred for no fault of its own.
+        awaitAtMost(Future.join(redis.reload(reloaded.queues()), drainRedis.reload(reloaded.queues())), FIRST_CONTACT);
+        queues.replace(reloaded.queues());
         publicServer.reload(reloaded);
         Objects.requireNonNull(adminServer).reload(reloaded.admin());
     }
@@ -149,18 +161,18 @@ public final class Gateway {
         if (!delay.isZero()) {
             vertx.timer(delay.toMillis()).await();
         }
-        Duration grace = config.storeTimeout().plus(STOP_MARGIN);
+        Duration grace = STOP_MARGIN
+                .plus(config.postgres().timeout())
+                .plusMillis(queues.current().longestRedisTimeout());
         awaitAtMost(publicServer.shutdown(grace), grace.plus(STOP_MARGIN));
         close();
         LOG.info("Stopped");
     }
 
     private void deploy() {
-        Destinations destinations = new Destinations(config, PostgresOutbox.at(config.postgres()));
-        RedisServers servers = new RedisServers(config.redis(), config.queues(), metrics, destinations::outboxId);
-        RedisNodes redis = servers.forIntake();
-        Drain drain = new Drain(config, metrics, servers.forDrain(), destinations);
-        Intakes intakes = new Intakes(config, metrics, redis, destinations, drain::nudge);
+        Drain drain = new Drain(queues, metrics, drainRedis, destinations, intervals);
+        Intakes intakes =
+                new Intakes(config.postgres(), queues, metrics, redis, destinations, clock, intervals, drain::nudge);
 
         BooleanSupplier ready = () -> publicPort != 0 && !stopping.get() && intakes.isReady();
         SplitWatcher splitWatcher = new SplitWatcher(vertx, destinations, splits, intervals);
@@ -170,7 +182,8 @@ public final class Gateway {
                 ready,
                 router -> new AdminApi(
                                 vertx,
-                                config,
+                                config.postgres(),
+                                queues,
                                 metrics,
                                 intakes,
                                 redis,
@@ -186,7 +199,8 @@ public final class Gateway {
                     adminPort = port;
                     Future<Void> outboxKnown =
                             intakes.watch(vertx, drain.identified()).compose(read -> splitWatcher.watch());
-                    return Deadline.within(vertx, FIRST_CONTACT_MILLIS, Future.join(redis.watch(vertx), outboxKnown))
+                    return Deadline.within(
+                                    vertx, FIRST_CONTACT.toMillis(), Future.join(redis.watch(vertx), outboxKnown))
                             .otherwiseEmpty();
                 })),
                 "Cannot listen on the admin port " + config.admin().host() + ":"
@@ -216,12 +230,13 @@ public final class Gateway {
     }
 
     private void close() {
-        // The drain stops before its Vert.x does, which would close the connections that release its leases.
+        // The drain stops before its Vert.x does, which would close the connections that release its locks.
         awaitAtMost(
                 Future.join(drainVertx.deploymentIDs().stream()
                         .map(drainVertx::undeploy)
                         .toList()),
                 STOP_MARGIN);
+        Stream.of(redis, drainRedis).forEach(RedisNodes::close);
         awaitAtMost(Future.join(drainVertx.close(), vertx.close()), STOP_MARGIN);
         metrics.close();
     }
@@ -245,12 +260,12 @@ public final class Gateway {
         }
     }
 
-    /** A connection to a frozen store never finishes closing. */
+    /** A frozen store never answers, and a connection to it never finishes closing. */
     private static void awaitAtMost(Future<?> step, Duration limit) {
         try {
             step.otherwiseEmpty().await(limit.toMillis(), MILLISECONDS);
         } catch (TimeoutException e) {
-            LOG.debug("Stopping without waiting any longer");
+            LOG.debug("Going on without waiting any longer");
         }
     }
 }

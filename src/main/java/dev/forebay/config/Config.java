@@ -4,13 +4,12 @@ import dev.forebay.config.store.PostgresConfig;
 import dev.forebay.config.store.RedisConfig;
 import dev.forebay.config.yaml.Setting;
 import dev.forebay.queue.Queues;
-import java.time.Duration;
 import java.util.Collections;
-import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 
+/** A whole configuration file. */
 public record Config(
         ServerConfig server,
         AdminConfig admin,
@@ -20,18 +19,12 @@ public record Config(
         Map<String, SourceConfig> sources,
         Map<String, TopicConfig> topics,
         List<ClientConfig> clients) {
-
     static Config read(Setting root) {
         ServerConfig server = ServerConfig.read(root.get("server"));
         AdminConfig admin = AdminConfig.read(root.get("admin"), server);
         RedisConfig redis = RedisConfig.read(root.get("redis"));
         PostgresConfig postgres = PostgresConfig.read(root.get("postgres"));
         Queues queues = Queues.read(root.get("queues"), redis, QueueTypes.ALL);
-        return new Config(server, admin, redis, postgres, queues, Map.of(), Map.of(), List.of()).reloadedFrom(root);
-    }
-
-    /** Takes what can change while a gateway runs. The new routes lead to this configuration's own queues. */
-    Config reloadedFrom(Setting root) {
         Map<String, SourceConfig> sources = new LinkedHashMap<>();
         root.get("sources")
                 .entries()
@@ -41,21 +34,12 @@ public record Config(
         List<ClientConfig> clients = ClientConfig.readAll(root.get("clients"), queues, topics.keySet());
         return new Config(
                 server,
-                AdminConfig.read(root.get("admin"), server),
+                admin,
                 redis,
                 postgres,
                 queues,
                 Collections.unmodifiableMap(sources),
                 Collections.unmodifiableMap(topics),
                 clients);
-    }
-
-    /** The longest that a job waits for the two stores together. */
-    public Duration storeTimeout() {
-        return queues.entries().stream()
-                .map(queue -> queue.redis().timeout())
-                .max(Comparator.naturalOrder())
-                .orElse(redis.timeout())
-                .plus(postgres.timeout());
     }
 }

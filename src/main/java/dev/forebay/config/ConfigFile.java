@@ -13,7 +13,7 @@ import java.util.stream.Stream;
 
 /** The file that a gateway runs from, and the files that it names. For one thread at a time; its calls block. */
 public final class ConfigFile {
-    private static final List<String> RELOADABLE = List.of("sources", "topics", "clients", "admin.token");
+    private static final List<String> RELOADABLE = List.of("queues", "sources", "topics", "clients", "admin.token");
 
     private final Path path;
     private final Map<String, String> environment;
@@ -56,20 +56,19 @@ public final class ConfigFile {
             return Optional.empty();
         }
         lastRead = lastSeen.forAnotherReading();
-        Setting root = ConfigLoader.read(path, environment, lastRead).root();
-        List<String> changed = differences(fixedValues, fixedValuesOf(root));
+        ConfigLoader.Reading reading = ConfigLoader.read(path, environment, lastRead);
+        List<String> changed = differences(fixedValues, fixedValuesOf(reading.root()));
         if (!changed.isEmpty()) {
             throw new ConfigException(List.of("a restart is needed to change " + String.join(", ", changed)));
         }
-        return Optional.of(atStart.reloadedFrom(root));
+        return Optional.of(reading.config());
     }
 
     private static Map<String, String> fixedValuesOf(Setting root) {
         Map<String, String> values = new HashMap<>();
         root.listValues(values);
         values.keySet().removeIf(ConfigFile::isReloadable);
-        // Only a queue means something by being there, with no value of its own.
-        root.get("queues").entries().keySet().forEach(queue -> values.put("queues." + queue, ""));
+
         return values;
     }
 

@@ -3,12 +3,8 @@ package dev.forebay.drain;
 import static java.util.Objects.requireNonNull;
 
 import dev.forebay.base.Deadline;
-import dev.forebay.config.Config;
-import dev.forebay.maintenance.Purger;
-import dev.forebay.maintenance.RedisIdentifier;
-import dev.forebay.maintenance.SplitReturner;
-import dev.forebay.maintenance.StreamUpkeep;
-import dev.forebay.maintenance.Sweeper;
+import dev.forebay.base.Intervals;
+import dev.forebay.maintenance.Maintenance;
 import dev.forebay.metrics.Metrics;
 import dev.forebay.outbox.Backlog;
 import dev.forebay.outbox.Destinations;
@@ -16,6 +12,7 @@ import dev.forebay.outbox.Outbox;
 import dev.forebay.outbox.OutboxCounts;
 import dev.forebay.queue.Feature;
 import dev.forebay.queue.Queue;
+import dev.forebay.queue.QueueRegistry;
 import dev.forebay.redis.RedisLinks;
 import dev.forebay.redis.Replayer;
 import dev.forebay.redis.topology.RedisNodes;
@@ -48,7 +45,8 @@ public final class Drain extends VerticleBase {
 
     private static final long BUSY_FOR_MILLIS = 1000;
 
-    private final Config config;
+    private final QueueRegistry queues;
+    private final Intervals intervals;
     private final Metrics metrics;
     private final RedisNodes redis;
     private final Destinations destinations;
@@ -56,9 +54,11 @@ public final class Drain extends VerticleBase {
     private final AtomicBoolean nudged = new AtomicBoolean();
     private volatile @Nullable Running running;
 
-    public Drain(Config config, Metrics metrics, RedisNodes redis, Destinations destinations) {
+    public Drain(
+            QueueRegistry queues, Metrics metrics, RedisNodes redis, Destinations destinations, Intervals intervals) {
         this.destinations = destinations;
-        this.config = config;
+        this.queues = queues;
+        this.intervals = intervals;
         this.metrics = metrics;
         this.redis = redis;
     }
@@ -103,7 +103,8 @@ public final class Drain extends VerticleBase {
         private final Set<QueueDrainer> inLine = new LinkedHashSet<>();
         private final Map<QueueDrainer, Future<?>> atWork = new HashMap<>();
         private final Set<String> failingMerges = new HashSet<>();
-        private final RedisIdentifier identifier = new RedisIdentifier(vertx, destinations, outbox, links);
+        private final Maintenance maintenance =
+                new Maintenance(vertx, queues, destinations, outbox, links, metrics, intervals);
         private boolean begun;
         private long pollTimer = -1;
         private long polledAt;
@@ -114,11 +115,7 @@ public final class Drain extends VerticleBase {
         /** Nothing that needs the outbox starts before it has been migrated. */
         private void begin() {
             begun = true;
-            identifier.start(config.queues()).onComplete(tried -> identified.complete());
-            new Sweeper(vertx, config.queues(), links, outbox.recordsInUse(), counts, outbox.groups()).start();
-            new StreamUpkeep(vertx, config.queues(), links, outbox.writer(), metrics).start();
-            new Purger(vertx, config.queues(), counts, outbox.rows(), metrics).start();
-            new SplitReturner(vertx, config.queues(), outbox.splits(), links).start();
+            maintenance.start().onComplete(tried -> identified.complete());
         }
 
         void poll() {
@@ -157,7 +154,7 @@ public final class Drain extends VerticleBase {
 
         Future<?> stop() {
             stopping = true;
-            identifier.stop();
+            maintenance.stop();
             vertx.cancelTimer(pollTimer);
             return Future.join(List.copyOf(atWork.values()))
                     .transform(finished -> stores.ledger().releaseLock(null))

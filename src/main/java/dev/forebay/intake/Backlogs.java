@@ -1,7 +1,8 @@
 package dev.forebay.intake;
 
+import dev.forebay.base.Clock;
 import dev.forebay.outbox.OutboxCounts;
-import dev.forebay.redis.topology.RedisNode;
+import java.time.Duration;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
@@ -9,13 +10,13 @@ import org.jspecify.annotations.Nullable;
 /**
  * Which queues must put new jobs behind rows in the outbox. All event loops share it.
  *
- * <p>Under steady traffic the outbox is never seen empty. So once the drain has nearly caught up, arrivals are held
+ * <p>Under steady traffic the outbox is never seen empty. So once the drain has nearly caught up, intake pauses
  * for a moment, the last rows clear, and writes go directly again.
  */
 final class Backlogs {
     enum Route {
         DIRECT,
-        HOLD,
+        PAUSE,
         DEFER
     }
 
@@ -23,42 +24,41 @@ final class Backlogs {
     private static final long YOUNG_MILLIS = 500;
 
     private static final long NEARLY_DRAINED_ROWS = 5000;
-    private static final long HOLD_MILLIS = 250;
-    private static final long MILLIS_BETWEEN_HOLDS = 500;
+    private static final long PAUSE_MILLIS = 250;
+    private static final long MILLIS_BETWEEN_PAUSES = 500;
 
     /** Guarded by the enclosing object. */
     private static final class Backlog {
         long ownLastSeq;
         long lastInsert;
         boolean nearlyDrained;
-        long holdEnd = Long.MIN_VALUE;
+        long pauseEnd = Long.MIN_VALUE;
     }
 
     private final Map<String, Backlog> byQueue = new ConcurrentHashMap<>();
-    private final Runnable onHold;
+    private final Runnable onPause;
+    private final Clock clock;
     private long inserts;
 
-    Backlogs(Runnable onHold) {
-        this.onHold = onHold;
+    Backlogs(Clock clock, Runnable onPause) {
+        this.clock = clock;
+        this.onPause = onPause;
     }
 
-    /** A distant Redis needs a longer hold, for the replay under way and for the last. Its timeout is the limit. */
-    static long holdFor(RedisNode node) {
-        long limit = Math.max(HOLD_MILLIS, node.config().timeout().toMillis());
-        return Math.min(limit, HOLD_MILLIS + 2 * node.roundTrip());
-    }
-
-    Route route(String queue, long now, long holdMillis) {
+    /** A distant Redis needs a longer pause, for the replay under way and for the last one. Its timeout is the limit. */
+    Route route(String queue, long roundTripMillis, Duration redisTimeout) {
         Backlog backlog = byQueue.get(queue);
         if (backlog == null) {
             return Route.DIRECT;
         }
+        long now = clock.monotonicMillis();
         synchronized (this) {
-            if (backlog.nearlyDrained && now >= backlog.holdEnd + MILLIS_BETWEEN_HOLDS) {
-                backlog.holdEnd = now + holdMillis;
-                onHold.run();
+            if (backlog.nearlyDrained && now >= backlog.pauseEnd + MILLIS_BETWEEN_PAUSES) {
+                backlog.pauseEnd = now
+                        + Math.min(Math.max(PAUSE_MILLIS, redisTimeout.toMillis()), PAUSE_MILLIS + 2 * roundTripMillis);
+                onPause.run();
             }
-            return now < backlog.holdEnd ? Route.HOLD : Route.DEFER;
+            return now < backlog.pauseEnd ? Route.PAUSE : Route.DEFER;
         }
     }
 
@@ -70,11 +70,11 @@ final class Backlogs {
     }
 
     /** To be taken before reading the outbox: the reading says nothing of inserts after it. */
-    synchronized long mark() {
+    synchronized long insertsSoFar() {
         return inserts;
     }
 
-    synchronized void observe(Map<String, OutboxCounts.Depth> depths, long mark) {
+    synchronized void observe(Map<String, OutboxCounts.Depth> depths, long insertsBefore) {
         depths.forEach((queue, depth) -> {
             if (isOld(depth.head())) {
                 byQueue.computeIfAbsent(queue, absent -> new Backlog());
@@ -85,13 +85,15 @@ final class Backlogs {
             OutboxCounts.Depth depth = depths.get(entry.getKey());
             OutboxCounts.Head head = depth == null ? null : depth.head();
             backlog.nearlyDrained = !isOld(head) && (depth == null || depth.pending() <= NEARLY_DRAINED_ROWS);
-            boolean ownRowsWait = backlog.lastInsert > mark || (head != null && head.seq() <= backlog.ownLastSeq);
+            boolean ownRowsWait =
+                    backlog.lastInsert > insertsBefore || (head != null && head.seq() <= backlog.ownLastSeq);
             return !ownRowsWait && !isOld(head);
         });
     }
 
-    synchronized boolean isHolding(long now) {
-        return byQueue.values().stream().anyMatch(backlog -> now < backlog.holdEnd);
+    synchronized boolean isPausing() {
+        long now = clock.monotonicMillis();
+        return byQueue.values().stream().anyMatch(backlog -> now < backlog.pauseEnd);
     }
 
     private static boolean isOld(OutboxCounts.@Nullable Head head) {

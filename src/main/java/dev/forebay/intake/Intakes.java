@@ -1,9 +1,13 @@
 package dev.forebay.intake;
 
-import dev.forebay.config.Config;
+import dev.forebay.base.Clock;
+import dev.forebay.base.Intervals;
+import dev.forebay.base.Periodic;
+import dev.forebay.config.store.PostgresConfig;
 import dev.forebay.metrics.Metrics;
 import dev.forebay.outbox.Destinations;
 import dev.forebay.outbox.Outbox;
+import dev.forebay.queue.QueueRegistry;
 import dev.forebay.redis.RedisLinks;
 import dev.forebay.redis.topology.RedisNodes;
 import io.vertx.core.Context;
@@ -15,7 +19,10 @@ import org.jspecify.annotations.Nullable;
 public final class Intakes {
     private static final int CONNECTIONS_PER_LOOP = 4;
 
-    final Config config;
+    final PostgresConfig postgres;
+    final QueueRegistry queues;
+    final Clock clock;
+    final Intervals intervals;
     final Metrics metrics;
     final RedisNodes redis;
     final OutboxHealth outboxHealth;
@@ -27,15 +34,26 @@ public final class Intakes {
     private volatile Runnable hurryWatcher = () -> {};
 
     /** Calls {@code onDeferred}, on any thread, when new rows await replay. */
-    public Intakes(Config config, Metrics metrics, RedisNodes redis, Destinations destinations, Runnable onDeferred) {
-        this.config = config;
+    public Intakes(
+            PostgresConfig postgres,
+            QueueRegistry queues,
+            Metrics metrics,
+            RedisNodes redis,
+            Destinations destinations,
+            Clock clock,
+            Intervals intervals,
+            Runnable onDeferred) {
+        this.postgres = postgres;
+        this.queues = queues;
+        this.clock = clock;
+        this.intervals = intervals;
         this.metrics = metrics;
         this.redis = redis;
         this.destinations = destinations;
         this.onDeferred = onDeferred;
-        this.outboxHealth = new OutboxHealth(config.postgres().url().address());
-        this.backlogs = new Backlogs(() -> hurryWatcher.run());
-        this.gauges = new OutboxGauges(config.queues(), metrics);
+        this.outboxHealth = new OutboxHealth(postgres.url().address(), clock);
+        this.backlogs = new Backlogs(clock, () -> hurryWatcher.run());
+        this.gauges = new OutboxGauges(queues, metrics, clock);
         metrics.flag("forebay.postgres.up", "1 while the outbox takes writes", outboxHealth::isUp);
     }
 
@@ -45,10 +63,10 @@ public final class Intakes {
      */
     public Future<Void> watch(Vertx vertx, Future<Void> identified) {
         Outbox outbox = destinations.connect(vertx, "watcher", 1);
-        OutboxWatcher watcher = new OutboxWatcher(vertx, outbox, outboxHealth, backlogs, gauges, identified);
+        Periodic loop = new OutboxWatcher(vertx, outbox, this, identified).loop;
         Context context = vertx.getOrCreateContext();
-        hurryWatcher = () -> context.runOnContext(now -> watcher.hurry());
-        return watcher.read();
+        hurryWatcher = () -> context.runOnContext(now -> loop.hurry(0));
+        return loop.run();
     }
 
     /** For the calling event loop, with connections of its own. */

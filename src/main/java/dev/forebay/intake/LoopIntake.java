@@ -3,37 +3,34 @@ package dev.forebay.intake;
 import dev.forebay.job.Job;
 import dev.forebay.job.Outcome;
 import dev.forebay.job.Reason;
-import dev.forebay.job.Status;
 import dev.forebay.metrics.QueueMetrics;
 import dev.forebay.outbox.OutboxWriter;
-import dev.forebay.queue.Feature;
 import dev.forebay.queue.Queue;
-import dev.forebay.queue.QueueConfig;
-import dev.forebay.queue.ReleaseConfig;
 import dev.forebay.redis.DirectWriter;
 import dev.forebay.redis.PublishingDriver;
 import dev.forebay.redis.RedisLinks;
+import io.vertx.core.Context;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
 import java.util.HashMap;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
 
-/** Hands each job to its queue's lane on this event loop. */
+/** Hands each job to a batcher of its queue on this event loop. */
 final class LoopIntake implements Intake {
     private static final int MAX_WAITING = 100_000;
     private static final long EVICTION_MILLIS = 10_000;
 
-    private record Lines(Line lane, Line siding, Line schedule, QueueMetrics metrics) {
-        Line lineFor(@Nullable Outcome verdict) {
-            if (verdict == null || verdict.status() == Status.DEFERRED) {
-                return verdict != null && verdict.reason() == Reason.SCHEDULED ? schedule : lane;
-            }
-            return siding;
+    private record Batchers(Queue queue, Batcher ordered, Batcher scheduled, Batcher kept, QueueMetrics metrics) {
+        Batcher of(Arrival arrival) {
+            return switch (arrival.state()) {
+                case NEW, DEFERRED, IN_DOUBT -> ordered;
+                case SCHEDULED -> scheduled;
+                case PARKED, EXPIRED -> kept;
+            };
         }
 
         boolean areIdle() {
-            return lane.isIdle() && siding.isIdle() && schedule.isIdle();
+            return ordered.isIdle() && scheduled.isIdle() && kept.isIdle();
         }
     }
 
@@ -41,7 +38,7 @@ final class LoopIntake implements Intake {
     private final Intakes shared;
     private final RedisLinks redis;
     private final Spiller spiller;
-    private final Map<String, Lines> byQueue = new HashMap<>();
+    private final Map<String, Batchers> byQueue = new HashMap<>();
     private int waiting;
 
     LoopIntake(Vertx vertx, Intakes shared, RedisLinks redis, OutboxWriter outbox) {
@@ -50,60 +47,39 @@ final class LoopIntake implements Intake {
         this.redis = redis;
         this.spiller = new Spiller(shared, outbox);
         // A pattern admits any number of queue names.
-        vertx.setPeriodic(EVICTION_MILLIS, id -> byQueue.values().removeIf(Lines::areIdle));
+        vertx.setPeriodic(EVICTION_MILLIS, id -> byQueue.values().removeIf(Batchers::areIdle));
     }
 
     @Override
     public Future<Outcome> submit(Queue queue, Job job) {
-        Lines lines = byQueue.computeIfAbsent(queue.name(), absent -> open(queue));
-        Arrival arrival =
-                new Arrival(job.withSkew(shared.redis.of(queue).skew()), lines.metrics(), queue.has(Feature.DURABLE));
-        arrival.verdict = verdictOn(job, queue.config());
-        Line line = lines.lineFor(arrival.verdict);
-        // Turning the last away at once lets the others through. Otherwise all would wait until part of each array is
-        // late.
-        if (waiting >= MAX_WAITING || line.isBehindBy(spiller.patience() / 3)) {
+        // After a reload, the batchers for the old settings finish their jobs by themselves.
+        Batchers batchers = byQueue.compute(
+                queue.name(), (name, known) -> known != null && known.queue().equals(queue) ? known : open(queue));
+        long now = shared.clock.monotonicMillis();
+        Job timed = job.withSkew(shared.redis.of(queue).skew());
+        Arrival arrival = new Arrival(queue, timed, now, shared.outboxHealth.isUp(), batchers.metrics());
+        Batcher batcher = batchers.of(arrival);
+        // Turning the newest away at once lets the others through. Otherwise part of every array would be too late.
+        if (waiting >= MAX_WAITING || batcher.isBacklogged(now - spiller.patience() / 3)) {
             arrival.fail(Reason.OVERLOADED);
         } else {
-            line.add(arrival);
+            batcher.add(arrival);
         }
         waiting++;
         return arrival.outcome().onComplete(answered -> waiting--);
     }
 
-    /** Null for a job that may go straight to Redis. */
-    private @Nullable Outcome verdictOn(Job job, QueueConfig queue) {
-        if (job.error() != null) {
-            return Outcome.parked(Reason.EXPRESSION_FAILED);
-        }
-        if (job.data().length > queue.maxJobSize() || job.exceedsSizeLimit()) {
-            return Outcome.parked(Reason.JOB_TOO_LARGE);
-        }
-        if (queue.expiryOf(job) < job.arrivedAt()) {
-            return Outcome.EXPIRED;
-        }
-        // Without the outbox, a job that Redis can take within its limits is better there than refused.
-        boolean hasOutbox = shared.outboxHealth.isUp();
-        if (queue.holdsBack(job) && (hasOutbox || !queue.type().has(Feature.DELAYS))) {
-            return Outcome.deferred(Reason.SCHEDULED);
-        }
-        ReleaseConfig.Groups groups = queue.release().groups();
-        if (groups != null && groups.limitOf(job.options().group()) != null) {
-            return Outcome.deferred(Reason.RATE_LIMITED);
-        }
-        return groups != null && hasOutbox ? Outcome.deferred(Reason.GROUPED) : null;
-    }
-
-    private Lines open(Queue queue) {
+    private Batchers open(Queue queue) {
+        Context context = vertx.getOrCreateContext();
+        QueueMetrics metrics = shared.metrics.of(queue.config());
         if (queue.config().driver() instanceof PublishingDriver driver) {
-            Line broadcast = new Broadcast(
-                    vertx.getOrCreateContext(), shared, queue, jobs -> driver.publish(redis, queue, jobs));
-            return new Lines(broadcast, broadcast, broadcast, shared.metrics.of(queue.config()));
+            Batcher all = new PublishBatcher(context, shared, queue, jobs -> driver.publish(redis, queue, jobs));
+            return new Batchers(queue, all, all, all, metrics);
         }
-        Siding siding = new Siding(vertx.getOrCreateContext(), queue, spiller, Long.MAX_VALUE);
-        Siding schedule = new Siding(
-                vertx.getOrCreateContext(), queue, spiller, queue.config().maxBacklog());
-        Lane lane = new Lane(vertx, shared, queue, new DirectWriter(redis, queue), spiller, siding::add);
-        return new Lines(lane, siding, schedule, shared.metrics.of(queue.config()));
+        Batcher kept = new OutboxBatcher(context, queue, spiller, Long.MAX_VALUE);
+        Batcher scheduled =
+                new OutboxBatcher(context, queue, spiller, queue.config().maxBacklog());
+        Batcher ordered = new QueueBatcher(vertx, shared, queue, new DirectWriter(redis, queue), spiller, kept);
+        return new Batchers(queue, ordered, scheduled, kept, metrics);
     }
 }

@@ -2,13 +2,14 @@ package dev.forebay.intake;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.forebay.base.Deadline;
+import dev.forebay.base.Clock;
 import dev.forebay.metrics.Metrics;
 import dev.forebay.outbox.Backlog;
 import dev.forebay.outbox.OutboxCounts;
 import dev.forebay.queue.Queue;
 import dev.forebay.queue.QueueConfig;
-import dev.forebay.queue.Queues;
+import dev.forebay.queue.QueueRegistry;
+import io.micrometer.core.instrument.Meter;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -17,6 +18,8 @@ import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Function;
+import java.util.function.ToDoubleFunction;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -35,20 +38,21 @@ public final class OutboxGauges {
     }
 
     /**
-     * One queue's rows. Times are on {@link Deadline#now}'s clock, so ages keep rising when no new reading comes.
+     * One queue's rows. Times are on the monotonic clock, so ages keep rising when no new reading comes.
      *
      * @param stuckSince since when nothing has shown that the pending rows wait by policy
      */
     public record Totals(
+            Clock clock,
             long pending,
             long scheduled,
             long parked,
             long expired,
             long oldestSince,
             long stuckSince,
-            boolean hasWindow,
+            boolean hasWaitingLimit,
             boolean paused) {
-        public static final Totals NONE = new Totals(0, 0, 0, 0, 0, 0, false, false);
+        public static final Totals NONE = new Totals(Clock.SYSTEM, 0, 0, 0, 0, 0, 0, false, false);
 
         public Waiting forFault() {
             return pending == 0 || isHeld() ? Waiting.NONE : new Waiting(pending, secondsSince(stuckSince));
@@ -61,58 +65,36 @@ public final class OutboxGauges {
         }
 
         private boolean isHeld() {
-            return hasWindow && Deadline.now() - stuckSince < HELD_FOR_MILLIS;
+            return hasWaitingLimit && clock.monotonicMillis() - stuckSince < HELD_FOR_MILLIS;
         }
 
-        private static double secondsSince(long time) {
-            return Math.max(0, Deadline.now() - time) / 1000.0;
+        private double secondsSince(long time) {
+            return Math.max(0, clock.monotonicMillis() - time) / 1000.0;
         }
     }
 
+    private static final Map<String, ToDoubleFunction<Totals>> KEPT_BY_STATE =
+            Map.of("parked", Totals::parked, "expired", Totals::expired);
+    private static final Map<String, Function<Totals, Waiting>> WAITING_BY_CAUSE =
+            Map.of("fault", Totals::forFault, "held", Totals::byPolicy);
     private static final Logger LOG = LoggerFactory.getLogger(OutboxGauges.class);
 
-    private final Queues queues;
+    private final QueueRegistry queues;
+    private final Clock clock;
     private final Set<String> warnedOf = new HashSet<>();
     private volatile Map<String, List<Totals>> byLabel = Map.of();
     private volatile Map<String, Totals> byName = Map.of();
     private volatile Map<String, Backlog> foreign = Map.of();
 
-    OutboxGauges(Queues queues, Metrics metrics) {
+    OutboxGauges(QueueRegistry queues, Metrics metrics, Clock clock) {
         this.queues = queues;
-        Stream.concat(queues.entries().stream().map(QueueConfig::label), Stream.of(UNKNOWN))
-                .forEach(label -> {
-                    register(metrics, label, "fault", Totals::forFault);
-                    register(metrics, label, "held", Totals::byPolicy);
-                    metrics.flag(
-                            "forebay.outbox.paused",
-                            "1 while an operator has paused the replay",
-                            () -> of(label).anyMatch(Totals::paused),
-                            "queue",
-                            label);
-                    metrics.gauge(
-                            "forebay.outbox.foreign",
-                            "Rows that wait for another destination than this gateway's",
-                            () -> foreignRows(label),
-                            "queue",
-                            label);
-                    String kept = "Rows kept for an operator";
-                    metrics.gauge(
-                            "forebay.outbox.kept",
-                            kept,
-                            () -> of(label).mapToDouble(Totals::parked).sum(),
-                            "queue",
-                            label,
-                            "state",
-                            "parked");
-                    metrics.gauge(
-                            "forebay.outbox.kept",
-                            kept,
-                            () -> of(label).mapToDouble(Totals::expired).sum(),
-                            "queue",
-                            label,
-                            "state",
-                            "expired");
-                });
+        this.clock = clock;
+        Map<String, List<Meter>> shown = new HashMap<>();
+        queues.follow(current -> metrics.showOnly(
+                Stream.concat(current.entries().stream().map(QueueConfig::label), Stream.of(UNKNOWN))
+                        .collect(Collectors.toSet()),
+                shown,
+                label -> register(metrics, label)));
     }
 
     /** The queues that have rows or are paused, under their real names. */
@@ -136,7 +118,7 @@ public final class OutboxGauges {
                     elsewhere.put(name, depth.backlog());
                 }
                 Queue queue = queues.find(name);
-                // Another destination's gateways say whether only a window holds its rows.
+                // Another destination's gateways say whether only a waiting limit holds its rows.
                 Totals rows = totalsOf(
                         depth,
                         isForeign
@@ -175,42 +157,62 @@ public final class OutboxGauges {
                 .sum();
     }
 
-    private static Totals totalsOf(OutboxCounts.Depth depth, boolean hasWindow) {
-        long now = Deadline.now();
+    private Totals totalsOf(OutboxCounts.Depth depth, boolean hasWaitingLimit) {
+        long now = clock.monotonicMillis();
         long age = depth.head() == null ? 0 : depth.head().ageMillis();
-        long stuckFor = hasWindow ? Math.min(age, depth.heldMillisAgo()) : age;
+        long stuckFor = hasWaitingLimit ? Math.min(age, depth.heldMillisAgo()) : age;
         return new Totals(
+                clock,
                 depth.pending(),
                 depth.scheduled(),
                 depth.parked(),
                 depth.expired(),
                 now - age,
                 now - stuckFor,
-                hasWindow,
+                hasWaitingLimit,
                 depth.paused());
     }
 
-    private void register(Metrics metrics, String label, String cause, Function<Totals, Waiting> waiting) {
-        metrics.gauge(
-                "forebay.outbox.pending",
-                "Rows waiting for replay",
-                () -> of(label).map(waiting).mapToDouble(Waiting::rows).sum(),
+    private List<Meter> register(Metrics metrics, String label) {
+        List<Meter> meters = new ArrayList<>();
+        meters.add(metrics.flag(
+                "forebay.outbox.paused",
+                "1 while an operator has paused the replay",
+                () -> of(label).anyMatch(Totals::paused),
+                "queue",
+                label));
+        meters.add(metrics.gauge(
+                "forebay.outbox.foreign",
+                "Rows that wait for another destination than this gateway's",
+                () -> foreignRows(label),
+                "queue",
+                label));
+        KEPT_BY_STATE.forEach((state, rows) -> meters.add(metrics.gauge(
+                "forebay.outbox.kept",
+                "Rows kept for an operator",
+                () -> of(label).mapToDouble(rows).sum(),
                 "queue",
                 label,
-                "cause",
-                cause);
-        metrics.gauge(
-                "forebay.outbox.oldest.age.seconds",
-                "How long the first waiting row has waited",
-                () -> of(label)
-                        .map(waiting)
-                        .mapToDouble(Waiting::oldestAgeSeconds)
-                        .max()
-                        .orElse(0),
-                "queue",
-                label,
-                "cause",
-                cause);
+                "state",
+                state)));
+        WAITING_BY_CAUSE.forEach((cause, waiting) -> {
+            String[] tags = {"queue", label, "cause", cause};
+            meters.add(metrics.gauge(
+                    "forebay.outbox.pending",
+                    "Rows waiting for replay",
+                    () -> of(label).map(waiting).mapToDouble(Waiting::rows).sum(),
+                    tags));
+            meters.add(metrics.gauge(
+                    "forebay.outbox.oldest.age.seconds",
+                    "How long the first waiting row has waited",
+                    () -> of(label)
+                            .map(waiting)
+                            .mapToDouble(Waiting::oldestAgeSeconds)
+                            .max()
+                            .orElse(0),
+                    tags));
+        });
+        return meters;
     }
 
     private Stream<Totals> of(String label) {

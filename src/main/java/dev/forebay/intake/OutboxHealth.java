@@ -1,6 +1,6 @@
 package dev.forebay.intake;
 
-import dev.forebay.base.Deadline;
+import dev.forebay.base.Clock;
 import dev.forebay.outbox.Outbox;
 import dev.forebay.outbox.OutboxFailure;
 import org.jspecify.annotations.Nullable;
@@ -13,11 +13,13 @@ final class OutboxHealth {
     private static final String UNTRIED = "not reached yet";
 
     private final String address;
+    private final Clock clock;
     private volatile @Nullable String fault = UNTRIED;
     private long patientUntil = Long.MIN_VALUE;
     private boolean reported;
 
-    OutboxHealth(String address) {
+    OutboxHealth(String address, Clock clock) {
+        this.clock = clock;
         this.address = address;
     }
 
@@ -32,10 +34,11 @@ final class OutboxHealth {
 
     synchronized void failed(Throwable cause) {
         if (UNTRIED.equals(fault)) {
-            patientUntil = Deadline.now() + Outbox.CONNECT_MILLIS;
+            patientUntil = clock.monotonicMillis() + Outbox.CONNECT_MILLIS;
         }
         // A cold JVM, a first handshake or another gateway's migration can outlast a timeout on a healthy server.
-        boolean mayBeStarting = cause instanceof OutboxFailure late && late.timedOut() && Deadline.now() < patientUntil;
+        boolean mayBeStarting =
+                cause instanceof OutboxFailure late && late.timedOut() && clock.monotonicMillis() < patientUntil;
         if (!reported && !mayBeStarting) {
             reported = true;
             LOG.warn("Postgres {} is unavailable, so what Redis cannot take gets 503: {}", address, cause.getMessage());

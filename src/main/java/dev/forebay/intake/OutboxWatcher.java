@@ -1,80 +1,55 @@
 package dev.forebay.intake;
 
 import dev.forebay.base.Deadline;
+import dev.forebay.base.Periodic;
 import dev.forebay.outbox.Outbox;
-import dev.forebay.outbox.OutboxWriter;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
 
-/** Reads the outbox's depth on a timer, and finds out when Postgres is back. */
+/** Reads the outbox's depth again and again, and finds out when a failed outbox is back. */
 final class OutboxWatcher {
-    private static final long INTERVAL_MILLIS = 200;
     /** A Redis that is frozen must not keep jobs from the outbox. */
     private static final long IDENTIFYING_MILLIS = 1500;
+    /** Requests wait during a pause, so its end must be noticed at once. */
+    private static final long WHILE_PAUSING_MILLIS = 5;
 
-    private static final long HOLDING_INTERVAL_MILLIS = 5;
+    final Periodic loop;
 
     private final Vertx vertx;
     private final Outbox outbox;
-    private final OutboxHealth health;
-    private final Backlogs backlogs;
-    private final OutboxGauges gauges;
+    private final Intakes shared;
     private final Future<Void> identified;
-    private long timer = -1;
 
-    OutboxWatcher(
-            Vertx vertx,
-            Outbox outbox,
-            OutboxHealth health,
-            Backlogs backlogs,
-            OutboxGauges gauges,
-            Future<Void> identified) {
-        this.identified = identified;
+    OutboxWatcher(Vertx vertx, Outbox outbox, Intakes shared, Future<Void> identified) {
         this.vertx = vertx;
         this.outbox = outbox;
-        this.health = health;
-        this.backlogs = backlogs;
-        this.gauges = gauges;
+        this.shared = shared;
+        this.identified = Future.fromCompletionStage(identified.toCompletionStage(), vertx.getOrCreateContext());
+        this.loop = new Periodic(
+                vertx,
+                () -> shared.backlogs.isPausing() ? WHILE_PAUSING_MILLIS : shared.intervals.outboxWatch(),
+                () -> (shared.outboxHealth.isUp() ? read() : reopen()).onFailure(shared.outboxHealth::failed));
     }
 
-    /** Completes after this reading, whatever its result, and goes on for as long as the verticle. */
-    Future<Void> read() {
-        // Only a write decides: a reading can be slow while inserts are not.
-        OutboxWriter writer = outbox.writer();
-        Future<Void> reading = health.isUp()
-                ? readDepths().recover(failure -> writer.probe())
-                : outbox.open()
-                        .compose(opened -> writer.probe())
-                        .compose(writable -> Deadline.within(vertx, IDENTIFYING_MILLIS, onThisLoop(identified))
-                                .otherwiseEmpty())
-                        .compose(known -> readDepths().otherwiseEmpty())
-                        .onSuccess(read -> health.recovered());
-        return reading.transform(result -> {
-            if (result.failed()) {
-                health.failed(result.cause());
-            }
-            long interval = backlogs.isHolding(Deadline.now()) ? HOLDING_INTERVAL_MILLIS : INTERVAL_MILLIS;
-            timer = vertx.setTimer(interval, id -> read());
-            return Future.succeededFuture();
-        });
+    /** Only a write says that the outbox is down: a reading can be slow while inserts are not. */
+    private Future<Void> read() {
+        return readDepths().recover(failure -> outbox.writer().probe());
     }
 
-    /** Reads now, unless a reading is under way. */
-    void hurry() {
-        if (vertx.cancelTimer(timer)) {
-            read();
-        }
-    }
-
-    private Future<Void> onThisLoop(Future<Void> elsewhere) {
-        return Future.fromCompletionStage(elsewhere.toCompletionStage(), vertx.getOrCreateContext());
+    private Future<Void> reopen() {
+        return outbox.open()
+                .compose(opened -> outbox.writer().probe())
+                .compose(writable ->
+                        Deadline.within(vertx, IDENTIFYING_MILLIS, identified).otherwiseEmpty())
+                .compose(known -> readDepths().otherwiseEmpty())
+                .onSuccess(read -> shared.outboxHealth.recovered());
     }
 
     private Future<Void> readDepths() {
-        long mark = backlogs.mark();
+        long insertsBefore = shared.backlogs.insertsSoFar();
         return outbox.counts().depths().map(depths -> {
-            backlogs.observe(depths, mark);
-            gauges.observe(depths);
+            shared.backlogs.observe(depths, insertsBefore);
+            shared.gauges().observe(depths);
             return null;
         });
     }

@@ -4,17 +4,20 @@ import dev.forebay.config.store.RedisConfig;
 import dev.forebay.outbox.Destinations;
 import dev.forebay.outbox.Outbox;
 import dev.forebay.queue.Queue;
-import dev.forebay.queue.Queues;
+import dev.forebay.queue.QueueRegistry;
 import dev.forebay.redis.RedisLinks;
 import dev.forebay.redis.ServerIds;
 import dev.forebay.redis.client.RedisFault;
 import dev.forebay.redis.topology.RedisNodes;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
-import java.util.ArrayDeque;
-import java.util.Deque;
+import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.stream.Collectors;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -22,49 +25,56 @@ import org.slf4j.LoggerFactory;
 /** Keeps the outbox and each Redis agreed on which Redis that is. Any number of gateways may do so at once. */
 public final class RedisIdentifier {
     private static final Logger LOG = LoggerFactory.getLogger(RedisIdentifier.class);
-    private static final long INTERVAL_MILLIS = 200;
 
     private final Vertx vertx;
+    private final QueueRegistry queues;
     private final Destinations destinations;
     private final Outbox outbox;
     private final ServerIds redis;
     private final RedisNodes nodes;
     private final Map<String, Long> seenAt = new HashMap<>();
-    private boolean stopped;
+    private final Map<String, Integer> tries = new HashMap<>();
+    private final Set<String> underWay = new HashSet<>();
 
-    public RedisIdentifier(Vertx vertx, Destinations destinations, Outbox outbox, RedisLinks links) {
+    RedisIdentifier(Vertx vertx, QueueRegistry queues, Destinations destinations, Outbox outbox, RedisLinks links) {
         this.vertx = vertx;
+        this.queues = queues;
         this.destinations = destinations;
         this.outbox = outbox;
         this.redis = new ServerIds(links);
         this.nodes = links.nodes();
     }
 
-    /** Completes after one try for each Redis, and goes on until it is stopped. */
-    public Future<?> start(Queues queues) {
-        Map<RedisConfig, Queue> onePerLogin = new HashMap<>();
-        queues.entries().forEach(entry -> onePerLogin.putIfAbsent(entry.redis(), new Queue(entry.label(), entry)));
-        Map<String, Deque<Queue>> byServer = onePerLogin.values().stream()
-                .collect(Collectors.groupingBy(Queue::serverAddress, Collectors.toCollection(ArrayDeque::new)));
-        return Future.join(byServer.values().stream()
-                .map(ofServer -> nodes.probed(ofServer.getFirst()).transform(probed -> identify(ofServer)))
-                .toList());
+    /** Does not wait for the answers, so that a slow Redis delays no other. */
+    Future<?> run() {
+        identifyEach();
+        return Future.succeededFuture();
     }
 
-    public void stop() {
-        stopped = true;
+    /** Completes after one try for each Redis that has none under way. */
+    Future<?> identifyEach() {
+        Map<RedisConfig, Queue> onePerLogin = new LinkedHashMap<>();
+        queues.current()
+                .entries()
+                .forEach(entry -> onePerLogin.putIfAbsent(entry.redis(), new Queue(entry.label(), entry)));
+        List<Future<?>> begun = new ArrayList<>();
+        onePerLogin.values().stream()
+                .collect(Collectors.groupingBy(Queue::serverAddress))
+                .forEach((address, logins) -> {
+                    if (underWay.add(address)) {
+                        // The logins take turns, since one may be refused, or have no right to the ids.
+                        Queue queue =
+                                logins.get(Math.floorMod(tries.merge(address, 1, Integer::sum) - 1, logins.size()));
+                        begun.add(nodes.probed(vertx, queue)
+                                .transform(probed -> identify(queue))
+                                .onComplete(done -> underWay.remove(address)));
+                    }
+                });
+        return Future.join(begun);
     }
 
-    /**
-     * A failure leaves the Redis known by its address, and the probes report its cause. The logins take turns, since
-     * one may be refused, or have no right to the ids.
-     */
-    private Future<Void> identify(Deque<Queue> ofServer) {
-        if (stopped) {
-            return Future.succeededFuture();
-        }
-        Queue queue = ofServer.removeFirst();
-        ofServer.addLast(queue);
+    /** A failure leaves the Redis known by its address, and the probes report its cause. */
+    private Future<Void> identify(Queue queue) {
         return destinations
                 .serverOf(outbox, queue)
                 .compose(known -> redis.identify(
@@ -81,7 +91,6 @@ public final class RedisIdentifier {
                         "Redis {} was not identified: {}",
                         queue.serverAddress(),
                         RedisFault.of(failure).detail()))
-                .otherwiseEmpty()
-                .onComplete(done -> vertx.setTimer(INTERVAL_MILLIS, id -> identify(ofServer)));
+                .otherwiseEmpty();
     }
 }

@@ -4,47 +4,38 @@ import dev.forebay.job.Split;
 import dev.forebay.outbox.SplitStore;
 import dev.forebay.queue.Feature;
 import dev.forebay.queue.Queue;
-import dev.forebay.queue.Queues;
+import dev.forebay.queue.QueueRegistry;
 import dev.forebay.redis.RedisLinks;
 import dev.forebay.redis.bullmq.SplitQueues;
 import dev.forebay.redis.client.RedisFault;
 import io.vertx.core.Future;
-import io.vertx.core.Vertx;
 import java.util.HashSet;
 import java.util.Set;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Gives the jobs of splits that are over back to their queues. Any number of gateways may do so at once. */
+/** Gives the jobs of splits that are over back to their queues.  */
 public final class SplitReturner {
     private static final Logger LOG = LoggerFactory.getLogger(SplitReturner.class);
-    private static final long INTERVAL_MILLIS = 500;
 
-    private final Vertx vertx;
-    private final Queues queues;
+    private final QueueRegistry queues;
     private final SplitStore store;
     private final SplitQueues redis;
     private final Set<String> failing = new HashSet<>();
 
-    public SplitReturner(Vertx vertx, Queues queues, SplitStore store, RedisLinks links) {
-        this.vertx = vertx;
+    SplitReturner(QueueRegistry queues, SplitStore store, RedisLinks links) {
+
         this.queues = queues;
         this.store = store;
         this.redis = new SplitQueues(links);
     }
 
-    public void start() {
-        vertx.setTimer(
-                INTERVAL_MILLIS,
-                id -> store.all()
-                        .compose(splits -> {
-                            failing.retainAll(splits.stream().map(Split::id).toList());
-                            return Future.join(splits.stream()
-                                    .filter(Split::isOver)
-                                    .map(this::close)
-                                    .toList());
-                        })
-                        .onComplete(done -> start()));
+    Future<?> run() {
+        return store.all().compose(splits -> {
+            failing.retainAll(splits.stream().map(Split::id).toList());
+            return Future.join(
+                    splits.stream().filter(Split::isOver).map(this::close).toList());
+        });
     }
 
     private Future<Void> close(Split split) {

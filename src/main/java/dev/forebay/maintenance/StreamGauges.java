@@ -7,6 +7,7 @@ import dev.forebay.redis.stream.ConsumerGroups;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.DoubleBinaryOperator;
 import java.util.function.ToDoubleFunction;
@@ -55,7 +56,9 @@ final class StreamGauges {
         }
     }
 
-    void publish() {
+    /** Forgets the other streams, which a reload has changed or removed. */
+    void publish(Set<Queue> streams) {
+        latest.keySet().retainAll(streams);
         for (Gauge gauge : gauges) {
             Map<String, TreeMap<String, Double>> byLabel = new HashMap<>();
             latest.forEach((queue, groups) -> groups.forEach(

@@ -1,5 +1,6 @@
 package dev.forebay.maintenance;
 
+import dev.forebay.base.Periodic;
 import dev.forebay.base.Progress;
 import dev.forebay.base.Texts;
 import dev.forebay.job.DeliveredEvent;
@@ -10,6 +11,7 @@ import dev.forebay.metrics.Metrics;
 import dev.forebay.outbox.OutboxWriter;
 import dev.forebay.queue.Feature;
 import dev.forebay.queue.Queue;
+import dev.forebay.queue.QueueRegistry;
 import dev.forebay.queue.Queues;
 import dev.forebay.redis.BatchLimits;
 import dev.forebay.redis.RedisLinks;
@@ -20,20 +22,17 @@ import dev.forebay.redis.stream.StreamDriver;
 import dev.forebay.redis.topology.RedisNodes;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
-import java.util.Iterator;
 import java.util.List;
 import java.util.Set;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/**
- * Once a second, applies each stream's retention, moves its excess dead letters to the outbox, and measures its
- * consumer groups. Any number of gateways may do so at once.
- */
+/** Applies each stream's retention, moves its excess dead letters to the outbox, and measures its consumer groups. */
 public final class StreamUpkeep {
     private static final Logger LOG = LoggerFactory.getLogger(StreamUpkeep.class);
-    private static final long INTERVAL_MILLIS = 1000;
+
     /** Enough to see what went wrong. {@code lease.lua} knows it too. */
     private static final int KEPT_IN_A_FULL_REDIS = 10;
 
@@ -41,57 +40,48 @@ public final class StreamUpkeep {
     private static final int LONGEST_ID = 512;
 
     private final Vertx vertx;
-    private final Queues queues;
+    private final QueueRegistry queues;
     private final RedisNodes nodes;
-    private final Set<Queue> matched;
+
     private final ConsumerGroups groups;
     private final DeadLetters deadLetters;
     private final OutboxWriter outbox;
     private final StreamGauges gauges;
 
-    public StreamUpkeep(Vertx vertx, Queues queues, RedisLinks links, OutboxWriter outbox, Metrics metrics) {
+    StreamUpkeep(Vertx vertx, QueueRegistry queues, RedisLinks links, OutboxWriter outbox, Metrics metrics) {
         this.vertx = vertx;
         this.queues = queues;
         this.nodes = links.nodes();
-        this.matched = links.nodes().streamsInUse();
+
         this.groups = new ConsumerGroups(links);
         this.deadLetters = new DeadLetters(links);
         this.outbox = outbox;
         this.gauges = new StreamGauges(metrics);
     }
 
-    public void start() {
-        vertx.setTimer(
-                INTERVAL_MILLIS,
-                id -> keepEach(Stream.concat(queues.named().stream(), matched.stream())
-                        .filter(queue -> queue.has(Feature.CONSUMER_GROUPS))
-                        .toList()
-                        .iterator()));
+    Future<?> run() {
+        Queues current = queues.current();
+        Set<Queue> streams = Stream.concat(
+                        current.named().stream(),
+                        nodes.streamsInUse().stream().flatMap(name -> Stream.ofNullable(current.find(name))))
+                .filter(queue -> queue.has(Feature.CONSUMER_GROUPS))
+                .collect(Collectors.toSet());
+        return Periodic.inTurn(
+                        vertx,
+                        streams,
+                        queue -> tend(queue)
+                                .onFailure(failure -> LOG.debug(
+                                        "The stream {} was not tended: {}",
+                                        queue.name(),
+                                        RedisFault.of(failure).detail())))
+                .onComplete(done -> gauges.publish(streams));
     }
 
-    private void keepEach(Iterator<Queue> due) {
-        if (!due.hasNext()) {
-            gauges.publish();
-            start();
-            return;
-        }
-        Queue queue = due.next();
-        keep(queue).onComplete(kept -> {
-            if (kept.failed()) {
-                LOG.debug(
-                        "The stream {} was not tended: {}",
-                        queue.name(),
-                        RedisFault.of(kept.cause()).detail());
-            }
-            vertx.runOnContext(next -> keepEach(due));
-        });
-    }
-
-    private Future<?> keep(Queue queue) {
+    private Future<?> tend(Queue queue) {
         return groups.trim(queue)
                 .compose(exists -> {
                     if (!exists) {
-                        matched.remove(queue);
+                        nodes.streamsInUse().remove(queue.name());
                     }
                     return exists ? groups.list(queue) : Future.succeededFuture(List.<ConsumerGroups.Summary>of());
                 })
@@ -124,7 +114,7 @@ public final class StreamUpkeep {
                             }
                             // If fewer went, another gateway is at it too, and what is left of the excess is unknown.
                             return outbox.parkDeadLetters(
-                                            queue.name(),
+                                            queue,
                                             letters.stream()
                                                     .map(letter -> jobOf(group, letter))
                                                     .toList())

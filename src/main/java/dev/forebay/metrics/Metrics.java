@@ -1,7 +1,9 @@
 package dev.forebay.metrics;
 
+import dev.forebay.base.Labelled;
+import dev.forebay.job.Status;
 import dev.forebay.queue.QueueConfig;
-import dev.forebay.queue.Queues;
+import dev.forebay.queue.QueueRegistry;
 import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.Meter;
@@ -19,20 +21,23 @@ import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.BooleanSupplier;
 import java.util.function.DoubleSupplier;
+import java.util.function.Function;
 
 /** One gateway's registry. */
 public final class Metrics implements AutoCloseable {
     private final PrometheusMeterRegistry registry = new PrometheusMeterRegistry(PrometheusConfig.DEFAULT);
     private final JvmGcMetrics garbageCollection = new JvmGcMetrics();
-    private final Map<String, QueueMetrics> queues = new ConcurrentHashMap<>();
+    private final Map<List<String>, QueueMetrics> queues = new ConcurrentHashMap<>();
+    private final Map<String, Set<String>> stalledByLabel = new ConcurrentHashMap<>();
     private final Counter outboxWriteFailures = Counter.builder("forebay.outbox.write.failures")
             .description("Inserts into the outbox that failed or went unconfirmed")
             .register(registry);
 
-    public Metrics(Queues configured) {
+    public Metrics(QueueRegistry configured) {
         List.of(
                         new JvmMemoryMetrics(),
                         garbageCollection,
@@ -42,11 +47,44 @@ public final class Metrics implements AutoCloseable {
                         new FileDescriptorMetrics())
                 .forEach(binder -> binder.bindTo(registry));
         // Series that exist from the start let rate() see their first rise.
-        configured.entries().forEach(this::of);
+        configured.follow(current -> current.entries().forEach(this::of));
     }
 
     public QueueMetrics of(QueueConfig queue) {
-        return queues.computeIfAbsent(queue.label(), label -> new QueueMetrics(registry, label, queue.type()));
+        // A reload can give an entry another type, and with it other series.
+        return queues.computeIfAbsent(
+                List.of(queue.label(), queue.type().name()),
+                absent -> new QueueMetrics(
+                        registry,
+                        queue.label(),
+                        queue.type(),
+                        stalledByLabel.computeIfAbsent(queue.label(), this::showStalled)));
+    }
+
+    private Set<String> showStalled(String label) {
+        Set<String> stalled = ConcurrentHashMap.newKeySet();
+        flag(
+                "forebay.outbox.stalled",
+                "1 while Redis memory that nothing frees stops the replay",
+                () -> !stalled.isEmpty(),
+                "queue",
+                label);
+        return stalled;
+    }
+
+    /** Over all queues, those that a reload has removed included, so that it never falls. */
+    public long answered(Status status) {
+        return total("forebay.jobs", "status", status);
+    }
+
+    public long replayed() {
+        return total("forebay.outbox.drained", "result", QueueMetrics.Drained.REQUEUED);
+    }
+
+    private long total(String name, String tag, Labelled value) {
+        return (long) registry.find(name).tag(tag, value.label()).counters().stream()
+                .mapToDouble(Counter::count)
+                .sum();
     }
 
     public Timer requestDuration(String endpoint) {
@@ -100,8 +138,15 @@ public final class Metrics implements AutoCloseable {
         return new GaugeTable(MultiGauge.builder(name).description(description).register(registry), List.of(labels));
     }
 
-    public void remove(Meter meter) {
-        registry.remove(meter);
+    /** Brings {@code shown} in line with {@code wanted}. Removals come first, since a new meter may have an old one's labels. */
+    public <K> void showOnly(Set<K> wanted, Map<K, List<Meter>> shown, Function<K, List<Meter>> register) {
+        shown.forEach((key, meters) -> {
+            if (!wanted.contains(key)) {
+                meters.forEach(registry::remove);
+            }
+        });
+        shown.keySet().retainAll(wanted);
+        wanted.forEach(key -> shown.computeIfAbsent(key, register));
     }
 
     public String scrape() {

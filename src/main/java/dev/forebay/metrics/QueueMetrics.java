@@ -10,13 +10,11 @@ import dev.forebay.job.Status;
 import dev.forebay.queue.Feature;
 import dev.forebay.queue.QueueType;
 import io.micrometer.core.instrument.Counter;
-import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.Timer;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Collectors;
 
 /** The instruments of one entry under {@code queues}. All queues that match a pattern share them. */
@@ -57,13 +55,14 @@ public final class QueueMetrics {
     private final Map<Drained, Counter> drained;
     private final Map<StreamEvent, Counter> streamEvents;
     private final Timer replayAge;
-    private final Set<String> stalledQueues = ConcurrentHashMap.newKeySet();
+    private final Set<String> stalledQueues;
 
     private static final List<Status> OF_DURABLE_QUEUES =
             List.of(Status.ENQUEUED, Status.DEFERRED, Status.DUPLICATE, Status.EXPIRED, Status.PARKED, Status.FAILED);
     private static final List<Status> OF_CHANNELS = List.of(Status.PUBLISHED, Status.DUPLICATE, Status.DROPPED);
 
-    QueueMetrics(MeterRegistry registry, String label, QueueType type) {
+    QueueMetrics(MeterRegistry registry, String label, QueueType type, Set<String> stalledQueues) {
+        this.stalledQueues = stalledQueues;
         boolean durable = type.has(Feature.DURABLE);
         streamEvents = counters(
                 registry,
@@ -93,10 +92,6 @@ public final class QueueMetrics {
                 .serviceLevelObjectives(Metrics.millis(
                         100, 1000, 5000, 15_000, 60_000, 300_000, 900_000, 3_600_000, 21_600_000, 86_400_000))
                 .register(registry);
-        Gauge.builder("forebay.outbox.stalled", () -> stalledQueues.isEmpty() ? 0 : 1)
-                .description("1 while Redis memory that nothing frees stops the replay")
-                .tag("queue", label)
-                .register(registry);
     }
 
     public void answered(Outcome outcome) {
@@ -115,15 +110,6 @@ public final class QueueMetrics {
         if (counter != null) {
             counter.increment((double) times);
         }
-    }
-
-    public long answered(Status status) {
-        Counter counter = jobs.get(status);
-        return counter == null ? 0 : (long) counter.count();
-    }
-
-    public long replayed() {
-        return (long) requireNonNull(drained.get(Drained.REQUEUED)).count();
     }
 
     public boolean isStalled(String queue) {

@@ -1,11 +1,11 @@
 package dev.forebay.outbox;
 
-import dev.forebay.config.Config;
 import dev.forebay.config.store.RedisConfig;
 import dev.forebay.outbox.DestinationStore.Claim;
 import dev.forebay.outbox.DestinationStore.Server;
 import dev.forebay.outbox.DestinationStore.Wanted;
 import dev.forebay.queue.Queue;
+import dev.forebay.queue.QueueRegistry;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
 import java.util.Collection;
@@ -31,15 +31,15 @@ public final class Destinations {
 
     private static final int CLAIMED_AT_ONCE = 500;
 
-    private final Config config;
+    private final QueueRegistry queues;
     private final Outbox.Factory outboxes;
     private final Map<String, Server> byAddress = new ConcurrentHashMap<>();
     private final Map<String, List<Claim>> byQueue = new ConcurrentHashMap<>();
     private volatile String outboxId = "";
 
-    public Destinations(Config config, Outbox.Factory outboxes) {
+    public Destinations(QueueRegistry queues, Outbox.Factory outboxes) {
         this.outboxes = outboxes;
-        this.config = config;
+        this.queues = queues;
     }
 
     /** Gives the calling event loop an outbox with connections of its own. */
@@ -94,21 +94,22 @@ public final class Destinations {
 
     /** Gives the key of the backlog that a queue's name or a backlog's label means, and begins one if need be. */
     public Future<String> keyOf(Outbox outbox, String label) {
-        Queue queue = config.queues().find(label);
-        if (queue == null) {
-            return Future.succeededFuture(Backlog.keyOfLabel(label));
-        }
-        Claim own = ownOf(queue, byQueue.getOrDefault(label, List.of()));
+        Queue queue = queues.find(label);
+        return queue == null ? Future.succeededFuture(Backlog.keyOfLabel(label)) : keyOf(outbox, queue);
+    }
+
+    /** For this very destination, even if a reload has since given the queue another, or removed it. */
+    public Future<String> keyOf(Outbox outbox, Queue queue) {
+        Claim own = ownOf(queue, byQueue.getOrDefault(queue.name(), List.of()));
         return own != null
                 ? Future.succeededFuture(own.key())
-                : claim(outbox, List.of(queue), new HashMap<>()).compose(claims -> keyOf(outbox, label));
+                : claim(outbox, List.of(queue), new HashMap<>()).compose(claims -> keyOf(outbox, queue));
     }
 
     /** Gives the backlog that was begun for the queue's address, if it has turned out to need merging. */
-    public @Nullable String unmergedOf(String label) {
-        List<Claim> claims = byQueue.getOrDefault(label, List.of());
-        Queue queue = claims.size() < 2 ? null : config.queues().find(label);
-        return queue == null
+    public @Nullable String unmergedOf(Queue queue) {
+        List<Claim> claims = byQueue.getOrDefault(queue.name(), List.of());
+        return claims.size() < 2
                 ? null
                 : claims.stream()
                         .filter(claim -> isFor(queue, claim))
@@ -124,7 +125,7 @@ public final class Destinations {
         Map<String, List<Claim>> claims = new HashMap<>();
         Set<Queue> unclear = new HashSet<>();
         for (String key : keys) {
-            Queue queue = config.queues().find(Backlog.queueOf(key));
+            Queue queue = queues.find(Backlog.queueOf(key));
             if (queue != null) {
                 List<Claim> known = claims.computeIfAbsent(queue.name(), name -> byQueue.getOrDefault(name, List.of()));
                 if (ownOf(queue, known) == null || withKey(known, key) == null) {
@@ -137,7 +138,7 @@ public final class Destinations {
     }
 
     private Backlog describe(String key, Map<String, List<Claim>> claims) {
-        Queue queue = config.queues().find(Backlog.queueOf(key));
+        Queue queue = queues.find(Backlog.queueOf(key));
         if (queue == null) {
             return new Backlog(key, Backlog.Relation.UNKNOWN, null, "", "");
         }
@@ -152,11 +153,11 @@ public final class Destinations {
         return new Backlog(key, relation, queue, claim.server(), claim.target() + " at " + claim.address());
     }
 
-    private Future<Map<String, List<Claim>>> claim(Outbox outbox, List<Queue> queues, Map<String, List<Claim>> into) {
-        if (queues.isEmpty()) {
+    private Future<Map<String, List<Claim>>> claim(Outbox outbox, List<Queue> unclear, Map<String, List<Claim>> into) {
+        if (unclear.isEmpty()) {
             return Future.succeededFuture(into);
         }
-        List<Queue> first = queues.subList(0, Math.min(queues.size(), CLAIMED_AT_ONCE));
+        List<Queue> first = unclear.subList(0, Math.min(unclear.size(), CLAIMED_AT_ONCE));
         Map<String, Future<Server>> servers = new HashMap<>();
         List<Future<Wanted>> wanted = first.stream()
                 .map(queue -> servers.computeIfAbsent(queue.serverAddress(), address -> serverOf(outbox, queue))
@@ -170,7 +171,7 @@ public final class Destinations {
                     }
                     byQueue.putAll(claims);
                     into.putAll(claims);
-                    return claim(outbox, queues.subList(first.size(), queues.size()), into);
+                    return claim(outbox, unclear.subList(first.size(), unclear.size()), into);
                 });
     }
 

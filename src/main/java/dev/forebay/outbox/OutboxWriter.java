@@ -3,6 +3,7 @@ package dev.forebay.outbox;
 import dev.forebay.job.Job;
 import dev.forebay.job.Reason;
 import dev.forebay.job.UnconfirmedWrite;
+import dev.forebay.queue.Queue;
 import io.vertx.core.Future;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -22,8 +23,8 @@ public interface OutboxWriter {
     Future<Void> probe();
 
     /** Stores as many of the rows as keep the backlog within its limit. The timeout is in milliseconds. */
-    Future<Stored> insert(String queue, List<NewRow> rows, long maxBacklog, long timeout);
+    Future<Stored> insert(Queue queue, List<NewRow> rows, long maxBacklog, long timeout);
 
     /** Each job needs its error, and an idempotency key by which a second attempt to park it is ignored. */
-    Future<Void> parkDeadLetters(String queue, List<Job> letters);
+    Future<Void> parkDeadLetters(Queue queue, List<Job> letters);
 }

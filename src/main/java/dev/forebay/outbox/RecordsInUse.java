@@ -1,6 +1,7 @@
 package dev.forebay.outbox;
 
 import dev.forebay.job.IdempotencyWindow;
+import dev.forebay.queue.Queue;
 import io.vertx.core.Future;
 import java.util.List;
 import java.util.Set;
@@ -11,8 +12,8 @@ public interface RecordsInUse {
     Future<Set<String>> tokens(List<String> tokens);
 
     /** Gives when the first pending row arrived, or the end of time. A row without a skew gets this one. */
-    Future<Long> firstArrival(String queue, long skew);
+    Future<Long> firstArrival(Queue queue, long skew);
 
     /** Gives the places in the list of the windows that a row may yet be judged by. */
-    Future<Set<Integer>> windows(String queue, long skew, List<IdempotencyWindow> windows);
+    Future<Set<Integer>> windows(Queue queue, long skew, long graceMillis, List<IdempotencyWindow> windows);
 }

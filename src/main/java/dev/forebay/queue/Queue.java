@@ -38,6 +38,10 @@ public record Queue(String name, QueueConfig config) {
         return redis.seeds().get(0) + (sentinel == null ? "" : "/" + sentinel.master()) + "/" + redis.database();
     }
 
+    public boolean hasDestinationOf(Queue other) {
+        return target().equals(other.target()) && serverAddress().equals(other.serverAddress());
+    }
+
     /** In a cluster, a script can only reach the keys of one slot. */
     boolean fitsOneSlot() {
         return config.redis().mode() != RedisConfig.Mode.CLUSTER

@@ -18,9 +18,14 @@ public final class Queues {
     private final List<QueueConfig> entries;
     private final Map<String, Queue> named = new LinkedHashMap<>();
     private final List<QueueConfig> patterns;
+    private final long longestRedisTimeout;
 
     private Queues(List<QueueConfig> entries) {
         this.entries = List.copyOf(entries);
+        this.longestRedisTimeout = entries.stream()
+                .mapToLong(entry -> entry.redis().timeout().toMillis())
+                .max()
+                .orElse(0);
         this.patterns = entries.stream()
                 .filter(QueueConfig::isPattern)
                 .sorted(Comparator.comparingInt(entry -> -entry.label().length()))
@@ -62,6 +67,11 @@ public final class Queues {
 
     public List<QueueConfig> entries() {
         return entries;
+    }
+
+    /** In milliseconds. */
+    public long longestRedisTimeout() {
+        return longestRedisTimeout;
     }
 
     /** The queues that have an entry of their own. */

@@ -1,6 +1,5 @@
 package dev.forebay.redis;
 
-import dev.forebay.job.UnconfirmedWrite;
 import dev.forebay.queue.Queue;
 import io.vertx.core.Future;
 import io.vertx.redis.client.Command;
@@ -31,8 +30,11 @@ public final class Receipts {
     public static final String FIRST_PAGE = "0";
 
     private final RedisLinks links;
+    private final long graceMillis;
 
-    public Receipts(RedisLinks links) {
+    /** A receipt of this outbox stays for {@code graceMillis} past its deadline, in case a row comes to name it. */
+    public Receipts(RedisLinks links, long graceMillis) {
+        this.graceMillis = graceMillis;
         this.links = links;
     }
 
@@ -60,8 +62,7 @@ public final class Receipts {
                 String[] parts = token.split("-", -1);
                 boolean isOwn =
                         parts.length < 4 || parts[3].equals(links.nodes().outboxId());
-                if (Long.parseLong(parts[0])
-                        < now - (isOwn ? UnconfirmedWrite.RECEIPT_GRACE : KEPT_FOR_OTHERS).toMillis()) {
+                if (Long.parseLong(parts[0]) < now - (isOwn ? graceMillis : KEPT_FOR_OTHERS.toMillis())) {
                     overdue.add(token);
                 }
             }

@@ -8,6 +8,7 @@ import dev.forebay.config.yaml.Secret;
 import dev.forebay.http.PlainClient;
 import dev.forebay.http.PlainClient.Reply;
 import dev.forebay.metrics.Metrics;
+import dev.forebay.queue.QueueRegistry;
 import io.vertx.core.Vertx;
 import java.io.IOException;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -18,7 +19,8 @@ class AdminServerTest {
     private static final String STATUS = "GET /admin/v1/status";
 
     private final Vertx vertx = Vertx.vertx();
-    private final Metrics metrics = new Metrics(Configs.of("queues: { q: {} }").queues());
+    private final Metrics metrics =
+            new Metrics(new QueueRegistry(Configs.of("queues: { q: {} }").queues()));
     private final AtomicBoolean ready = new AtomicBoolean();
     private int port;
 

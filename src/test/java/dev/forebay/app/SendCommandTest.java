@@ -13,6 +13,7 @@ import dev.forebay.job.Job;
 import dev.forebay.job.Outcome;
 import dev.forebay.manage.Managers;
 import dev.forebay.metrics.Metrics;
+import dev.forebay.queue.QueueRegistry;
 import dev.forebay.routing.Splits;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
@@ -136,7 +137,7 @@ class SendCommandTest {
                 sources: { shop: { provider: %s, routes: [{ queue: q }] } }
                 """.formatted(provider));
         Config config = ConfigLoader.load(file, Map.of());
-        metrics = new Metrics(config.queues());
+        metrics = new Metrics(new QueueRegistry(config.queues()));
         Intake intake = (queue, job) -> {
             jobs.add(job);
             return Future.succeededFuture(Outcome.ENQUEUED);

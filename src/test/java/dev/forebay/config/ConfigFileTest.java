@@ -41,18 +41,28 @@ class ConfigFileTest {
     }
 
     @Test
-    void reloadedRoutesLeadToTheRunningQueues() throws IOException {
+    void reloadedRoutesLeadToTheReloadedQueues() throws IOException {
         ConfigFile file = open(SETTINGS);
-        write(SETTINGS.replace("{ s:", "{ other:"));
 
-        assertThat(settled(file)
-                        .orElseThrow()
-                        .sources()
-                        .get("other")
-                        .routes()
-                        .get(0)
-                        .queue())
-                .isSameAs(file.atStart().queues().find("q"));
+        write(SETTINGS.replace("attempts: 3 } }", "attempts: 4 } }, added: {}"));
+        Config reloaded = settled(file).orElseThrow();
+
+        assertThat(reloaded.queues().find("added")).isNotNull();
+        assertThat(reloaded.sources().get("s").routes().get(0).queue())
+                .isSameAs(reloaded.queues().find("q"))
+                .isNotEqualTo(file.atStart().queues().find("q"));
+    }
+
+    @Test
+    void aQueueThatWasNotEditedStaysEqualWithItsOwnRedis() throws IOException {
+        String settings =
+                SETTINGS.replace("defaults:", "maxWaiting: 9, redis: { url: 'rediss://u:p@other/2' }, defaults:");
+        ConfigFile file = open(settings);
+
+        write(settings.replace("first", "second"));
+
+        assertThat(settled(file).orElseThrow().queues().find("q"))
+                .isEqualTo(file.atStart().queues().find("q"));
     }
 
     @Test
@@ -88,8 +98,6 @@ class ConfigFileTest {
 
     @ParameterizedTest
     @CsvSource(delimiter = '|', textBlock = """
-            attempts: 3  | attempts: 4                         | queues.q.defaults.attempts
-            queues: {    | queues: { added: {},                | queues.added
             //localhost  | //user:password@localhost           | postgres.url
             postgres: {  | postgres: { timeout: 1s, schema: s, | postgres.schema, postgres.timeout
             """)

@@ -81,7 +81,8 @@ class RedisConfigTest {
         assertThat(own.mode()).isEqualTo(RedisConfig.Mode.STANDALONE);
         assertThat(own.tls()).isNull();
         assertThat(own.url().password().value()).isEmpty();
-        assertThat(config.storeTimeout()).hasMillis(4500);
+        assertThat(config.postgres().timeout().plusMillis(config.queues().longestRedisTimeout()))
+                .hasMillis(4500);
     }
 
     @Test

@@ -10,6 +10,7 @@ import dev.forebay.job.Job;
 import dev.forebay.job.Outcome;
 import dev.forebay.manage.Managers;
 import dev.forebay.metrics.Metrics;
+import dev.forebay.queue.QueueRegistry;
 import dev.forebay.routing.Splits;
 import io.vertx.core.Context;
 import io.vertx.core.Deployable;
@@ -55,7 +56,7 @@ final class ServerFixture implements AfterEachCallback {
                 clients:
                   billing: { tokens: [old-token, billing-token], produce: [payments, "emails-*"] }
                 """);
-        metrics = new Metrics(config.queues());
+        metrics = new Metrics(new QueueRegistry(config.queues()));
         server = new PublicServer(config, metrics, new Splits(config.server(), metrics), Clock.SYSTEM);
         Supplier<Deployable> loop = () -> context -> server.listen(
                         vertx,

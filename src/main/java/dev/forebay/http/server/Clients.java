@@ -15,7 +15,7 @@ import java.util.function.BiPredicate;
 
 /** Finds the client that a bearer token belongs to, and checks its rights. */
 public final class Clients {
-    private final Queues queues;
+    private volatile Queues queues;
     private volatile List<ClientConfig> clients;
 
     public Clients(Config config) {
@@ -24,6 +24,7 @@ public final class Clients {
     }
 
     public void reload(Config config) {
+        queues = config.queues();
         clients = config.clients();
     }
 

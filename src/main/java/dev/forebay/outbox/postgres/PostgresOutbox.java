@@ -20,6 +20,7 @@ import dev.forebay.outbox.RecordsInUse;
 import dev.forebay.outbox.ReplayLog;
 import dev.forebay.outbox.SplitStore;
 import dev.forebay.outbox.postgres.connection.Postgres;
+import dev.forebay.queue.Queue;
 import io.vertx.core.Future;
 import io.vertx.sqlclient.Row;
 import io.vertx.sqlclient.RowSet;
@@ -30,7 +31,6 @@ import java.util.Map;
 import java.util.UUID;
 import java.util.WeakHashMap;
 import java.util.function.BiFunction;
-import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** One event loop's way into the outbox's tables. It sends nothing before they have been migrated. */
@@ -152,18 +152,21 @@ public final class PostgresOutbox implements Outbox {
     }
 
     Future<RowSet<Row>> runOnQueue(String statement, String queue, @Nullable Object... others) {
-        return onQueue(timeout(), statement, queue, Tuple::of, others);
+        return onBacklog(timeout(), statement, keyOf(queue).map(key -> Tuple.of(key)), others);
+    }
+
+    Future<RowSet<Row>> runOnQueue(String statement, Queue queue, @Nullable Object... others) {
+        return onBacklog(timeout(), statement, destinations.keyOf(this, queue).map(key -> Tuple.of(key)), others);
     }
 
     Future<RowSet<Row>> searchOnQueue(String statement, String queue, @Nullable Object... others) {
-        return onQueue(SEARCH_MILLIS, statement, queue, Tuple::of, others);
+        return onBacklog(SEARCH_MILLIS, statement, keyOf(queue).map(key -> Tuple.of(key)), others);
     }
 
-    /** Finds the key of the queue's backlog, from which the statement's first parameters are made. */
-    Future<RowSet<Row>> onQueue(
-            long timeout, String statement, String queue, Function<String, Tuple> first, @Nullable Object... others) {
+    /** The first parameters name the backlog, and the wait for them counts against the timeout. */
+    Future<RowSet<Row>> onBacklog(long timeout, String statement, Future<Tuple> backlog, @Nullable Object... others) {
         long deadline = Deadline.now() + timeout;
-        return keyOf(queue).compose(key -> send(deadline - Deadline.now(), statement, first.apply(key), others));
+        return backlog.compose(first -> send(deadline - Deadline.now(), statement, first, others));
     }
 
     private Future<RowSet<Row>> send(long timeout, String statement, Tuple parameters, @Nullable Object... more) {

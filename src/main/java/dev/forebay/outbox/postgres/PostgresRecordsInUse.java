@@ -4,8 +4,8 @@ import static dev.forebay.outbox.postgres.Values.column;
 import static java.util.stream.Collectors.toSet;
 
 import dev.forebay.job.IdempotencyWindow;
-import dev.forebay.job.UnconfirmedWrite;
 import dev.forebay.outbox.RecordsInUse;
+import dev.forebay.queue.Queue;
 import io.vertx.core.Future;
 import java.util.List;
 import java.util.Objects;
@@ -19,17 +19,17 @@ record PostgresRecordsInUse(PostgresOutbox outbox) implements RecordsInUse {
     }
 
     @Override
-    public Future<Long> firstArrival(String queue, long skew) {
+    public Future<Long> firstArrival(Queue queue, long skew) {
         return outbox.runOnQueue("first-arrival", queue, skew)
                 .map(rows -> Objects.requireNonNullElse(Values.only(rows).getLong("first_arrival"), Long.MAX_VALUE));
     }
 
     @Override
-    public Future<Set<Integer>> windows(String queue, long skew, List<IdempotencyWindow> windows) {
+    public Future<Set<Integer>> windows(Queue queue, long skew, long graceMillis, List<IdempotencyWindow> windows) {
         Object keys = column(windows, String[]::new, window -> window.mark().key());
         Object ends = column(windows, Long[]::new, window -> window.mark().until());
         Object lengths = column(windows, Long[]::new, IdempotencyWindow::length);
-        return outbox.runOnQueue("needed-windows", queue, skew, keys, ends, lengths, UnconfirmedWrite.RECEIPT_GRACE)
+        return outbox.runOnQueue("needed-windows", queue, skew, keys, ends, lengths, graceMillis)
                 .map(rows ->
                         rows.stream().map(row -> row.getInteger("place") - 1).collect(toSet()));
     }

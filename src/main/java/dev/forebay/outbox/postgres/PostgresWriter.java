@@ -7,6 +7,7 @@ import dev.forebay.job.IdempotencyKey;
 import dev.forebay.job.Job;
 import dev.forebay.job.UnconfirmedWrite;
 import dev.forebay.outbox.OutboxWriter;
+import dev.forebay.queue.Queue;
 import io.vertx.core.Future;
 import io.vertx.core.buffer.Buffer;
 import io.vertx.sqlclient.Tuple;
@@ -17,20 +18,26 @@ import org.jspecify.annotations.Nullable;
 record PostgresWriter(PostgresOutbox outbox) implements OutboxWriter {
     @Override
     public Future<Void> probe() {
-        return insert("", List.of(), 0, outbox.timeout())
+        return insertInto(Future.succeededFuture(Tuple.of("", (Object) null)), List.of(), 0, outbox.timeout())
                 .compose(none -> outbox.run("probe"))
                 .mapEmpty();
     }
 
     @Override
-    public Future<Stored> insert(String queue, List<NewRow> rows, long maxBacklog, long timeout) {
+    public Future<Stored> insert(Queue queue, List<NewRow> rows, long maxBacklog, long timeout) {
+        // The unmerged backlog is asked for last, since the Redis can be recognised at any moment.
+        Future<Tuple> backlog = outbox.destinations
+                .keyOf(outbox, queue)
+                .map(key -> Tuple.of(key, outbox.destinations.unmergedOf(queue)));
+        return insertInto(backlog, rows, maxBacklog, timeout);
+    }
+
+    private Future<Stored> insertInto(Future<Tuple> backlog, List<NewRow> rows, long maxBacklog, long timeout) {
         List<Job> jobs = rows.stream().map(NewRow::job).toList();
-        return outbox.onQueue(
+        return outbox.onBacklog(
                         timeout,
                         "insert",
-                        queue,
-                        // The unmerged backlog is asked for last, since the Redis can be recognised at any moment.
-                        key -> Tuple.of(key, outbox.destinations.unmergedOf(queue)),
+                        backlog,
                         maxBacklog == Long.MAX_VALUE ? null : maxBacklog,
                         column(rows, String[]::new, NewRow::state),
                         column(rows, String[]::new, NewRow::reason),
@@ -56,7 +63,7 @@ record PostgresWriter(PostgresOutbox outbox) implements OutboxWriter {
     }
 
     @Override
-    public Future<Void> parkDeadLetters(String queue, List<Job> letters) {
+    public Future<Void> parkDeadLetters(Queue queue, List<Job> letters) {
         return outbox.runOnQueue(
                         "park-dead-letters",
                         queue,

@@ -18,17 +18,17 @@ record ClusterQuery(RedisConfig config) implements Topology.Query {
     private static final int FIRST_NODE = 2;
 
     @Override
-    public Endpoint endpointOf(Address informant) {
-        return Endpoint.ofData(config, informant);
+    public Endpoint endpointOf(Address contactPoint) {
+        return Endpoint.ofData(config, contactPoint);
     }
 
     @Override
-    public Future<Topology> ask(RedisConnection connection, Address informant) {
+    public Future<Topology> ask(RedisConnection connection, Address contactPoint) {
         return connection
                 .send(Request.cmd(Command.CLUSTER).arg("SLOTS"))
                 .compose(reply -> reply.size() == 0
                         ? new RedisFault("CLUSTERDOWN", "the node knows of no slots").asFailure()
-                        : Future.succeededFuture(read(reply, informant)));
+                        : Future.succeededFuture(read(reply, contactPoint)));
     }
 
     @Override
@@ -36,21 +36,23 @@ record ClusterQuery(RedisConfig config) implements Topology.Query {
         return 500;
     }
 
-    private Topology read(Response reply, Address informant) {
+    private Topology read(Response reply, Address contactPoint) {
         Set<Topology.Range> ranges = new HashSet<>();
         Set<Address> members = new HashSet<>();
         for (Response range : reply) {
             ranges.add(new Topology.Range(
-                    range.get(0).toInteger(), range.get(1).toInteger(), addressOf(range.get(FIRST_NODE), informant)));
+                    range.get(0).toInteger(),
+                    range.get(1).toInteger(),
+                    addressOf(range.get(FIRST_NODE), contactPoint)));
             for (int i = FIRST_NODE; i < range.size(); i++) {
-                members.add(addressOf(range.get(i), informant));
+                members.add(addressOf(range.get(i), contactPoint));
             }
         }
         return new Topology(ranges, members);
     }
 
     /** A node is its host, port and id, and from Redis 7 a map of its other names. */
-    private Address addressOf(Response node, Address informant) {
+    private Address addressOf(Response node, Address contactPoint) {
         String host = Objects.toString(node.get(0), "");
         // A certificate is for a name, rarely for an address.
         if (config.tls() != null && config.tls().serverName() == null && node.size() > 3) {
@@ -61,6 +63,7 @@ record ClusterQuery(RedisConfig config) implements Topology.Query {
                 }
             }
         }
-        return new Address(host.isEmpty() ? informant.host() : host, node.get(1).toInteger());
+        return new Address(
+                host.isEmpty() ? contactPoint.host() : host, node.get(1).toInteger());
     }
 }

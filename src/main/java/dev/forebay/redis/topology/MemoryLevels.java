@@ -2,28 +2,28 @@ package dev.forebay.redis.topology;
 
 import dev.forebay.config.store.Address;
 import dev.forebay.config.store.RedisConfig;
-import java.util.HashMap;
 import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 
-/** The memory of one Redis's primaries, each kept for as long as intake or the drain uses it. Safe on any thread. */
+/** The memory of the primaries, each kept for as long as intake or the drain uses it. Safe on any thread. */
 final class MemoryLevels {
-    private record Held(MemoryLevel level, int holders) {}
+    private record Server(RedisConfig config, Address address) {}
 
-    private final RedisConfig config;
-    private final Map<Address, Held> byAddress = new HashMap<>();
+    private record InUse(MemoryLevel level, int users) {}
 
-    MemoryLevels(RedisConfig config) {
-        this.config = config;
+    private final Map<Server, InUse> byServer = new ConcurrentHashMap<>();
+
+    MemoryLevel acquire(RedisConfig config, Address address) {
+        return byServer.merge(
+                        new Server(config, address),
+                        new InUse(new MemoryLevel(address.toString(), config), 1),
+                        (known, added) -> new InUse(known.level(), known.users() + 1))
+                .level();
     }
 
-    synchronized MemoryLevel hold(Address address) {
-        Held held = byAddress.getOrDefault(address, new Held(new MemoryLevel(address.toString(), config), 0));
-        byAddress.put(address, new Held(held.level(), held.holders() + 1));
-        return held.level();
-    }
-
-    synchronized void release(Address address) {
-        byAddress.computeIfPresent(
-                address, (same, held) -> held.holders() == 1 ? null : new Held(held.level(), held.holders() - 1));
+    void release(RedisConfig config, Address address) {
+        byServer.computeIfPresent(
+                new Server(config, address),
+                (same, used) -> used.users() == 1 ? null : new InUse(used.level(), used.users() - 1));
     }
 }

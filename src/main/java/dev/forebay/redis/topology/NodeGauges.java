@@ -1,36 +1,41 @@
 package dev.forebay.redis.topology;
 
+import dev.forebay.config.store.RedisConfig;
 import dev.forebay.metrics.Metrics;
+import dev.forebay.queue.Queues;
 import io.micrometer.core.instrument.Meter;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 
-/** The gauges of one Redis's primaries, which come and go with them. */
+/** The gauges of the primaries, which come and go with them. */
 final class NodeGauges {
-    private final Metrics metrics;
-    private final String setting;
-    private final Map<RedisNode, List<Meter>> shown = new HashMap<>();
-
     /** The setting's path tells apart two entries that lead to one server. */
-    NodeGauges(Metrics metrics, String setting) {
+    private record Series(RedisNode node, String setting) {}
+
+    private final Metrics metrics;
+    private final RedisConfig common;
+    private final Map<Series, List<Meter>> shown = new HashMap<>();
+
+    NodeGauges(Metrics metrics, RedisConfig common) {
         this.metrics = metrics;
-        this.setting = setting;
+        this.common = common;
     }
 
-    synchronized void show(List<RedisNode> nodes) {
-        // Removals come first, since a new node may have the labels of an old one.
-        shown.entrySet().removeIf(entry -> {
-            boolean gone = !nodes.contains(entry.getKey());
-            if (gone) {
-                entry.getValue().forEach(metrics::remove);
-            }
-            return gone;
-        });
-        nodes.forEach(node -> shown.computeIfAbsent(node, this::register));
+    synchronized void show(Queues queues, RedisNodes nodes) {
+        Map<Primaries, String> settings = new HashMap<>();
+        queues.entries()
+                .forEach(queue -> settings.putIfAbsent(
+                        nodes.primariesOf(queue),
+                        queue.redis().equals(common) ? "redis" : "queues." + queue.label() + ".redis"));
+        Set<Series> wanted = new HashSet<>();
+        settings.forEach((redis, setting) -> redis.all().forEach(node -> wanted.add(new Series(node, setting))));
+        metrics.showOnly(wanted, shown, series -> register(series.node(), series.setting()));
     }
 
-    private List<Meter> register(RedisNode node) {
+    private List<Meter> register(RedisNode node, String setting) {
         String[] tags = {"server", node.address(), "setting", setting};
         MemoryLevel memory = node.memory();
         return List.of(

@@ -3,9 +3,7 @@ package dev.forebay.redis.topology;
 import dev.forebay.config.store.Address;
 import dev.forebay.config.store.RedisConfig;
 import dev.forebay.config.store.SentinelConfig;
-import dev.forebay.queue.Queue;
 import dev.forebay.redis.client.RedisFault;
-import io.vertx.core.Context;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
 import java.util.Arrays;
@@ -15,7 +13,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
-import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -27,7 +25,7 @@ final class Primaries {
     private final String role;
     private final RedisConfig config;
     private final MemoryLevels memory;
-    private final Consumer<List<RedisNode>> onChange;
+    private final Runnable onChange;
 
     /** Stands in for the primary of a slot that has none. */
     private final RedisNode nowhere;
@@ -35,9 +33,10 @@ final class Primaries {
     private Set<Topology.Range> ranges = Set.of();
     private volatile Map<Address, RedisNode> byAddress = Map.of();
     private volatile List<RedisNode> bySlot;
-    private volatile Runnable hurry = () -> {};
+    private volatile @Nullable TopologyWatch topologyWatch;
+    private @Nullable Future<Void> firstProbes;
 
-    Primaries(String role, RedisConfig config, MemoryLevels memory, Consumer<List<RedisNode>> onChange) {
+    Primaries(String role, RedisConfig config, MemoryLevels memory, Runnable onChange) {
         this.role = role;
         this.config = config;
         this.memory = memory;
@@ -46,28 +45,35 @@ final class Primaries {
         this.nowhere = new RedisNode(role, config, seed, new MemoryLevel(seed.toString(), config));
         this.bySlot = Collections.nCopies(Slots.COUNT, nowhere);
         nowhere.retire(NO_PRIMARY);
-        onChange.accept(all());
     }
 
     RedisConfig config() {
         return config;
     }
 
-    /** Starts watching on the calling event loop, and completes once every primary's state is known. */
+    /** Starts watching on the calling event loop, unless it has, and completes once every primary's state is known. */
     Future<Void> watch(Vertx vertx) {
-        if (config.mode() == RedisConfig.Mode.STANDALONE) {
-            return adopt(vertx, Topology.ofOne(config.seeds().get(0)));
+        if (firstProbes != null) {
+            return firstProbes;
         }
-        SentinelConfig sentinel = config.sentinel();
-        TopologyWatch watch = new TopologyWatch(
-                vertx, this, sentinel == null ? new ClusterQuery(config) : new SentinelQuery(config, sentinel));
-        Context context = vertx.getOrCreateContext();
-        hurry = () -> context.runOnContext(now -> watch.hurry());
-        return watch.start();
+        if (config.mode() == RedisConfig.Mode.STANDALONE) {
+            firstProbes = adopt(vertx, Topology.ofOne(config.seeds().get(0)));
+        } else {
+            SentinelConfig sentinel = config.sentinel();
+            TopologyWatch watch = new TopologyWatch(
+                    vertx, this, sentinel == null ? new ClusterQuery(config) : new SentinelQuery(config, sentinel));
+            topologyWatch = watch;
+            firstProbes = watch.start();
+        }
+        return firstProbes;
     }
 
-    RedisNode of(Queue queue) {
-        return holding(queue.redisKey());
+    /** For the loop that watches. The probes and connections of a retired node end by themselves. */
+    void stop() {
+        if (topologyWatch != null) {
+            topologyWatch.stop();
+        }
+        byAddress.forEach(this::retire);
     }
 
     RedisNode holding(String key) {
@@ -85,7 +91,9 @@ final class Primaries {
     }
 
     void lookAgain() {
-        hurry.run();
+        if (topologyWatch != null) {
+            topologyWatch.hurry();
+        }
     }
 
     void lookupFailed(RedisFault fault) {
@@ -101,21 +109,22 @@ final class Primaries {
         Map<Address, RedisNode> after = new TreeMap<>(Comparator.comparing(Address::toString));
         for (Address address : topology.primaries()) {
             RedisNode known = before.get(address);
-            after.put(address, known != null ? known : new RedisNode(role, config, address, memory.hold(address)));
+            after.put(
+                    address,
+                    known != null ? known : new RedisNode(role, config, address, memory.acquire(config, address)));
         }
         ranges = topology.ranges();
         bySlot = assignSlots(after);
         byAddress = after;
         before.forEach((address, node) -> {
             if (!after.containsKey(address)) {
-                node.retire(NO_PRIMARY);
-                memory.release(address);
+                retire(address, node);
             }
         });
         if (config.mode() != RedisConfig.Mode.STANDALONE && !after.keySet().equals(before.keySet())) {
             LOG.info("The primaries of {} are {}", this, after.keySet());
         }
-        onChange.accept(all());
+        onChange.run();
         return Future.all(after.values().stream()
                         .filter(node -> !before.containsValue(node))
                         .map(node -> new RedisProbe(vertx, node).start())
@@ -126,6 +135,11 @@ final class Primaries {
     @Override
     public String toString() {
         return "Redis " + config.seeds().get(0) + " for " + role;
+    }
+
+    private void retire(Address address, RedisNode node) {
+        node.retire(NO_PRIMARY);
+        memory.release(config, address);
     }
 
     private List<RedisNode> assignSlots(Map<Address, RedisNode> nodes) {

@@ -2,89 +2,166 @@ package dev.forebay.redis.topology;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.forebay.config.store.RedisConfig;
+import dev.forebay.metrics.Metrics;
 import dev.forebay.queue.Feature;
 import dev.forebay.queue.Queue;
+import dev.forebay.queue.QueueConfig;
+import dev.forebay.queue.Queues;
+import dev.forebay.redis.client.RedisFault;
+import io.vertx.core.Context;
 import io.vertx.core.Future;
+import io.vertx.core.Promise;
 import io.vertx.core.Vertx;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.BiConsumer;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
-/** The servers as intake, or the drain, sees them: which one holds a queue, and how it is. Safe on any thread. */
+/**
+ * The servers as intake, or the drain, sees them: which one has a queue, and how it is. Each of the two probes for
+ * itself, so neither waits on the other. Safe on any thread.
+ */
 public final class RedisNodes {
-    private final Map<String, Primaries> byLabel;
-    private final List<Primaries> distinct;
-    private final Map<Primaries, Future<Void>> firstProbes = new ConcurrentHashMap<>();
-    private final Set<Queue> mayHoldReceipts;
+    /** After a reload, requests that are under way may still need a Redis that is no longer configured. */
+    private static final long LINGER_MILLIS = 60_000;
 
-    private final Set<Queue> streamsInUse;
-    private final Supplier<String> outboxId;
+    /** What the two views have in common. */
+    private record Shared(
+            MemoryLevels memory, Set<Queue> mayHaveReceipts, Set<String> streamsInUse, Supplier<String> outboxId) {}
 
-    RedisNodes(
-            Map<String, Primaries> byLabel,
-            Set<Queue> mayHoldReceipts,
-            Set<Queue> streamsInUse,
-            Supplier<String> outboxId) {
-        this.outboxId = outboxId;
-        this.streamsInUse = streamsInUse;
-        this.byLabel = byLabel;
-        this.distinct = byLabel.values().stream().distinct().toList();
-        this.mayHoldReceipts = mayHoldReceipts;
+    private final String role;
+    private final Shared shared;
+    private final BiConsumer<Queues, RedisNodes> onChange;
+    /** Entries with equal settings share one. */
+    private final Map<RedisConfig, Primaries> byConfig = new ConcurrentHashMap<>();
+
+    private volatile Queues queues;
+    private volatile List<Primaries> configured = List.of();
+    private volatile @Nullable Context watcher;
+
+    private RedisNodes(String role, Shared shared, Queues queues, BiConsumer<Queues, RedisNodes> onChange) {
+        this.role = role;
+        this.shared = shared;
+        this.queues = queues;
+        this.onChange = onChange;
+        use(queues);
+    }
+
+    /** {@code common} is the Redis of the queues that have none of their own. */
+    public static RedisNodes forIntake(RedisConfig common, Queues queues, Metrics metrics, Supplier<String> outboxId) {
+        Shared shared =
+                new Shared(new MemoryLevels(), ConcurrentHashMap.newKeySet(), ConcurrentHashMap.newKeySet(), outboxId);
+        return new RedisNodes("intake", shared, queues, new NodeGauges(metrics, common)::show);
+    }
+
+    public RedisNodes forDrain() {
+        return new RedisNodes("the drain", shared, queues, (changed, nodes) -> {});
     }
 
     /** Starts probing on the calling event loop, and completes once every server's state is known. */
     public Future<Void> watch(Vertx vertx) {
-        distinct.forEach(redis -> firstProbes.put(redis, redis.watch(vertx)));
-        return Future.all(List.copyOf(firstProbes.values())).mapEmpty();
+        watcher = vertx.getOrCreateContext();
+        return Future.all(configured.stream().map(redis -> redis.watch(vertx)).toList())
+                .mapEmpty();
     }
 
-    /** As {@link #watch}, which must have been called, for the queue's Redis alone. */
-    public Future<Void> probed(Queue queue) {
-        return requireNonNull(firstProbes.get(primariesOf(queue)));
+    /** Completes once the queue's Redis has been probed. It is for the loop that watches. */
+    public Future<Void> probed(Vertx vertx, Queue queue) {
+        return primariesOf(queue.config()).watch(vertx);
+    }
+
+    /** Turns to the servers of reloaded queues, and completes once the state of the new ones is known. */
+    public Future<Void> reload(Queues reloaded) {
+        Context context = requireNonNull(watcher);
+        Promise<Void> probed = Promise.promise();
+        use(reloaded);
+        context.runOnContext(now -> {
+            watch(context.owner()).onComplete(probed);
+            context.owner().setTimer(LINGER_MILLIS, id -> stopUnusedBy(reloaded));
+        });
+        return probed.future();
+    }
+
+    /** Keeps the connections that are about to be closed from being reported as faults. */
+    public void close() {
+        all().forEach(node -> node.retire(new RedisFault("STOPPING", "the gateway is stopping")));
     }
 
     /** The answer changes with a failover or a resharding. While no server is known, it is one with a fault. */
     public RedisNode of(Queue queue) {
-        return primariesOf(queue).of(queue);
+        return holding(queue, queue.redisKey());
+    }
+
+    /** The server that has a key of the queue's Redis. */
+    public RedisNode holding(Queue queue, String key) {
+        return primariesOf(queue.config()).holding(key);
     }
 
     public List<RedisNode> all() {
-        return distinct.stream().flatMap(redis -> redis.all().stream()).toList();
+        return configured.stream().flatMap(redis -> redis.all().stream()).toList();
     }
 
     /** The queues that this gateway has written to since they were last found without receipts. */
     public Set<Queue> mayHoldReceipts() {
-        return mayHoldReceipts;
+        return shared.mayHaveReceipts();
     }
 
-    /** The streams under a pattern that this gateway has used since they were last found not to exist. */
-    public Set<Queue> streamsInUse() {
-        return streamsInUse;
+    /** The names of the streams under a pattern that this gateway has used since they were last found not to exist. */
+    public Set<String> streamsInUse() {
+        return shared.streamsInUse();
     }
 
     /** Of the outbox that this gateway's records in Redis belong to. Empty until that has been reached. */
     public String outboxId() {
-        return outboxId.get();
-    }
-
-    /** The server that holds a key of the queue's Redis. */
-    public RedisNode holding(Queue queue, String key) {
-        return primariesOf(queue).holding(key);
+        return shared.outboxId().get();
     }
 
     public void noteUseOf(Queue queue) {
         if (queue.has(Feature.CONSUMER_GROUPS) && queue.config().isPattern()) {
-            streamsInUse.add(queue);
+            shared.streamsInUse().add(queue.name());
         }
     }
 
     public void lookAgainFor(Queue queue) {
-        primariesOf(queue).lookAgain();
+        primariesOf(queue.config()).lookAgain();
     }
 
-    private Primaries primariesOf(Queue queue) {
-        return requireNonNull(byLabel.get(queue.config().label()));
+    /** Whether the queue's Redis is still watched, which ends a while after a reload has dropped it. */
+    public boolean watches(Queue queue) {
+        return byConfig.containsKey(queue.config().redis());
+    }
+
+    Primaries primariesOf(QueueConfig queue) {
+        Primaries known = byConfig.get(queue.redis());
+        // One that is never watched has only a server with a fault.
+        return known != null ? known : newPrimaries(queue.redis());
+    }
+
+    private synchronized void stopUnusedBy(Queues reloaded) {
+        // A later reload has a timer of its own.
+        if (reloaded.equals(queues)) {
+            byConfig.values().stream()
+                    .filter(redis -> !configured.contains(redis))
+                    .forEach(Primaries::stop);
+            byConfig.values().retainAll(configured);
+        }
+    }
+
+    private synchronized void use(Queues next) {
+        configured = next.entries().stream()
+                .map(QueueConfig::redis)
+                .distinct()
+                .map(redis -> byConfig.computeIfAbsent(redis, this::newPrimaries))
+                .toList();
+        queues = next;
+        onChange.accept(next, this);
+    }
+
+    private Primaries newPrimaries(RedisConfig redis) {
+        return new Primaries(role, redis, shared.memory(), () -> onChange.accept(queues, this));
     }
 }

@@ -1,6 +1,7 @@
 package dev.forebay.redis.topology;
 
 import dev.forebay.base.Deadline;
+import dev.forebay.base.Periodic;
 import dev.forebay.redis.client.RedisFault;
 import dev.forebay.redis.client.RedisLink;
 import io.vertx.core.Future;
@@ -16,57 +17,51 @@ import java.util.stream.Collectors;
 final class RedisProbe {
     private static final long INTERVAL_MILLIS = 200;
 
-    private final Vertx vertx;
     private final RedisNode node;
     private final RedisLink link;
     private final WaitProbe waits;
-    private long timer = -1;
+    private final Periodic loop;
+    private long leastTimeout = RedisLink.FIRST_TIMEOUT_MILLIS;
 
     RedisProbe(Vertx vertx, RedisNode node) {
-        this.vertx = vertx;
+
         this.node = node;
         this.link = new RedisLink(vertx, node.endpoint());
         this.waits = new WaitProbe(vertx, node);
+        this.loop = new Periodic(vertx, () -> INTERVAL_MILLIS, this::probe);
     }
 
     /** Completes after the first answer or failure, and goes on until the node is retired. */
     Future<Void> start() {
-        link.onHangUp(this::hurry);
-        return probe(
-                Math.max(RedisLink.FIRST_TIMEOUT_MILLIS, node.config().timeout().toMillis()));
+        // A server that has died is noticed at once, so that no batch is committed for it meanwhile.
+        link.onHangUp(() -> {
+            if (node.fault() == null) {
+                loop.hurry(0);
+            }
+        });
+        return loop.run();
     }
 
-    private Future<Void> probe(long timeout) {
-        return link.call(timeout, this::ask)
-                .recover(failure -> {
-                    RedisFault fault = RedisFault.of(failure);
-                    node.failed(fault);
-                    // The link judges silence itself, and may be part of the way to a distant server.
-                    if (!fault.is(RedisLink.LATE) && !fault.is(RedisFault.TIMEOUT)) {
-                        link.close();
-                    }
-                    return Future.succeededFuture();
-                })
-                .onComplete(done -> timer = vertx.setTimer(INTERVAL_MILLIS, id -> probeAgain()));
-    }
-
-    /** A server that has died is noticed at once, so that no batch is committed for it meanwhile. */
-    private void hurry() {
-        if (node.fault() == null && vertx.cancelTimer(timer)) {
-            probeAgain();
-        }
-    }
-
-    private void probeAgain() {
+    private Future<?> probe() {
         if (node.isRetired()) {
+            loop.stop();
             link.close();
             waits.close();
-            return;
+            return Future.succeededFuture();
         }
         if (node.fault() == null) {
             waits.retryFailedWaits();
         }
-        probe(node.config().timeout().toMillis());
+        long timeout = Math.max(leastTimeout, node.config().timeout().toMillis());
+        leastTimeout = 0;
+        return link.call(timeout, this::ask).onFailure(failure -> {
+            RedisFault fault = RedisFault.of(failure);
+            node.failed(fault);
+            // The link judges silence itself, and may be part of the way to a distant server.
+            if (!fault.is(RedisLink.LATE) && !fault.is(RedisFault.TIMEOUT)) {
+                link.close();
+            }
+        });
     }
 
     private Future<Void> ask(RedisConnection connection) {

@@ -13,12 +13,12 @@ import io.vertx.redis.client.Request;
 /** Asks a Sentinel for the primary. */
 record SentinelQuery(RedisConfig config, SentinelConfig sentinel) implements Topology.Query {
     @Override
-    public Endpoint endpointOf(Address informant) {
-        return new Endpoint(informant, config.tls(), sentinel.user(), sentinel.password(), 0);
+    public Endpoint endpointOf(Address contactPoint) {
+        return new Endpoint(contactPoint, config.tls(), sentinel.user(), sentinel.password(), 0);
     }
 
     @Override
-    public Future<Topology> ask(RedisConnection connection, Address informant) {
+    public Future<Topology> ask(RedisConnection connection, Address contactPoint) {
         return connection
                 .send(Request.cmd(Command.SENTINEL)
                         .arg("GET-MASTER-ADDR-BY-NAME")

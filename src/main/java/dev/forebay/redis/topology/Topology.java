@@ -10,17 +10,17 @@ import java.util.stream.Collectors;
 /**
  * Which primary holds which slots. Outside a cluster, one holds them all.
  *
- * @param informants further servers that can be asked for the topology
+ * @param contactPoints further servers that can be asked for the topology
  */
-record Topology(Set<Range> ranges, Set<Address> informants) {
+record Topology(Set<Range> ranges, Set<Address> contactPoints) {
     /** Both ends belong to it. */
     record Range(int first, int last, Address primary) {}
 
     /** One way of asking for the topology. */
     interface Query {
-        Endpoint endpointOf(Address informant);
+        Endpoint endpointOf(Address contactPoint);
 
-        Future<Topology> ask(RedisConnection connection, Address informant);
+        Future<Topology> ask(RedisConnection connection, Address contactPoint);
 
         long intervalMillis();
     }

@@ -1,8 +1,12 @@
 package dev.forebay.redis.topology;
 
+import static java.util.Objects.requireNonNull;
+
+import dev.forebay.base.Periodic;
 import dev.forebay.config.store.Address;
 import dev.forebay.redis.client.RedisFault;
 import dev.forebay.redis.client.RedisLink;
+import io.vertx.core.Context;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
 import java.util.ArrayDeque;
@@ -11,10 +15,11 @@ import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.Map;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Keeps asking where the primaries are. It stays with one informant for as long as its answers work. */
+/** Keeps asking where the primaries are. It stays with one contact point for as long as its answers work. */
 final class TopologyWatch {
     private static final Logger LOG = LoggerFactory.getLogger(TopologyWatch.class);
 
@@ -24,61 +29,76 @@ final class TopologyWatch {
     private final Map<Address, RedisLink> links = new HashMap<>();
 
     /** The first is asked next. */
-    private final Deque<Address> informants;
+    private final Deque<Address> contactPoints;
 
-    private long timer = -1;
+    private final Context context;
+    private final Periodic loop;
+    /** Null until the first answer or failure. */
+    private @Nullable Future<Void> adoption;
+
+    private boolean provedWrong;
+    private boolean stopped;
     private boolean failing;
 
     TopologyWatch(Vertx vertx, Primaries primaries, Topology.Query query) {
         this.vertx = vertx;
         this.primaries = primaries;
         this.query = query;
-        this.informants = new ArrayDeque<>(primaries.config().seeds());
+        this.contactPoints = new ArrayDeque<>(primaries.config().seeds());
+        this.context = vertx.getOrCreateContext();
+        this.loop = new Periodic(vertx, query::intervalMillis, this::look);
     }
 
-    /** Completes once the primaries have been probed or nobody has answered, and goes on as long as the verticle. */
+    /** Completes once the primaries have been probed or nobody has answered. */
     Future<Void> start() {
-        return look(Math.max(RedisLink.FIRST_TIMEOUT_MILLIS, timeout()));
+        return loop.run().compose(asked -> requireNonNull(adoption));
     }
 
-    /** The last answer has proved wrong, so another informant is asked now, unless a question is under way. */
+    /** The last answer has proved wrong, so another server is asked now, unless a question is under way. Safe on any thread. */
     void hurry() {
-        if (vertx.cancelTimer(timer)) {
-            turnToNext();
-            look(timeout());
-        }
-    }
-
-    private Future<Void> look(long timeout) {
-        return askInTurn(informants.size(), timeout).transform(answer -> {
-            timer = vertx.setTimer(query.intervalMillis(), id -> lookAgain());
-            return answer.succeeded() ? adopt(answer.result()) : giveUp(RedisFault.of(answer.cause()));
+        context.runOnContext(now -> {
+            provedWrong = true;
+            loop.hurry(0);
         });
     }
 
-    private void lookAgain() {
-        // An informant that is cut off from the others goes on naming a dead primary.
-        if (primaries.all().stream().anyMatch(node -> node.fault() != null)) {
+    void stop() {
+        stopped = true;
+        loop.stop();
+        links.values().forEach(RedisLink::close);
+    }
+
+    private Future<?> look() {
+        long timeout = primaries.config().timeout().toMillis();
+        if (adoption == null) {
+            timeout = Math.max(RedisLink.FIRST_TIMEOUT_MILLIS, timeout);
+        } else if (provedWrong || primaries.all().stream().anyMatch(node -> node.fault() != null)) {
+            // A server that is cut off from the others goes on naming a dead primary.
             turnToNext();
         }
-        look(timeout());
+        return askInTurn(contactPoints.size(), timeout).andThen(answer -> {
+            provedWrong = false;
+            adoption = stopped
+                    ? Future.succeededFuture()
+                    : answer.succeeded() ? adopt(answer.result()) : giveUp(RedisFault.of(answer.cause()));
+        });
     }
 
     private Future<Topology> askInTurn(int tries, long timeout) {
-        Address informant = informants.element();
-        return links.computeIfAbsent(informant, absent -> new RedisLink(vertx, query.endpointOf(informant)))
-                .call(timeout, connection -> query.ask(connection, informant))
+        Address contactPoint = contactPoints.element();
+        return links.computeIfAbsent(contactPoint, absent -> new RedisLink(vertx, query.endpointOf(contactPoint)))
+                .call(timeout, connection -> query.ask(connection, contactPoint))
                 .recover(failure -> {
                     turnToNext();
-                    return tries > 1 ? askInTurn(tries - 1, timeout) : Future.failedFuture(failure);
+                    return tries > 1 && !stopped ? askInTurn(tries - 1, timeout) : Future.failedFuture(failure);
                 });
     }
 
     /** Passes over the servers that are known to be down, unless all are. */
     private void turnToNext() {
-        for (int passed = 0; passed <= informants.size(); passed++) {
-            informants.add(informants.remove());
-            if (!primaries.isDown(informants.element())) {
+        for (int passed = 0; passed <= contactPoints.size(); passed++) {
+            contactPoints.add(contactPoints.remove());
+            if (!primaries.isDown(contactPoints.element())) {
                 return;
             }
         }
@@ -90,9 +110,9 @@ final class TopologyWatch {
         }
         failing = false;
         Set<Address> current = new LinkedHashSet<>(primaries.config().seeds());
-        current.addAll(topology.informants());
-        informants.retainAll(current);
-        current.stream().filter(member -> !informants.contains(member)).forEach(informants::add);
+        current.addAll(topology.contactPoints());
+        contactPoints.retainAll(current);
+        current.stream().filter(member -> !contactPoints.contains(member)).forEach(contactPoints::add);
         links.entrySet().removeIf(link -> {
             boolean gone = !current.contains(link.getKey());
             if (gone) {
@@ -111,9 +131,5 @@ final class TopologyWatch {
         failing = true;
         primaries.lookupFailed(fault);
         return Future.succeededFuture();
-    }
-
-    private long timeout() {
-        return primaries.config().timeout().toMillis();
     }
 }

@@ -1,8 +1,6 @@
 package dev.forebay.intake;
 
-import static java.util.Objects.requireNonNull;
-
-import dev.forebay.base.Deadline;
+import dev.forebay.intake.Arrival.State;
 import dev.forebay.job.Outcome;
 import dev.forebay.job.Reason;
 import dev.forebay.job.UnconfirmedWrite;
@@ -15,27 +13,27 @@ import io.vertx.core.Future;
 import io.vertx.core.Vertx;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /** One queue's jobs on one event loop, on their way into Redis or behind the backlog. */
-final class Lane extends Line {
-    private static final long HOLD_CHECK_MILLIS = 3;
+final class QueueBatcher extends Batcher {
+    private static final long PAUSE_CHECK_MILLIS = 3;
 
     private final Vertx vertx;
     private final Intakes shared;
     private final Queue queue;
     private final DirectWriter redis;
     private final Spiller spiller;
-    private final Consumer<Arrival> setAside;
+    private final Batcher kept;
 
-    Lane(Vertx vertx, Intakes shared, Queue queue, DirectWriter redis, Spiller spiller, Consumer<Arrival> setAside) {
+    QueueBatcher(Vertx vertx, Intakes shared, Queue queue, DirectWriter redis, Spiller spiller, Batcher kept) {
         super(vertx.getOrCreateContext());
         this.vertx = vertx;
         this.shared = shared;
         this.queue = queue;
         this.redis = redis;
         this.spiller = spiller;
-        this.setAside = setAside;
+        this.kept = kept;
     }
 
     @Override
@@ -47,37 +45,38 @@ final class Lane extends Line {
         if (obstacle != null) {
             return defer(take(Spiller.MAX_ROWS, Spiller.MAX_BYTES, any -> true), obstacle);
         }
-        if (first.verdict != null) {
-            return defer(take(Spiller.MAX_ROWS, Spiller.MAX_BYTES, next -> next.verdict != null), Reason.BACKLOG);
+        if (!first.isNew()) {
+            return defer(take(Spiller.MAX_ROWS, Spiller.MAX_BYTES, next -> !next.isNew()), Reason.BACKLOG);
         }
         // Without an outbox to queue up in, accepting a job matters more than its order.
         boolean keepsOrder = mode == QueueConfig.OutboxMode.FALLBACK && shared.outboxHealth.isUp();
-        return switch (keepsOrder
-                ? shared.backlogs.route(queue.name(), Deadline.now(), Backlogs.holdFor(node))
-                : Backlogs.Route.DIRECT) {
-            case DIRECT ->
-                writeDirectly(node, take(BatchLimits.JOBS, BatchLimits.bytes(node), next -> next.verdict == null));
-            case HOLD -> vertx.timer(HOLD_CHECK_MILLIS);
+        Backlogs.Route route = keepsOrder
+                ? shared.backlogs.route(
+                        queue.name(), node.roundTrip(), node.config().timeout())
+                : Backlogs.Route.DIRECT;
+        return switch (route) {
+            case DIRECT -> writeDirectly(node, take(BatchLimits.JOBS, BatchLimits.bytes(node), Arrival::isNew));
+            case PAUSE -> vertx.timer(PAUSE_CHECK_MILLIS);
             case DEFER -> defer(take(Spiller.MAX_ROWS, Spiller.MAX_BYTES, any -> true), Reason.BACKLOG);
         };
     }
 
     private Future<?> writeDirectly(RedisNode node, List<Arrival> batch) {
         long timeout = node.config().timeout().toMillis();
-        long waited = Deadline.now() - batch.get(0).arrivedAt;
+        long waited = shared.clock.monotonicMillis() - batch.get(0).arrivedAt;
         if (waited > spiller.patience()) {
             batch.get(0).fail(Reason.OVERLOADED);
             putBack(batch.subList(1, batch.size()));
             return Future.succeededFuture();
         }
-        // Time spent in the line counts, but a well Redis must not be blamed for it.
+        // The wait so far counts against the timeout, but a healthy Redis must still get enough time to answer.
         long least = timeout / 2 + Math.min(node.roundTrip(), timeout / 4);
         return redis.write(batch.stream().map(arrival -> arrival.job).toList(), Math.max(timeout - waited, least))
                 .onSuccess(result -> {
                     if (result instanceof DirectWriter.Confirmed confirmed) {
                         answer(batch, confirmed);
                     } else if (result instanceof DirectWriter.Unconfirmed unconfirmed) {
-                        doubt(batch, unconfirmed);
+                        putInDoubt(batch, unconfirmed);
                     }
                 });
     }
@@ -90,15 +89,15 @@ final class Lane extends Line {
             switch (write.placement(i)) {
                 case ENQUEUED -> arrival.answer(Outcome.enqueuedAs(write.ownerOf(i)));
                 case DUPLICATE, ALREADY_TAKEN -> arrival.answer(Outcome.duplicateOf(write.ownerOf(i)));
-                case EXPIRED -> setAside(arrival, Outcome.EXPIRED);
-                case WRONG_KEY_TYPE -> setAside(arrival, Outcome.parked(Reason.WRONG_KEY_TYPE));
-                case TOO_MANY_PRIORITIES -> setAside(arrival, Outcome.parked(Reason.TOO_MANY_PRIORITIES));
+                case EXPIRED -> keep(arrival, State.EXPIRED, null);
+                case WRONG_KEY_TYPE -> keep(arrival, State.PARKED, Reason.WRONG_KEY_TYPE);
+                case TOO_MANY_PRIORITIES -> keep(arrival, State.PARKED, Reason.TOO_MANY_PRIORITIES);
                 case HELD -> {
-                    arrival.verdict = Outcome.deferred(Reason.QUEUE_FULL);
+                    arrival.become(State.DEFERRED, Reason.QUEUE_FULL);
                     refused.add(arrival);
                 }
                 case NOT_TAKEN -> {
-                    arrival.verdict = Outcome.deferred(write.reason());
+                    arrival.become(State.DEFERRED, write.reason());
                     refused.add(arrival);
                 }
             }
@@ -106,29 +105,28 @@ final class Lane extends Line {
         putBack(refused);
     }
 
-    private void setAside(Arrival arrival, Outcome verdict) {
-        arrival.verdict = verdict;
-        setAside.accept(arrival);
+    private void keep(Arrival arrival, State state, @Nullable Reason reason) {
+        arrival.become(state, reason);
+        kept.add(arrival);
     }
 
-    private void doubt(List<Arrival> batch, DirectWriter.Unconfirmed write) {
+    private void putInDoubt(List<Arrival> batch, DirectWriter.Unconfirmed write) {
         shared.queueFaults.observe(queue, write.fault());
         for (int i = 0; i < batch.size(); i++) {
-            batch.get(i).verdict = Outcome.deferred(write.fault().reason());
-            batch.get(i).doubt = new UnconfirmedWrite(write.token(), i);
+            batch.get(i)
+                    .becomeInDoubt(
+                            new UnconfirmedWrite(write.token(), i),
+                            write.fault().reason());
         }
         putBack(batch);
     }
 
     private Future<?> defer(List<Arrival> batch, Reason obstacle) {
         if (queue.config().outbox() == QueueConfig.OutboxMode.NEVER) {
-            for (Arrival arrival : batch) {
-                arrival.fail(arrival.verdict == null ? obstacle : requireNonNull(arrival.verdict.reason()));
-            }
+            batch.forEach(arrival -> arrival.fail(arrival.reasonOr(obstacle)));
             return Future.succeededFuture();
         }
-        return spiller.store(
-                        queue, batch, Outcome.deferred(obstacle), queue.config().maxBacklog())
+        return spiller.store(queue, batch, obstacle, queue.config().maxBacklog())
                 .onSuccess(this::putBack);
     }
 }

@@ -1,6 +1,5 @@
 package dev.forebay.intake;
 
-import dev.forebay.base.Deadline;
 import dev.forebay.job.Reason;
 import io.vertx.core.Context;
 import io.vertx.core.Future;
@@ -12,19 +11,19 @@ import java.util.function.Predicate;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Arrivals in order, of which one batch at a time is being written. */
-abstract class Line {
-    private static final Logger LOG = LoggerFactory.getLogger(Line.class);
+/** Keeps arrivals in order and writes them a batch at a time. Those that gather behind a write form the next. */
+abstract class Batcher {
+    private static final Logger LOG = LoggerFactory.getLogger(Batcher.class);
 
-    /** Many batches. A shorter line that is late has met a slow store, and soon catches up. */
-    private static final int LONG_LINE = 10_000;
+    /** This is many batches. With fewer waiting, a delay comes from one slow write, and is soon made up. */
+    private static final int MANY_WAITING = 10_000;
 
     private final Context context;
     private final Deque<Arrival> waiting = new ArrayDeque<>();
     private List<Arrival> taken = List.of();
     private boolean busy;
 
-    Line(Context context) {
+    Batcher(Context context) {
         this.context = context;
     }
 
@@ -40,9 +39,9 @@ abstract class Line {
         }
     }
 
-    /** Whether the line is long, and its first arrival has waited longer than this. */
-    final boolean isBehindBy(long millis) {
-        return waiting.size() >= LONG_LINE && Deadline.now() - waiting.element().arrivedAt > millis;
+    /** Whether many wait, and the first of them arrived before this time. */
+    final boolean isBacklogged(long since) {
+        return waiting.size() >= MANY_WAITING && waiting.element().arrivedAt < since;
     }
 
     final boolean isIdle() {

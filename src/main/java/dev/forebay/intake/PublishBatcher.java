@@ -1,6 +1,5 @@
 package dev.forebay.intake;
 
-import dev.forebay.base.Deadline;
 import dev.forebay.job.Job;
 import dev.forebay.job.Outcome;
 import dev.forebay.job.Reason;
@@ -12,17 +11,16 @@ import io.vertx.core.Context;
 import io.vertx.core.Future;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Objects;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** One channel's messages on one event loop. What cannot be published now is dropped. */
-final class Broadcast extends Line {
+final class PublishBatcher extends Batcher {
     private final Intakes shared;
     private final Queue queue;
     private final Function<List<Job>, Future<List<Outcome>>> publisher;
 
-    Broadcast(Context context, Intakes shared, Queue queue, Function<List<Job>, Future<List<Outcome>>> publisher) {
+    PublishBatcher(Context context, Intakes shared, Queue queue, Function<List<Job>, Future<List<Outcome>>> publisher) {
         super(context);
         this.shared = shared;
         this.queue = queue;
@@ -58,13 +56,14 @@ final class Broadcast extends Line {
     }
 
     private @Nullable Reason obstacleFor(Arrival arrival, RedisNode node) {
-        if (arrival.verdict != null) {
-            return Objects.requireNonNullElse(arrival.verdict.reason(), Reason.TOO_OLD);
+        if (!arrival.isNew()) {
+            return arrival.reasonOr(Reason.TOO_OLD);
         }
-        if (Deadline.now() - arrival.arrivedAt > 2 * node.config().timeout().toMillis()) {
+        if (shared.clock.monotonicMillis() - arrival.arrivedAt
+                > 2 * node.config().timeout().toMillis()) {
             return Reason.OVERLOADED;
         }
-        // Only a mark takes memory, so a full Redis still publishes the rest.
+        // Only an idempotency key takes memory, so a full Redis still publishes the rest.
         if (arrival.job.mark() != null) {
             return node.obstacleFor(queue.config());
         }
