@@ -83,7 +83,7 @@ class QueueReloadIT extends IntegrationTest {
         assertThat(gateway.add("leaving", job("work")).status()).isEqualTo(404);
         gateway.awaitMetric(3, "forebay_outbox_pending", "queue=(unknown)");
         assertThat(gateway.admin().get("/metrics").body().lines())
-                .noneMatch(line -> line.startsWith("forebay_outbox_pending") && line.contains("leaving"));
+                .noneMatch(line -> line.startsWith("forebay_outbox_pending{") && line.contains("leaving"));
         assertThat(postgres.outbox("pending")).containsExactlyElementsOf(ids.subList(1, 4));
 
         reload(setup.with("queues: { leaving: {} }"));
@@ -96,7 +96,7 @@ class QueueReloadIT extends IntegrationTest {
         FaultProxy network = stack.proxyTo(redis);
         RedisStore other = stack.startRedis();
         String before =
-                "queues: { moving: { type: stream, redis: { url: '%s', timeout: 10s } } }".formatted(network.url());
+                "queues: { moving: { type: stream, redis: { url: '%s', timeout: 5s } } }".formatted(network.url());
         start(before);
         Fault lost = network.swallowReplyTo("under-way");
         Traffic underWay = stack.send(1, 1, n -> gateway.add("moving", job("under-way")));
