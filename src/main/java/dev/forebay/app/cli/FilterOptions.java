@@ -12,7 +12,7 @@ import picocli.CommandLine.Option;
 import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.Spec;
 
-/** A mixin that chooses rows. All its conditions must hold. */
+/** A mixin that chooses rows. A row must meet all its conditions. */
 final class FilterOptions {
     private static final List<String> STATES =
             Stream.of(RowState.values()).map(RowState::label).toList();
@@ -28,7 +28,7 @@ final class FilterOptions {
         require("queue", name);
     }
 
-    @Option(names = "--state", paramLabel = "STATE", description = "Only pending, parked or expired rows.")
+    @Option(names = "--state", paramLabel = "STATE", description = "Only pending, scheduled, parked or expired rows.")
     void state(String state) {
         if (!STATES.contains(state)) {
             throw mistake("--state must be one of " + String.join(", ", STATES));

@@ -64,7 +64,7 @@ final class Output {
         out.print(text);
         // Both swallow errors, and an export to a full disk must not pass for whole.
         if (out.checkError() || System.out.checkError()) {
-            throw new CommandFailure("Cannot write to standard output, so what it holds is incomplete");
+            throw new CommandFailure("Cannot write to standard output, so what was written is incomplete");
         }
     }
 }
