@@ -170,7 +170,7 @@ public final class Gateway {
     }
 
     private void deploy() {
-        Drain drain = new Drain(queues, metrics, drainRedis, destinations, intervals);
+        Drain drain = new Drain(queues, metrics, drainRedis, destinations, clock, intervals);
         Intakes intakes =
                 new Intakes(config.postgres(), queues, metrics, redis, destinations, clock, intervals, drain::nudge);
 

@@ -1,113 +1,116 @@
 package dev.forebay.drain;
 
+import dev.forebay.config.store.RedisConfig;
 import dev.forebay.job.Job;
 import dev.forebay.job.Reason;
 import dev.forebay.job.StoredJob;
-import dev.forebay.metrics.QueueMetrics;
-import dev.forebay.outbox.ReplayLog;
+import dev.forebay.outbox.ReplayLog.Kept;
 import dev.forebay.outbox.RowState;
+import dev.forebay.queue.Queue;
+import dev.forebay.redis.ReplayTarget.Recorded;
 import dev.forebay.redis.WriteResult;
+import dev.forebay.redis.client.RedisFault;
+import dev.forebay.redis.topology.RedisNode;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
-import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
 
-/** What a replayed batch means for its rows. */
+/** What Redis's answer to a batch means for its rows, and for the turn. */
 final class BatchResults {
     final List<Long> taken = new ArrayList<>();
-    final List<ReplayLog.Kept> kept = new ArrayList<>();
+    final List<Kept> kept = new ArrayList<>();
     final List<Job> requeued = new ArrayList<>();
-    private final List<String> parkedIds = new ArrayList<>();
-    private int expired;
+
+    /** Why the batch has failed, unless that is for want of room or the whole server's fault. */
+    final @Nullable RedisFault failure;
+
+    private final BatchSender.Sent sent;
     private boolean anyLeft;
     private boolean anyHeld;
 
-    /**
-     * A job beyond {@code largestJob} bytes would wait for room for ever, and the queue behind it. With
-     * {@code givenUp}, so would any that is not taken.
-     */
-    BatchResults(
-            List<StoredJob> rows,
-            Map<Long, WriteResult> placements,
-            long largestJob,
-            boolean givenUp,
-            Predicate<Job> canWaitAside) {
+    BatchResults(Queue queue, RedisNode node, List<StoredJob> rows, BatchSender.Sent sent) {
+        Recorded recorded = (Recorded) sent.result();
+        RedisFault fault = recorded.fault();
+        this.sent = sent;
+        this.failure = fault != null && fault.isOfTheQueue() ? fault : sent.failure();
+        // A job of over half of Redis's memory would wait for room for ever. It can fill Redis just by being sent.
+        long limit = node.memory().limit();
+        long largestJob =
+                limit > 0 && (fault == null || fault.reason() == Reason.REDIS_OOM) ? limit / 2 : Long.MAX_VALUE;
         for (StoredJob row : rows) {
-            WriteResult placement = placements.get(row.seq());
-            if (placement == WriteResult.HELD && canWaitAside.test(row.job())) {
-                kept.add(new ReplayLog.Kept(row.seq(), RowState.SCHEDULED, null));
-            } else if (placement != null) {
-                add(row, placement, largestJob, givenUp);
+            WriteResult result = recorded.placements().get(row.seq());
+            if (result == WriteResult.HELD && canBeScheduled(queue, node, row.job())) {
+                kept.add(new Kept(row.seq(), RowState.SCHEDULED, null));
+            } else if (result != null) {
+                add(row, result, largestJob);
             }
         }
     }
 
-    private void add(StoredJob row, WriteResult placement, long largestJob, boolean givenUp) {
-        switch (placement) {
-            case ENQUEUED -> {
-                taken.add(row.seq());
-                requeued.add(row.job());
-            }
-            case DUPLICATE, ALREADY_TAKEN -> taken.add(row.seq());
-            case EXPIRED -> {
-                kept.add(new ReplayLog.Kept(row.seq(), RowState.EXPIRED, null));
-                expired++;
-            }
-            case WRONG_KEY_TYPE -> park(row, Reason.WRONG_KEY_TYPE);
-            case TOO_MANY_PRIORITIES -> park(row, Reason.TOO_MANY_PRIORITIES);
-            case HELD -> {
-                anyHeld = true;
-                keep(row);
-            }
-            case NOT_TAKEN -> {
-                if (givenUp || row.job().size() > largestJob) {
-                    park(row, givenUp ? Reason.UNDELIVERABLE : Reason.JOB_TOO_LARGE);
-                    return;
-                }
-                anyLeft = true;
-                keep(row);
-            }
+    Turn turn() {
+        if (failure != null) {
+            return Turn.FAILED;
         }
-    }
-
-    private void keep(StoredJob row) {
-        if (row.doubt() != null) {
-            kept.add(new ReplayLog.Kept(row.seq(), RowState.PENDING, null));
+        if (changesAnyRow() || sent.ceiling() == BatchSender.SETTLE_ONLY) {
+            return Turn.CLOSED;
         }
-    }
-
-    private void park(StoredJob row, Reason reason) {
-        kept.add(new ReplayLog.Kept(row.seq(), RowState.PARKED, reason));
-        parkedIds.add(row.job().id());
+        return anyHeld && !anyLeft ? Turn.HELD : Turn.NO_MEMORY;
     }
 
     boolean changesAnyRow() {
         return !taken.isEmpty() || !kept.isEmpty();
     }
 
-    /** Whether the queue's window, and not Redis's memory, has turned the rest away. */
-    boolean isHeld() {
-        return anyHeld && !anyLeft;
+    /** Whether rows were left over that a higher ceiling might have let in. */
+    boolean needsHeadroom() {
+        return anyLeft && sent.ceiling() < RedisConfig.HEADROOM_LIMIT;
     }
 
-    boolean isAnyLeft() {
-        return anyLeft;
+    int keptAs(RowState state) {
+        return (int) kept.stream().filter(row -> row.state() == state).count();
     }
 
-    int requeued() {
-        return requeued.size();
+    /** A delayed job that Redis has no place for would block the backlog until it is due. */
+    private static boolean canBeScheduled(Queue queue, RedisNode node, Job job) {
+        Duration horizon = queue.config().release().holdDelaysOver();
+        return horizon != null
+                && job.options().delay() > 0
+                && job.releaseAt() > node.now().plus(horizon).toEpochMilli();
     }
 
-    int parked() {
-        return parkedIds.size();
+    private void add(StoredJob row, WriteResult result, long largestJob) {
+        switch (result) {
+            case ENQUEUED -> {
+                taken.add(row.seq());
+                requeued.add(row.job());
+            }
+            case DUPLICATE, ALREADY_TAKEN -> taken.add(row.seq());
+            case EXPIRED -> kept.add(new Kept(row.seq(), RowState.EXPIRED, null));
+            case WRONG_KEY_TYPE -> park(row, Reason.WRONG_KEY_TYPE);
+            case TOO_MANY_PRIORITIES -> park(row, Reason.TOO_MANY_PRIORITIES);
+            case HELD -> {
+                anyHeld = true;
+                endDoubt(row);
+            }
+            case NOT_TAKEN -> {
+                if (sent.givenUp() || row.job().size() > largestJob) {
+                    park(row, sent.givenUp() ? Reason.UNDELIVERABLE : Reason.JOB_TOO_LARGE);
+                    return;
+                }
+                anyLeft = true;
+                endDoubt(row);
+            }
+        }
     }
 
-    void count(QueueMetrics metrics) {
-        long now = System.currentTimeMillis();
-        requeued.forEach(job -> metrics.replayedAfter(now - job.arrivedAt()));
-        metrics.drained(QueueMetrics.Drained.REQUEUED, requeued.size());
-        metrics.drained(QueueMetrics.Drained.DUPLICATE, taken.size() - requeued.size());
-        metrics.drained(QueueMetrics.Drained.EXPIRED, expired);
-        metrics.drained(QueueMetrics.Drained.PARKED, parkedIds.size());
+    private void endDoubt(StoredJob row) {
+        if (row.doubt() != null) {
+            kept.add(new Kept(row.seq(), RowState.PENDING, null));
+        }
+    }
+
+    private void park(StoredJob row, Reason reason) {
+        kept.add(new Kept(row.seq(), RowState.PARKED, reason));
     }
 }

@@ -1,49 +1,49 @@
 package dev.forebay.drain;
 
-import dev.forebay.base.Deadline;
 import dev.forebay.job.StoredJob;
 import dev.forebay.outbox.Backlog;
-import dev.forebay.outbox.ReplayLog;
+import dev.forebay.outbox.ReplayLog.Batch;
 import dev.forebay.queue.Queue;
-import dev.forebay.redis.Replayer;
+import dev.forebay.redis.ReplayTarget;
 import dev.forebay.redis.client.RedisFault;
 import io.vertx.core.Future;
-import io.vertx.core.Vertx;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Gets one backlog's open batch to Redis, or else finds out for certain what became of it. */
 final class BatchSender {
-    /** As a ceiling: the batch goes without its data, and adds nothing. */
+    /** The memory ceiling of a batch that goes without its data, and so adds nothing. */
     static final int SETTLE_ONLY = 0;
 
     /** So small a batch has failed for its connection and not for its size, so it is first sent once more. */
     private static final long SMALL_BYTES = 16 << 10;
 
-    /** A third of the lease. */
+    /** A third of the time that a backlog's lock lasts. */
     private static final long RENEW_MILLIS = 650;
 
     /**
-     * @param ceiling of the call that was answered
+     * @param ceiling the memory ceiling of the call that was answered
      * @param failure why the data has not got through, if it has not
      * @param givenUp whether its only row has had its last try
      */
     record Sent(
-            Replayer.Result result, int ceiling, @Nullable RedisFault failure, boolean givenUp) {}
+            ReplayTarget.Result result,
+            int ceiling,
+            @Nullable RedisFault failure,
+            boolean givenUp) {}
 
-    private final Vertx vertx;
+    private final DrainContext drain;
     private final Queue queue;
     private final Backlog backlog;
-    private final DrainStores stores;
-    private final BatchSizer pace;
+    private final BatchSizer sizer;
     private boolean slow;
+    private @Nullable Batch lastClosed;
 
-    BatchSender(Vertx vertx, Queue queue, Backlog backlog, DrainStores stores, BatchSizer pace) {
-        this.vertx = vertx;
+    BatchSender(DrainContext drain, Queue queue, Backlog backlog, BatchSizer sizer) {
+        this.drain = drain;
         this.queue = queue;
         this.backlog = backlog;
-        this.stores = stores;
-        this.pace = pace;
+        this.sizer = sizer;
     }
 
     /** Whether a batch has been on its way for long. */
@@ -51,35 +51,42 @@ final class BatchSender {
         return slow;
     }
 
-    Future<Sent> send(ReplayLog.Batch batch, int ceiling, List<StoredJob> rows) {
-        // Or another gateway would settle the batch while it is on its way, each time.
-        long renewing = vertx.setPeriodic(RENEW_MILLIS, id -> {
+    Future<Sent> send(Batch batch, int ceiling, List<StoredJob> rows) {
+        // If the lock lapsed, another gateway would settle a slow batch while it is on its way, on every try.
+        long renewing = drain.vertx().setPeriodic(RENEW_MILLIS, id -> {
             slow = true;
-            stores.ledger().renewLock(backlog.key());
+            drain.outbox().renewLock(backlog.key());
         });
         long bytes = rows.stream().mapToLong(row -> row.job().size()).sum();
         return deliver(batch, ceiling, rows, ceiling != SETTLE_ONLY && bytes <= SMALL_BYTES)
                 .andThen(done -> {
                     slow = false;
-                    vertx.cancelTimer(renewing);
+                    drain.vertx().cancelTimer(renewing);
                 });
     }
 
     /** Sends the number alone, since anything more may be what has kept the batch from getting through. */
-    Future<Sent> settle(ReplayLog.Batch batch) {
+    Future<Sent> settle(Batch batch) {
         return settle(batch, List.of()).map(result -> new Sent(result, SETTLE_ONLY, null, false));
     }
 
-    void forget(ReplayLog.Batch closed) {
-        stores.redis().forget(queue, stampOf(closed));
+    void closed(Batch batch) {
+        lastClosed = batch;
     }
 
-    private Future<Sent> deliver(ReplayLog.Batch batch, int ceiling, List<StoredJob> rows, boolean mayResend) {
-        long began = Deadline.now();
-        return stores.redis()
-                .replay(queue, stampOf(batch), ceiling, rows, pace.timeoutFor(rows))
+    /** Frees the results that Redis keeps until the next batch, since none follows. */
+    void forgetLastClosed() {
+        if (lastClosed != null && drain.redis().nodeOf(queue).fault() == null) {
+            drain.redis().forget(queue, stampOf(lastClosed));
+        }
+    }
+
+    private Future<Sent> deliver(Batch batch, int ceiling, List<StoredJob> rows, boolean mayResend) {
+        long began = drain.now();
+        return drain.redis()
+                .replay(queue, stampOf(batch), ceiling, rows, sizer.timeoutFor(rows))
                 .map(result -> {
-                    pace.arrived(rows, Deadline.now() - began);
+                    sizer.arrived(rows, drain.now() - began);
                     return new Sent(result, ceiling, null, false);
                 })
                 .recover(failure -> {
@@ -91,26 +98,26 @@ final class BatchSender {
                 });
     }
 
-    private Future<Sent> settleAfter(RedisFault failure, ReplayLog.Batch batch, int ceiling, List<StoredJob> rows) {
-        pace.failed(rows.size());
+    private Future<Sent> settleAfter(RedisFault failure, Batch batch, int ceiling, List<StoredJob> rows) {
+        sizer.failed(rows.size());
         // A row can be parked only on Redis's word that it is not there.
         List<StoredJob> lone = rows.size() == 1 && ceiling != SETTLE_ONLY ? rows : List.of();
         return settle(batch, lone).map(result -> {
-            // Redis answers and never got the batch, which no outage explains more than once.
-            boolean isLost = result instanceof Replayer.Recorded recorded && !recorded.ranBefore();
+            // Redis answers, yet never got the batch. If that keeps happening, the batch is to blame and no outage.
+            boolean isLost = result instanceof ReplayTarget.Recorded recorded && !recorded.ranBefore();
             return new Sent(
                     result,
                     SETTLE_ONLY,
                     isLost ? failure : null,
-                    isLost && !lone.isEmpty() && pace.strike(lone.get(0)));
+                    isLost && !lone.isEmpty() && sizer.strike(lone.get(0)));
         });
     }
 
-    private Future<Replayer.Result> settle(ReplayLog.Batch batch, List<StoredJob> rows) {
-        return stores.redis().replay(queue, stampOf(batch), SETTLE_ONLY, rows, pace.timeoutToSettle());
+    private Future<ReplayTarget.Result> settle(Batch batch, List<StoredJob> rows) {
+        return drain.redis().replay(queue, stampOf(batch), SETTLE_ONLY, rows, sizer.timeoutToSettle());
     }
 
-    private Replayer.Stamp stampOf(ReplayLog.Batch batch) {
-        return new Replayer.Stamp(batch.record(), batch.number(), backlog.server());
+    private ReplayTarget.Stamp stampOf(Batch batch) {
+        return new ReplayTarget.Stamp(batch.record(), batch.number(), backlog.server());
     }
 }

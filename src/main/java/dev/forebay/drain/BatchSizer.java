@@ -37,7 +37,7 @@ final class BatchSizer {
         return baseTimeout + row.job().size() / SPEEDS.get(Math.min(step, SPEEDS.size() - 1));
     }
 
-    /** A row's size is not known until it has been read. */
+    /** Allows for a large row, since a row's size is not known until it has been read. */
     long extraTimeToRead() {
         return LARGE_ROW_BYTES / SPEEDS.get(slowness);
     }
@@ -56,7 +56,7 @@ final class BatchSizer {
         }
     }
 
-    /** Many rows become fewer, and a lone one gets longer. */
+    /** After a batch of several rows the next has fewer. After a lone row, the next gets more time. */
     void failed(int rows) {
         maxRows = Math.max(1, rows / SHRINK_BY);
         if (rows == 1) {
@@ -64,7 +64,7 @@ final class BatchSizer {
         }
     }
 
-    /** For a lone row that has not got through to a Redis that answers. Gives whether it has had its last try. */
+    /** Counts a try in which a lone row did not reach a Redis that answers. Gives whether that was its last. */
     boolean strike(StoredJob row) {
         return strikes.merge(row.seq(), 1, Integer::sum) >= SPEEDS.size() && strikes.remove(row.seq()) != null;
     }

@@ -1,7 +1,8 @@
 package dev.forebay.drain;
 
-import dev.forebay.base.Deadline;
+import dev.forebay.base.Clock;
 import dev.forebay.metrics.QueueMetrics;
+import dev.forebay.outbox.RowState;
 import dev.forebay.queue.Queue;
 import dev.forebay.queue.QueueConfig;
 import org.slf4j.Logger;
@@ -17,27 +18,37 @@ final class DrainReport {
 
     private final Queue queue;
     private final QueueMetrics metrics;
-    private final long startedAt = Deadline.now();
-    private long movedAt = startedAt;
+    private final Clock clock;
+    private final long startedAt;
+    private long movedAt;
     private long requeued;
     private boolean failing;
     private boolean parkedAny;
 
-    DrainReport(Queue queue, QueueMetrics metrics) {
+    DrainReport(Queue queue, QueueMetrics metrics, Clock clock) {
         this.queue = queue;
         this.metrics = metrics;
+        this.clock = clock;
+        this.startedAt = clock.monotonicMillis();
+        this.movedAt = startedAt;
     }
 
     void closed(BatchResults results) {
-        results.count(metrics);
-        requeued += results.requeued();
-        if (results.parked() > 0 && !parkedAny) {
+        long now = clock.epochMillis();
+        int parked = results.keptAs(RowState.PARKED);
+        results.requeued.forEach(job -> metrics.replayedAfter(now - job.arrivedAt()));
+        metrics.drained(QueueMetrics.Drained.REQUEUED, results.requeued.size());
+        metrics.drained(QueueMetrics.Drained.DUPLICATE, results.taken.size() - results.requeued.size());
+        metrics.drained(QueueMetrics.Drained.PARKED, parked);
+        expired(results.keptAs(RowState.EXPIRED));
+        requeued += results.requeued.size();
+        if (parked > 0 && !parkedAny) {
             parkedAny = true;
             LOG.warn(
                     "Jobs of the queue {} cannot enter Redis and are parked in the outbox, each with its reason",
                     queue.name());
         }
-        if (results.requeued() > 0) {
+        if (!results.requeued.isEmpty()) {
             failing = false;
             notBlocked();
         }
@@ -55,7 +66,7 @@ final class DrainReport {
     }
 
     void blockedByMemory() {
-        if (Deadline.now() - movedAt > STALLED_AFTER_MILLIS && metrics.stalled(queue.name(), true)) {
+        if (clock.monotonicMillis() - movedAt > STALLED_AFTER_MILLIS && metrics.stalled(queue.name(), true)) {
             LOG.warn(
                     "The replay of {} waits for Redis memory that nothing frees. Check that workers run and remove finished jobs",
                     queue.name());
@@ -68,14 +79,13 @@ final class DrainReport {
     }
 
     void notBlocked() {
-        movedAt = Deadline.now();
+        movedAt = clock.monotonicMillis();
         metrics.stalled(queue.name(), false);
     }
 
     void finished() {
-        notBlocked();
         if (requeued > 0
-                && Deadline.now() - startedAt > NOTABLE_MILLIS
+                && clock.monotonicMillis() - startedAt > NOTABLE_MILLIS
                 && queue.config().outbox() != QueueConfig.OutboxMode.ALWAYS
                 && queue.config().window() == 0) {
             LOG.info("The backlog of {} is gone: this gateway replayed {} jobs", queue.name(), requeued);

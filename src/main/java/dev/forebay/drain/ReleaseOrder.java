@@ -3,6 +3,7 @@ package dev.forebay.drain;
 import dev.forebay.job.Job;
 import dev.forebay.job.StoredJob;
 import dev.forebay.outbox.BatchSelector;
+import dev.forebay.outbox.ReplayLog.Position;
 import dev.forebay.queue.Queue;
 import dev.forebay.queue.ReleaseConfig;
 import dev.forebay.redis.BatchLimits;
@@ -16,6 +17,7 @@ import java.util.Map;
 import java.util.NavigableSet;
 import java.util.TreeSet;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Chooses one queue's next batch: by priority, as aging has raised it; then group by group in turn, within each one's
@@ -25,16 +27,19 @@ final class ReleaseOrder {
     private static final int MOST_PRIORITIES = 1000;
 
     /**
-     * With aging, any priority may hold the most urgent job. This many that can release one are compared, and those of
-     * the oldest rows.
+     * With aging, the most urgent job can have any priority. The search covers this many priorities that can release a
+     * job, and those of the oldest rows.
      */
     private static final int PRIORITIES_COMPARED = 10;
 
     /** {@code round} is its place within its group, and {@code place} that of its group in the round. */
     private record Candidate(BatchSelector.Head head, long seq, int priority, int urgency, int round, int place) {}
 
-    /** Those that are yet to be searched, and those of the oldest rows. */
+    /** The priorities that are yet to be searched, and those of the oldest rows. */
     private record Priorities(NavigableSet<Integer> left, List<Integer> ofOldest) {}
+
+    /** The next batch's rows, which are right only if the backlog is then at this revision. */
+    private record ReadAhead(long revision, Future<List<StoredJob>> rows) {}
 
     private final Queue queue;
     private final String key;
@@ -45,6 +50,8 @@ final class ReleaseOrder {
     /** Each priority has a round of its own, or an urgent group's jobs would keep deciding whose turn it is below. */
     private final Map<Integer, String> lastGroups = new HashMap<>();
 
+    private @Nullable ReadAhead readAhead;
+
     ReleaseOrder(Queue queue, String key, BatchSelector selector, Supplier<Instant> redisTime) {
         this.key = key;
         this.redisTime = redisTime;
@@ -53,39 +60,59 @@ final class ReleaseOrder {
         this.selector = selector;
     }
 
-    Future<List<StoredJob>> next(long lastSeq, int maxRows, long maxBytes) {
+    Future<List<StoredJob>> next(Position at, int maxRows, long maxBytes) {
+        ReadAhead ahead = readAhead;
+        dropReadAhead();
+        if (ahead != null && ahead.revision() == at.revision() && maxRows == BatchLimits.JOBS) {
+            return ahead.rows();
+        }
         if (isFixed()) {
-            return after(List.of(), lastSeq, maxRows, maxBytes);
+            return after(List.of(), at, maxRows, maxBytes);
         }
         return priorities()
-                .compose(priorities -> collect(priorities, lastSeq, maxRows, new ArrayList<>()))
+                .compose(priorities -> collect(priorities, at.lastSeq(), maxRows, new ArrayList<>()))
                 .map(candidates -> choose(candidates, maxRows))
                 .compose(seqs ->
                         seqs.isEmpty() ? Future.succeededFuture(List.of()) : selector.rows(key, seqs, true, maxBytes));
     }
 
-    /** Whether the order depends neither on the time nor on what was released last. */
-    boolean isFixed() {
-        return release.groups() == null && release.aging() == null;
-    }
-
-    /** What is next once these rows are gone, if the order is fixed. */
-    Future<List<StoredJob>> after(List<Long> rows, long lastSeq, int maxRows, long maxBytes) {
-        return selector.next(key, lastSeq, rows, maxRows, maxBytes).map(ReleaseOrder::inOrderOfArrival);
-    }
-
-    /** A few jobs that a worker can take at once. */
-    Future<List<StoredJob>> nextReady(long lastSeq, int maxRows, long maxBytes) {
+    /** Gives a few jobs that a worker can take at once. */
+    Future<List<StoredJob>> nextReady(Position at, int maxRows, long maxBytes) {
         return queue.config().window() > 0
-                ? next(lastSeq, maxRows, maxBytes)
-                : selector.nextReady(key, lastSeq, redisTime.get(), maxRows, maxBytes);
+                ? next(at, maxRows, maxBytes)
+                : selector.nextReady(key, at.lastSeq(), redisTime.get(), maxRows, maxBytes);
     }
 
-    void released(List<Job> jobs) {
+    /** Reads the next batch while Redis takes this one. Only a full batch suggests more rows, and room for them. */
+    void readAhead(Position before, List<Long> batch, long maxBytes) {
+        if (batch.size() == BatchLimits.JOBS && isFixed()) {
+            // Opening and closing the batch are a revision each.
+            readAhead = new ReadAhead(before.revision() + 2, after(batch, before, BatchLimits.JOBS, maxBytes));
+        }
+    }
+
+    void dropReadAhead() {
+        readAhead = null;
+    }
+
+    /** Takes the jobs that a batch has added to Redis, and whether all its rows have left the outbox. */
+    void released(List<Job> jobs, boolean allTaken) {
+        if (!allTaken) {
+            dropReadAhead();
+        }
         if (release.groups() != null) {
             jobs.forEach(job ->
                     lastGroups.put(job.options().priority(), job.options().group()));
         }
+    }
+
+    /** Whether the order depends neither on the time nor on what was released last. */
+    private boolean isFixed() {
+        return release.groups() == null && release.aging() == null;
+    }
+
+    private Future<List<StoredJob>> after(List<Long> rows, Position at, int maxRows, long maxBytes) {
+        return selector.next(key, at.lastSeq(), rows, maxRows, maxBytes).map(ReleaseOrder::inOrderOfArrival);
     }
 
     /** Redis sorts a batch by priority itself, and of two jobs that repeat each other the first must come first. */
@@ -96,21 +123,19 @@ final class ReleaseOrder {
     }
 
     private Future<Priorities> priorities() {
-        Future<List<Integer>> urgent = selector.priorities(key, MOST_PRIORITIES);
-        Future<List<Integer>> oldest = release.aging() == null
-                ? Future.succeededFuture(List.of())
-                : urgent.compose(found -> selector.prioritiesOfOldest(key, BatchLimits.JOBS));
-        return Future.all(urgent, oldest).map(found -> {
-            Priorities priorities = new Priorities(
-                    new TreeSet<>(urgent.result()),
-                    oldest.result().stream()
-                            .sorted()
-                            .limit(2 * PRIORITIES_COMPARED)
-                            .toList());
-            priorities.left().addAll(priorities.ofOldest());
-            lastGroups.keySet().retainAll(priorities.left());
-            return priorities;
-        });
+        return selector.priorities(key, MOST_PRIORITIES)
+                .compose(urgent -> release.aging() == null
+                        ? Future.succeededFuture(toSearch(urgent, List.of()))
+                        : selector.prioritiesOfOldest(key, BatchLimits.JOBS).map(oldest -> toSearch(urgent, oldest)));
+    }
+
+    private Priorities toSearch(List<Integer> urgent, List<Integer> oldest) {
+        List<Integer> ofOldest =
+                oldest.stream().sorted().limit(2 * PRIORITIES_COMPARED).toList();
+        NavigableSet<Integer> left = new TreeSet<>(urgent);
+        left.addAll(ofOldest);
+        lastGroups.keySet().retainAll(left);
+        return new Priorities(left, ofOldest);
     }
 
     private Future<List<Candidate>> collect(Priorities priorities, long lastSeq, int maxRows, List<Candidate> found) {

@@ -10,11 +10,11 @@ import java.util.Set;
 
 /** Makes scheduled rows pending when their time comes. Any number of gateways may do so at once. */
 final class Waker {
-    private final ReplayLog ledger;
+    private final ReplayLog outbox;
     private final Set<String> atWork = new HashSet<>();
 
-    Waker(ReplayLog ledger) {
-        this.ledger = ledger;
+    Waker(ReplayLog outbox) {
+        this.outbox = outbox;
     }
 
     /** Gives whether any row is due. If waking it fails, the drain's next poll finds it again. */
@@ -23,7 +23,7 @@ final class Waker {
         Instant dueBy = horizon == null ? Outbox.END_OF_TIME : now.plus(horizon);
         boolean isDue = firstDue <= dueBy.toEpochMilli();
         if (isDue && atWork.add(key)) {
-            ledger.wake(key, dueBy).onComplete(done -> atWork.remove(key));
+            outbox.wake(key, dueBy).onComplete(done -> atWork.remove(key));
         }
         return isDue;
     }

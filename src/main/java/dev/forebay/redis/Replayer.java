@@ -14,27 +14,9 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.StringJoiner;
-import org.jspecify.annotations.Nullable;
 
 /** Sends numbered batches of outbox rows to Redis. */
-public final class Replayer {
-    /** How a replay ended, if Redis answered. */
-    public sealed interface Result {}
-
-    /**
-     * What this batch did the one time it ran, by row. A row that is listed is no longer in doubt.
-     *
-     * @param ranBefore whether that was an earlier call
-     */
-    public record Recorded(
-            Map<Long, WriteResult> placements, @Nullable RedisFault fault, boolean ranBefore) implements Result {}
-
-    /** Which batch a call is: its number within its record, and one of the ids of the Redis that it is meant for. */
-    public record Stamp(String record, long number, String server) {}
-
-    /** Redis has seen a higher number, and did nothing. */
-    public record Stale(long highestNumber) implements Result {}
-
+public final class Replayer implements ReplayTarget {
     private static final Script FORGET = Script.of(Resources.text(Replayer.class, "forget.lua"));
 
     private final RedisLinks links;
@@ -43,11 +25,12 @@ public final class Replayer {
         this.links = links;
     }
 
+    @Override
     public RedisNode nodeOf(Queue queue) {
         return links.nodes().of(queue);
     }
 
-    /** Stops at {@code ceiling} percent of the memory limit. At 0 it sends no data, and only settles doubts. */
+    @Override
     public Future<Result> replay(Queue queue, Stamp batch, int ceiling, List<StoredJob> rows, long timeout) {
         BatchCall call = new BatchCall(links, queue);
         StringJoiner manifest = new StringJoiner(" ");
@@ -67,7 +50,7 @@ public final class Replayer {
                 .map(Replayer::read);
     }
 
-    /** Frees the results of a batch that is closed. */
+    @Override
     public Future<Void> forget(Queue queue, Stamp batch) {
         return links.call(
                         queue,
@@ -80,12 +63,12 @@ public final class Replayer {
                 .mapEmpty();
     }
 
-    /** Whether the queue's consumers have nothing left to take. */
+    @Override
     public Future<Boolean> isDry(Queue queue) {
         return DurableDriver.of(queue).scripts().dry().call(links, queue).map(reply -> reply.toInteger() == 1);
     }
 
-    /** How many of {@code wanted} jobs fit into the window of a queue that has one. */
+    @Override
     public Future<Integer> room(Queue queue, int wanted) {
         return DurableDriver.of(queue)
                 .scripts()

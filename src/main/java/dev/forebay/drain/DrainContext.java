@@ -1,0 +1,24 @@
+package dev.forebay.drain;
+
+import dev.forebay.base.Clock;
+import dev.forebay.base.Intervals;
+import dev.forebay.outbox.BatchSelector;
+import dev.forebay.outbox.ReplayLog;
+import dev.forebay.queue.Queue;
+import dev.forebay.redis.ReplayTarget;
+import io.vertx.core.Vertx;
+import java.util.function.BiPredicate;
+
+/** What the replays of all backlogs share. {@code isOwn} says if a backlog's key is known to be the queue's own. */
+record DrainContext(
+        Vertx vertx,
+        Clock clock,
+        Intervals intervals,
+        ReplayLog outbox,
+        BatchSelector selector,
+        ReplayTarget redis,
+        BiPredicate<Queue, String> isOwn) {
+    long now() {
+        return clock.monotonicMillis();
+    }
+}
