@@ -125,7 +125,8 @@ public final class Drain extends VerticleBase {
             if (!begun) {
                 begin();
             }
-            return outbox.counts().work()
+            return outbox.counts()
+                    .work()
                     .compose(this::mergeBacklogs)
                     .map(scheduler::update)
                     .onComplete(busy -> {
