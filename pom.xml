@@ -13,6 +13,8 @@
   <properties>
     <maven.compiler.release>17</maven.compiler.release>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
+    <!-- scripts/test names another for the static analysis, which runs beside the tests. -->
+    <output.directory>${project.basedir}/target</output.directory>
     <!-- Tags of the integration tests that only `scripts/test` with its option runs. -->
     <it.excluded>slow,redis-7.2</it.excluded>
     <!-- How many classes of integration tests run at once, each in a JVM and on stores of its own. -->
@@ -154,6 +156,7 @@
 
   <build>
     <finalName>forebay</finalName>
+    <directory>${output.directory}</directory>
     <plugins>
       <plugin>
         <artifactId>maven-resources-plugin</artifactId>
@@ -226,8 +229,8 @@
           <excludedGroups>${it.excluded}</excludedGroups>
           <forkCount>${it.forks}</forkCount>
           <argLine>${test.jvm}</argLine>
-          <!-- The classes that come first in the alphabet are short, so the forks end together. -->
-          <runOrder>reversealphabetical</runOrder>
+          <!-- This starts the longest classes, DashboardIT and FootprintIT, early. -->
+          <runOrder>alphabetical</runOrder>
         </configuration>
         <executions>
           <execution>
@@ -249,6 +252,10 @@
             </palantirJavaFormat>
             <removeUnusedImports/>
           </java>
+          <upToDateChecking>
+            <enabled>true</enabled>
+            <indexFile>${project.basedir}/target/spotless-index</indexFile>
+          </upToDateChecking>
         </configuration>
       </plugin>
     </plugins>

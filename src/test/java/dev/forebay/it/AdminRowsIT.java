@@ -7,6 +7,7 @@ import static dev.forebay.fixture.Waits.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.forebay.fixture.DefaultTimeouts;
 import dev.forebay.fixture.Fault;
 import dev.forebay.fixture.FaultProxy;
 import dev.forebay.fixture.Jsons;
@@ -120,6 +121,7 @@ class AdminRowsIT extends OperatorTest {
     }
 
     @Test
+    @DefaultTimeouts
     void rowInDoubtCannotBeDiscarded() {
         network.swallowReplyTo("doubtful").thenCut();
         assertThat(gateway.add("jobs", jobWithId("doubtful")).status()).isEqualTo(202);
@@ -128,6 +130,7 @@ class AdminRowsIT extends OperatorTest {
     }
 
     @Test
+    @DefaultTimeouts
     void rowOfTheOpenBatchCannotBeDiscarded() {
         Fault lost = network.swallowReplyTo("pending-1").thenCut();
         insertOldRows("jobs", "pending", 1);

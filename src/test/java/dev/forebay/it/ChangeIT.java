@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.forebay.fixture.BullMq;
+import dev.forebay.fixture.DefaultTimeouts;
 import dev.forebay.fixture.Fault;
 import dev.forebay.fixture.FaultProxy;
 import dev.forebay.fixture.Jsons;
@@ -25,6 +26,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 /** Changing, listing and counting jobs, in Redis and in the outbox alike. */
 class ChangeIT extends BacklogTest {
     @Test
+    @DefaultTimeouts
     void cancelReachesARowThatTheDrainHasReadAhead() {
         FaultProxy toRedis = stack.proxyTo(redis);
         RunningGateway gateway = withQueue("outbox: always")

@@ -7,6 +7,7 @@ import static java.time.Duration.ofMillis;
 import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.forebay.fixture.DefaultTimeouts;
 import dev.forebay.fixture.GatewaySetup;
 import dev.forebay.fixture.Ledger;
 import dev.forebay.fixture.RedisCluster;
@@ -22,6 +23,7 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** Redis Cluster. The queues {@code first}, {@code second} and {@code third} start on the node of that rank. */
+@DefaultTimeouts
 class ClusterIT extends IntegrationTest {
     private static final String QUEUES = """
             redis: { mode: cluster }

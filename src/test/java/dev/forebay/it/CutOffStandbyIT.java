@@ -7,6 +7,7 @@ import static dev.forebay.fixture.Waits.throughout;
 import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.forebay.fixture.DefaultTimeouts;
 import dev.forebay.fixture.Fault;
 import dev.forebay.fixture.FaultProxy;
 import dev.forebay.fixture.GatewaySetup;
@@ -16,6 +17,7 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
 /** The primary loses its synchronous standby before the failover, so it shows commits that will be undone. */
+@DefaultTimeouts
 class CutOffStandbyIT extends StreamTest {
     private PostgresPair pair;
 

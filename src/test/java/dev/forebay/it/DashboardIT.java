@@ -9,6 +9,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.forebay.fixture.Browser;
 import dev.forebay.fixture.BullMq;
+import dev.forebay.fixture.DefaultTimeouts;
 import dev.forebay.fixture.FaultProxy;
 import dev.forebay.fixture.GatewaySetup;
 import dev.forebay.fixture.RunningGateway;
@@ -158,6 +159,7 @@ class DashboardIT extends IntegrationTest {
     }
 
     @Test
+    @DefaultTimeouts
     void failingWaitForAReplicaIsNamedAsTheCause() {
         RunningGateway gateway = stack.gateway()
                 .with(WITH_TOKEN)

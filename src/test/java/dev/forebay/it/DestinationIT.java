@@ -8,6 +8,7 @@ import static dev.forebay.fixture.Waits.throughout;
 import static java.time.Duration.ofMillis;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.forebay.fixture.DefaultTimeouts;
 import dev.forebay.fixture.Fault;
 import dev.forebay.fixture.FaultProxy;
 import dev.forebay.fixture.GatewaySetup;
@@ -26,6 +27,7 @@ class DestinationIT extends BacklogTest {
     private static final String FOREIGN = "forebay_outbox_foreign";
 
     @Test
+    @DefaultTimeouts
     void installationsThatShareAnOutboxKeepTheirJobsAndSplitsApart() {
         RedisStore stagingRedis = stack.startRedis();
         RunningGateway staging = withAdminToken()
@@ -63,6 +65,7 @@ class DestinationIT extends BacklogTest {
     }
 
     @Test
+    @DefaultTimeouts
     void rowsForAnotherRedisWaitUntilAdoptedAndThoseInDoubtUntilForced() {
         FaultProxy network = stack.proxyTo(redis);
         RunningGateway before = stack.gateway().redis(network.url()).start();
@@ -137,6 +140,7 @@ class DestinationIT extends BacklogTest {
 
     @ParameterizedTest
     @CsvSource({"DELETE, Deletes all rows of a job", "GET, the one that is replayed first"})
+    @DefaultTimeouts
     void jobThatIsAdoptedDuringARequestIsNotSaidToBeMissing(String method, String wordsOfItsStatement) {
         FaultProxy toPostgres = stack.proxyTo(postgres);
         RunningGateway before = withQueue("holdDelaysOver: 0s")
@@ -157,6 +161,7 @@ class DestinationIT extends BacklogTest {
     }
 
     @Test
+    @DefaultTimeouts
     void newAddressIsRecognisedWhileAnotherQueuesSentinelsAreSilent() {
         FaultProxy network = stack.proxyTo(redis);
         RunningGateway before = stack.gateway().redis(network.url()).start();

@@ -5,6 +5,7 @@ import static dev.forebay.fixture.Waits.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.forebay.fixture.Certificates;
+import dev.forebay.fixture.DefaultTimeouts;
 import dev.forebay.fixture.FaultProxy;
 import dev.forebay.fixture.GatewaySetup;
 import dev.forebay.fixture.RedisStore;
@@ -13,13 +14,13 @@ import dev.forebay.fixture.Sentinel;
 import dev.forebay.fixture.Store;
 import dev.forebay.fixture.Traffic;
 import java.time.Duration;
-import java.util.concurrent.locks.LockSupport;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 /** A Redis so far away that connecting to it takes longer than a write may. */
+@DefaultTimeouts
 class DistantRedisIT extends IntegrationTest {
     private Certificates certificates;
     private RedisStore server;
@@ -38,10 +39,7 @@ class DistantRedisIT extends IntegrationTest {
         roundTrip = Duration.ofMillis(roundTripMillis);
         RunningGateway gateway = afterAnOutage("redis: { timeout: " + timeout + " }");
         // Senders that go as fast as the machine can outrun the link, and then no backlog could clear.
-        Traffic traffic = stack.keepSending(2, () -> {
-            LockSupport.parkNanos(Duration.ofMillis(5).toNanos());
-            return ledger.record(gateway.add("events", job("work")));
-        });
+        Traffic traffic = stack.keepTrickling(2, () -> ledger.record(gateway.add("events", job("work"))));
 
         awaitDirectWrites(gateway, "events");
 

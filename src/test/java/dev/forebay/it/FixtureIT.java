@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.forebay.fixture.BullMq;
+import dev.forebay.fixture.DefaultTimeouts;
 import dev.forebay.fixture.RedisStore;
 import dev.forebay.fixture.Store;
 import java.util.List;
@@ -15,6 +16,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 /** The faults that the other tests rely on are real. */
 class FixtureIT extends IntegrationTest {
     @Test
+    @DefaultTimeouts
     void storesSyncAndKeepTheirDataThroughCrash() {
         redis.call("SET", "kept", 1);
         postgres.execute("CREATE TABLE kept AS SELECT 1 AS n");

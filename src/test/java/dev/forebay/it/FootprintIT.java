@@ -10,6 +10,7 @@ import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.forebay.fixture.BullMq;
+import dev.forebay.fixture.DefaultTimeouts;
 import dev.forebay.fixture.Fault;
 import dev.forebay.fixture.FaultProxy;
 import dev.forebay.fixture.RunningGateway;
@@ -21,6 +22,7 @@ class FootprintIT extends IntegrationTest {
     private static final String RECEIPTS = "forebay:bull:jobs:receipts";
 
     @Test
+    @DefaultTimeouts
     void ownKeysStayUnderOneMegabyteAfter200000Jobs() {
         redis.configure("appendonly", "no");
         FaultProxy network = stack.proxyTo(redis);

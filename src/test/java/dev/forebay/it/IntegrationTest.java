@@ -4,6 +4,7 @@ import static dev.forebay.fixture.Jobs.job;
 import static dev.forebay.fixture.Waits.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.forebay.fixture.DefaultTimeouts;
 import dev.forebay.fixture.FaultProxy;
 import dev.forebay.fixture.Ledger;
 import dev.forebay.fixture.PostgresStore;
@@ -29,6 +30,10 @@ abstract class IntegrationTest {
     @BeforeEach
     void startStores(TestInfo test) {
         System.out.println("=== " + test.getTestMethod().orElseThrow().getName() + " " + test.getDisplayName());
+        if (getClass().isAnnotationPresent(DefaultTimeouts.class)
+                || test.getTestMethod().orElseThrow().isAnnotationPresent(DefaultTimeouts.class)) {
+            stack.keepDefaultTimeouts();
+        }
         redis = stack.redis();
         postgres = stack.postgres();
     }

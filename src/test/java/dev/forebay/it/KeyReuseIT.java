@@ -9,6 +9,7 @@ import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.forebay.fixture.BullMq;
+import dev.forebay.fixture.DefaultTimeouts;
 import dev.forebay.fixture.FaultProxy;
 import dev.forebay.fixture.Reply;
 import dev.forebay.fixture.RunningGateway;
@@ -139,6 +140,7 @@ class KeyReuseIT extends BacklogTest {
     }
 
     @Test
+    @DefaultTimeouts
     void sweepSparesTheWindowsOfScheduledAndExpiredRepeatsAndNoOthers() {
         RunningGateway gateway = withQueue(
                         "idempotencyWindow: 1s, holdDelaysOver: 0s, maxAge: 1d, defaults: { removeOnComplete: true }")
@@ -304,6 +306,7 @@ class KeyReuseIT extends BacklogTest {
     }
 
     @Test
+    @DefaultTimeouts
     void idLeadsToAJobThatTookALongerOneWhileItsReplyWasLost() {
         FaultProxy network = stack.proxyTo(redis);
         RunningGateway gateway =

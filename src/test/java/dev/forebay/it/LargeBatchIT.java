@@ -9,6 +9,7 @@ import static dev.forebay.fixture.Waits.throughout;
 import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.forebay.fixture.DefaultTimeouts;
 import dev.forebay.fixture.Fault;
 import dev.forebay.fixture.FaultProxy;
 import dev.forebay.fixture.RedisStore;
@@ -20,6 +21,7 @@ import java.util.List;
 import org.junit.jupiter.api.Test;
 
 /** A batch that cannot get through is delivered in parts, or its row is parked. */
+@DefaultTimeouts
 class LargeBatchIT extends OperatorTest {
     @Test
     void largeJobCrossesANarrowLinkThoughAnotherGatewayWantsTheLease() {

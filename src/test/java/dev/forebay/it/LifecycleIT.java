@@ -7,6 +7,7 @@ import static dev.forebay.fixture.Waits.within;
 import static java.time.Duration.ofMillis;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.forebay.fixture.DefaultTimeouts;
 import dev.forebay.fixture.Fault;
 import dev.forebay.fixture.FaultProxy;
 import dev.forebay.fixture.GatewayProcess;
@@ -25,6 +26,7 @@ class LifecycleIT extends IntegrationTest {
     private static final String VERSIONS = "SELECT version FROM forebay.migrations ORDER BY version";
 
     @Test
+    @DefaultTimeouts
     void sigtermTurnsUnreadyAtOnceServesThroughTheDelayAndLosesNothing() {
         GatewayProcess gateway = stack.gateway()
                 .with("server: { shutdownDelay: 2s }")
@@ -54,6 +56,7 @@ class LifecycleIT extends IntegrationTest {
     }
 
     @Test
+    @DefaultTimeouts
     void stoppingAnswersTheRequestsUnderWay() {
         FaultProxy network = stack.proxyTo(redis);
         RunningGateway gateway = stack.gateway().redis(network.url()).start();
@@ -93,6 +96,7 @@ class LifecycleIT extends IntegrationTest {
     }
 
     @Test
+    @DefaultTimeouts
     void nothingAsksForATableBeforeItIsThere() {
         String lock = "(hashtext('\"forebay\".migrations'))";
         postgres.execute("SELECT pg_advisory_lock" + lock);

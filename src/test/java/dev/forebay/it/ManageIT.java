@@ -8,6 +8,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.forebay.fixture.BullMq;
+import dev.forebay.fixture.DefaultTimeouts;
 import dev.forebay.fixture.Fault;
 import dev.forebay.fixture.FaultProxy;
 import dev.forebay.fixture.RedisStore;
@@ -122,6 +123,7 @@ class ManageIT extends IntegrationTest {
     }
 
     @Test
+    @DefaultTimeouts
     void jobInDoubtIsNotCancelledInTheOutboxAlone() {
         awaitDirectWrites(gateway, "jobs");
         Fault lostReply = network.swallowReplyTo("in-doubt").thenCut();
@@ -137,6 +139,7 @@ class ManageIT extends IntegrationTest {
     }
 
     @Test
+    @DefaultTimeouts
     void cancelWaitsForABatchThatIsOnItsWay() {
         cutOff(gateway, network);
         String id = gateway.add("events", job("replayed")).id();
@@ -172,6 +175,7 @@ class ManageIT extends IntegrationTest {
     }
 
     @Test
+    @DefaultTimeouts
     void lateCancelSparesANewJobOfTheSameId() {
         assertThat(ask("DELETE", "jobs", "warm-up").status()).isEqualTo(404);
         Fault lateCancel = network.holdWriteOf("reused");

@@ -11,6 +11,7 @@ import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.forebay.fixture.BullMq;
+import dev.forebay.fixture.DefaultTimeouts;
 import dev.forebay.fixture.RedisStore;
 import dev.forebay.fixture.Reply;
 import dev.forebay.fixture.RunningGateway;
@@ -37,6 +38,7 @@ class MemoryIT extends IntegrationTest {
     }
 
     @Test
+    @DefaultTimeouts
     void spillingStartsAboveOneWatermarkAndEndsBelowTheOther() {
         RunningGateway gateway = stack.gateway().start();
         RedisStore.Ballast toEighty = redis.fillTo(80);

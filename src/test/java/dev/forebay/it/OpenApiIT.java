@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.forebay.base.Labelled;
+import dev.forebay.fixture.DefaultTimeouts;
 import dev.forebay.fixture.FaultProxy;
 import dev.forebay.fixture.RunningGateway;
 import dev.forebay.http.problem.ProblemCode;
@@ -17,6 +18,7 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 /** Calls every operation of the served OpenAPI document, and checks the real replies against it. */
+@DefaultTimeouts
 class OpenApiIT extends IntegrationTest {
     private static final String[] CLIENT = {"Authorization", "Bearer " + RunningGateway.TOKEN};
     private static final String[] OPERATOR = {"Authorization", "Bearer operator"};

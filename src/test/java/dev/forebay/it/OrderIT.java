@@ -5,6 +5,7 @@ import static dev.forebay.fixture.Jobs.times;
 import static dev.forebay.fixture.Waits.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.forebay.fixture.DefaultTimeouts;
 import dev.forebay.fixture.FaultProxy;
 import dev.forebay.fixture.RedisStore;
 import dev.forebay.fixture.Reply;
@@ -16,6 +17,7 @@ import org.junit.jupiter.api.Test;
 /** New jobs go behind a backlog. */
 class OrderIT extends IntegrationTest {
     @Test
+    @DefaultTimeouts
     void orderHoldsAcrossEveryKindOfSpillAndItsReplay() {
         RunningGateway gateway = stack.gateway().start();
         // Other senders keep batches in flight on both event loops.

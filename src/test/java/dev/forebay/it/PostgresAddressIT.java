@@ -4,6 +4,7 @@ import static dev.forebay.fixture.Jobs.job;
 import static dev.forebay.fixture.Waits.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.forebay.fixture.DefaultTimeouts;
 import dev.forebay.fixture.FaultProxy;
 import dev.forebay.fixture.NameServer;
 import dev.forebay.fixture.PostgresPair;
@@ -12,6 +13,7 @@ import java.time.Duration;
 import org.junit.jupiter.api.Test;
 
 /** Postgres is far away, or moves behind its name. */
+@DefaultTimeouts
 class PostgresAddressIT extends IntegrationTest {
     @Test
     void nameThatMovesIsFollowed() {

@@ -6,6 +6,7 @@ import static dev.forebay.fixture.Waits.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.forebay.fixture.Certificates;
+import dev.forebay.fixture.DefaultTimeouts;
 import dev.forebay.fixture.FaultProxy;
 import dev.forebay.fixture.GatewaySetup;
 import dev.forebay.fixture.PgBouncer;
@@ -68,6 +69,7 @@ class PostgresDeploymentIT extends IntegrationTest {
     }
 
     @Test
+    @DefaultTimeouts
     void farAwayServerIsReachedThoughItsHandshakeOutlastsTheTimeout() {
         FaultProxy far =
                 new TlsPostgres(stack, Certificates.create(stack)).proxy().delay(Duration.ofMillis(150));
@@ -85,6 +87,7 @@ class PostgresDeploymentIT extends IntegrationTest {
     }
 
     @Test
+    @DefaultTimeouts
     void slowFirstConnectionIsNotLoggedAsAnOutage() {
         FaultProxy network = stack.proxyTo(postgres);
         network.stall();
@@ -128,6 +131,7 @@ class PostgresDeploymentIT extends IntegrationTest {
     }
 
     @Test
+    @DefaultTimeouts
     void roleThatOwnsNothingWorksOnceMigratedWithAnAwkwardPassword() {
         assertThat(stack.gateway().run("migrate").code()).isZero();
         String role = "app_" + Long.toHexString(System.nanoTime());

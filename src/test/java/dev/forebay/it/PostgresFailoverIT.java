@@ -4,6 +4,7 @@ import static dev.forebay.fixture.Jobs.job;
 import static dev.forebay.fixture.Waits.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.forebay.fixture.DefaultTimeouts;
 import dev.forebay.fixture.FaultProxy;
 import dev.forebay.fixture.MovingProxy;
 import dev.forebay.fixture.PostgresPair;
@@ -14,6 +15,7 @@ import dev.forebay.fixture.Traffic;
 import org.junit.jupiter.api.Test;
 
 /** A real standby is promoted under a running gateway. */
+@DefaultTimeouts
 class PostgresFailoverIT extends OperatorTest {
     @Test
     void synchronousFailoverUnderTrafficLosesAndDoublesNothing() {

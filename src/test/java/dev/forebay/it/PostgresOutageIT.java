@@ -7,6 +7,7 @@ import static dev.forebay.fixture.Waits.eventually;
 import static java.time.Duration.ofMillis;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.forebay.fixture.DefaultTimeouts;
 import dev.forebay.fixture.Fault;
 import dev.forebay.fixture.FaultProxy;
 import dev.forebay.fixture.GitHub;
@@ -19,6 +20,7 @@ import org.junit.jupiter.api.Test;
 /** Postgres fails, alone or together with Redis. */
 class PostgresOutageIT extends IntegrationTest {
     @Test
+    @DefaultTimeouts
     void bothStoresFrozenGetsRefusalBeforeSendersGiveUp() {
         RunningGateway gateway = stack.gateway().start();
         awaitDirectWrites(gateway, "events");
@@ -100,6 +102,7 @@ class PostgresOutageIT extends IntegrationTest {
     }
 
     @Test
+    @DefaultTimeouts
     void unconfirmedInsertIsRefusedAndNotAlsoSentToRedis() {
         FaultProxy network = stack.proxyTo(postgres);
         RunningGateway gateway = stack.gateway()
@@ -119,6 +122,7 @@ class PostgresOutageIT extends IntegrationTest {
     }
 
     @Test
+    @DefaultTimeouts
     void losingPostgresInTheMiddleOfReplayDoublesNothing() {
         FaultProxy toRedis = stack.proxyTo(redis);
         FaultProxy toPostgres = stack.proxyTo(postgres);

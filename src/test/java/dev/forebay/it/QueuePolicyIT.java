@@ -7,6 +7,7 @@ import static dev.forebay.fixture.Jobs.times;
 import static dev.forebay.fixture.Waits.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.forebay.fixture.DefaultTimeouts;
 import dev.forebay.fixture.Fault;
 import dev.forebay.fixture.FaultProxy;
 import dev.forebay.fixture.GatewaySetup;
@@ -78,6 +79,7 @@ class QueuePolicyIT extends IntegrationTest {
 
     @ParameterizedTest
     @EnumSource
+    @DefaultTimeouts
     void jobThatGrowsStaleOnItsWayToRedisDoesNotEnter(Route route) {
         RunningGateway gateway = queueWith("maxAge: 1s")
                 .with(route.config)
@@ -98,6 +100,7 @@ class QueuePolicyIT extends IntegrationTest {
     }
 
     @Test
+    @DefaultTimeouts
     void rowInDoubtIsSettledBeforeItIsExpired() {
         RunningGateway gateway = queueWith("maxAge: 1s").start();
         Fault lostReply = network.swallowReplyTo("in-doubt").thenCut();

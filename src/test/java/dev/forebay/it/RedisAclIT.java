@@ -4,6 +4,7 @@ import static dev.forebay.fixture.Jobs.job;
 import static dev.forebay.fixture.Waits.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.forebay.fixture.DefaultTimeouts;
 import dev.forebay.fixture.FaultProxy;
 import dev.forebay.fixture.RunningGateway;
 import io.vertx.redis.client.Response;
@@ -27,6 +28,7 @@ class RedisAclIT extends IntegrationTest {
     private static final String PASSWORD = "p@ss:w/rd?#+&%zz=é";
 
     @Test
+    @DefaultTimeouts
     void documentedUserCanDoEverything() throws IOException {
         redis.call(
                 "ACL",

@@ -6,6 +6,7 @@ import static dev.forebay.fixture.Waits.within;
 import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.forebay.fixture.DefaultTimeouts;
 import dev.forebay.fixture.NameServer;
 import dev.forebay.fixture.RedisStore;
 import dev.forebay.fixture.Reply;
@@ -13,6 +14,7 @@ import dev.forebay.fixture.RunningGateway;
 import org.junit.jupiter.api.Test;
 
 /** How a queue's server is found: by a name that moves, by an unusual name, or by a setting of the queue's own. */
+@DefaultTimeouts
 class RedisAddressIT extends IntegrationTest {
     @Test
     void primaryThatMovesBehindItsNameIsFollowed() {

@@ -8,6 +8,7 @@ import static java.time.Duration.ofMillis;
 import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.forebay.fixture.DefaultTimeouts;
 import dev.forebay.fixture.FaultProxy;
 import dev.forebay.fixture.Reply;
 import dev.forebay.fixture.RunningGateway;
@@ -19,6 +20,7 @@ import org.junit.jupiter.api.Test;
 /** Redis is down, dies or freezes. */
 class RedisOutageIT extends IntegrationTest {
     @Test
+    @DefaultTimeouts
     void gatewayStartedWithoutRedisAcceptsAtOnceAndDeliversLater() {
         redis.kill();
         RunningGateway gateway = stack.gateway().startUnconnected();
@@ -52,6 +54,7 @@ class RedisOutageIT extends IntegrationTest {
     }
 
     @Test
+    @DefaultTimeouts
     void repliesTakeUnderOneSecondWithRedisFrozenAndNothingIsDoubled() {
         RunningGateway gateway = stack.gateway().start();
         Traffic traffic = stack.keepSending(16, () -> ledger.record(gateway.add("events", job("work"))));
@@ -74,6 +77,7 @@ class RedisOutageIT extends IntegrationTest {
     }
 
     @Test
+    @DefaultTimeouts
     void noRequestWaitsOnRedisOnceItIsKnownToBeSilent() {
         FaultProxy network = stack.proxyTo(redis);
         RunningGateway gateway = stack.gateway().redis(network.url()).start();
@@ -89,6 +93,7 @@ class RedisOutageIT extends IntegrationTest {
     }
 
     @Test
+    @DefaultTimeouts
     void replayBeginsWithinOneSecondOfRecovery() {
         RunningGateway gateway = stack.gateway().start();
         redis.kill();

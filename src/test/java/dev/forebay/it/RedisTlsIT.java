@@ -5,6 +5,7 @@ import static dev.forebay.fixture.Waits.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.forebay.fixture.Certificates;
+import dev.forebay.fixture.DefaultTimeouts;
 import dev.forebay.fixture.Fault;
 import dev.forebay.fixture.FaultProxy;
 import dev.forebay.fixture.GatewaySetup;
@@ -64,6 +65,7 @@ class RedisTlsIT extends IntegrationTest {
     }
 
     @Test
+    @DefaultTimeouts
     void serverNameIsSentInTheHandshakeAndCheckedInsteadOfTheAddress() {
         FaultProxy network = stack.proxyTo(server.openTls(certificates));
         Fault greeting = network.holdWriteOf("localhost");
@@ -82,6 +84,7 @@ class RedisTlsIT extends IntegrationTest {
     }
 
     @Test
+    @DefaultTimeouts
     void clusterThatAnnouncesAddressesNeedsTheRightServerName() {
         RedisCluster cluster = new RedisCluster(stack, certificates);
         GatewaySetup setup = stack.gateway().redis(cluster.tlsUrl("localhost")).with("""
@@ -100,6 +103,7 @@ class RedisTlsIT extends IntegrationTest {
     }
 
     @Test
+    @DefaultTimeouts
     void sentinelThatAnnouncesAnAddressNeedsTheRightServerName() {
         String url = Sentinel.watchingOverTls(stack, server, certificates).url();
         GatewaySetup setup = stack.gateway()

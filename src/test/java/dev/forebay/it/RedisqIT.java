@@ -7,6 +7,7 @@ import static dev.forebay.fixture.Waits.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.forebay.fixture.DefaultTimeouts;
 import dev.forebay.fixture.FaultProxy;
 import dev.forebay.fixture.Jsons;
 import dev.forebay.fixture.RunningGateway;
@@ -131,6 +132,7 @@ class RedisqIT extends BacklogTest {
     }
 
     @Test
+    @DefaultTimeouts
     void lostReplyAndOutageLeaveEachJobEnqueuedOnce() {
         FaultProxy network = stack.proxyTo(redis);
         RunningGateway gateway = withQueue("type: redisq").redis(network.url()).start();
@@ -194,6 +196,7 @@ class RedisqIT extends BacklogTest {
 
     @ParameterizedTest
     @ValueSource(strings = {"", ", maxAge: 1h", ", maxAge: 1h, maxWaiting: 5"})
+    @DefaultTimeouts
     void delayedJobsThatFindNoPlaceInAReplayHoldUpNoOthers(String setting) {
         FaultProxy network = stack.proxyTo(redis);
         RunningGateway gateway = withQueue("type: redisq, streamMaxLen: 10" + setting)

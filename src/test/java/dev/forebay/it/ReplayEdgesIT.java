@@ -7,6 +7,7 @@ import static dev.forebay.fixture.Waits.eventually;
 import static dev.forebay.fixture.Waits.throughout;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.forebay.fixture.DefaultTimeouts;
 import dev.forebay.fixture.Fault;
 import dev.forebay.fixture.FaultProxy;
 import dev.forebay.fixture.RunningGateway;
@@ -15,6 +16,7 @@ import org.junit.jupiter.api.Test;
 
 class ReplayEdgesIT extends IntegrationTest {
     @Test
+    @DefaultTimeouts
     void twoQueuesThatFeedOneStreamKeepTheirReplaysApart() {
         FaultProxy network = stack.proxyTo(redis);
         RunningGateway gateway = stack.gateway()
@@ -78,6 +80,7 @@ class ReplayEdgesIT extends IntegrationTest {
     }
 
     @Test
+    @DefaultTimeouts
     void outboxThatCannotCommitCountsAsDownAndLeavesNoBackendWaiting() {
         RunningGateway gateway = stack.gateway()
                 .with("{ postgres: { timeout: 300ms }, queues: { jobs: { outbox: always } } }")

@@ -4,6 +4,7 @@ import static dev.forebay.fixture.Jobs.job;
 import static dev.forebay.fixture.Waits.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.forebay.fixture.DefaultTimeouts;
 import dev.forebay.fixture.FaultProxy;
 import dev.forebay.fixture.GatewaySetup;
 import dev.forebay.fixture.RedisStore;
@@ -16,6 +17,7 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** A primary and its replica, watched by a Sentinel. */
+@DefaultTimeouts
 class SentinelIT extends IntegrationTest {
     private RedisStore primary;
     private RedisStore replica;

@@ -9,6 +9,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.forebay.fixture.BullMq;
 import dev.forebay.fixture.Child;
+import dev.forebay.fixture.DefaultTimeouts;
 import dev.forebay.fixture.FaultProxy;
 import dev.forebay.fixture.GatewaySetup;
 import dev.forebay.fixture.RedisStore;
@@ -113,6 +114,7 @@ class SplitIT extends OperatorTest {
     }
 
     @Test
+    @DefaultTimeouts
     void aSplitSurvivesARestartAndARedisOutage() {
         RunningGateway before = withAdminToken().start();
         JsonNode split = open(before, TEST_TENANT + ",\"lease\":\"10m\"");
@@ -191,6 +193,7 @@ class SplitIT extends OperatorTest {
     }
 
     @Test
+    @DefaultTimeouts
     void theCommandKeepsASplitOpenUntilItIsInterrupted() {
         RunningGateway gateway = withAdminToken().start();
         Child command = withAdminToken()

@@ -7,6 +7,7 @@ import static dev.forebay.fixture.Waits.within;
 import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.forebay.fixture.DefaultTimeouts;
 import dev.forebay.fixture.Fault;
 import dev.forebay.fixture.FaultProxy;
 import dev.forebay.fixture.RunningGateway;
@@ -15,6 +16,7 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
 /** Installations with their own outboxes feed one queue. */
+@DefaultTimeouts
 class TwoOutboxesIT extends IntegrationTest {
     private static final String SHORT_WINDOW = "queues: { events: { idempotencyWindow: 3s } }";
 

@@ -8,6 +8,7 @@ import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.forebay.fixture.BullMq;
+import dev.forebay.fixture.DefaultTimeouts;
 import dev.forebay.fixture.Fault;
 import dev.forebay.fixture.FaultProxy;
 import dev.forebay.fixture.Reply;
@@ -17,6 +18,7 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
 /** A timeout means unknown: the write may have run, or may run yet. */
+@DefaultTimeouts
 class UnconfirmedWriteIT extends IntegrationTest {
     private FaultProxy network;
     private RunningGateway gateway;

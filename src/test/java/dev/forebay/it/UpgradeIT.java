@@ -6,6 +6,7 @@ import static dev.forebay.fixture.Waits.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.forebay.fixture.BullMq;
+import dev.forebay.fixture.DefaultTimeouts;
 import dev.forebay.fixture.Fault;
 import dev.forebay.fixture.FaultProxy;
 import dev.forebay.fixture.GatewayProcess;
@@ -17,6 +18,7 @@ import java.util.List;
 import org.junit.jupiter.api.Test;
 
 /** Both stores as an earlier release leaves them, made by that release. */
+@DefaultTimeouts
 class UpgradeIT extends BacklogTest {
     private static final String QUEUES = """
             clients: { tests: { manage: ['*'], consume: ['*'] } }
@@ -120,14 +122,14 @@ class UpgradeIT extends BacklogTest {
         FaultProxy network = stack.proxyTo(redis);
         GatewayProcess old =
                 stack.gateway().redis(network.url()).running(Release.FORMAT_1).spawn();
-        Traffic toOld = stack.keepSending(2, () -> ledger.record(old.add("events", job("work"))));
+        Traffic toOld = stack.keepTrickling(2, () -> ledger.record(old.add("events", job("work"))));
         toOld.awaitMore(100);
         network.swallowReplyTo("work").thenCut().awaitReply();
         toOld.awaitMore(100);
 
         network.restore();
         RunningGateway gateway = stack.gateway().redis(network.url()).start();
-        Traffic toNew = stack.keepSending(2, () -> ledger.record(gateway.add("events", job("work"))));
+        Traffic toNew = stack.keepTrickling(2, () -> ledger.record(gateway.add("events", job("work"))));
         for (int round = 0; round < 3; round++) {
             network.swallowReplyTo("work").thenCut().awaitReply();
             toOld.awaitMore(100);

@@ -8,6 +8,7 @@ import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
+import dev.forebay.fixture.DefaultTimeouts;
 import dev.forebay.fixture.GatewaySetup;
 import dev.forebay.fixture.RedisStore;
 import dev.forebay.fixture.Reply;
@@ -18,6 +19,7 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** A queue that waits for replicas or the append-only file. */
+@DefaultTimeouts
 class WaitIT extends IntegrationTest {
     private static final String WAIT_FOR_REPLICA = "queues: { events: { wait: { replicas: 1 } } }";
 
