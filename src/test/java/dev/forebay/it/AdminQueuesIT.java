@@ -98,6 +98,7 @@ class AdminQueuesIT extends OperatorTest {
     void keptRowsGoAfterTheirRetentionUnlessTheirQueueIsUnknown() {
         RunningGateway gateway = withAdminToken()
                 .with("queues: { jobs: { maxAge: 1d }, events: { keepParked: 39d, keepExpired: forever } }")
+                .sweepingOften()
                 .start();
         for (String queue : List.of("events", "gone", "jobs")) {
             insertOldRows(queue, "parked", 1);

@@ -28,7 +28,7 @@ class FootprintIT extends IntegrationTest {
         FaultProxy network = stack.proxyTo(redis);
         RunningGateway gateway =
                 stack.gateway().redis(network.url()).with(REMOVE_FINISHED_JOBS).start();
-        // One test for both, since the sweep of this receipt takes as long as the jobs do.
+        // One test for both, since with the default intervals the sweep of this receipt takes as long as the jobs do.
         Fault lostReply = network.swallowReplyTo("in-doubt").thenCut();
         ledger.record(gateway.add("jobs", job("in-doubt")));
         lostReply.awaitReply();

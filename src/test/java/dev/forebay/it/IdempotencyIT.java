@@ -107,6 +107,7 @@ class IdempotencyIT extends IntegrationTest {
     void markOutlivesItsWindowWhileARepeatWaitsAndIsSweptAfterwards() {
         RunningGateway gateway = stack.gateway()
                 .with("queues: { events: { idempotencyWindow: 1m } }")
+                .sweepingOften()
                 .start();
         String id = gateway.addWithKey("events", job("work"), "key").id();
         RedisStore.Ballast ballast = redis.fillTo(97);

@@ -2,10 +2,8 @@ package dev.forebay.it;
 
 import static dev.forebay.fixture.Jobs.job;
 import static dev.forebay.fixture.Waits.eventually;
-import static dev.forebay.fixture.Waits.within;
 import static java.time.Duration.ofDays;
 import static java.time.Duration.ofHours;
-import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.forebay.fixture.BullMq;
@@ -119,10 +117,12 @@ class KeyReuseIT extends BacklogTest {
 
     @Test
     void sweepSparesALongerWindowThatARepeatLiesIn() {
-        RunningGateway before =
-                withQueue("idempotencyWindow: 1h, holdDelaysOver: 0s").start();
-        RunningGateway after =
-                withQueue("idempotencyWindow: 1s, holdDelaysOver: 0s").start();
+        RunningGateway before = withQueue("idempotencyWindow: 1h, holdDelaysOver: 0s")
+                .sweepingOften()
+                .start();
+        RunningGateway after = withQueue("idempotencyWindow: 1s, holdDelaysOver: 0s")
+                .sweepingOften()
+                .start();
         before.addWithKey("jobs", job("first"), "key").id();
         after.addWithKey("jobs", job("repeat", "{\"delay\":600000}"), "key").id();
         String window = redis.texts("ZRANGE", MARKS, 0, -1).get(0);
@@ -144,6 +144,7 @@ class KeyReuseIT extends BacklogTest {
     void sweepSparesTheWindowsOfScheduledAndExpiredRepeatsAndNoOthers() {
         RunningGateway gateway = withQueue(
                         "idempotencyWindow: 1s, holdDelaysOver: 0s, maxAge: 1d, defaults: { removeOnComplete: true }")
+                .sweepingOften()
                 .start();
         BullMq worker = stack.bullMq("jobs").work();
         String later = "{\"delay\":3600000}";
@@ -165,9 +166,7 @@ class KeyReuseIT extends BacklogTest {
         gateway.addWithKey("jobs", job("unneeded"), "three");
         List<String> unneeded = new ArrayList<>(redis.texts("ZRANGE", MARKS, 0, -1));
         assertThat(unneeded.removeAll(before)).isTrue();
-        within(
-                ofSeconds(60),
-                () -> assertThat(redis.texts("ZRANGE", MARKS, 0, -1)).doesNotContainAnyElementsOf(unneeded));
+        eventually(() -> assertThat(redis.texts("ZRANGE", MARKS, 0, -1)).doesNotContainAnyElementsOf(unneeded));
         gateway.answer("POST /jobs/jobs/" + id + "/promote");
         answer(gateway, "POST /outbox/retry?force=true");
 

@@ -22,12 +22,13 @@ class TwinBacklogIT extends OperatorTest {
         known = withAdminToken()
                 .with(Route.THROUGH_OUTBOX.config)
                 .with("clients: { tests: { manage: ['*'] } }")
+                .sweepingOften()
                 .start();
         ledger.record(known.add("events", job("work")));
         postgres.awaitEmptyOutbox();
         secondAddress = stack.proxyTo(redis);
         secondAddress.cut();
-        blind = withAdminToken().redis(secondAddress.url()).startUnconnected();
+        blind = withAdminToken().redis(secondAddress.url()).sweepingOften().startUnconnected();
         blind.awaitMetric(1, "forebay_postgres_up");
     }
 

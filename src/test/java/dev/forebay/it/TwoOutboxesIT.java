@@ -3,13 +3,12 @@ package dev.forebay.it;
 import static dev.forebay.fixture.Jobs.job;
 import static dev.forebay.fixture.Waits.eventually;
 import static dev.forebay.fixture.Waits.throughout;
-import static dev.forebay.fixture.Waits.within;
-import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.forebay.fixture.DefaultTimeouts;
 import dev.forebay.fixture.Fault;
 import dev.forebay.fixture.FaultProxy;
+import dev.forebay.fixture.GatewaySetup;
 import dev.forebay.fixture.RunningGateway;
 import java.util.List;
 import org.junit.jupiter.api.BeforeEach;
@@ -27,11 +26,16 @@ class TwoOutboxesIT extends IntegrationTest {
     @BeforeEach
     void startGateways() {
         network = stack.proxyTo(redis);
-        one = stack.gateway().redis(network.url()).with(SHORT_WINDOW).start();
+        one = stack.gateway()
+                .redis(network.url())
+                .with(SHORT_WINDOW)
+                .sweepingOften()
+                .start();
         other = stack.gateway()
                 .with("postgres: { schema: other }")
                 .with(Route.THROUGH_OUTBOX.config)
                 .with(SHORT_WINDOW)
+                .sweepingOften()
                 .start();
     }
 
@@ -69,7 +73,8 @@ class TwoOutboxesIT extends IntegrationTest {
 
         // So ends a sweep that has listed the windows just before that replay.
         long now = System.currentTimeMillis();
-        redis.texts("HKEYS", holds).forEach(outbox -> redis.call("HSET", holds, outbox, (now - 25_000) + " " + now));
+        String swept = (now - GatewaySetup.GRACE.toMillis()) + " " + now;
+        redis.texts("HKEYS", holds).forEach(outbox -> redis.call("HSET", holds, outbox, swept));
         redis.call("ZADD", marks, now - 60_000, "unneeded");
         eventually(() -> assertThat(redis.texts("ZRANGE", marks, 0, -1)).doesNotContain("unneeded"));
         network.restore();
@@ -94,10 +99,8 @@ class TwoOutboxesIT extends IntegrationTest {
         assertThat(one.addWithKey("events", job("repeat"), "pending").status()).isEqualTo(202);
         // The other sweeps this receipt when it would sweep the rest.
         redis.call("HSET", "forebay:events:receipts", System.currentTimeMillis() + 4000 + "-of-format1", "e");
-        within(
-                ofSeconds(60),
-                () -> assertThat(redis.texts("HKEYS", "forebay:events:receipts"))
-                        .noneMatch(token -> token.endsWith("format1")));
+        eventually(() -> assertThat(redis.texts("HKEYS", "forebay:events:receipts"))
+                .noneMatch(token -> token.endsWith("format1")));
 
         network.restore();
         eventually(() -> assertThat(postgres.outbox("pending")).isEmpty());
@@ -113,7 +116,7 @@ class TwoOutboxesIT extends IntegrationTest {
         eventually(() ->
                 assertThat(redis.streamed("events")).filteredOn(reused::equals).hasSize(2));
         throughout(
-                ofSeconds(6),
+                GatewaySetup.SWEEP.multipliedBy(6),
                 () -> assertThat(redis.number("ZCARD", "forebay:events:marks")).isEqualTo(2));
         network.restore();
         postgres.execute("UPDATE forebay.outbox SET release_at = now()");
