@@ -7,7 +7,7 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
 
-/** Reads the Lua and SQL that ship in the jar. */
+/** Reads the Lua, SQL and jq that ship in the jar. */
 public final class Resources {
     private Resources() {}
 

@@ -1,57 +1,63 @@
 package dev.forebay.jq;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.JsonNodeFactory;
+import com.fasterxml.jackson.databind.node.NullNode;
 import dev.forebay.base.Json;
+import java.lang.management.ManagementFactory;
 import java.time.Duration;
-import java.util.Objects;
-import net.thisptr.jackson.jq.PathOutput;
-import net.thisptr.jackson.jq.exception.JsonQueryException;
-import net.thisptr.jackson.jq.path.Path;
+import java.util.Collections;
+import java.util.IdentityHashMap;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What one run may still use. The library hands each value to a callback that runs the rest of the expression, so a
- * new value is charged while that call lasts. What outlives the call, as an array's elements do, is charged to the
- * {@link Frame} of the operation that keeps it. A passed limit throws a {@link JqFailure}, which jq cannot catch.
+ * The time and memory that one run may still use. Passing a limit throws a {@link JqFailure}, which jq cannot catch.
+ * Memory is counted as a garbage collector does: every new value adds to an estimate, and when that passes the limit,
+ * it is replaced by what the open {@link Frame}s can still reach.
  */
 final class Budget implements AutoCloseable {
     private static final long BASE_HEAP = 32 << 20;
     private static final long BASE_JSON = 4 << 20;
+
+    /** How far the estimate may pass the limit, which spares a run that is close to it from counting all the time. */
+    private static final long SLACK = 4 << 20;
+
+    /** Both limits grow by so many times the input's size. */
     private static final int TIMES_INPUT = 4;
 
-    /** Below this, a rough charge is cheaper than a closer one. */
-    private static final int SMALL = 256;
+    /** Reading processor time is a system call, which a run shorter than this never makes. */
+    private static final long UNMETERED_NANOS = 100_000;
 
-    private static final int LARGE = 4096;
-    private static final ThreadLocal<@Nullable Budget> CURRENT = new ThreadLocal<>();
+    private static final int STEPS_PER_CHECK = 16;
+    private static final ThreadLocal<Budget> CURRENT = new ThreadLocal<>();
 
-    final Clock clock;
-    final Sizes sizes;
-
+    final Sizes sizes = new Sizes(this);
     private final Jq.Input input;
+    private final Duration timeLimit;
+    private long nextReading = System.nanoTime() + UNMETERED_NANOS;
+    private long cpuDeadline;
+    private int steps;
+    private @Nullable Frame innermost;
     private long maxHeap = BASE_HEAP;
     private long maxJson = BASE_JSON;
-    private boolean inputCounted;
 
-    /** Every byte that is charged. */
-    private long held;
+    /** The bytes of the values that were reachable at the last count, and of all that were made since. */
+    private long valueBytes;
 
-    /** The new bytes that the values now in callbacks can refer to. */
-    private long inFlight;
-
-    private long lastAllocated = Clock.allocatedBytes();
-    private Frame frame = new Frame(null);
+    /** The bytes that open frames have charged for what is no JSON value. */
+    private long chargedBytes;
 
     /** The calling thread's budget until it is closed. */
     Budget(Jq.Input input, Duration timeLimit) {
         this.input = input;
-        clock = new Clock(timeLimit);
-        sizes = new Sizes(clock);
+        this.timeLimit = timeLimit;
         CURRENT.set(this);
     }
 
     static Budget current() {
-        return Objects.requireNonNull(CURRENT.get());
+        return CURRENT.get();
     }
 
     @Override
@@ -59,154 +65,121 @@ final class Budget implements AutoCloseable {
         CURRENT.set(null);
     }
 
-    /** Bounding every value bounds each later walk over one: comparing, copying, printing, or quoting in an error. */
-    Size admit(JsonNode value) {
-        Size size = sizes.of(value);
+    /** Checks the time now and then, for work that is always brief. */
+    void step() {
+        if (++steps % STEPS_PER_CHECK == 0) {
+            checkTime();
+        }
+    }
+
+    /** Only the thread's own processor time counts, so waiting for a core or a collection is free. */
+    void checkTime() {
+        long now = System.nanoTime();
+        if (now - nextReading >= 0) {
+            long cpu = ManagementFactory.getThreadMXBean().getCurrentThreadCpuTime();
+            long used = cpu < 0 ? now : cpu;
+            if (cpuDeadline == 0) {
+                cpuDeadline = used + timeLimit.toNanos();
+            } else if (used >= cpuDeadline) {
+                throw JqFailure.tooSlow(timeLimit);
+            }
+            nextReading = now + cpuDeadline - used;
+        }
+    }
+
+    void made(long bytes) {
+        valueBytes += bytes;
+    }
+
+    /** Fails unless there is room for so many more bytes. */
+    void reserve(double bytes) {
+        if (fits(valueBytes + chargedBytes + bytes - SLACK, 0)) {
+            return;
+        }
+        sizes.forgetCollected();
+        Set<JsonNode> seen = Collections.newSetFromMap(new IdentityHashMap<>());
+        valueBytes = 0;
+        for (Frame frame = innermost; frame != null; frame = frame.outer) {
+            valueBytes += sizes.unseenBytes(frame.latest, seen) + sizes.unseenBytes(frame.kept, seen);
+        }
+        if (!fits(valueBytes + chargedBytes + bytes, 0)) {
+            throw JqFailure.tooLarge();
+        }
+    }
+
+    /** Bounding every value bounds each later walk over one, as when it is compared, copied or printed. */
+    JsonNode bounded(JsonNode value) {
+        Sizes.Size size = sizes.of(value);
         if (size.depth() > Json.MAX_DEPTH) {
             throw JqFailure.tooDeep();
         }
-        require((double) size.heap(), size.json());
-        return size;
-    }
-
-    /** Fails unless there is room for an allocation that is about to happen. */
-    void reserve(double bytes) {
-        require(held + bytes, 0);
-    }
-
-    private void require(double heap, long json) {
-        if (heap <= maxHeap && json <= maxJson) {
-            return;
-        }
-        if (inputCounted) {
+        if (!fits((double) size.heap(), size.json())) {
             throw JqFailure.tooLarge();
         }
-        inputCounted = true;
-        Size size = sizes.of(input.body())
-                .plus(sizes.of(input.type()))
-                .plus(sizes.of(input.headers()))
-                .plus(sizes.of(input.query()));
-        maxHeap += TIMES_INPUT * size.heap();
-        maxJson += TIMES_INPUT * size.json();
-        require(heap, json);
+        return value;
     }
 
-    /** Charges new bytes while the rest of the expression runs. */
-    void hold(long bytes, Rest rest) throws JsonQueryException {
-        reserve((double) bytes);
-        held += bytes;
-        inFlight += bytes;
-        try {
-            rest.run();
-        } finally {
-            held -= bytes;
-            inFlight -= bytes;
+    /** The input is measured only for a run that needs the room which it adds. */
+    private boolean fits(double heap, long json) {
+        if (maxHeap == BASE_HEAP && (heap > maxHeap || json > maxJson)) {
+            Sizes.Size given = sizes.of(input.all());
+            // The frames can reach the input itself, which is not the run's to pay for.
+            maxHeap += (TIMES_INPUT + 1) * given.heap();
+            maxJson += TIMES_INPUT * given.json();
         }
+        return heap <= maxHeap && json <= maxJson;
     }
 
-    /** The frame of the operation whose own code is running. */
-    Frame frame() {
-        return frame;
-    }
-
-    /** Starts a frame, to be closed when its operation ends. */
     Frame enter() {
-        clock.step();
-        frame = new Frame(frame);
-        return frame;
+        step();
+        innermost = new Frame();
+        return innermost;
     }
 
-    interface Rest {
-        void run() throws JsonQueryException;
-    }
-
-    /** One call of an operation that makes or keeps values. */
+    /**
+     * The memory that one operation keeps alive. The library passes each result to a callback that runs the rest of
+     * the expression, so a frame is open for as long as anything can use its results.
+     */
     final class Frame implements AutoCloseable {
-        private final Frame outer;
-        private final long inFlightBefore = inFlight;
-        private final long allocatedBefore = lastAllocated;
-        private long kept;
+        final ArrayNode kept = new ArrayNode(JsonNodeFactory.instance);
+        private final @Nullable Frame outer = innermost;
+        private JsonNode latest = NullNode.getInstance();
+        long charged;
 
-        /** The part of {@code kept} that is the state of a reduce or foreach. */
-        long state;
-
-        private Frame(@Nullable Frame outer) {
-            this.outer = outer == null ? this : outer;
+        /** Counts a value as alive until the next one takes its place. */
+        JsonNode track(JsonNode value) {
+            step();
+            latest = value;
+            return value;
         }
 
-        /** The new bytes that an operand's value, now in its callback, can refer to. */
-        long arriving() {
-            return inFlight - inFlightBefore;
+        /** Tracks a new value, if it is within the limits. */
+        JsonNode admit(JsonNode value) {
+            checkTime();
+            latest = bounded(value);
+            reserve(0);
+            return value;
         }
 
-        /** What keeping a value costs, given that at most so many of its bytes are new. */
-        long costOf(JsonNode value, long atMost) {
-            return atMost <= SMALL ? atMost : Math.min(atMost, sizes.of(value).heap());
+        /** Counts a value as alive until the frame closes. */
+        JsonNode keep(JsonNode value) {
+            kept.add(value);
+            made(Sizes.PER_ELEMENT);
+            reserve(0);
+            return value;
         }
 
-        /** Admits a result. It may share most of itself with others, so it costs no more than was allocated. */
-        long costOfResult(JsonNode result) {
-            long heap = admit(result).heap();
-            if (heap < LARGE || allocatedBefore < 0) {
-                return heap;
-            }
-            lastAllocated = Clock.allocatedBytes();
-            return Math.min(heap, lastAllocated - allocatedBefore);
-        }
-
-        /** Charges bytes until the frame is closed, or gives some back. The next reservation finds an excess. */
-        void keep(long bytes) {
-            kept += bytes;
-            held += bytes;
-        }
-
-        void emit(JsonNode result, @Nullable Path path, long cost, PathOutput output) throws JsonQueryException {
-            clock.check();
-            reserve((double) cost);
-            long reachable = cost + kept;
-            held += cost;
-            inFlight += reachable;
-            frame = outer;
-            try {
-                output.emit(result, path);
-            } finally {
-                frame = this;
-                inFlight -= reachable;
-                held -= cost;
-            }
+        /** Counts bytes that are about to be allocated as alive until the frame closes, or gives some back. */
+        void charge(long bytes) {
+            reserve((double) bytes);
+            charged += bytes;
+            chargedBytes += bytes;
         }
 
         @Override
         public void close() {
-            held -= kept;
-            frame = outer;
-        }
-    }
-
-    /** A variable refers to its last value until it gets the next, which this charges for. */
-    final class Binding implements AutoCloseable {
-        private final long inFlightBefore = inFlight;
-        private long cost;
-
-        void bind(JsonNode value, @Nullable Path path, PathOutput output) throws JsonQueryException {
-            long arriving = inFlight - inFlightBefore;
-            close();
-            try {
-                output.emit(value, path);
-            } finally {
-                cost = arriving;
-                held += cost;
-            }
-        }
-
-        long cost() {
-            return cost;
-        }
-
-        @Override
-        public void close() {
-            held -= cost;
-            cost = 0;
+            chargedBytes -= charged;
+            innermost = outer;
         }
     }
 }

@@ -2,9 +2,9 @@ package dev.forebay.jq;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.NullNode;
+import dev.forebay.base.Json;
+import dev.forebay.base.Resources;
 import java.time.Duration;
-import java.util.HashSet;
-import java.util.List;
 import java.util.Objects;
 import java.util.Set;
 import net.thisptr.jackson.jq.Expression;
@@ -12,25 +12,18 @@ import net.thisptr.jackson.jq.Scope;
 import net.thisptr.jackson.jq.exception.JsonQueryException;
 import net.thisptr.jackson.jq.internal.javacc.ExpressionParser;
 
-/**
- * A compiled jq expression that keeps to limits of time, memory and depth by itself. Any number of threads may run it.
- * jackson-jq has no limits, so each node of the tree that it parses is wrapped to answer to a {@link Budget}.
- */
+/** A compiled jq expression that keeps to limits of time, memory and depth. Any number of threads may run it. */
 public final class Jq {
-    /** Loading a class costs CPU time, and one that is first used at the end of the stack fails for good. */
-    private static final List<String> WARM_UPS = List.of(
-            "{a: [1, 2.5, \"x\", null]} | .a[0] += 1 | .b = .a[1:] | .c |= 1 | del(.a[0]) | [paths, ..] | tojson | fromjson",
-            "[{a: 1}, {a: 2}] | sort_by(.a) | unique | map(to_entries) | add | . - [1] | contains([1]), index(1)",
-            "\"aé b\" | [test(\"\\\\w\\\\p{L}\"; \"i\"), capture(\"(?<x>a)\"), gsub(\"[a-z]+\"; \"\\(.)\"), split(\" \")]",
-            "[\"a\", 1] | [@csv, @sh, @uri, @html, (@base64 | @base64d), join(\"\"), (0 | todateiso8601 | fromdateiso8601)]",
-            "[limit(1; range(2)), any(1; .), (try (1 | .[]) catch .), (try error({}) catch .)] as [$a] | -$a * 2 % 3 / 1",
-            "error(\"x\")");
+    private static final Set<String> FUNCTIONS =
+            Builtins.SCOPE.getLocalFunctions().keySet();
+    private static final Set<String> VARIABLES = Set.of("$type", "$headers", "$query");
 
     static {
-        JsonNode nothing = NullNode.getInstance();
-        for (String text : WARM_UPS) {
+        // Loading a class costs processor time, and one that is first used at the end of the stack fails for good.
+        JsonNode none = NullNode.getInstance();
+        for (String text : Resources.text(Jq.class, "warm-ups.jq").lines().toList()) {
             try {
-                compile(text).first(new Input(nothing, nothing, nothing, nothing), Duration.ofMinutes(1));
+                compile(text).first(new Input(none, none, none, none), Duration.ofMinutes(1));
             } catch (JqFailure expected) {
                 // Failing is warmed up too.
             }
@@ -38,7 +31,16 @@ public final class Jq {
     }
 
     /** What an expression sees: the body as its input, and the rest as $type, $headers and $query. */
-    public record Input(JsonNode body, JsonNode type, JsonNode headers, JsonNode query) {}
+    public record Input(JsonNode body, JsonNode type, JsonNode headers, JsonNode query) {
+        JsonNode all() {
+            return Json.MAPPER
+                    .createArrayNode()
+                    .add(body)
+                    .add(type)
+                    .add(headers)
+                    .add(query);
+        }
+    }
 
     private final Expression guarded;
 
@@ -48,12 +50,9 @@ public final class Jq {
 
     /** Throws an IllegalArgumentException whose message fits after a setting's path, also for an unknown name. */
     public static Jq compile(String text) {
-        Set<String> known = new HashSet<>(Builtins.SCOPE.getLocalFunctions().keySet());
-        known.addAll(List.of("$type", "$headers", "$query"));
         try {
-            Expression parsed = ExpressionParser.compile(text, Builtins.VERSION);
-            Names.check(parsed, known);
-            return new Jq(Rewriter.guard(parsed));
+            ExpressionParser.compile(text, Parser.VERSION);
+            return new Jq(Parser.parse(text, name -> FUNCTIONS.contains(name) || VARIABLES.contains(name)));
         } catch (JsonQueryException malformed) {
             Throwable cause = Objects.requireNonNullElse(malformed.getCause(), malformed);
             throw new IllegalArgumentException("is not a jq expression: "
@@ -74,8 +73,7 @@ public final class Jq {
         scope.setValue("query", input.query());
         try (Budget budget = new Budget(input, timeLimit)) {
             guarded.apply(scope, input.body(), result -> {
-                budget.admit(result);
-                throw new Found(result);
+                throw new Found(budget.bounded(result));
             });
             return NullNode.getInstance();
         } catch (Found found) {

@@ -8,37 +8,43 @@ import com.fasterxml.jackson.databind.node.TextNode;
 import com.google.re2j.Matcher;
 import com.google.re2j.Pattern;
 import dev.forebay.base.Json;
+import dev.forebay.jq.Budget.Frame;
 import java.util.List;
+import java.util.Map;
 import net.thisptr.jackson.jq.Expression;
 import net.thisptr.jackson.jq.Function;
+import net.thisptr.jackson.jq.Output;
 import net.thisptr.jackson.jq.Scope;
 import net.thisptr.jackson.jq.exception.JsonQueryException;
 import org.jspecify.annotations.Nullable;
 
 /** jq's searches for a regular expression, on RE2/J. The library's own engine backtracks and cannot be stopped. */
 final class Regexes {
-    static final Function TEST = searching((search, scope, arguments) -> BooleanNode.valueOf(search.next()));
-    static final Function MATCHES = searching((search, scope, arguments) -> search.matches());
-    static final Function REPLACE = searching((search, scope, arguments) -> search.replace(scope, arguments.get(2)));
+    static final Map<String, Function> FUNCTIONS = Map.of(
+            "test/2", searching((search, scope, arguments) -> BooleanNode.valueOf(search.next())),
+            "_matches/2", searching((search, scope, arguments) -> search.matches()),
+            "_replace/3", searching((search, scope, arguments) -> search.replace(scope, arguments.get(2))));
 
     /** A replacement can start another search while this one's pattern is still held. */
     private static final int PER_PATTERN = 4 << 20;
 
     private final Budget budget = Budget.current();
+    private final Frame frame;
     private final String text;
     private final String flags;
     private final Matcher matcher;
     private final @Nullable String[] names;
     private boolean found;
 
-    private Regexes(JsonNode text, JsonNode source, JsonNode flags) throws JsonQueryException {
+    private Regexes(JsonNode text, JsonNode source, JsonNode flags, Frame frame) throws JsonQueryException {
         if (!text.isTextual() || !source.isTextual() || !(flags.isTextual() || flags.isNull())) {
             throw new JsonQueryException("a regular expression, its flags and its input must be strings");
         }
+        this.frame = frame;
         this.text = text.textValue();
         this.flags = flags.asText("");
         Pattern pattern = Patterns.compile(source.textValue(), this.flags);
-        matcher = pattern.matcher(new TimedText(this.text, budget.clock));
+        matcher = pattern.matcher(new TimedText(this.text, budget));
         names = new String[pattern.groupCount() + 1];
         pattern.namedGroups().forEach((name, group) -> names[group] = name);
     }
@@ -50,16 +56,14 @@ final class Regexes {
     /** The first two arguments are the pattern and the flags. */
     private static Function searching(Use use) {
         return (scope, arguments, in, path, output, version) -> {
-            Expression sources = arguments.get(0);
-            arguments
-                    .get(1)
-                    .apply(
-                            scope,
-                            in,
-                            flags -> sources.apply(scope, in, source -> {
-                                JsonNode result = use.of(new Regexes(in, source, flags), scope, arguments);
-                                output.emit(result, null);
-                            }));
+            Output withFlags = flags -> arguments.get(0).apply(scope, in, source -> {
+                JsonNode result;
+                try (Frame frame = Budget.current().enter()) {
+                    result = use.of(new Regexes(in, source, flags, frame), scope, arguments);
+                }
+                output.emit(result, null);
+            });
+            arguments.get(1).apply(scope, in, withFlags);
         };
     }
 
@@ -68,7 +72,7 @@ final class Regexes {
             return false;
         }
         do {
-            budget.clock.step();
+            budget.step();
             found = matcher.find();
         } while (found && matcher.start() == matcher.end() && (flags.contains("n") || splitsPair(matcher.start())));
         return found;
@@ -80,8 +84,6 @@ final class Regexes {
     }
 
     private JsonNode matches() {
-        ArrayNode matches = Json.MAPPER.createArrayNode();
-        long bytes = 0;
         int at = 0;
         int offset = 0;
         while (next()) {
@@ -92,11 +94,9 @@ final class Regexes {
             for (int group = 1; group < names.length; group++) {
                 captures.add(describe(group, offset).put("name", names[group]));
             }
-            bytes += budget.sizes.of(match).heap();
-            budget.reserve((double) bytes);
-            matches.add(match);
+            frame.keep(budget.bounded(match));
         }
-        return matches;
+        return frame.kept;
     }
 
     /** jq counts code points. */
@@ -128,27 +128,23 @@ final class Regexes {
             }
             result.append(text, at, matcher.start());
             at = matcher.end();
-            long bytes = PER_PATTERN + budget.admit(captures).heap() + 2L * Sizes.PER_CHAR * result.length();
-            budget.hold(
-                    bytes,
-                    () -> replacement.apply(scope, captures, part -> {
-                        if (!part.isTextual() && !part.isNull()) {
-                            throw new JsonQueryException("a replacement must be a string");
-                        }
-                        budget.reserve(2.0
-                                * Sizes.PER_CHAR
-                                * (result.length() + part.asText("").length()));
-                        result.append(part.asText(""));
-                    }));
+            frame.charge(PER_PATTERN + 2L * Sizes.PER_CHAR * result.length() - frame.charged);
+            replacement.apply(scope, frame.track(budget.bounded(captures)), part -> {
+                if (!part.isTextual() && !part.isNull()) {
+                    throw new JsonQueryException("a replacement must be a string");
+                }
+                frame.charge(2L * Sizes.PER_CHAR * part.asText("").length());
+                result.append(part.asText(""));
+            });
         }
         return TextNode.valueOf(result.append(text, at, text.length()).toString());
     }
 
-    /** A search takes the text's length times the pattern's, so it looks at the clock as it reads. */
-    private record TimedText(String text, Clock clock) implements CharSequence {
+    /** A search takes the text's length times the pattern's, so it checks the time as it reads. */
+    private record TimedText(String text, Budget budget) implements CharSequence {
         @Override
         public char charAt(int index) {
-            clock.step();
+            budget.step();
             return text.charAt(index);
         }
 

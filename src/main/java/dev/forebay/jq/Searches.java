@@ -1,7 +1,6 @@
 package dev.forebay.jq;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import java.util.Map;
 import net.thisptr.jackson.jq.exception.JsonQueryException;
 import net.thisptr.jackson.jq.internal.misc.JsonNodeComparator;
 
@@ -10,8 +9,8 @@ final class Searches {
     /** The library makes a Pattern of a separator, in time that grows with the square of its length. */
     private static final int MAX_SEPARATOR = 4096;
 
-    /** So many comparisons of characters take about a millisecond at worst. */
-    private static final long BRIEF = 1 << 22;
+    /** Java's search cannot be stopped, so it looks for no more than this much of a text. */
+    private static final int PREFIX = 16;
 
     private Searches() {}
 
@@ -22,55 +21,44 @@ final class Searches {
         return beforeFindingAll(text, separator, Sizes.PER_STRING + 2 * Sizes.PER_ELEMENT);
     }
 
-    /** Searches a string under the clock, after which the library can do the same in about that time. */
+    /** Searches a string within the time limit, after which the library can do the same in about that time. */
     static JsonNode beforeFindingAll(JsonNode text, JsonNode part, int bytesPerFind) {
         if (text.isTextual() && part.isTextual()) {
-            String whole = text.textValue();
-            long finds = 0;
-            for (int at = find(whole, part.textValue(), 0); at >= 0; at = find(whole, part.textValue(), at + 1)) {
+            double finds = 0;
+            for (int at = find(text, part, 0); at >= 0; at = find(text, part, at + 1)) {
                 finds++;
             }
-            Budget.current().reserve((double) finds * bytesPerFind);
+            Budget.current().reserve(finds * bytesPerFind);
         }
         return part;
     }
 
     /** jq's {@code contains}. */
-    static boolean contains(JsonNode whole, JsonNode part, Clock clock) {
-        clock.step();
+    static boolean contains(JsonNode whole, JsonNode part) {
+        Budget.current().step();
         if (whole.isTextual() && part.isTextual()) {
-            return find(whole.textValue(), part.textValue(), 0) >= 0;
+            return find(whole, part, 0) >= 0;
         }
         if (whole.isArray() && part.isArray()) {
-            return part.valueStream()
-                    .allMatch(wanted -> whole.valueStream().anyMatch(element -> contains(element, wanted, clock)));
+            return part.valueStream().allMatch(wanted -> whole.valueStream().anyMatch(item -> contains(item, wanted)));
         }
         if (whole.isObject() && part.isObject()) {
-            for (Map.Entry<String, JsonNode> wanted : part.properties()) {
-                if (!whole.has(wanted.getKey()) || !contains(whole.get(wanted.getKey()), wanted.getValue(), clock)) {
-                    return false;
-                }
-            }
-            return true;
+            return part.propertyStream()
+                    .allMatch(field ->
+                            whole.has(field.getKey()) && contains(whole.get(field.getKey()), field.getValue()));
         }
         return JsonNodeComparator.getInstance().compare(whole, part) == 0;
     }
 
-    private static int find(String text, String part, int from) {
-        Clock clock = Budget.current().clock;
-        clock.step();
-        if (from > text.length()) {
-            return -1;
-        }
-        if ((long) (text.length() - from) * part.length() <= BRIEF) {
-            return text.indexOf(part, from);
-        }
-        for (int at = text.indexOf(part.charAt(0), from); at >= 0; at = text.indexOf(part.charAt(0), at + 1)) {
-            if (text.startsWith(part, at)) {
-                return at;
-            }
-            clock.step();
-        }
-        return -1;
+    private static int find(JsonNode whole, JsonNode part, int from) {
+        String text = whole.textValue();
+        String prefix =
+                part.textValue().substring(0, Math.min(PREFIX, part.textValue().length()));
+        int at = from - 1;
+        do {
+            Budget.current().step();
+            at = at < text.length() ? text.indexOf(prefix, at + 1) : -1;
+        } while (at >= 0 && !text.startsWith(part.textValue(), at));
+        return at;
     }
 }

@@ -46,6 +46,23 @@ class RunawayTest {
             "x" * 1e6 | [match(""; "g")]
             ("x" * 1e6) as $s | $s | gsub("x"; $s)
             def f: "x" | sub("x|(?:y{90}){90}"; f); f
+            def f: ("x" * 999 * 999, f) as $s | empty; f
+            def g($a; $b): empty; def f: g("x" * 999 * 999, f; 1); f
+            def f: reduce ("x" * 999 * 999) as $s (0; 0) | f; f
+            def f: foreach (1, 2) as $i (0; if $i == 1 then "x" * 999 * 999 else f end; empty); f
+            ("x" * 999) as $s | [range(999) | $s] as $v | def f: try error($v) catch f; f
+            ("x" * 999 * 999) as $s | def f: "\\(f)\\($s)"; f
+            [range(1e5)] | def f: .[1:] | f; f
+            [range(1e5) | 0] as $a | def f: $a[[0]] | f; f
+            reduce 1 as $i (0; range(1e9))
+            0 | . |= range(1e9)
+            [1] | sort_by(range(1e9))
+            pow(1; range(1e9))
+            {} | .[range(999) | "x" * 999 * 999] = 1
+            [range(999) | []] | .[][999999] = 1
+            [range(999) | {("x" * 999 * 999): 1}]
+            [range(3e4) | {key: tostring}] | from_entries as $o | def f: $o | .a |= f; f
+            reduce range(20) as $i ({}; {a: ., b: .}) | del(.c)
             """.lines().toList();
 
     @ParameterizedTest
@@ -62,10 +79,19 @@ class RunawayTest {
                 "\"a\" * 1e6 | test(\"(a{1,999}){4}[bc]\")",
                 "\"a\" * 1e6 | contains(\"a\" * 5e5 + \"b\")",
                 "\"a\" * 1e6 | index(\"a\" * 5e5 + \"b\")",
-                "[range(1e5)] | . - map(-.)"
+                "[range(1e5)] | . - map(-.)",
+                "[range(5e4)] | .[] = 1",
+                "[range(5e4) | 0] | .[.[2e4:] + [1]]",
+                "[range(999)] as $a | $a[] as $x | $a[] as $y | $a[] as $z | empty"
             })
     void stopsAtItsTimeLimit(String expression) {
         assertRunaway(expression, SHORT, "it took over 20 ms");
+    }
+
+    @Test
+    void stopsAtItsTimeLimitWhenItNeitherLoopsNorMakesValues() {
+        assertRunaway("(1, 2) | ".repeat(50) + ".a?", SHORT, "it took over 20 ms");
+        assertRunaway("def f(g): g // g; " + "f(".repeat(50) + "null" + ")".repeat(50), SHORT, "it took over 20 ms");
     }
 
     @ParameterizedTest
