@@ -88,7 +88,7 @@ public final class Gateway {
         // One loop more than the requests use, for the probes and the admin port.
         this.vertx = newVertx(config.server().eventLoops() + 1, names);
         this.drainVertx = newVertx(1, names);
-        this.splits = new Splits(config.server(), metrics);
+        this.splits = new Splits(config.server(), metrics, Clock.SYSTEM);
         this.publicServer = new PublicServer(config, metrics, splits, clock);
     }
 

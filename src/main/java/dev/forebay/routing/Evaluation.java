@@ -13,14 +13,12 @@ import dev.forebay.config.yaml.Units;
 import dev.forebay.jq.Jq;
 import dev.forebay.jq.JqFailure;
 import java.lang.management.ManagementFactory;
-import java.lang.management.ThreadMXBean;
 import java.time.Duration;
+import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
 /** Runs the filters and expressions of one request, on one thread, within what a request may cost. */
 public final class Evaluation {
-    private static final ThreadMXBean THREADS = ManagementFactory.getThreadMXBean();
-
     /** An array of events must not multiply an expression's time limit without end. */
     private static final int TIMEOUTS_PER_REQUEST = 5;
 
@@ -28,6 +26,7 @@ public final class Evaluation {
 
     private final ServerConfig server;
     private final RequestVariables request;
+    private final LongSupplier cpuNanos;
     private long cpuDeadline;
     private long madeBytes;
     private @Nullable JsonNode headers;
@@ -39,8 +38,13 @@ public final class Evaluation {
     private @Nullable JsonNode tree;
 
     public Evaluation(ServerConfig server, RequestVariables request) {
+        this(server, request, () -> ManagementFactory.getThreadMXBean().getCurrentThreadCpuTime());
+    }
+
+    Evaluation(ServerConfig server, RequestVariables request, LongSupplier cpuNanos) {
         this.server = server;
         this.request = request;
+        this.cpuNanos = cpuNanos;
     }
 
     /** The expression's first result. Throws an {@link EvaluationFailure} that names its {@code key}. */
@@ -124,7 +128,7 @@ public final class Evaluation {
         long budget = Math.max(
                 LEAST_BUDGET.toNanos(),
                 TIMEOUTS_PER_REQUEST * server.expressionTimeout().toNanos());
-        long now = THREADS.getCurrentThreadCpuTime();
+        long now = cpuNanos.getAsLong();
         if (cpuDeadline == 0) {
             cpuDeadline = now + budget;
         } else if (now > cpuDeadline) {

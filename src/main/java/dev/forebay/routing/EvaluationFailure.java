@@ -15,7 +15,7 @@ public final class EvaluationFailure extends RuntimeException {
         this(key, cause, cause, false);
     }
 
-    /** May quote the event, so it is kept only beside that. */
+    /** It may quote the event, so it is stored with the event and never logged. */
     String detail() {
         return detail;
     }

@@ -1,34 +1,49 @@
 package dev.forebay.routing;
 
-import dev.forebay.base.Deadline;
+import dev.forebay.base.Clock;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
+import java.util.ArrayDeque;
+import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
-/** The threads of one source, topic or queue's splits, so that its slow expressions hold up nothing else. */
+/**
+ * Runs the expressions of one source, one topic or the splits, on threads that all evaluators share. Each may use only
+ * two at a time, so that its slow expressions hold up no other. When every thread is busy, they take turns.
+ */
 public final class Evaluator {
-    private static final int THREADS = 2;
-    private static final int MAX_WAITING = 10_000;
-    private static final long PATIENCE_MILLIS = 750;
+    static final int THREADS = 16;
+    static final int SHARE = 2;
+    static final int MAX_WAITING = 10_000;
+    static final long PATIENCE_MILLIS = 750;
+
     /** Each level of a jq function's recursion takes many frames. */
     private static final long STACK_BYTES = 4 << 20;
 
-    private final ThreadPoolExecutor threads;
+    /** Its queue is bounded by the evaluators, none of which has more than its share in it. */
+    private static final ThreadPoolExecutor POOL =
+            new ThreadPoolExecutor(THREADS, THREADS, 10, TimeUnit.SECONDS, new LinkedBlockingQueue<>(), work -> {
+                Thread thread = new Thread(null, work, "expressions", STACK_BYTES);
+                thread.setDaemon(true);
+                return thread;
+            });
 
-    public Evaluator(String name) {
-        threads = new ThreadPoolExecutor(
-                THREADS, THREADS, 10, TimeUnit.SECONDS, new LinkedBlockingQueue<>(MAX_WAITING), work -> {
-                    Thread thread = new Thread(null, work, "expressions-" + name, STACK_BYTES);
-                    thread.setDaemon(true);
-                    return thread;
-                });
-        // An evaluator that a reload has replaced then needs no closing.
-        threads.allowCoreThreadTimeOut(true);
+    static {
+        POOL.allowCoreThreadTimeOut(true);
+    }
+
+    private final Clock clock;
+    private final Queue<Runnable> waiting = new ArrayDeque<>();
+    private int inPool;
+
+    public Evaluator(Clock clock) {
+        this.clock = clock;
     }
 
     /**
@@ -36,22 +51,49 @@ public final class Evaluator {
      * earlier work has kept it waiting too long.
      */
     public <T> Future<T> run(Supplier<T> work) {
-        long giveUpAt = Deadline.now() + PATIENCE_MILLIS;
+        long giveUpAt = clock.monotonicMillis() + PATIENCE_MILLIS;
         CompletableFuture<T> result = new CompletableFuture<>();
-        try {
-            threads.execute(() -> {
-                try {
-                    if (Deadline.now() > giveUpAt) {
-                        throw new RejectedExecutionException();
-                    }
-                    result.complete(work.get());
-                } catch (RuntimeException | VirtualMachineError failure) {
-                    result.completeExceptionally(failure);
+        boolean accepted = offer(() -> {
+            try {
+                if (clock.monotonicMillis() > giveUpAt) {
+                    throw new RejectedExecutionException();
                 }
-            });
-        } catch (RejectedExecutionException full) {
-            result.completeExceptionally(full);
+                result.complete(work.get());
+            } catch (RuntimeException | Error failure) {
+                result.completeExceptionally(failure);
+            }
+        });
+        if (!accepted) {
+            result.completeExceptionally(new RejectedExecutionException());
         }
         return Future.fromCompletionStage(result, Vertx.currentContext());
+    }
+
+    private synchronized boolean offer(Runnable task) {
+        if (inPool == SHARE) {
+            return waiting.size() < MAX_WAITING && waiting.add(task);
+        }
+        POOL.execute(() -> takeTurn(task));
+        inPool++;
+        return true;
+    }
+
+    private void takeTurn(Runnable first) {
+        for (Runnable task = first; task != null; task = next()) {
+            task.run();
+        }
+    }
+
+    /** The thread goes on with this evaluator's work only while no other waits for one. */
+    private synchronized @Nullable Runnable next() {
+        Runnable task = waiting.poll();
+        if (task != null && POOL.getQueue().isEmpty()) {
+            return task;
+        }
+        inPool--;
+        if (task != null) {
+            offer(task);
+        }
+        return null;
     }
 }

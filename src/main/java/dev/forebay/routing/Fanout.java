@@ -41,7 +41,7 @@ public final class Fanout {
     }
 
     void add(RouteConfig route, RoutedEvent event, Job job) {
-        jobs.add(new RoutedJob(route.queue(), route.id(), events, job, event.facts()));
+        jobs.add(new RoutedJob(route.queue(), route.id(), events, job, event.input()));
         made(job.data() == event.data() ? 0 : job.data().length);
     }
 

@@ -11,14 +11,14 @@ import org.jspecify.annotations.Nullable;
  *
  * @param options the producer's own
  * @param arrivedAt epoch milliseconds, as is {@code occurredAt}
- * @param markOf gives the mark for a route, or null if a repeat cannot be recognised
+ * @param keyOf gives the idempotency key for a route, or null if a repeat cannot be recognised
  */
 @SuppressWarnings("ArrayRecordComponent") // The data is never changed, and too large to copy.
 public record RoutedEvent(
-        ExpressionInput facts,
+        ExpressionInput input,
         String name,
         byte[] data,
         JobOptions options,
         long arrivedAt,
         long occurredAt,
-        Function<RouteConfig, @Nullable IdempotencyKey> markOf) {}
+        Function<RouteConfig, @Nullable IdempotencyKey> keyOf) {}

@@ -10,8 +10,8 @@ import org.jspecify.annotations.Nullable;
  * @param route null for a job that a producer addressed to its queue
  * @param index of its event in the request
  */
-public record RoutedJob(Queue queue, @Nullable String route, int index, Job job, ExpressionInput facts) {
+public record RoutedJob(Queue queue, @Nullable String route, int index, Job job, ExpressionInput input) {
     public RoutedJob with(Job changed) {
-        return new RoutedJob(queue, route, index, changed, facts);
+        return new RoutedJob(queue, route, index, changed, input);
     }
 }

@@ -30,7 +30,7 @@ public final class Routes {
         this.readsBody = routes.stream().anyMatch(route -> route.filter().readsBody());
     }
 
-    /** If so, {@link #route} belongs in an {@link Evaluator}. */
+    /** Whether {@link #route} runs jq, and so has to be called through an {@link Evaluator}. */
     public boolean hasExpressions() {
         return hasExpressions;
     }
@@ -53,7 +53,7 @@ public final class Routes {
     private static void follow(List<RouteConfig> routes, RoutedEvent event, Evaluation evaluation, Fanout into) {
         for (RouteConfig route : routes) {
             try {
-                if (route.filter().isEmpty() || evaluation.admits(route.filter(), event.facts())) {
+                if (route.filter().isEmpty() || evaluation.admits(route.filter(), event.input())) {
                     into.add(route, event, shaped(route, event, evaluation));
                 }
             } catch (EvaluationFailure failure) {
@@ -70,9 +70,9 @@ public final class Routes {
     private static Job shaped(RouteConfig route, RoutedEvent event, Evaluation evaluation) {
         JobOptions options = route.optionsFrom() == null
                 ? route.options()
-                : optionsOf(route, evaluation.first("optsFrom", route.optionsFrom(), event.facts()))
+                : optionsOf(route, evaluation.first("optsFrom", route.optionsFrom(), event.input()))
                         .over(route.options());
-        byte[] data = route.data() == null ? event.data() : evaluation.json("data", route.data(), event.facts());
+        byte[] data = route.data() == null ? event.data() : evaluation.json("data", route.data(), event.input());
         return jobOf(route, event, data, options);
     }
 
@@ -98,7 +98,7 @@ public final class Routes {
         Job job = Job.arriving(
                         Objects.requireNonNullElse(route.jobName(), event.name()), data, options, event.arrivedAt())
                 .occurredAt(event.occurredAt());
-        IdempotencyKey mark = event.markOf().apply(route);
-        return mark == null ? job : job.marked(mark);
+        IdempotencyKey key = event.keyOf().apply(route);
+        return key == null ? job : job.marked(key);
     }
 }

@@ -1,6 +1,6 @@
 package dev.forebay.routing;
 
-import dev.forebay.base.Deadline;
+import dev.forebay.base.Clock;
 import dev.forebay.base.Json;
 import dev.forebay.config.Filter;
 import dev.forebay.config.ServerConfig;
@@ -16,8 +16,8 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Picks the split that takes a job. That is only a wish: the job goes through its own queue's lane, outbox and
- * receipts, and the script that adds it ignores a split that has closed. Safe on any thread.
+ * Picks the split that takes a job. The job is still stored and deduplicated as one of its own queue, and the script
+ * that adds it to Redis ignores a split that has closed since. Safe on any thread.
  */
 public final class Splits {
     private static final Logger LOG = LoggerFactory.getLogger(Splits.class);
@@ -37,15 +37,18 @@ public final class Splits {
 
     private final ServerConfig server;
     private final Metrics metrics;
-    private final Evaluator evaluator = new Evaluator("splits");
+    private final Clock clock;
+    private final Evaluator evaluator;
     private volatile Map<String, List<Open>> byQueue = Map.of();
 
-    public Splits(ServerConfig server, Metrics metrics) {
+    public Splits(ServerConfig server, Metrics metrics, Clock clock) {
         this.server = server;
         this.metrics = metrics;
+        this.clock = clock;
+        this.evaluator = new Evaluator(clock);
     }
 
-    /** It compiles filters, so it is not for an event loop. */
+    /** Takes the splits as read at a time on the monotonic clock. It compiles filters, so not on an event loop. */
     void observe(List<Split> splits, long readAt) {
         Map<String, Open> known = new HashMap<>();
         byQueue.values().forEach(ofQueue -> ofQueue.forEach(open -> known.put(open.split.id(), open)));
@@ -89,9 +92,9 @@ public final class Splits {
     }
 
     private boolean takes(Open open, RoutedJob routed, Evaluation evaluation) {
-        long now = Deadline.now();
+        long now = clock.monotonicMillis();
         try {
-            return now < open.until && now >= open.suspendedUntil && evaluation.admits(open.filter, routed.facts());
+            return now < open.until && now >= open.suspendedUntil && evaluation.admits(open.filter, routed.input());
         } catch (EvaluationFailure failure) {
             count("forebay.split.faults", "Jobs that a split's expression failed on", routed);
             // One developer's mistake must not slow down every job of the queue.

@@ -1,4 +1,4 @@
-/** Turns an event into jobs: filters, fan-out and splits. Expressions run on threads of their own. */
+/** Turns an event into jobs: filters, fan-out and splits. Expressions run off the event loops, in one pool. */
 @NullMarked
 package dev.forebay.routing;
 

@@ -142,7 +142,7 @@ class SendCommandTest {
             jobs.add(job);
             return Future.succeededFuture(Outcome.ENQUEUED);
         };
-        port = new PublicServer(config, metrics, new Splits(config.server(), metrics), Clock.SYSTEM)
+        port = new PublicServer(config, metrics, new Splits(config.server(), metrics, Clock.SYSTEM), Clock.SYSTEM)
                 .listen(vertx, new LoopServices(intake, new Managers(null, null, null), null))
                 .await();
     }

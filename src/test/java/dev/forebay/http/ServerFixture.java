@@ -57,7 +57,7 @@ final class ServerFixture implements AfterEachCallback {
                   billing: { tokens: [old-token, billing-token], produce: [payments, "emails-*"] }
                 """);
         metrics = new Metrics(new QueueRegistry(config.queues()));
-        server = new PublicServer(config, metrics, new Splits(config.server(), metrics), Clock.SYSTEM);
+        server = new PublicServer(config, metrics, new Splits(config.server(), metrics, Clock.SYSTEM), Clock.SYSTEM);
         Supplier<Deployable> loop = () -> context -> server.listen(
                         vertx,
                         new LoopServices(

@@ -47,7 +47,7 @@ public final class HookEndpoint {
         Map<String, Hook> hooks = new HashMap<>();
         config.sources().forEach((name, settings) -> {
             IngestReport report = new IngestReport("source", name, metrics, clock);
-            Hook hook = new Hook(new Source(settings, config.server()), report, new Evaluator(name));
+            Hook hook = new Hook(new Source(settings, config.server()), report, new Evaluator(clock));
             hooks.put(PREFIX + name, hook);
             // Senders do not follow redirects, so a trailing slash is served as it is.
             hooks.put(PREFIX + name + "/", hook);

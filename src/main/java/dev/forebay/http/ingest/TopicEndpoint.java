@@ -62,7 +62,7 @@ public final class TopicEndpoint {
         Map<String, Topic> topics = new HashMap<>();
         config.topics().forEach((name, topic) -> {
             IngestReport report = new IngestReport("topic", name, metrics, clock);
-            topics.put(name, new Topic(topic, new Routes(topic.routes()), report, new Evaluator(name)));
+            topics.put(name, new Topic(topic, new Routes(topic.routes()), report, new Evaluator(clock)));
         });
         byName = topics;
     }
