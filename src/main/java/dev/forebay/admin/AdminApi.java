@@ -13,17 +13,16 @@ import dev.forebay.manage.Managers;
 import dev.forebay.metrics.Metrics;
 import dev.forebay.outbox.Destinations;
 import dev.forebay.outbox.Outbox;
+import dev.forebay.queue.Queue;
 import dev.forebay.queue.QueueRegistry;
-import dev.forebay.redis.QueueCounts;
 import dev.forebay.redis.RedisLinks;
-import dev.forebay.redis.stream.ConsumerGroups;
 import dev.forebay.redis.topology.RedisNodes;
 import dev.forebay.routing.SplitWatcher;
 import io.vertx.core.Vertx;
 import io.vertx.core.http.HttpHeaders;
 import io.vertx.core.http.HttpMethod;
 import io.vertx.ext.web.Router;
-import java.util.List;
+import io.vertx.ext.web.RoutingContext;
 import java.util.function.BooleanSupplier;
 
 /** The routes under {@code /admin/v1}, on store connections of their own. It lives on the admin port's event loop. */
@@ -49,12 +48,9 @@ public record AdminApi(
         });
         mountStatus(routing);
         mountOutbox(routing);
-        new JobEndpoint(Managers.open(vertx, destinations, redis, metrics, clock)
-                        .jobs())
-                .mountForOperator(new JsonRoutes(
-                        routing,
-                        PREFIX + "/queues/:queue",
-                        route -> QueueEndpoints.known(queues, new Query(route).textInPath("queue"))));
+        Managers managers = Managers.open(vertx, destinations, redis, metrics, clock);
+        new JobEndpoint(managers.jobs())
+                .mountForOperator(new JsonRoutes(routing, PREFIX + "/queues/:queue", this::queueIn));
     }
 
     private void mountStatus(Routing<AdminExchange> routing) {
@@ -62,24 +58,9 @@ public record AdminApi(
                 new BacklogBreakdown(vertx, queues, destinations, metrics, intakes.gauges(), clock);
         new Periodic(vertx, () -> breakdown.pauseMillis(intervals.breakdown()), breakdown::count).start();
         RedisLinks links = new RedisLinks(vertx, redis);
-        StatusReport status = new StatusReport(
-                postgres,
-                queues,
-                metrics,
-                intakes,
-                redis,
-                new QueueCounts(links),
-                new ConsumerGroups(links),
-                splitWatcher,
-                breakdown,
-                ready);
-        for (HttpMethod read : List.of(HttpMethod.GET, HttpMethod.HEAD)) {
-            routing.add(
-                    read,
-                    PREFIX + "/status",
-                    (route, exchange) ->
-                            status.read().onComplete(report -> exchange.reply(200, report), exchange::fail));
-        }
+        StatusReport status =
+                new StatusReport(postgres, queues, metrics, intakes, links, splitWatcher, breakdown, ready);
+        routing.addGetAndHead(PREFIX + "/status", (route, exchange) -> status.send(exchange));
     }
 
     private void mountOutbox(Routing<AdminExchange> routing) {
@@ -96,6 +77,10 @@ public record AdminApi(
         new QueueEndpoints(vertx, queues, intakes.gauges(), redis, outbox.controls(), clock).mount(routes);
         new AdoptEndpoint(queues, redis, outbox.counts(), outbox.controls()).mount(routes);
         new SplitEndpoints(vertx, queues, outbox.splits(), intervals).mount(routes);
+    }
+
+    private Queue queueIn(RoutingContext route) {
+        return QueueEndpoints.known(queues, new Query(route).textInPath("queue"));
     }
 
     /** No request waits on a Postgres that is known to be down. */

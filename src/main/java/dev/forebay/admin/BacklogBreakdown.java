@@ -26,14 +26,13 @@ import java.util.TreeMap;
 import java.util.stream.Stream;
 
 /**
- * Counts the backlog of each queue with a window by priority and by group, for the status and the metrics. That reads
- * the whole backlog, so it has a connection of its own and rests twenty times as long as it works.
+ * Counts the backlog of each queue with a waiting limit by priority and by group, for the status and the metrics. That
+ * reads the whole backlog, so it has a connection of its own and rests twenty times as long as it works.
  */
 final class BacklogBreakdown {
-
     private static final int REST_PER_WORK = 20;
     private static final int MOST_SHOWN = 10;
-    /** Producers choose the priorities, so a series covers those from one of these up to the next. */
+    /** Producers choose the priorities, so the metric groups them into bands to keep its series few. */
     private static final NavigableMap<Integer, String> BANDS =
             new TreeMap<>(Map.of(0, "0", 1, "1", 2, "2-9", 10, "10-99", 100, "100-999", 1000, "1000+"));
 
@@ -109,10 +108,8 @@ final class BacklogBreakdown {
     }
 
     private boolean hasBacklog(Queue queue) {
-        return rows.byName()
-                        .getOrDefault(queue.name(), OutboxGauges.Totals.NONE)
-                        .pending()
-                > 0;
+        OutboxGauges.Totals totals = rows.byName().get(queue.name());
+        return totals != null && totals.pending() > 0;
     }
 
     /** A count that fails leaves the last one standing. */

@@ -15,10 +15,10 @@ import dev.forebay.queue.Feature;
 import dev.forebay.queue.Queue;
 import dev.forebay.queue.QueueRegistry;
 import dev.forebay.redis.QueueCounts;
+import dev.forebay.redis.RedisLinks;
 import dev.forebay.redis.client.RedisFault;
 import dev.forebay.redis.stream.ConsumerGroups;
 import dev.forebay.redis.topology.RedisNode;
-import dev.forebay.redis.topology.RedisNodes;
 import dev.forebay.routing.SplitWatcher;
 import io.vertx.core.Future;
 import java.util.ArrayList;
@@ -35,18 +35,16 @@ record StatusReport(
         QueueRegistry queues,
         Metrics metrics,
         Intakes intakes,
-        RedisNodes redis,
-        QueueCounts counts,
-        ConsumerGroups consumerGroups,
+        RedisLinks links,
         SplitWatcher splits,
         BacklogBreakdown breakdown,
         BooleanSupplier ready) {
     /** A pattern can bring any number of queues. */
     private static final int MOST_QUEUES_COUNTED_IN_REDIS = 200;
 
-    Future<ObjectNode> read() {
+    void send(AdminExchange exchange) {
         ObjectNode status = Json.object().put("ready", ready.getAsBoolean());
-        status.set("redis", ReplyJson.array(redis.all(), StatusReport::describe));
+        status.set("redis", ReplyJson.array(links.nodes().all(), StatusReport::describe));
         String outboxFault = intakes.outboxFault();
         status.putObject("postgres")
                 .put("server", postgres.url().address())
@@ -58,7 +56,8 @@ record StatusReport(
                 .put("deferred", metrics.answered(Status.DEFERRED))
                 .put("replayed", metrics.replayed())
                 .put("failed", metrics.answered(Status.FAILED));
-        return counted.transform(anyhow -> Future.succeededFuture(status));
+        // A count that fails is left out.
+        counted.onComplete(anyhow -> exchange.reply(200, status));
     }
 
     private static ObjectNode describe(RedisNode node) {
@@ -78,7 +77,7 @@ record StatusReport(
         Map<String, OutboxGauges.Totals> byName = new TreeMap<>(intakes.gauges().byName());
         Stream.concat(
                         queues.current().named().stream(),
-                        redis.streamsInUse().stream().flatMap(name -> Stream.ofNullable(queues.find(name))))
+                        links.nodes().streamsInUse().stream().flatMap(name -> Stream.ofNullable(queues.find(name))))
                 .forEach(queue -> byName.putIfAbsent(queue.name(), OutboxGauges.Totals.NONE));
         List<Future<?>> counting = new ArrayList<>();
         byName.forEach((name, rows) -> {
@@ -106,19 +105,19 @@ record StatusReport(
             }
             if (queue != null && counting.size() < MOST_QUEUES_COUNTED_IN_REDIS) {
                 if (queue.has(Feature.CONSUMER_GROUPS)) {
-                    counting.add(consumerGroups
+                    counting.add(new ConsumerGroups(links)
                             .list(queue)
                             .map(groups -> entry.set("consumerGroups", ReplyJson.array(groups, ReplyJson::of))));
                 }
-                counting.add(counts.of(queue).map(jobs -> entry.set("inRedis", Json.MAPPER.valueToTree(jobs))));
+                counting.add(new QueueCounts(links).of(queue).map(jobs -> addCounts(entry, jobs)));
             }
         });
         return Future.join(counting);
     }
 
-    /** A failing wait for replicas or the disk holds up its own queues, on a server that is up. */
+    /** Null unless the server is up, but fails to confirm this queue's writes on its replicas or its disk. */
     private @Nullable String whyUnconfirmed(Queue queue) {
-        RedisNode node = redis.of(queue);
+        RedisNode node = links.nodes().of(queue);
         RedisFault fault = node.faultFor(queue.config());
         return fault == null || node.fault() != null ? null : fault.detail();
     }
@@ -130,9 +129,13 @@ record StatusReport(
             ObjectNode entry = SplitJson.of(split, queue).putNull("inRedis");
             list.add(entry);
             if (queue != null) {
-                counting.add(counts.of(queue, split).map(jobs -> entry.set("inRedis", Json.MAPPER.valueToTree(jobs))));
+                counting.add(new QueueCounts(links).of(queue, split).map(jobs -> addCounts(entry, jobs)));
             }
         }
         return Future.join(counting);
+    }
+
+    private static ObjectNode addCounts(ObjectNode entry, Object counts) {
+        return entry.set("inRedis", Json.MAPPER.valueToTree(counts));
     }
 }

@@ -175,7 +175,7 @@ public final class Gateway {
                 new Intakes(config.postgres(), queues, metrics, redis, destinations, clock, intervals, drain::nudge);
 
         BooleanSupplier ready = () -> publicPort != 0 && !stopping.get() && intakes.isReady();
-        SplitWatcher splitWatcher = new SplitWatcher(vertx, destinations, splits, intervals);
+        SplitWatcher splitWatcher = new SplitWatcher(vertx, destinations, splits, clock, intervals);
         AdminServer admin = new AdminServer(
                 config.admin(),
                 metrics,

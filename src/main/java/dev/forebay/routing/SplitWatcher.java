@@ -1,6 +1,6 @@
 package dev.forebay.routing;
 
-import dev.forebay.base.Deadline;
+import dev.forebay.base.Clock;
 import dev.forebay.base.Intervals;
 import dev.forebay.base.Periodic;
 import dev.forebay.job.Split;
@@ -16,13 +16,15 @@ public final class SplitWatcher {
     private final Vertx vertx;
     private final SplitStore store;
     private final Splits splits;
+    private final Clock clock;
     private final Intervals intervals;
     private volatile List<Split> latest = List.of();
 
-    public SplitWatcher(Vertx vertx, Destinations destinations, Splits splits, Intervals intervals) {
+    public SplitWatcher(Vertx vertx, Destinations destinations, Splits splits, Clock clock, Intervals intervals) {
         this.vertx = vertx;
         this.store = destinations.connect(vertx, "splits", 1).splits();
         this.splits = splits;
+        this.clock = clock;
         this.intervals = intervals;
     }
 
@@ -37,7 +39,7 @@ public final class SplitWatcher {
     }
 
     private Future<Void> read() {
-        long readAt = Deadline.now();
+        long readAt = clock.monotonicMillis();
         return store.all()
                 .compose(
                         found -> found.isEmpty() && latest.isEmpty() ? Future.succeededFuture() : adopt(found, readAt));

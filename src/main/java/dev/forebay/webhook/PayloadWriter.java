@@ -36,7 +36,7 @@ public final class PayloadWriter {
     }
 
     /** The query that a worker may see. */
-    public static Form queryOf(@Nullable String sent) {
+    static Form queryOf(@Nullable String sent) {
         Form query = Form.ofQuery(sent);
         query.fields().keySet().removeAll(CREDENTIAL_PARAMETERS);
         return query;
