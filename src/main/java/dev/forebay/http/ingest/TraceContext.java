@@ -53,7 +53,7 @@ final class TraceContext {
         if (metadata == null || !queue.has(Feature.TRACING)) {
             return job;
         }
-        if (job.options() != lastGiven) {
+        if (!job.options().equals(lastGiven)) {
             lastGiven = job.options();
             lastTraced = job.options().traced(metadata);
         }
