@@ -27,6 +27,7 @@ packages_for() {
     zypper:node | zypper:npm) echo nodejs-default npm-default ;;
     *:node) echo nodejs npm ;;
     dnf:shellcheck | zypper:shellcheck) echo ShellCheck ;;
+    apt-get:luacheck) echo lua-check ;;
     apt-get:setpriv | dnf:setpriv | pacman:setpriv | zypper:setpriv) echo util-linux ;;
     apt-get:faketime) echo faketime ;;
     *:faketime) echo libfaketime ;;

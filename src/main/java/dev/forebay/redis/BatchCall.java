@@ -11,33 +11,31 @@ import dev.forebay.job.UnconfirmedWrite;
 import dev.forebay.queue.Queue;
 import dev.forebay.queue.WaitConfig;
 import dev.forebay.redis.client.RedisFault;
+import dev.forebay.redis.client.Script;
+import dev.forebay.redis.client.ScriptReply;
 import dev.forebay.redis.topology.RedisNode;
 import io.vertx.core.Future;
 import io.vertx.redis.client.RedisConnection;
-import io.vertx.redis.client.Request;
 import io.vertx.redis.client.Response;
-import java.util.ArrayList;
-import java.util.List;
 import java.util.function.Function;
-import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /** One run of {@code batch.lua}: its arguments, and what its reply says about the server. */
 final class BatchCall {
-    /** {@code results} has a letter for each job that the script reached. */
-    record Reply(String results, @Nullable RedisFault fault, String extra) {}
+    /** {@code results} has a letter for each job that the script reached, and {@code all} what else it replied. */
+    record Reply(String results, @Nullable RedisFault fault, ScriptReply all) {}
 
     private static final byte[] NOTHING = {};
     private static final byte[] NO_PLAN = "{}".getBytes(UTF_8);
 
-    /** A larger call may take long over a narrow link, and would hold up other queues. */
+    /** A larger call may take long over a narrow link, and would delay other queues. */
     private static final long MOST_SHARED_BYTES = 128 << 10;
 
     private final Queue queue;
     private final DurableDriver driver;
     private final RedisNode node;
     private final RedisLinks links;
-    private final List<byte[]> jobArguments = new ArrayList<>();
+    private final Script.Call call;
     private final long assumedSkew;
     private long bytes;
     private boolean sent;
@@ -47,55 +45,45 @@ final class BatchCall {
     private byte[] storedOptions = {};
     private byte[] plan = {};
 
-    BatchCall(RedisLinks links, Queue queue) {
+    /** {@code call} has the arguments that only a direct write, or only a replay, takes. */
+    BatchCall(RedisLinks links, Queue queue, RedisNode node, Script.Call call) {
+        this.call = QueueKeys.withQueue(call, queue);
         this.queue = queue;
         this.driver = DurableDriver.of(queue);
-        this.node = links.nodes().of(queue);
+        this.node = node;
         this.links = links;
         this.assumedSkew = node.assumedSkew();
     }
 
-    RedisNode node() {
-        return node;
-    }
-
-    /** False if it has not even had a connection. */
+    /** False if the call never got a connection. */
     boolean wasSent() {
         return sent;
     }
 
-    DurableDriver.Scripts scripts() {
-        return driver.scripts();
-    }
-
-    /** A call that only settles needs no data. */
-    void add(Job job, @Nullable UnconfirmedWrite doubt, boolean ahead, boolean withData) {
+    /** A call that only settles unconfirmed writes needs no data. */
+    void add(Job job, @Nullable UnconfirmedWrite unconfirmed, boolean ahead, boolean withData) {
         if (job.options() != lastOptions) {
             lastOptions = job.options();
             storedOptions = driver.storedOptions(job.options()).getBytes(UTF_8);
             plan = driver.plan(job.options()).getBytes(UTF_8);
         }
-        jobArguments.add(job.id().getBytes(UTF_8));
-        jobArguments.add(withData ? job.name().getBytes(UTF_8) : NOTHING);
-        jobArguments.add(withData ? job.data() : NOTHING);
-        jobArguments.add(withData ? storedOptions : NOTHING);
-        jobArguments.add(Long.toString(job.arrivedAt()).getBytes(UTF_8));
-        jobArguments.add(withData ? plan : NO_PLAN);
-        jobArguments.add(guard(job, doubt, ahead));
+        call.row()
+                .column("id", job.id())
+                .column("name", withData ? job.name() : NOTHING)
+                .column("data", withData ? job.data() : NOTHING)
+                .column("opts", withData ? storedOptions : NOTHING)
+                .column("timestamp", job.arrivedAt())
+                .column("plan", withData ? plan : NO_PLAN)
+                .column("guard", guard(job, unconfirmed, ahead));
         bytes += withData ? job.size() : 0;
     }
 
-    Future<Reply> run(QueueScript script, int ceiling, long timeout, boolean apart, List<String> ofMode) {
-        UnaryOperator<Request> arguments = request -> {
-            request.arg(ceiling).arg(node.config().maxMemory()).arg(bytes);
-            request.arg(links.nodes().outboxId());
-            ofMode.forEach(request::arg);
-            jobArguments.forEach(request::arg);
-            return request;
-        };
+    Future<Reply> run(int ceiling, long timeout, boolean apart) {
+        call.with("ceiling", ceiling).with("assumed_limit", node.config().maxMemory());
+        call.with("bytes", bytes).with("outbox", links.nodes().outboxId());
         Function<RedisConnection, Future<Response>> write = connection -> {
             sent = true;
-            return script.run(connection, queue, arguments);
+            return call.run(connection);
         };
         links.nodes().noteUseOf(queue);
         WaitConfig wait = queue.config().waitFor();
@@ -107,36 +95,37 @@ final class BatchCall {
         } else {
             answer = links.call(queue, node, timeout, write);
         }
-        return answer.map(reply -> read(reply, ceiling));
+        return answer.map(reply -> read(new ScriptReply(reply), ceiling));
     }
 
     /** A fault without results is a refusal of the whole batch, which leaves nothing to wait for. */
-    private static boolean wasRecorded(Response reply) {
-        return !reply.get(2).toString().isEmpty() || reply.get(3).toString().isEmpty();
+    private static boolean wasRecorded(Response response) {
+        ScriptReply reply = new ScriptReply(response);
+        return !reply.text("results").isEmpty() || reply.text("fault").isEmpty();
     }
 
-    private Reply read(Response reply, int ceiling) {
-        String results = reply.get(2).toString();
-        String faultText = reply.get(3).toString();
+    private Reply read(ScriptReply reply, int ceiling) {
+        String results = reply.text("results");
+        String faultText = reply.text("fault");
         RedisFault fault = faultText.isEmpty() ? null : RedisFault.parse(faultText);
         boolean refusedForRoom = fault == null && ceiling > 0 && results.indexOf('n') >= 0;
-        node.memory().observe(reply.get(0).toLong(), reply.get(1).toLong(), refusedForRoom);
+        node.memory().observe(reply.number("used"), reply.number("limit"), refusedForRoom);
         if (fault != null && fault.is("OOM")) {
             node.memory().observeFull(true);
         } else if (fault != null && fault.isOfTheServer()) {
             node.failed(fault);
         }
-        return new Reply(results, fault, reply.get(4).toString());
+        return new Reply(results, fault, reply);
     }
 
     /** The conditions under which the job must not be added, or not as usual. */
-    private byte[] guard(Job job, @Nullable UnconfirmedWrite doubt, boolean ahead) {
+    private byte[] guard(Job job, @Nullable UnconfirmedWrite unconfirmed, boolean ahead) {
         boolean expires = queue.config().maxAge() != null;
-        IdempotencyKey mark = job.mark();
+        IdempotencyKey key = job.mark();
         long skew = job.skewOr(assumedSkew);
         // A gateway that is behind makes its delays end early, and a debounce must not outlast its delay.
         boolean needsSkew = skew < 0 && job.options().isDeduplicated();
-        if (!expires && !ahead && !needsSkew && doubt == null && mark == null && job.split() == null) {
+        if (!expires && !ahead && !needsSkew && unconfirmed == null && key == null && job.split() == null) {
             return NOTHING;
         }
         ObjectNode guard = Json.object();
@@ -146,11 +135,11 @@ final class BatchCall {
         if (expires) {
             guard.put("expires", queue.config().expiryOf(job) + skew);
         }
-        if (mark != null) {
-            guard.put("mark", mark.key())
-                    .put("mark_since", job.arrivedAt() + skew)
-                    .put("mark_until", mark.until() + skew)
-                    .put("has_keys_id", job.options().jobId() == null);
+        if (key != null) {
+            guard.put("key", key.key())
+                    .put("key_since", job.arrivedAt() + skew)
+                    .put("key_until", key.until() + skew)
+                    .put("has_key_id", job.options().jobId() == null);
         }
         if (job.split() != null) {
             guard.put("split", job.split());
@@ -158,8 +147,8 @@ final class BatchCall {
         if (ahead) {
             guard.put("ahead", true);
         }
-        if (doubt != null) {
-            guard.put("token", doubt.token()).put("index", doubt.index());
+        if (unconfirmed != null) {
+            guard.put("token", unconfirmed.token()).put("index", unconfirmed.index());
         }
         return guard.toString().getBytes(UTF_8);
     }

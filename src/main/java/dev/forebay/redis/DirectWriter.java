@@ -6,6 +6,8 @@ import dev.forebay.job.Job;
 import dev.forebay.job.Reason;
 import dev.forebay.queue.Queue;
 import dev.forebay.redis.client.RedisFault;
+import dev.forebay.redis.client.Script;
+import dev.forebay.redis.topology.RedisNode;
 import io.vertx.core.Future;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -46,24 +48,21 @@ public final class DirectWriter {
 
     /** The future never fails. */
     public Future<Result> write(List<Job> jobs, long timeout) {
-        BatchCall call = new BatchCall(links, queue);
-        jobs.forEach(job -> call.add(job, null, false, true));
-        long deadline = call.node().latestTime() + timeout;
+        RedisNode node = links.nodes().of(queue);
+        long deadline = node.latestTime() + timeout;
         String token = Receipts.newToken(deadline, links.nodes().outboxId());
+        Script direct = DurableDriver.of(queue).scripts().direct();
+        Script.Call call = direct.with("token", token).with("deadline", deadline);
+        BatchCall batch = new BatchCall(links, queue, node, call.with("releases", confirmedToken));
+        jobs.forEach(job -> batch.add(job, null, false, true));
         // A release that gets lost leaves its receipt to the sweep.
-        String release = confirmedToken;
         confirmedToken = "";
         links.nodes().mayHoldReceipts().add(queue);
-        int ceiling = call.node().memory().ceilingFor(queue.config());
-        return call.run(
-                        call.scripts().direct(),
-                        ceiling,
-                        timeout,
-                        false,
-                        List.of(token, Long.toString(deadline), release, ""))
+        return batch.run(node.memory().ceilingFor(queue.config()), timeout, false)
                 .<Result>map(reply -> {
                     confirmedToken = token;
-                    return new Confirmed(reply.results(), reply.fault(), Json.tree(reply.extra()));
+                    JsonNode owners = Json.tree(reply.all().text("owners"));
+                    return new Confirmed(reply.results(), reply.fault(), owners);
                 })
                 .otherwise(failure -> {
                     RedisFault fault = RedisFault.of(failure);

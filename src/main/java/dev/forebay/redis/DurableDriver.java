@@ -6,16 +6,21 @@ import dev.forebay.job.JobOptions;
 import dev.forebay.queue.Feature;
 import dev.forebay.queue.Queue;
 import dev.forebay.queue.QueueDriver;
+import dev.forebay.redis.client.Script;
 
 /** The driver of a type that is {@link Feature#DURABLE}. With its scripts, it inherits the whole delivery protocol. */
 public interface DurableDriver extends QueueDriver {
     /** The scripts of the protocol, around one type's Lua. */
-    record Scripts(QueueScript direct, QueueScript replay, QueueScript dry, QueueScript room, QueueScript counts) {
-        /** {@code queue} defines the table of that name, through which {@code batch.lua} adds jobs. */
-        public static Scripts around(QueueScript queue, String counts) {
-            QueueScript batch = queue.and("memory", "marks/scores", "marks/windows", "marks/holds", "batch");
+    record Scripts(Script direct, Script replay, Script dry, Script room, Script counts) {
+        /** The type's folder has a {@code counts.lua}, and a {@code queue.lua} as {@code batch.lua} describes it. */
+        public static Scripts in(String folder) {
+            String queue = folder + "/queue";
             return new Scripts(
-                    batch.and("direct"), batch.and("replay"), queue.and("dry"), queue.and("room"), queue.and(counts));
+                    Script.of(queue, "any-type/direct"),
+                    Script.of(queue, "any-type/replay"),
+                    Script.of(queue, "any-type/dry"),
+                    Script.of(queue, "any-type/room"),
+                    Script.of(folder + "/counts"));
         }
     }
 
@@ -25,7 +30,7 @@ public interface DurableDriver extends QueueDriver {
 
     /** The settings that the scripts of every type read. A driver adds its own. Times are in milliseconds. */
     static ObjectNode commonPolicy(long waitingLimit) {
-        return waitingLimit > 0 ? Json.object().put("window", waitingLimit) : Json.object();
+        return waitingLimit > 0 ? Json.object().put("waiting_limit", waitingLimit) : Json.object();
     }
 
     Scripts scripts();

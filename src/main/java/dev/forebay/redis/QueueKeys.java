@@ -1,7 +1,7 @@
 package dev.forebay.redis;
 
 import dev.forebay.queue.Queue;
-import io.vertx.redis.client.Request;
+import dev.forebay.redis.client.Script;
 
 /** The keys that Forebay keeps in Redis beside a queue's own. */
 public final class QueueKeys {
@@ -15,36 +15,33 @@ public final class QueueKeys {
         return ownKey(queue, "replay");
     }
 
-    static String holdsKey(Queue queue) {
+    static String pinsKey(Queue queue) {
         return ownKey(queue, "holds");
     }
 
-    public static String marksKey(Queue queue) {
+    public static String windowsKey(Queue queue) {
         return ownKey(queue, "marks");
     }
 
-    /**
-     * Adds the keys that every script takes. The fifth never exists. While a slot migrates, its node turns away a
-     * command with a missing key, so no script runs on half of a queue.
-     */
-    static Request withKeys(Request script, Queue queue) {
-        return script.arg(7)
-                .arg(receiptsKey(queue))
-                .arg(replayKey(queue))
-                .arg(DurableDriver.of(queue).scriptKey(queue))
-                .arg(marksKey(queue))
-                .arg(ownKey(queue, "absent"))
-                .arg(ownKey(queue, "earlier-marks"))
-                .arg(holdsKey(queue));
+    /** Adds the keys and the settings that a queue's scripts may read. */
+    static Script.Call withQueue(Script.Call call, Queue queue) {
+        DurableDriver driver = DurableDriver.of(queue);
+        return withWindows(call, queue)
+                .key("queue", driver.scriptKey(queue))
+                .key("receipts", receiptsKey(queue))
+                .key("replay", replayKey(queue))
+                .offer("policy", driver.policy());
     }
 
-    /** Adds the keys that {@code marks/prelude.lua} takes. */
-    static Request withKeysOfMarks(Request script, Queue queue) {
-        return script.arg(4)
-                .arg(marksKey(queue))
-                .arg(ownKey(queue, "earlier-marks"))
-                .arg(holdsKey(queue))
-                .arg(ownKey(queue, "absent"));
+    /**
+     * Adds the keys of idempotency windows, and one that never exists. While a slot migrates, its node turns away a
+     * command with a missing key, so no script runs on half of a queue.
+     */
+    static Script.Call withWindows(Script.Call call, Queue queue) {
+        return call.key("windows", windowsKey(queue))
+                .key("earlier_windows", ownKey(queue, "earlier-marks"))
+                .key("pins", pinsKey(queue))
+                .key("absent", ownKey(queue, "absent"));
     }
 
     /** Several queues may feed one in Redis. Each has its own batch numbers, so each needs its own keys. */

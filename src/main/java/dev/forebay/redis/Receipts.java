@@ -39,12 +39,18 @@ public final class Receipts {
     }
 
     /**
-     * A token starts with its deadline, so that a void needs no other record of its age. It ends with the outbox whose
-     * rows may name it, but for one of format 1.
+     * A token starts with its deadline, so that a void needs no other record of its age. It ends with the id of the
+     * outbox whose rows may name it. A token of format 1 has no such ending.
      */
     static String newToken(long deadline, String outboxId) {
         return deadline + "-" + GATEWAY + "-" + Long.toString(WRITES.incrementAndGet(), Character.MAX_RADIX) + "-"
                 + outboxId;
+    }
+
+    static boolean isOverdue(String token, String outboxId, long graceMillis, long now) {
+        String[] parts = token.split("-", -1);
+        boolean isOwn = parts.length < 4 || parts[3].equals(outboxId);
+        return Long.parseLong(parts[0]) < now - (isOwn ? graceMillis : KEPT_FOR_OTHERS.toMillis());
     }
 
     public Future<Page> scan(Queue queue, String cursor) {
@@ -59,10 +65,7 @@ public final class Receipts {
             List<String> overdue = new ArrayList<>();
             for (int i = 0; i < fields.size(); i += 2) {
                 String token = fields.get(i).toString();
-                String[] parts = token.split("-", -1);
-                boolean isOwn =
-                        parts.length < 4 || parts[3].equals(links.nodes().outboxId());
-                if (Long.parseLong(parts[0]) < now - (isOwn ? graceMillis : KEPT_FOR_OTHERS.toMillis())) {
+                if (isOverdue(token, links.nodes().outboxId(), graceMillis, now)) {
                     overdue.add(token);
                 }
             }

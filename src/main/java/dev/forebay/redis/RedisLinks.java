@@ -5,6 +5,7 @@ import dev.forebay.queue.Queue;
 import dev.forebay.queue.WaitConfig;
 import dev.forebay.redis.client.DurabilityWait;
 import dev.forebay.redis.client.RedisFault;
+import dev.forebay.redis.client.Script;
 import dev.forebay.redis.topology.RedisNode;
 import dev.forebay.redis.topology.RedisNodes;
 import io.vertx.core.Future;
@@ -51,14 +52,19 @@ public final class RedisLinks {
         return use(queue, node, links -> links.apart(null).call(millis, exchange));
     }
 
-    /** A small write, which waits for replicas or the disk if its queue does. */
-    Future<Response> write(Queue queue, Function<RedisConnection, Future<Response>> write) {
+    /** Runs a small script on the queue. */
+    public Future<Response> run(Queue queue, Script.Call call) {
+        return call(queue, completed(call, queue)::run);
+    }
+
+    /** As {@link #run}, but waits for replicas or the disk if the queue does. */
+    public Future<Response> runAndWait(Queue queue, Script.Call call) {
         RedisNode node = nodes.of(queue);
         WaitConfig wait = queue.config().waitFor();
         long timeout = node.config().timeout().toMillis();
         return wait == null
-                ? call(queue, node, timeout, write)
-                : callAndWait(queue, node, wait, timeout, write, any -> true);
+                ? run(queue, call)
+                : callAndWait(queue, node, wait, timeout, completed(call, queue)::run, any -> true);
     }
 
     /** As {@link #call}, but if the reply says that something was written, it comes only once the wait is over too. */
@@ -84,6 +90,13 @@ public final class RedisLinks {
                         node.waitFailed(wait, fault);
                     }
                 });
+    }
+
+    /** The deadline is for a script that must do nothing once its caller has given up. */
+    private Script.Call completed(Script.Call call, Queue queue) {
+        RedisNode node = nodes.of(queue);
+        long deadline = node.earliestTime() + node.config().timeout().toMillis();
+        return QueueKeys.withQueue(call, queue).offer("deadline", deadline);
     }
 
     private <T> Future<T> use(Queue queue, RedisNode node, Function<NodeLinks, Future<T>> call) {

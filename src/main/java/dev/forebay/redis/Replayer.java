@@ -1,6 +1,5 @@
 package dev.forebay.redis;
 
-import dev.forebay.base.Resources;
 import dev.forebay.config.store.RedisConfig;
 import dev.forebay.job.StoredJob;
 import dev.forebay.queue.Queue;
@@ -17,7 +16,7 @@ import java.util.StringJoiner;
 
 /** Sends numbered batches of outbox rows to Redis. */
 public final class Replayer implements ReplayTarget {
-    private static final Script FORGET = Script.of(Resources.text(Replayer.class, "forget.lua"));
+    private static final Script FORGET = Script.of("forget");
 
     private final RedisLinks links;
 
@@ -32,17 +31,20 @@ public final class Replayer implements ReplayTarget {
 
     @Override
     public Future<Result> replay(Queue queue, Stamp batch, int ceiling, List<StoredJob> rows, long timeout) {
-        BatchCall call = new BatchCall(links, queue);
+        RedisNode node = nodeOf(queue);
+        Script replay = DurableDriver.of(queue).scripts().replay();
+        Script.Call arguments = replay.with("number", batch.number()).with("record", batch.record());
+        // In a cluster the ids are in another slot than the queue, so the script cannot check them.
+        arguments.with("server", node.config().mode() == RedisConfig.Mode.CLUSTER ? "" : batch.server());
+        BatchCall call = new BatchCall(links, queue, node, arguments);
         StringJoiner manifest = new StringJoiner(" ");
         for (StoredJob row : rows) {
             call.add(row.job(), row.doubt(), row.isAhead(), ceiling > 0);
             manifest.add(Long.toString(row.seq()));
         }
+        arguments.with("manifest", manifest);
         links.nodes().mayHoldReceipts().add(queue);
-        // In a cluster the ids are in another slot than the queue.
-        String server = call.node().config().mode() == RedisConfig.Mode.CLUSTER ? "" : batch.server();
-        List<String> arguments = List.of(Long.toString(batch.number()), manifest.toString(), batch.record(), server);
-        return call.run(call.scripts().replay(), ceiling, timeout, ceiling > 0 || rows.size() > 1, arguments)
+        return call.run(ceiling, timeout, ceiling > 0 || rows.size() > 1)
                 // A connection that cannot be made says nothing about the batch.
                 .recover(failure -> call.wasSent()
                         ? Future.failedFuture(failure)
@@ -52,43 +54,34 @@ public final class Replayer implements ReplayTarget {
 
     @Override
     public Future<Void> forget(Queue queue, Stamp batch) {
-        return links.call(
-                        queue,
-                        connection -> FORGET.run(
-                                connection,
-                                request -> request.arg(1)
-                                        .arg(QueueKeys.replayKey(queue))
-                                        .arg(batch.number())
-                                        .arg(batch.record())))
-                .mapEmpty();
+        Script.Call call = FORGET.with("number", batch.number()).with("record", batch.record());
+        call.key("replay", QueueKeys.replayKey(queue));
+        return links.call(queue, call::run).mapEmpty();
     }
 
     @Override
     public Future<Boolean> isDry(Queue queue) {
-        return DurableDriver.of(queue).scripts().dry().call(links, queue).map(reply -> reply.toInteger() == 1);
+        return links.run(queue, DurableDriver.of(queue).scripts().dry().call()).map(reply -> reply.toInteger() == 1);
     }
 
     @Override
     public Future<Integer> room(Queue queue, int wanted) {
-        return DurableDriver.of(queue)
-                .scripts()
-                .room()
-                .call(links, queue, wanted)
-                .map(Response::toInteger);
+        Script room = DurableDriver.of(queue).scripts().room();
+        return links.run(queue, room.with("wanted", wanted)).map(Response::toInteger);
     }
 
-    private static Result read(BatchCall.Reply reply) {
+    static Result read(BatchCall.Reply reply) {
         if (reply.fault() != null && reply.fault().is("STALE")) {
-            return new Stale(Long.parseLong(reply.extra()));
+            return new Stale(reply.all().number("highest"));
         }
         // The rows are Redis's own list: those that were sent the first time may not be those sent now.
-        String[] rows = reply.extra().split(" ", -1);
-        Map<Long, WriteResult> placements = new LinkedHashMap<>();
-        for (int i = 0; i < reply.results().length(); i++) {
-            placements.put(
-                    Long.parseLong(rows[i]), WriteResult.of(reply.results().charAt(i)));
+        String[] rows = reply.all().text("manifest").split(" ", -1);
+        Map<Long, WriteResult> results = new LinkedHashMap<>();
+        String letters = reply.results();
+        for (int i = 0; i < letters.length(); i++) {
+            results.put(Long.parseLong(rows[i]), WriteResult.of(letters.charAt(i)));
         }
         boolean ranBefore = reply.fault() != null && reply.fault().is("KNOWN");
-        return new Recorded(placements, ranBefore ? null : reply.fault(), ranBefore);
+        return new Recorded(results, ranBefore ? null : reply.fault(), ranBefore);
     }
 }

@@ -1,22 +1,20 @@
 package dev.forebay.redis;
 
-import dev.forebay.base.Resources;
 import dev.forebay.queue.Queue;
 import dev.forebay.redis.client.RedisFault;
 import dev.forebay.redis.client.Script;
+import dev.forebay.redis.client.ScriptReply;
 import dev.forebay.redis.topology.RedisNode;
 import io.vertx.core.Future;
-import io.vertx.redis.client.Request;
 import io.vertx.redis.client.Response;
 import java.util.List;
-import java.util.function.UnaryOperator;
 
 /** Reads and writes the ids by which outboxes know a Redis. They are data, so its replicas have them too. */
 public final class ServerIds {
-    /** {@code replay.lua} knows it too. */
+    /** {@code replay.lua} names this key too. */
     private static final String KEY = "forebay:identity";
 
-    private static final Script IDENTIFY = Script.of(Resources.text(ServerIds.class, "identify.lua"));
+    private static final Script IDENTIFY = Script.of("identify");
 
     /** The ids that a Redis had at a time on its clock. */
     public record Sighting(List<String> ids, long at) {
@@ -36,19 +34,12 @@ public final class ServerIds {
     /** The Redis takes on the {@code expected} ids, unless it has had only others since before they were last seen. */
     public Future<Sighting> identify(Queue queue, Sighting expected) {
         RedisNode node = links.nodes().holding(queue, KEY);
-        UnaryOperator<Request> arguments = request -> {
-            request.arg(1).arg(KEY).arg(expected.at());
-            expected.ids().forEach(request::arg);
-            return request;
-        };
-        return links.call(
-                        queue,
-                        node,
-                        node.config().timeout().toMillis(),
-                        connection -> IDENTIFY.run(connection, arguments))
+        Script.Call call = IDENTIFY.with("last_seen", expected.at()).key("identity", KEY);
+        expected.ids().forEach(id -> call.row().column("id", id));
+        return links.call(queue, node, node.config().timeout().toMillis(), call::run)
+                .map(ScriptReply::new)
                 .map(reply -> new Sighting(
-                        reply.get(1).stream().map(Response::toString).toList(),
-                        reply.get(0).toLong()))
+                        reply.get("ids").stream().map(Response::toString).toList(), reply.number("now")))
                 // A user that may not have the key knows its Redis by address alone.
                 .recover(failure -> RedisFault.of(failure).is("NOPERM")
                         ? Future.succeededFuture(expected)

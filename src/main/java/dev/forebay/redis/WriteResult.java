@@ -9,11 +9,11 @@ public enum WriteResult {
     /** A direct write whose reply was lost had already taken it. */
     ALREADY_TAKEN('a'),
     EXPIRED('x'),
-    /** The job's own key holds something else. */
+    /** The job's own key in Redis has a value of another type. */
     WRONG_KEY_TYPE('w'),
     /** The queue has as many priorities as it may, and the job's is not one of them. */
     TOO_MANY_PRIORITIES('p'),
-    /** The queue's window is full. */
+    /** The queue is at its waiting limit, so the job is held in the outbox. */
     HELD('h'),
     /** Certainly not in the queue, for want of room or because of the batch's fault. */
     NOT_TAKEN('n');
@@ -27,9 +27,9 @@ public enum WriteResult {
     }
 
     static WriteResult of(char letter) {
-        for (WriteResult placement : ALL) {
-            if (placement.letter == letter) {
-                return placement;
+        for (WriteResult result : ALL) {
+            if (result.letter == letter) {
+                return result;
             }
         }
         throw new IllegalArgumentException("unknown result " + letter);

@@ -1,5 +1,5 @@
--- Once batch ARGV[1] of the record ARGV[2] is closed, only its number is still needed.
-if redis.call('HGET', KEYS[1], 'number' .. ARGV[2]) == ARGV[1] then
-  redis.call('HDEL', KEYS[1], 'results' .. ARGV[2], 'manifest' .. ARGV[2])
+-- Deletes the results of a replayed batch that is closed, unless a later one has replaced them. Its number stays.
+if redis.call('HGET', KEYS.replay, 'number' .. ARGV.record) == ARGV.number then
+  redis.call('HDEL', KEYS.replay, 'results' .. ARGV.record, 'manifest' .. ARGV.record)
 end
 return 0

@@ -1,32 +1,37 @@
--- Returns the time, and the ids that this Redis goes by. They are the fields of KEYS[1], and one that was given to a
+-- Returns the time, and the ids that this Redis goes by. They are the fields of a hash. An id that was given to a
 -- Redis without any has that moment as its value.
 --
--- It first takes on the ids from ARGV[2] on, unless it has only others, and has had them since before these were last
--- seen at ARGV[1]. If it was empty later than that, another gateway has just been the first to find it so.
-local last_seen = tonumber(ARGV[1])
-local clock = redis.call('TIME')
-local now = clock[1] * 1000 + math.floor(clock[2] / 1000)
-local held = redis.call('HKEYS', KEYS[1])
+-- Redis first takes on the ids that the caller expects, unless it is another server: one that has only other ids, and
+-- has had them since before the expected ones were last seen. If it was still empty after that, it is the same server
+-- without its data, and another gateway has been the first to find it so.
+-- @include clock
+local last_seen = tonumber(ARGV.last_seen)
+local present = redis.call('HKEYS', KEYS.identity)
 
-local missing = {}
-for at = 2, #ARGV do
-  if redis.call('HEXISTS', KEYS[1], ARGV[at]) == 0 then
-    missing[#missing + 1] = ARGV[at]
+local missing, has_expected_id = {}, false
+for row = FIRST_ROW, #ARGV, ROW_WIDTH do
+  local id = ARGV[row + COLUMN.id]
+  if redis.call('HEXISTS', KEYS.identity, id) == 0 then
+    missing[#missing + 1] = id
+  else
+    has_expected_id = true
   end
 end
 
 local function is_another()
-  for _, id in ipairs(held) do
-    if (tonumber(redis.call('HGET', KEYS[1], id)) or 0) > last_seen then
+  for _, id in ipairs(present) do
+    if (tonumber(redis.call('HGET', KEYS.identity, id)) or 0) > last_seen then
       return false
     end
   end
-  return #held > 0
+  return #present > 0
 end
 
-for _, id in ipairs(#missing == #ARGV - 1 and is_another() and {} or missing) do
-  -- After a delete, a full Redis lets the script write.
-  redis.call('HDEL', KEYS[1], id)
-  redis.call('HSET', KEYS[1], id, #held == 0 and now or 0)
+if has_expected_id or not is_another() then
+  for _, id in ipairs(missing) do
+    -- After a delete, a full Redis lets the script write.
+    redis.call('HDEL', KEYS.identity, id)
+    redis.call('HSET', KEYS.identity, id, #present == 0 and now or 0)
+  end
 end
-return { now, redis.call('HKEYS', KEYS[1]) }
+return { 'now', now, 'ids', redis.call('HKEYS', KEYS.identity) }

@@ -1,18 +1,10 @@
--- What every script of a queue starts with: the queue's settings (see QueuePolicy.java) and the time.
-local policy = cjson.decode(table.remove(ARGV, 1))
-local clock = redis.call('TIME')
-local now = clock[1] * 1000 + math.floor(clock[2] / 1000)
+-- What the scripts of a queue start with: the time, and the queue's settings, whose durations are in milliseconds.
+-- @include clock
+local policy = cjson.decode(ARGV.policy)
 
+-- Returns an error's text if the key exists with another type.
 local function wrong_type(key, expected)
   local found = redis.call('TYPE', key).ok
-  return found ~= 'none' and found ~= expected and 'WRONGTYPE ' .. key .. ' is a ' .. found .. ', not a ' .. expected or nil
-end
-
--- For a reply that lists names and values in turn.
-local function as_table(pairs_in_turn)
-  local fields = {}
-  for at = 1, #pairs_in_turn, 2 do
-    fields[pairs_in_turn[at]] = pairs_in_turn[at + 1]
-  end
-  return fields
+  local is_wrong = found ~= 'none' and found ~= expected
+  return is_wrong and 'WRONGTYPE ' .. key .. ' is a ' .. found .. ', not a ' .. expected or nil
 end

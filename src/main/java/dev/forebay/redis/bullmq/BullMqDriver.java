@@ -11,7 +11,6 @@ import dev.forebay.queue.QueueConfig;
 import dev.forebay.queue.QueueType;
 import dev.forebay.queue.ReleaseConfig;
 import dev.forebay.redis.DurableDriver;
-import dev.forebay.redis.QueueScript;
 import dev.forebay.redis.QueuedJobs;
 import dev.forebay.redis.RedisLinks;
 import java.util.List;
@@ -32,11 +31,7 @@ public record BullMqDriver(String prefix, ReleaseConfig release, String policy) 
             Set.of("prefix", "maxWaiting", "holdDelaysOver", "aging", "groups"),
             BullMqDriver::read);
 
-    /** Defines what the other scripts build on, and touches no key. */
-    static final QueueScript BASE =
-            QueueScript.of("bullmq/scores", "bullmq/splits", "bullmq/aging", "bullmq/deduplication", "bullmq/queue");
-
-    private static final Scripts SCRIPTS = Scripts.around(BASE.and("bullmq/diverting"), "bullmq/counts");
+    private static final Scripts SCRIPTS = Scripts.in("bullmq");
 
     private static BullMqDriver read(Setting entry) {
         if (entry.get("name").textOrEmpty().contains(":")) {

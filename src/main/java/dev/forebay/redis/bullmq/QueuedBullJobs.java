@@ -1,5 +1,7 @@
 package dev.forebay.redis.bullmq;
 
+import static java.util.stream.Collectors.toMap;
+
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.forebay.base.Json;
 import dev.forebay.base.Progress;
@@ -7,71 +9,42 @@ import dev.forebay.job.Change;
 import dev.forebay.job.FoundJob;
 import dev.forebay.job.JobPage;
 import dev.forebay.queue.Queue;
-import dev.forebay.redis.QueueScript;
 import dev.forebay.redis.QueuedJobs;
 import dev.forebay.redis.RedisLinks;
+import dev.forebay.redis.client.Script;
+import dev.forebay.redis.client.ScriptReply;
 import io.vertx.core.Future;
 import io.vertx.redis.client.Response;
-import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
-import java.util.stream.Collectors;
-import java.util.stream.Stream;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** The jobs of one BullMQ queue. */
-public final class QueuedBullJobs implements QueuedJobs {
+public record QueuedBullJobs(RedisLinks links, Queue queue) implements QueuedJobs {
     /** It is {@code whole} unless there were too many jobs to look at each one's group, or too many priorities. */
     public record Tally(Map<Integer, Long> readyByPriority, long active, long delayed, boolean whole) {}
 
-    /** A field of the job's hash, and its name in a reply. */
-    private record Field(String stored, String shown, boolean isJson) {}
+    private static final Script FIND = Script.of("bullmq/find");
+    private static final Script CANCEL = Script.of("bullmq/cancel");
+    private static final Script CHANGE = Script.of("bullmq/change");
+    private static final Script RETRY = Script.of("bullmq/retry-failed");
+    private static final Script LIST = Script.of("bullmq/list");
+    private static final Script TALLY = Script.of("bullmq/tally");
 
-    private static final QueueScript ONE_JOB = BullMqDriver.BASE.and("bullmq/state");
-    private static final QueueScript FIND = ONE_JOB.and("bullmq/find");
-    private static final QueueScript CANCEL = ONE_JOB.and("bullmq/cancel").asChange();
-    private static final QueueScript CHANGE = ONE_JOB.and("bullmq/change").asChange();
-    private static final QueueScript RETRY =
-            BullMqDriver.BASE.and("bullmq/retry-failed").asChange();
-    private static final QueueScript LIST = QueueScript.of("bullmq/browsing", "bullmq/list");
-    private static final QueueScript TALLY = QueueScript.of("bullmq/scores", "bullmq/browsing", "bullmq/tally");
-    private static final List<Field> FIELDS = List.of(
-            new Field("name", "name", false),
-            new Field("data", "data", true),
-            new Field("timestamp", "timestamp", true),
-            new Field("delay", "delay", true),
-            new Field("priority", "priority", true),
-            new Field("atm", "attemptsMade", true),
-            new Field("processedOn", "processedOn", true),
-            new Field("finishedOn", "finishedOn", true),
-            new Field("returnvalue", "returnvalue", true),
-            new Field("failedReason", "failedReason", false));
-
-    private final RedisLinks links;
-    private final Queue queue;
-
-    public QueuedBullJobs(RedisLinks links, Queue queue) {
-        this.links = links;
-        this.queue = queue;
-    }
+    /** The other details of a job are stored as JSON. */
+    private static final Set<String> TEXT_DETAILS = Set.of("name", "failedReason");
 
     @Override
     public Future<Optional<FoundJob>> find(String id) {
-        return FIND.call(
-                        links,
-                        queue,
-                        Stream.concat(Stream.of(id), FIELDS.stream().map(Field::stored))
-                                .toArray())
-                .map(reply -> reply.size() == 0
-                        ? Optional.empty()
-                        : Optional.of(new FoundJob(reply.get(0).toString(), details(reply.get(1)))));
+        return links.run(queue, FIND.with("id", id))
+                .map(reply -> Optional.ofNullable(reply).map(ScriptReply::new).map(QueuedBullJobs::foundOf));
     }
 
     @Override
     public Future<Removal> cancel(String id) {
-        return CANCEL.call(links, queue, id)
+        return links.run(queue, CANCEL.with("id", id))
                 .map(Response::toString)
                 .map(found -> found.equals("waiting-children")
                         ? Removal.LINKED
@@ -80,7 +53,8 @@ public final class QueuedBullJobs implements QueuedJobs {
 
     @Override
     public Future<Change.Result> change(String id, Change change) {
-        return CHANGE.call(links, queue, id, change.kind().label(), change.priority(), change.lifo())
+        Script.Call call = CHANGE.with("id", id).with("kind", change.kind().label());
+        return links.run(queue, call.with("priority", change.priority()).with("lifo", change.lifo()))
                 .map(result -> Change.Result.valueOf(result.toString().toUpperCase(Locale.ROOT)));
     }
 
@@ -88,66 +62,53 @@ public final class QueuedBullJobs implements QueuedJobs {
     public Future<Progress> retryFailed(@Nullable String name) {
         // A job that fails again at once must not be retried again. Its time is on its worker's clock.
         long failedBy = System.currentTimeMillis();
-        return Progress.<Long>of(
-                0L,
-                left -> RETRY.call(links, queue, Objects.requireNonNullElse(name, ""), failedBy, left)
-                        .map(reply -> new Progress.Step<>(
-                                reply.get(0).toLong(),
-                                reply.get(2).toInteger() == 1
-                                        ? left + reply.get(1).toLong()
-                                        : null)));
+        return Progress.<Long>of(0L, left -> {
+            Script.Call call = RETRY.with("name", name).with("failed_by", failedBy);
+            return links.run(queue, call.with("offset", left))
+                    .map(ScriptReply::new)
+                    .map(reply -> new Progress.Step<>(
+                            reply.number("retried"), reply.isTrue("has_more") ? left + reply.number("left") : null));
+        });
     }
 
     @Override
     public Future<JobPage> list(JobPage.State state, @Nullable String group, String after, int limit) {
-        return LIST.call(
-                        links,
-                        queue,
-                        state.label(),
-                        Objects.requireNonNullElse(group, ""),
-                        after.split("-", -1)[0],
-                        limit)
-                .map(reply -> new JobPage(
-                        reply.get(0).stream().map(QueuedBullJobs::entryOf).toList(),
-                        reply.get(1).toLong() < 0 ? null : reply.get(1).toString()));
+        Script.Call call = LIST.with("state", state.label()).with("group", group);
+        return links.run(queue, call.with("offset", after.split("-", -1)[0]).with("limit", limit))
+                .map(ScriptReply::new)
+                .map(page -> new JobPage(
+                        page.records("jobs").map(QueuedBullJobs::entryOf).toList(), page.textOrNull("next")));
     }
 
     public Future<Tally> tally(@Nullable String group) {
-        return TALLY.call(links, queue, Objects.requireNonNullElse(group, ""))
-                .map(reply -> new Tally(
-                        reply.stream()
-                                .skip(3)
-                                .collect(Collectors.toMap(
-                                        pair -> pair.get(0).toInteger(),
-                                        pair -> pair.get(1).toLong(),
-                                        Long::sum)),
-                        reply.get(0).toLong(),
-                        reply.get(1).toLong(),
-                        reply.get(2).toInteger() == 1));
+        return links.run(queue, TALLY.with("group", group)).map(response -> {
+            ScriptReply reply = new ScriptReply(response);
+            Map<Integer, Long> ready = reply.records("ready")
+                    .collect(toMap(jobs -> (int) jobs.number("priority"), jobs -> jobs.number("count"), Long::sum));
+            return new Tally(ready, reply.number("active"), reply.number("delayed"), reply.isTrue("is_whole"));
+        });
     }
 
-    private static JobPage.Entry entryOf(Response job) {
+    private static JobPage.Entry entryOf(ScriptReply job) {
         return new JobPage.Entry(
-                job.get(0).toString(),
-                job.get(1).toString(),
-                job.get(2).toLong(),
-                job.get(3).toString(),
-                job.get(4).toLong(),
+                job.text("id"),
+                job.text("name"),
+                job.number("priority"),
+                job.text("group"),
+                job.number("timestamp"),
                 false,
-                Objects.toString(job.get(5), null));
+                job.textOrNull("error"));
     }
 
-    private static ObjectNode details(Response values) {
+    private static FoundJob foundOf(ScriptReply job) {
         ObjectNode details = Json.object();
-        for (int i = 0; i < FIELDS.size(); i++) {
-            Field field = FIELDS.get(i);
-            Response value = values.get(i);
-            if (value != null && field.isJson()) {
-                details.putRawValue(field.shown(), Json.raw(Json.valueOrString(value.toBytes())));
-            } else if (value != null) {
-                details.put(field.shown(), value.toString());
+        new ScriptReply(job.get("details")).forEach((name, value) -> {
+            if (TEXT_DETAILS.contains(name)) {
+                details.put(name, value.toString());
+            } else {
+                details.putRawValue(name, Json.raw(Json.valueOrString(value.toBytes())));
             }
-        }
-        return details;
+        });
+        return new FoundJob(job.text("state"), details);
     }
 }

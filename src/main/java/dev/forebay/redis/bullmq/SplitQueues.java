@@ -3,8 +3,9 @@ package dev.forebay.redis.bullmq;
 import dev.forebay.job.Split;
 import dev.forebay.queue.Queue;
 import dev.forebay.redis.BatchLimits;
-import dev.forebay.redis.QueueScript;
 import dev.forebay.redis.RedisLinks;
+import dev.forebay.redis.client.Script;
+import dev.forebay.redis.client.ScriptReply;
 import io.vertx.core.Future;
 
 /** Empties a split's temporary queue into the queue that it came from. Any number of gateways may do so at once. */
@@ -12,7 +13,7 @@ public final class SplitQueues {
     /** How many unfinished jobs a call has returned, and whether to call again. */
     public record Step(long returned, boolean more) {}
 
-    private static final QueueScript RETURN = BullMqDriver.BASE.and("bullmq/return-split");
+    private static final Script RETURN = Script.of("bullmq/return-split");
 
     private final RedisLinks links;
 
@@ -21,7 +22,8 @@ public final class SplitQueues {
     }
 
     public Future<Step> giveBack(Queue queue, Split split) {
-        return RETURN.write(links, queue, split.id(), BatchLimits.JOBS)
-                .map(reply -> new Step(reply.get(0).toLong(), reply.get(1).toInteger() == 1));
+        return links.runAndWait(queue, RETURN.with("split", split.id()).with("limit", BatchLimits.JOBS))
+                .map(ScriptReply::new)
+                .map(reply -> new Step(reply.number("returned"), reply.isTrue("has_more")));
     }
 }

@@ -1,7 +1,6 @@
 package dev.forebay.redis.pubsub;
 
 import dev.forebay.base.Json;
-import dev.forebay.base.Resources;
 import dev.forebay.job.IdempotencyKey;
 import dev.forebay.job.Job;
 import dev.forebay.job.Outcome;
@@ -16,18 +15,15 @@ import dev.forebay.redis.client.Script;
 import dev.forebay.redis.topology.RedisNode;
 import io.vertx.core.Future;
 import io.vertx.core.buffer.Buffer;
-import io.vertx.redis.client.Request;
 import java.util.List;
 import java.util.Set;
-import java.util.function.UnaryOperator;
 
 /** A channel, whose messages reach the subscribers of that moment. */
 public record PubSubDriver(ReleaseConfig release) implements PublishingDriver {
     public static final QueueType TYPE =
             new QueueType("pubsub", Set.of(), Set.of(), entry -> new PubSubDriver(ReleaseConfig.NONE));
 
-    private static final Script PUBLISH =
-            Script.of(Resources.text(PubSubDriver.class, "/dev/forebay/redis/publish.lua"));
+    private static final Script PUBLISH = Script.of("pubsub/publish");
     private static final int REPEAT = -1;
 
     @Override
@@ -45,19 +41,18 @@ public record PubSubDriver(ReleaseConfig release) implements PublishingDriver {
     public Future<List<Outcome>> publish(RedisLinks links, Queue queue, List<Job> jobs) {
         RedisNode node = links.nodes().of(queue);
         long deadline = node.latestTime() + node.config().timeout().toMillis();
-        UnaryOperator<Request> arguments = request -> {
-            request.arg(1).arg(QueueKeys.marksKey(queue)).arg(queue.redisKey()).arg(deadline);
-            for (Job job : jobs) {
-                IdempotencyKey mark = job.mark();
-                request.arg(messageOf(job))
-                        .arg(mark == null ? "" : mark.key())
-                        .arg(mark == null ? 0 : mark.until() + job.skewOr(0))
-                        .arg(job.arrivedAt() + job.skewOr(0));
-            }
-            return request;
-        };
+        Script.Call call = PUBLISH.with("channel", queue.redisKey()).with("deadline", deadline);
+        call.key("windows", QueueKeys.windowsKey(queue));
+        for (Job job : jobs) {
+            IdempotencyKey key = job.mark();
+            call.row()
+                    .column("message", messageOf(job).getBytes())
+                    .column("key", key == null ? "" : key.key())
+                    .column("key_until", key == null ? 0 : key.until() + job.skewOr(0))
+                    .column("arrival", job.arrivedAt() + job.skewOr(0));
+        }
         links.nodes().mayHoldReceipts().add(queue);
-        return links.call(queue, connection -> PUBLISH.run(connection, arguments))
+        return links.call(queue, call::run)
                 .map(reply -> reply.stream()
                         .map(result -> outcomeOf(result.toInteger()))
                         .toList());

@@ -10,9 +10,10 @@ import dev.forebay.job.FoundJob;
 import dev.forebay.job.JobOptions;
 import dev.forebay.job.JobPage;
 import dev.forebay.queue.Queue;
-import dev.forebay.redis.QueueScript;
 import dev.forebay.redis.QueuedJobs;
 import dev.forebay.redis.RedisLinks;
+import dev.forebay.redis.client.Script;
+import dev.forebay.redis.client.ScriptReply;
 import io.vertx.core.Future;
 import io.vertx.redis.client.Response;
 import java.util.List;
@@ -20,51 +21,38 @@ import java.util.Locale;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Predicate;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The jobs of one RedisQ queue. Their JSON is read here, since Lua's would round the numbers in their data. */
-public final class QueuedRedisqJobs implements QueuedJobs {
-    private static final QueueScript ONE_JOB = RedisqDriver.BASE.and("redisq/state");
-    private static final QueueScript FIND = ONE_JOB.and("redisq/find");
-    private static final QueueScript CANCEL = ONE_JOB.and("redisq/cancel").asChange();
-    private static final QueueScript DEAD_LETTERS = QueueScript.of("redisq/dead-letters");
-    private static final QueueScript RETRY =
-            RedisqDriver.BASE.and("redisq/retry").asChange();
+public record QueuedRedisqJobs(RedisLinks links, Queue queue) implements QueuedJobs {
+    private static final Script FIND = Script.of("redisq/find");
+    private static final Script CANCEL = Script.of("redisq/cancel");
+    private static final Script DEAD_LETTERS = Script.of("redisq/dead-letters");
+    private static final Script RETRY = Script.of("redisq/retry");
     private static final int LETTERS_PER_CALL = 200;
 
     private record Letter(String entry, JsonSpan job) {}
 
-    private final RedisLinks links;
-    private final Queue queue;
-
-    public QueuedRedisqJobs(RedisLinks links, Queue queue) {
-        this.links = links;
-        this.queue = queue;
-    }
-
     @Override
     public Future<Optional<FoundJob>> find(String id) {
-        return FIND.call(links, queue, id).map(reply -> {
-            if (reply.size() == 0) {
-                return Optional.empty();
-            }
-            JsonSpan job = parse(reply.get(1));
-            return Optional.of(new FoundJob(
-                    reply.get(0).toString(),
-                    Json.object()
-                            .put("name", text(job, "event"))
-                            .putRawValue("data", Json.raw(data(job)))
-                            .put("timestamp", number(job, "createdAt"))
-                            .put("delay", Math.max(0, number(job, "scheduledAt") - number(job, "createdAt")))
-                            .put("priority", number(job, "priority"))
-                            .put("attemptsMade", number(job, "attempts"))));
-        });
+        return links.run(queue, FIND.with("id", id))
+                .map(found -> Optional.ofNullable(found).map(ScriptReply::new).map(reply -> {
+                    JsonSpan job = jobOf(reply);
+                    return new FoundJob(
+                            reply.text("state"),
+                            Json.object()
+                                    .put("name", text(job, "event"))
+                                    .putRawValue("data", Json.raw(data(job)))
+                                    .put("timestamp", number(job, "createdAt"))
+                                    .put("delay", Math.max(0, number(job, "scheduledAt") - number(job, "createdAt")))
+                                    .put("priority", number(job, "priority"))
+                                    .put("attemptsMade", number(job, "attempts")));
+                }));
     }
 
     @Override
     public Future<Removal> cancel(String id) {
-        return CANCEL.call(links, queue, id)
+        return links.run(queue, CANCEL.with("id", id))
                 .map(found -> Removal.valueOf(found.toString().toUpperCase(Locale.ROOT)));
     }
 
@@ -103,28 +91,34 @@ public final class QueuedRedisqJobs implements QueuedJobs {
         String last = Long.toString(links.nodes().of(queue).latestTime());
         return Progress.<String>of(
                 "0",
-                after -> deadLetters(after, last, LETTERS_PER_CALL).compose(letters -> {
-                    Object[] arguments = letters.stream()
-                            .filter(letter -> !text(letter.job(), "id").isEmpty() && wanted.test(letter.job()))
-                            .flatMap(letter -> Stream.<Object>of(
-                                    letter.entry(),
-                                    text(letter.job(), "id"),
-                                    text(letter.job(), "event"),
-                                    data(letter.job()),
-                                    number(letter.job(), "priority")))
-                            .toArray();
-                    Future<Long> retried = arguments.length == 0
-                            ? Future.succeededFuture(0L)
-                            : RETRY.write(links, queue, arguments).map(Response::toLong);
-                    return retried.map(count -> new Progress.Step<>(count, letters.isEmpty() ? null : lastOf(letters)));
-                }));
+                after -> deadLetters(after, last, LETTERS_PER_CALL)
+                        .compose(letters -> retryAmong(letters, wanted)
+                                .map(count -> new Progress.Step<>(count, letters.isEmpty() ? null : lastOf(letters)))));
+    }
+
+    private Future<Long> retryAmong(List<Letter> letters, Predicate<JsonSpan> wanted) {
+        List<Letter> chosen = letters.stream()
+                .filter(letter -> !text(letter.job(), "id").isEmpty() && wanted.test(letter.job()))
+                .toList();
+        if (chosen.isEmpty()) {
+            return Future.succeededFuture(0L);
+        }
+        Script.Call call = RETRY.call();
+        chosen.forEach(letter -> call.row()
+                .column("entry", letter.entry())
+                .column("id", text(letter.job(), "id"))
+                .column("name", text(letter.job(), "event"))
+                .column("data", data(letter.job()))
+                .column("priority", number(letter.job(), "priority")));
+        return links.runAndWait(queue, call).map(Response::toLong);
     }
 
     private Future<List<Letter>> deadLetters(String after, String last, int limit) {
-        return DEAD_LETTERS
-                .call(links, queue, after, last, limit)
+        Script.Call call = DEAD_LETTERS.with("after", after).with("last", last).with("limit", limit);
+        return links.run(queue, call)
                 .map(reply -> reply.stream()
-                        .map(letter -> new Letter(letter.get(0).toString(), parse(letter.get(1))))
+                        .map(ScriptReply::new)
+                        .map(letter -> new Letter(letter.text("entry"), jobOf(letter)))
                         .toList());
     }
 
@@ -143,8 +137,8 @@ public final class QueuedRedisqJobs implements QueuedJobs {
                 job.get("error").text());
     }
 
-    private static JsonSpan parse(Response job) {
-        return JsonSpan.of(Json.valueOrString(job.toBytes()));
+    private static JsonSpan jobOf(ScriptReply reply) {
+        return JsonSpan.of(Json.valueOrString(reply.get("job").toBytes()));
     }
 
     private static byte[] data(JsonSpan job) {

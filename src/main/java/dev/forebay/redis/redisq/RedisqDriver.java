@@ -10,7 +10,6 @@ import dev.forebay.queue.QueueConfig;
 import dev.forebay.queue.QueueType;
 import dev.forebay.queue.ReleaseConfig;
 import dev.forebay.redis.DurableDriver;
-import dev.forebay.redis.QueueScript;
 import dev.forebay.redis.QueuedJobs;
 import dev.forebay.redis.RedisLinks;
 import java.util.ArrayList;
@@ -33,10 +32,7 @@ public record RedisqDriver(
             Set.of("maxWaiting", "holdDelaysOver", "keys", "layout", "prioritiesType", "streamMaxLen"),
             RedisqDriver::read);
 
-    /** Defines what the other scripts build on, and touches no key. */
-    static final QueueScript BASE = QueueScript.of("redisq/queue");
-
-    private static final Scripts SCRIPTS = Scripts.around(BASE, "redisq/counts");
+    private static final Scripts SCRIPTS = Scripts.in("redisq");
 
     enum Layout implements Labelled {
         PLAIN,

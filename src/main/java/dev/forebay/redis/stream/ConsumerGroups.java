@@ -4,16 +4,17 @@ import dev.forebay.base.Json;
 import dev.forebay.base.Labelled;
 import dev.forebay.job.DeliveredEvent;
 import dev.forebay.queue.Queue;
-import dev.forebay.redis.QueueScript;
 import dev.forebay.redis.RedisLinks;
+import dev.forebay.redis.client.Script;
+import dev.forebay.redis.client.ScriptReply;
 import io.vertx.core.Future;
-import io.vertx.redis.client.Response;
 import java.util.Comparator;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** A stream's consumer groups, and its retention. */
 public final class ConsumerGroups {
-    /** Where no event is. A group that starts there gets only new ones. */
+    /** A time later than any event's. A group that starts there gets only new ones. */
     public static final long END = 1L << 52;
 
     /** What to do with a group. */
@@ -26,11 +27,9 @@ public final class ConsumerGroups {
     /** {@code lag} counts the events that it has yet to read, and {@code lagMillis} is the age in Redis of the oldest. */
     public record Summary(String name, long lag, long leased, long retrying, long deadLetters, long lagMillis) {}
 
-    static final QueueScript GROUP = StreamDriver.BASE.and("stream/group").asChange();
-    private static final QueueScript POSITION = GROUP.and("stream/position");
-    private static final QueueScript DESCRIBE = StreamDriver.BASE.and("stream/describe-groups");
-    private static final QueueScript TRIM =
-            StreamDriver.BASE.and("stream/retention", "stream/trim").asChange();
+    private static final Script POSITION = Script.of("stream/position");
+    private static final Script DESCRIBE = Script.of("stream/describe-groups");
+    private static final Script TRIM = Script.of("stream/trim");
 
     private final RedisLinks links;
 
@@ -38,17 +37,18 @@ public final class ConsumerGroups {
         this.links = links;
     }
 
-    /** By name. */
+    /** Sorted by name. */
     public Future<List<Summary>> list(Queue queue) {
-        return DESCRIBE.call(links, queue)
+        return links.run(queue, DESCRIBE.call())
                 .map(reply -> reply.stream()
+                        .map(ScriptReply::new)
                         .map(group -> new Summary(
-                                group.get(0).toString(),
-                                group.get(1).toLong(),
-                                group.get(2).toLong(),
-                                group.get(3).toLong(),
-                                group.get(4).toLong(),
-                                group.get(5).toLong()))
+                                group.text("name"),
+                                group.number("lag"),
+                                group.number("leased"),
+                                group.number("retrying"),
+                                group.number("dead_letters"),
+                                group.number("lag_millis")))
                         .sorted(Comparator.comparing(Summary::name))
                         .toList());
     }
@@ -56,25 +56,26 @@ public final class ConsumerGroups {
     /** The group reads on from this epoch millisecond. */
     public Future<Void> move(Queue queue, String group, Move move, long from) {
         links.nodes().noteUseOf(queue);
-        return POSITION.write(links, queue, group, move.label(), from).mapEmpty();
+        Script.Call call = POSITION.with("group", group).with("action", move.label());
+        return links.runAndWait(queue, call.with("from", from)).mapEmpty();
     }
 
     /** Gives whether the stream exists. */
     public Future<Boolean> trim(Queue queue) {
-        return TRIM.call(links, queue, links.nodes().of(queue).memory().isSpilling())
-                .map(keys -> keys.toInteger() > 0);
+        boolean isSpilling = links.nodes().of(queue).memory().isSpilling();
+        return links.run(queue, TRIM.with("is_short_of_memory", isSpilling)).map(keys -> keys.toInteger() > 0);
     }
 
-    static DeliveredEvent deliveredOf(Response event) {
-        String timestamp = event.get(3).toString();
+    static DeliveredEvent deliveredOf(ScriptReply event, @Nullable String error) {
+        String timestamp = event.text("timestamp");
         return new DeliveredEvent(
-                event.get(0).toString(),
-                event.get(1).toString(),
-                Json.valueOrString(event.get(2).toBytes()),
+                event.text("id"),
+                event.text("name"),
+                Json.valueOrString(event.get("data").toBytes()),
                 timestamp.length() > 15 ? 0 : Long.parseLong(timestamp),
-                event.get(4).toInteger(),
-                event.get(5).toLong(),
-                event.get(6).toString(),
-                event.size() > 7 ? event.get(7).toString() : null);
+                (int) event.number("priority"),
+                event.number("attempts"),
+                event.text("handle"),
+                error);
     }
 }

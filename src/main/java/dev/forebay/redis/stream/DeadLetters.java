@@ -4,11 +4,11 @@ import dev.forebay.base.Progress;
 import dev.forebay.job.DeliveredEvent;
 import dev.forebay.queue.Queue;
 import dev.forebay.redis.BatchLimits;
-import dev.forebay.redis.QueueScript;
 import dev.forebay.redis.RedisLinks;
+import dev.forebay.redis.client.Script;
+import dev.forebay.redis.client.ScriptReply;
 import io.vertx.core.Future;
 import java.util.List;
-import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** The events that a consumer group has given up, oldest first. A name of null stands for any. */
@@ -19,7 +19,7 @@ public final class DeadLetters {
     public record Page(
             List<DeliveredEvent> letters, @Nullable String next) {}
 
-    private static final QueueScript SCRIPT = ConsumerGroups.GROUP.and("stream/dead-letters");
+    private static final Script SCRIPT = Script.of("stream/dead-letters");
 
     private final RedisLinks links;
 
@@ -28,13 +28,15 @@ public final class DeadLetters {
     }
 
     public Future<Page> list(Queue queue, String group, @Nullable String name, String after, int limit) {
-        return SCRIPT.call(links, queue, group, "list", Objects.requireNonNullElse(name, ""), after, "+", limit)
+        return run(queue, group, "list", name, after, "+", limit)
                 .map(reply -> new Page(
-                        reply.get(0).stream().map(ConsumerGroups::deliveredOf).toList(),
-                        Objects.toString(reply.get(1), null)));
+                        reply.records("letters")
+                                .map(letter -> ConsumerGroups.deliveredOf(letter, letter.textOrNull("error")))
+                                .toList(),
+                        reply.textOrNull("next")));
     }
 
-    /** Each starts its attempts again. One that fails again at once is not retried again. */
+    /** Each letter starts its attempts again. One that fails again at once is not retried again. */
     public Future<Progress> retry(Queue queue, String group, @Nullable String name) {
         return change(queue, group, "retry", name, now(queue));
     }
@@ -54,16 +56,14 @@ public final class DeadLetters {
     private Future<Progress> change(Queue queue, String group, String action, @Nullable String name, String last) {
         return Progress.<String>of(
                 FIRST_PAGE,
-                after -> SCRIPT.call(
-                                links,
-                                queue,
-                                group,
-                                action,
-                                Objects.requireNonNullElse(name, ""),
-                                after,
-                                last,
-                                BatchLimits.JOBS)
-                        .map(reply ->
-                                new Progress.Step<>(reply.get(0).toLong(), Objects.toString(reply.get(1), null))));
+                after -> run(queue, group, action, name, after, last, BatchLimits.JOBS)
+                        .map(reply -> new Progress.Step<>(reply.number("count"), reply.textOrNull("next"))));
+    }
+
+    private Future<ScriptReply> run(
+            Queue queue, String group, String action, @Nullable String name, String after, String last, int limit) {
+        Script.Call call = SCRIPT.with("group", group).with("action", action).with("name", name);
+        call.with("after", after).with("last", last).with("limit", limit);
+        return links.run(queue, call).map(ScriptReply::new);
     }
 }

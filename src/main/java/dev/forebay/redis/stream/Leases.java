@@ -5,8 +5,9 @@ import dev.forebay.job.DeliveredEvent;
 import dev.forebay.metrics.Metrics;
 import dev.forebay.metrics.QueueMetrics;
 import dev.forebay.queue.Queue;
-import dev.forebay.redis.QueueScript;
 import dev.forebay.redis.RedisLinks;
+import dev.forebay.redis.client.Script;
+import dev.forebay.redis.client.ScriptReply;
 import io.vertx.core.Future;
 import io.vertx.redis.client.Response;
 import java.time.Duration;
@@ -14,7 +15,6 @@ import java.util.List;
 import java.util.Locale;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.regex.Pattern;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Hands a stream's events to a consumer group, and takes its answers. */
@@ -29,11 +29,11 @@ public final class Leases {
         EXTEND
     }
 
-    /** A lease ends with the event that passes this. */
+    /** One call leases no further event once its events have this much data. */
     private static final int MOST_BYTES = 1 << 20;
 
-    private static final QueueScript LEASE = ConsumerGroups.GROUP.and("memory", "stream/deliveries", "stream/lease");
-    private static final QueueScript SETTLE = ConsumerGroups.GROUP.and("stream/deliveries", "stream/settle");
+    private static final Script LEASE = Script.of("stream/lease");
+    private static final Script SETTLE = Script.of("stream/settle");
 
     private final RedisLinks links;
     private final Metrics metrics;
@@ -46,33 +46,35 @@ public final class Leases {
     /** A group that is not there starts at the beginning. */
     public Future<List<DeliveredEvent>> take(Queue queue, String group, int most) {
         links.nodes().noteUseOf(queue);
-        return LEASE.call(links, queue, group, most, MOST_BYTES)
-                .map(reply ->
-                        counted(queue, reply).map(ConsumerGroups::deliveredOf).toList());
+        return run(queue, LEASE.with("group", group).with("most", most).with("most_bytes", MOST_BYTES))
+                .map(reply -> reply.records("events")
+                        .map(event -> ConsumerGroups.deliveredOf(event, null))
+                        .toList());
     }
 
-    /** Gives the receipts that no longer hold a lease. Without a delay, a nack backs off as configured. */
+    /** Gives the receipts whose lease is over. Without a delay, a nack backs off as configured. */
     public Future<List<String>> settle(
             Queue queue, String group, Verdict verdict, List<String> receipts, String error, @Nullable Duration delay) {
-        Stream<Object> options = Stream.of(
-                group,
-                verdict.label(),
-                error,
-                delay == null ? "" : delay.toMillis(),
-                ThreadLocalRandom.current().nextInt(Integer.MAX_VALUE));
-        return SETTLE.call(
-                        links, queue, Stream.concat(options, receipts.stream()).toArray())
-                .map(reply -> counted(queue, reply).map(Response::toString).toList());
+        Script.Call call = SETTLE.with("group", group)
+                .with("action", verdict.label())
+                .with("error", error)
+                .with("delay", delay == null ? "" : delay.toMillis())
+                .with("seed", ThreadLocalRandom.current().nextInt(Integer.MAX_VALUE));
+        receipts.forEach(receipt -> call.row().column("receipt", receipt));
+        return run(queue, call)
+                .map(reply ->
+                        reply.get("stale").stream().map(Response::toString).toList());
     }
 
-    private Stream<Response> counted(Queue queue, Response reply) {
-        for (Response count : reply.get(1)) {
-            metrics.of(queue.config())
-                    .count(
-                            QueueMetrics.StreamEvent.valueOf(
-                                    count.get(0).toString().toUpperCase(Locale.ROOT)),
-                            count.get(1).toLong());
-        }
-        return reply.get(0).stream();
+    /** Counts in the metrics what the script has done. */
+    private Future<ScriptReply> run(Queue queue, Script.Call call) {
+        return links.run(queue, call).map(response -> {
+            ScriptReply reply = new ScriptReply(response);
+            QueueMetrics counters = metrics.of(queue.config());
+            new ScriptReply(reply.get("tally"))
+                    .forEach((event, times) -> counters.count(
+                            QueueMetrics.StreamEvent.valueOf(event.toUpperCase(Locale.ROOT)), times.toLong()));
+            return reply;
+        });
     }
 }

@@ -7,7 +7,6 @@ import dev.forebay.queue.Queue;
 import dev.forebay.queue.QueueType;
 import dev.forebay.queue.ReleaseConfig;
 import dev.forebay.redis.DurableDriver;
-import dev.forebay.redis.QueueScript;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.List;
@@ -30,11 +29,7 @@ public record StreamDriver(ReleaseConfig release, long waitingLimit, Duration le
             StreamDriver::read);
     public static final Duration LONGEST_DELAY = Duration.ofDays(30);
 
-    /** Defines what the other scripts build on, and touches no key. */
-    static final QueueScript BASE = QueueScript.of("stream/keys");
-
-    private static final Scripts SCRIPTS =
-            Scripts.around(BASE.and("stream/retention", "stream/queue"), "stream/counts");
+    private static final Scripts SCRIPTS = Scripts.in("stream");
 
     /** For a queue that has {@link Feature#CONSUMER_GROUPS}. */
     public static StreamDriver of(Queue queue) {

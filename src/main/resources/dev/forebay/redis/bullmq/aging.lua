@@ -1,7 +1,8 @@
 -- Raises priorities as `policy.aging` says. A job's field `agesAt` is when it gains its next step.
 --
--- Only a new job can overtake one that waits, so the waiting ones are raised in passes, when jobs are added. An entering
--- job is aged to the same moment as those around it, or it would pass its equals.
+-- Only a new job can overtake one that waits, so the waiting ones are raised in passes, when jobs are added. An
+-- entering job is aged to the same moment as those around it, or it would pass its equals.
+-- @include prelude, bullmq/scores
 local function aging_of(base)
   local MOST_PER_CALL, LONGEST_BETWEEN_PASSES, KEPT_FOR = 1000, 1000, 86400000
   local prioritized, state = base .. 'prioritized', 'forebay:' .. base .. 'aging'
@@ -13,9 +14,10 @@ local function aging_of(base)
     return math.max(1, priority - steps * policy.aging.step), ages_at + steps * policy.aging.every
   end
 
-  -- From the front, so that no job is raised before an equal that came earlier.
+  -- A pass starts at the front, so that no job is raised before an equal that came earlier.
   local function continue_pass()
-    local next_jobs = redis.call('ZRANGEBYSCORE', prioritized, '(' .. reached, '+inf', 'WITHSCORES', 'LIMIT', 0, MOST_PER_CALL)
+    local next_jobs =
+      redis.call('ZRANGEBYSCORE', prioritized, '(' .. reached, '+inf', 'WITHSCORES', 'LIMIT', 0, MOST_PER_CALL)
     for at = 1, #next_jobs, 2 do
       local id, score = next_jobs[at], tonumber(next_jobs[at + 1])
       local ages_at = tonumber(redis.call('HGET', base .. id, 'agesAt'))
@@ -56,7 +58,7 @@ local function aging_of(base)
       return priority
     end
     local raised, next_at = priority_at(done, priority, ages_at)
-    -- The pass will not come back for it.
+    -- The pass under way has gone by this job's place, and will not come back for it.
     if doing ~= done and raised < math.floor(reached / PRIORITY_SLOTS) then
       raised, next_at = priority_at(doing, priority, ages_at)
     end

@@ -1,5 +1,5 @@
--- Reads the ids in one state, in the order that they leave it. KEYS[3] is what all the queue's keys start with.
-local base = KEYS[3]
+-- Reads the ids of a queue's jobs in one state, in the order that they leave it.
+local base = KEYS.queue
 local IS_LIST = { wait = true, paused = true, active = true }
 
 local function keys_of(state)
@@ -26,6 +26,7 @@ local function ids_in(state, offset, count)
   return ids
 end
 
+-- Only options that mention a group are decoded, since a search reads thousands.
 local function group_of(id)
   local opts = redis.call('HGET', base .. id, 'opts') or ''
   local is_json, decoded = string.find(opts, '"group"', 1, true), nil

@@ -1,4 +1,5 @@
 -- Removes a job that no worker has taken. Returns `cancelled`, or what stands in the way.
+-- @include on-time, bullmq/state, bullmq/deduplication
 local found = state()
 if not found then
   return 'absent'
@@ -20,12 +21,12 @@ else
   previous = redis.call('LREM', base .. 'paused', 1, id) == 1 and 'paused' or 'unknown'
 end
 redis.call('DEL', key, key .. ':logs')
-if dedup_id and redis.call('GET', base .. 'de:' .. dedup_id) == id then
-  redis.call('DEL', base .. 'de:' .. dedup_id, base .. 'dn:' .. dedup_id)
+local dedup = dedup_id and deduplication_keys(base, dedup_id)
+if dedup and redis.call('GET', dedup.owner) == id then
+  redis.call('DEL', dedup.owner, dedup.follow_up)
 end
-local late_window = dedup_id and 'forebay:' .. base .. 'window:' .. dedup_id
-if late_window and redis.call('HGET', late_window, 'owner') == id then
-  redis.call('DEL', late_window)
+if dedup and redis.call('HGET', dedup.late, 'owner') == id then
+  redis.call('DEL', dedup.late)
 end
 local max_events = redis.call('HGET', base .. 'meta', 'opts.maxLenEvents') or 10000
 redis.call('XADD', base .. 'events', 'MAXLEN', '~', max_events, '*', 'event', 'removed', 'jobId', id, 'prev', previous)

@@ -1,6 +1,9 @@
--- A BullMQ queue's jobs by state, or those of its split ARGV[1]. KEYS[3] is what all its keys start with.
+-- Counts the queue's jobs by state, or those of its split unless that is empty.
+-- @include bullmq/splits
+local base = ARGV.split == '' and KEYS.queue or split_base(ARGV.split)
+
 local function size(command, suffix)
-  return redis.call(command, (ARGV[1] and split_base(ARGV[1]) or KEYS[3]) .. suffix)
+  return redis.call(command, base .. suffix)
 end
 
 return {

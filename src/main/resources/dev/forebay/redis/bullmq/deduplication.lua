@@ -1,21 +1,23 @@
--- Returns the function that adds a job with the `deduplication` option, given a queue's operations on `jobs`.
+-- BullMQ's `deduplication` option.
 --
 -- A window is a deduplication id's `owner`, and the millisecond at which it `ends`, if it does. It counts from a job's
--- arrival, so it can be over before the job leaves the outbox. BullMQ's key cannot say that, so a key of our own keeps
--- such a window for the rows that follow.
+-- arrival, so it can be over before the job leaves the outbox. BullMQ's key cannot say that, so the key `late`, which
+-- is Forebay's own, keeps such a window for the rows that follow.
+-- @include prelude
+local function deduplication_keys(base, id)
+  return { owner = base .. 'de:' .. id, follow_up = base .. 'dn:' .. id, late = 'forebay:' .. base .. 'window:' .. id }
+end
+
+-- Returns the function that adds a job with that option, given a queue's operations on `jobs`.
 local function deduplicating(base, jobs)
   local LATE_AFTER, LATE_WINDOW_KEPT = 100, 60000
-
-  local function keys_of(id)
-    return { owner = base .. 'de:' .. id, follow_up = base .. 'dn:' .. id, late = 'forebay:' .. base .. 'window:' .. id }
-  end
 
   local function window_at(arrival, keys)
     local owner = redis.call('GET', keys.owner)
     if not owner then
       local late_owner, ends = unpack(redis.call('HMGET', keys.late, 'owner', 'ends'))
       ends = tonumber(ends)
-      -- If it has yet to end, someone has released the id.
+      -- If the late window has yet to end, BullMQ's key is gone because someone has released the id.
       return ends and arrival < ends and ends <= now and { owner = late_owner, ends = ends, is_over = true } or nil
     end
     local left = redis.call('PTTL', keys.owner)
@@ -29,13 +31,13 @@ local function deduplicating(base, jobs)
     redis.call('DEL', keys.owner, keys.follow_up)
   end
 
-  -- Returns how long after the job the owner arrived, unless the owner is gone, or its producer has chosen its timestamp.
+  -- Returns how long after the job the owner arrived, unless the owner is gone or its producer chose its timestamp.
   local function gap_to(owner, job)
     local stamp, opts = unpack(redis.call('HMGET', base .. owner, 'timestamp', 'opts'))
     return tonumber(stamp) and not string.find(opts or '', '"timestamp":', 1, true) and stamp - job.timestamp
   end
 
-  -- Without the gap, the window is taken to be as long as the job's own.
+  -- Whether the window began after the job's own had ended. Without the gap, both are taken to be equally long.
   local function began_after(window, gap, own_end, ttl)
     if gap then
       return gap >= ttl
@@ -43,7 +45,7 @@ local function deduplicating(base, jobs)
     return window.ends and window.ends - ttl >= own_end and window.ends - ttl <= now
   end
 
-  local function hold(keys, owner, ends, arrival)
+  local function set_owner(keys, owner, ends, arrival)
     if not ends then
       return redis.call('SET', keys.owner, owner)
     end
@@ -59,7 +61,7 @@ local function deduplicating(base, jobs)
     end
   end
 
-  -- The owner's worker turns it into a job when it finishes.
+  -- The owner's worker turns the follow-up into a job when it finishes.
   local function keep_as_follow_up(job, keys)
     redis.call('DEL', keys.follow_up)
     redis.call('HSET', keys.follow_up, 'name', job.name, 'data', job.data, 'opts', job.opts, 'jid', job.id)
@@ -68,7 +70,7 @@ local function deduplicating(base, jobs)
 
   return function(job)
     local mode, arrival = job.plan.dedup, job.timestamp + (job.guard.skew or 0)
-    local keys = keys_of(mode.id)
+    local keys = deduplication_keys(base, mode.id)
     if wrong_type(keys.owner, 'string') or wrong_type(keys.late, 'hash') then
       job.result = 'w'
       return
@@ -79,7 +81,7 @@ local function deduplicating(base, jobs)
     -- The id is taken last, or the retry of a job that Redis refused would be dropped as its own duplicate.
     local function take_over(ends)
       jobs.store(job, base .. job.id)
-      hold(keys, job.id, ends, arrival)
+      set_owner(keys, job.id, ends, arrival)
     end
     local function announce(kept, dropped)
       jobs.emit('deduplicated', kept, 'deduplicationId', mode.id, 'deduplicatedJobId', dropped)
@@ -123,7 +125,7 @@ local function deduplicating(base, jobs)
       return
     end
     if mode.extend and has_ttl then
-      hold(keys, owner, own_end, arrival)
+      set_owner(keys, owner, own_end, arrival)
     end
     if is_delayed then
       jobs.reschedule(owner, job)

@@ -1,228 +1,57 @@
--- A BullMQ queue, as versions 5 and 6 lay it out, whose keys all start with `base`.
-local function bull_queue(base)
-  local queue = {}
-  local wait, paused, delayed, prioritized = base .. 'wait', base .. 'paused', base .. 'delayed', base .. 'prioritized'
-  local meta, events, marker = base .. 'meta', base .. 'events', base .. 'marker'
-  local SHARED_KEYS = {
-    meta = 'hash', wait = 'list', paused = 'list', active = 'list', delayed = 'zset', prioritized = 'zset',
-    marker = 'zset', events = 'stream', id = 'string', pc = 'string',
-  }
-  local DEFAULT_MAX_EVENTS = 10000
-  
-  local ready_list, is_paused, concurrency, max_events, add_deduplicated
-  local ages = policy.aging and aging_of(base)
-  local adds, any_ready, any_delayed = 0, false, false
+-- A BullMQ queue with its splits. A job goes to the split that its guard names, unless that has closed.
+-- @include bullmq/layout, bullmq/splits
+local queue = bull_queue(KEYS.queue)
+do
+  local add, has, close, splits = queue.add, queue.has, queue.close, {}
 
-  function queue.open()
-    local exists = {}
-    for suffix, expected in pairs(SHARED_KEYS) do
-      local found = redis.call('TYPE', base .. suffix).ok
-      if found ~= 'none' and found ~= expected then
-        return 'WRONGTYPE ' .. base .. suffix .. ' is a ' .. found .. ', not a ' .. expected
-      end
-      exists[suffix] = found ~= 'none'
+  local function open_split(id)
+    local split = redis.call('EXISTS', closed_key(id)) == 0 and bull_queue(split_base(id))
+    if not split or split.open() then
+      return false
     end
-    is_paused, concurrency, max_events = unpack(redis.call('HMGET', meta, 'paused', 'concurrency', 'opts.maxLenEvents'))
-    -- Version 5 renames `paused` over `wait` when it resumes, while version 6 leaves its backlog in `wait`.
-    ready_list = (is_paused and (exists.paused or not exists.wait)) and paused or wait
-  end
-
-  local function emit(event, id, ...)
-    redis.call('XADD', events, '*', 'event', event, 'jobId', id, ...)
-  end
-
-  local function due_time(job)
-    return (job.plan.timestamp or job.timestamp) + job.plan.delay
-  end
-
-  local function place_delayed(id, due)
-    local first, last = due * DELAY_SLOTS, (due + 1) * DELAY_SLOTS - 1
-    local highest = redis.call('ZREVRANGEBYSCORE', delayed, last, first, 'WITHSCORES', 'LIMIT', 0, 1)[2]
-    redis.call('ZADD', delayed, highest and math.min(tonumber(highest) + 1, last) or first, id)
-    any_delayed = true
-  end
-
-  local function mark_earliest_delayed()
-    local earliest = any_delayed and redis.call('ZRANGE', delayed, 0, 0, 'WITHSCORES')[2]
-    if earliest then
-      redis.call('ZADD', marker, earliest / DELAY_SLOTS, '1')
-    end
-    any_delayed = false
-  end
-
-  -- BullMQ ignores `lifo` on a new job with a priority, and only a change of priority puts one `ahead`.
-  local function place_ready(id, priority, lifo, ahead)
-    if priority > 0 then
-      local turn = ahead and 0 or redis.call('INCR', base .. 'pc') % PRIORITY_SLOTS
-      redis.call('ZADD', prioritized, priority * PRIORITY_SLOTS + turn, id)
-    else
-      redis.call((lifo or ahead) and 'RPUSH' or 'LPUSH', ready_list, id)
-    end
-    any_ready = true
-  end
-
-  -- A job that has waited out its delay before a window keeps the place that it was released in.
-  local function is_delayed(job)
-    return job.plan.delay > 0 and not (policy.window and not job.plan.dedup and due_time(job) <= now)
-  end
-
-  local function place(job, key)
-    local plan, priority = job.plan, job.plan.priority
-    if plan.dedup then
-      redis.call('HSET', key, 'deid', plan.dedup.id)
-    end
-    if ages then
-      priority = ages.raise_entering(key, priority, job.timestamp + policy.aging.after)
-    end
-    if is_delayed(job) then
-      return place_delayed(job.id, due_time(job))
-    end
-    place_ready(job.id, priority, plan.lifo, job.guard.ahead)
-  end
-
-  local function store(job, key)
-    local plan = job.plan
-    redis.call('HSET', key, 'name', job.name, 'data', job.data, 'opts', job.opts,
-      'timestamp', plan.timestamp or job.timestamp, 'delay', is_delayed(job) and plan.delay_text or '0',
-      'priority', plan.priority_text)
-    local placed, failure = pcall(place, job, key)
-    if not placed then
-      -- A hash that is in no list would make the retry look like a duplicate.
-      redis.call('DEL', key)
-      error(failure, 0)
-    end
-    job.result = 'e'
-
-    redis.call('XADD', events, '*', 'event', 'added', 'jobId', job.id, 'name', job.name)
-    if is_delayed(job) then
-      emit('delayed', job.id, 'delay', due_time(job))
-    else
-      redis.call('XADD', events, '*', 'event', 'waiting', 'jobId', job.id)
-    end
-  end
-
-  local function remove_delayed(id)
-    mark_earliest_delayed()
-    local key = base .. id
-    redis.call('ZREM', delayed, id)
-    redis.call('DEL', key, key .. ':logs', key .. ':dependencies', key .. ':processed', key .. ':failed',
-      key .. ':unsuccessful')
-  end
-
-  local function reschedule(id, like)
-    redis.call('HSET', base .. id, 'delay', like.plan.delay_text)
-    place_delayed(id, due_time(like))
-    emit('delayed', id, 'delay', due_time(like))
-  end
-
-  function queue.add(job)
-    local key = base .. job.id
-    local found = redis.call('TYPE', key).ok
-    if found ~= 'none' and found ~= 'hash' then
-      job.result = 'w'
-      return
-    end
-    adds = adds + 1
-    if found == 'hash' then
-      job.result = 'd'
-      emit('duplicated', job.id)
-    elseif job.plan.dedup then
-      add_deduplicated = add_deduplicated
-        or deduplicating(base, { store = store, emit = emit, remove_delayed = remove_delayed, reschedule = reschedule })
-      add_deduplicated(job)
-    else
-      store(job, key)
-    end
+    register_split(id)
+    return split
   end
 
   function queue.has(id)
-    return redis.call('EXISTS', base .. id) == 1
+    return has(id) or split_with(id)
   end
 
-  -- Frees the id of a job that has completed or failed, and keeps that job under `<id>-<its timestamp>`.
-  function queue.rename_finished(id)
-    local key = base .. id
-    for _, set in ipairs({ base .. 'completed', base .. 'failed' }) do
-      local finished_on = redis.call('ZSCORE', set, id)
-      local new_id = finished_on and id .. '-' .. (redis.call('HGET', key, 'timestamp') or finished_on)
-      if new_id and redis.call('EXISTS', base .. new_id, key .. ':processed', key .. ':dependencies') == 0 then
-        redis.call('RENAME', key, base .. new_id)
-        if redis.call('EXISTS', key .. ':logs') == 1 then
-          redis.call('RENAME', key .. ':logs', base .. new_id .. ':logs')
-        end
-        redis.call('ZADD', set, finished_on, new_id)
-        redis.call('ZREM', set, id)
-        return true
-      end
+  function queue.add(job)
+    if split_with(job.id) then
+      job.result = 'd'
+      return
     end
+    local id = job.guard.split
+    if not id or has(job.id) then
+      return add(job)
+    end
+    if splits[id] == nil then
+      splits[id] = open_split(id)
+    end
+    return (splits[id] and splits[id].add or add)(job)
   end
 
-  -- A delayed job that is due is ready too, although only a worker moves it.
-  function queue.room()
-    return policy.window - redis.call('LLEN', wait) - redis.call('LLEN', paused) - redis.call('ZCARD', prioritized)
-      - redis.call('ZCOUNT', delayed, '-inf', (now + 1) * DELAY_SLOTS - 1)
+  local function is_earlier(id, timestamp)
+    local base = id and base_with(id)
+    return (base and tonumber(redis.pcall('HGET', base .. id, 'timestamp')) or 0) < timestamp
   end
 
-  function queue.takes_room(job)
-    return not job.guard.split and (job.plan.delay == 0 or due_time(job) <= now)
-      and redis.call('EXISTS', base .. job.id) == 0
-  end
-
-  local function is_held()
-    return is_paused or (concurrency and redis.call('LLEN', base .. 'active') >= tonumber(concurrency))
+  -- The senders of two jobs have been told `id`. From now on it means the later job: state.lua follows `laterId`.
+  function queue.forward(id, later_id, timestamp)
+    local key = (base_with(id) or KEYS.queue) .. id
+    if redis.call('TYPE', key).ok == 'hash' and is_earlier(id, timestamp)
+      and is_earlier(redis.call('HGET', key, 'laterId'), timestamp) then
+      redis.call('HSET', key, 'laterId', later_id)
+    end
   end
 
   function queue.close()
-    if adds == 0 and not any_ready then
-      return
-    end
-    if any_ready and not is_held() then
-      redis.call('ZADD', marker, 0, '0')
-    end
-    mark_earliest_delayed()
-    redis.call('INCRBY', base .. 'id', adds)
-    if not max_events then
-      redis.call('HSET', meta, 'opts.maxLenEvents', DEFAULT_MAX_EVENTS)
-    end
-    redis.call('XTRIM', events, 'MAXLEN', '~', max_events or DEFAULT_MAX_EVENTS)
-  end
-
-  function queue.is_dry()
-    local due_by = (now + 1000) * DELAY_SLOTS
-    return redis.call('EXISTS', wait, prioritized) == 0 and redis.call('HEXISTS', meta, 'paused') == 0
-      and #redis.call('ZRANGEBYSCORE', delayed, '-inf', due_by, 'LIMIT', 0, 1) == 0
-  end
-
-  -- For a job whose hash is already there. Without a due time it is ready.
-  function queue.readmit(id, priority, due)
-    adds = adds + 1
-    if due then
-      place_delayed(id, due)
-      emit('delayed', id, 'delay', due)
-    else
-      place_ready(id, priority)
-      emit('waiting', id)
+    close()
+    for _, split in pairs(splits) do
+      if split then
+        split.close()
+      end
     end
   end
-
-  -- For a job that the queue already has. One that was not ready before names its `previous` state.
-  function queue.make_ready(id, previous, ahead)
-    place_ready(id, tonumber(redis.call('HGET', base .. id, 'priority')) or 0, false, ahead)
-    if previous then
-      emit('waiting', id, 'prev', previous)
-    end
-  end
-
-  -- Returns false for a flow's child, whose parent would have to be told.
-  function queue.retry(id)
-    if redis.call('HEXISTS', base .. id, 'parentKey') == 1 then
-      return false
-    end
-    queue.make_ready(id, 'failed')
-    redis.call('ZREM', base .. 'failed', id)
-    redis.call('HDEL', base .. id, 'finishedOn', 'processedOn', 'failedReason')
-    return true
-  end
-
-  return queue
 end

@@ -1,8 +1,9 @@
--- Closes the split ARGV[1], and moves up to ARGV[2] of its jobs to the queue. Once none is left, deletes its keys.
+-- Closes a split, and moves up to `limit` of its jobs to the queue. Once none is left, deletes the split's keys.
 -- Returns how many unfinished jobs it moved, and whether more may remain.
-local id, room = ARGV[1], tonumber(ARGV[2])
-local base, split = KEYS[3], split_base(id)
--- Far longer than any lease that a gateway may still believe in.
+-- @include open, bullmq/layout, bullmq/splits
+local id, room = ARGV.split, tonumber(ARGV.limit)
+local base, split = KEYS.queue, split_base(id)
+-- This is far longer than a gateway may go on believing that the split is open.
 local CLOSED_FOR_MILLIS = 86400000
 local PARTS = { ':logs', ':dependencies', ':processed', ':failed', ':unsuccessful' }
 local OWN_KEYS = {
@@ -11,15 +12,10 @@ local OWN_KEYS = {
 }
 
 -- After a delete, a full Redis lets the script write. Moving a job takes next to no memory.
-redis.call('DEL', KEYS[5])
+redis.call('DEL', KEYS.absent)
 redis.call('SET', closed_key(id), '', 'PX', CLOSED_FOR_MILLIS)
 
 local queue = bull_queue(base)
-local fault = queue.open()
-if fault then
-  return redis.error_reply(fault)
-end
-
 local returned = 0
 
 -- Returns the id that the job now has, or nothing if a worker has removed it.
@@ -41,21 +37,22 @@ local function move(job_id)
   return new_id
 end
 
--- The job that `keepLastIfActive` holds back was acknowledged too, so its id's keys go with their owner.
+-- The follow-up job of `keepLastIfActive` was acknowledged too, so the deduplication keys move with their owner.
 local function move_deduplication(job_id, new_id)
   local dedup_id = redis.call('HGET', base .. new_id, 'deid')
-  local owner_key = dedup_id and split .. 'de:' .. dedup_id
-  if not owner_key or redis.call('GET', owner_key) ~= job_id then
+  local from = dedup_id and deduplication_keys(split, dedup_id)
+  if not from or redis.call('GET', from.owner) ~= job_id then
     return
   end
-  if redis.call('EXISTS', base .. 'de:' .. dedup_id) == 0 then
-    redis.call('SET', owner_key, new_id, 'KEEPTTL')
-    redis.call('RENAME', owner_key, base .. 'de:' .. dedup_id)
+  local to = deduplication_keys(base, dedup_id)
+  if redis.call('EXISTS', to.owner) == 0 then
+    redis.call('SET', from.owner, new_id, 'KEEPTTL')
+    redis.call('RENAME', from.owner, to.owner)
   end
-  if redis.call('EXISTS', split .. 'dn:' .. dedup_id) == 1 and redis.call('EXISTS', base .. 'dn:' .. dedup_id) == 0 then
-    redis.call('RENAME', split .. 'dn:' .. dedup_id, base .. 'dn:' .. dedup_id)
+  if redis.call('EXISTS', from.follow_up) == 1 and redis.call('EXISTS', to.follow_up) == 0 then
+    redis.call('RENAME', from.follow_up, to.follow_up)
   end
-  redis.call('DEL', owner_key, split .. 'dn:' .. dedup_id)
+  redis.call('DEL', from.owner, from.follow_up)
 end
 
 local function give_back(job_id, due)
@@ -82,34 +79,36 @@ local function each_in_set(name, action)
   end
 end
 
--- Asked first, so that a missing permission fails the script before it has taken a job off its list.
-redis.call('RENAME', closed_key(id), closed_key(id))
+return open_and(queue, function()
+  -- This changes nothing, but a user who may not rename fails here, before a job has been taken off its list.
+  redis.call('RENAME', closed_key(id), closed_key(id))
 
-for _, name in ipairs({ 'active', 'wait', 'paused' }) do
-  each_in_list(name, give_back)
-end
-for _, name in ipairs({ 'prioritized', 'waiting-children' }) do
-  each_in_set(name, function(job_id) give_back(job_id) end)
-end
-each_in_set('delayed', function(job_id, score) give_back(job_id, math.floor(score / DELAY_SLOTS)) end)
-each_in_set('failed', function(job_id, finished_on)
-  local new_id = move(job_id)
-  if new_id then
-    redis.call('ZADD', base .. 'failed', finished_on, new_id)
+  for _, name in ipairs({ 'active', 'wait', 'paused' }) do
+    each_in_list(name, give_back)
   end
-end)
-each_in_set('completed', function(job_id)
-  redis.call('DEL', split .. job_id)
-  for _, part in ipairs(PARTS) do
-    redis.call('DEL', split .. job_id .. part)
+  for _, name in ipairs({ 'prioritized', 'waiting-children' }) do
+    each_in_set(name, function(job_id) give_back(job_id) end)
   end
-end)
-queue.close()
+  each_in_set('delayed', function(job_id, score) give_back(job_id, math.floor(score / DELAY_SLOTS)) end)
+  each_in_set('failed', function(job_id, finished_on)
+    local new_id = move(job_id)
+    if new_id then
+      redis.call('ZADD', base .. 'failed', finished_on, new_id)
+    end
+  end)
+  each_in_set('completed', function(job_id)
+    redis.call('DEL', split .. job_id)
+    for _, part in ipairs(PARTS) do
+      redis.call('DEL', split .. job_id .. part)
+    end
+  end)
+  queue.close()
 
-if room > 0 then
-  for _, name in ipairs(OWN_KEYS) do
-    redis.call('DEL', split .. name)
+  if room > 0 then
+    for _, name in ipairs(OWN_KEYS) do
+      redis.call('DEL', split .. name)
+    end
+    redis.call('HDEL', SPLITS, id)
   end
-  redis.call('HDEL', SPLITS, id)
-end
-return { returned, room > 0 and 0 or 1 }
+  return { 'returned', returned, 'has_more', room <= 0 }
+end)

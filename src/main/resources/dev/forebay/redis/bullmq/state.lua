@@ -1,5 +1,6 @@
--- One job of a BullMQ queue, or of its splits. KEYS[3] is what all the queue's keys start with, and ARGV[1] is the job's id.
-local base, id = base_with(ARGV[1]) or KEYS[3], ARGV[1]
+-- Finds one job in a BullMQ queue or its splits. If a later job has been told the same id, it finds that one.
+-- @include bullmq/splits
+local base, id = base_with(ARGV.id) or KEYS.queue, ARGV.id
 local later_id = redis.pcall('HGET', base .. id, 'laterId')
 local later_base = type(later_id) == 'string' and base_with(later_id)
 if later_base then
@@ -16,7 +17,7 @@ local function state()
       return set
     end
   end
-  -- Searching `wait` would take as long as the queue is.
+  -- A job that is nowhere else counts as waiting, since a search of `wait` takes longer the more jobs it has.
   local is_active = redis.call('EXISTS', key .. ':lock') == 1 or redis.call('LPOS', base .. 'active', id)
   return is_active and 'active' or 'waiting'
 end

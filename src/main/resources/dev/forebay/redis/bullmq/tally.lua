@@ -1,6 +1,7 @@
--- Counts the jobs of the group ARGV[1], or all if that is empty. Returns the active and the delayed ones, whether it has
--- seen them all, and then each priority with its ready jobs.
-local group = ARGV[1]
+-- Counts the jobs of one group, or all if that is empty: the active, the delayed, and the ready ones by priority.
+-- The counts are whole unless there were too many jobs or priorities to look at.
+-- @include bullmq/scores, bullmq/browsing
+local group = ARGV.group
 local MOST_PRIORITIES, MOST_SEARCHED = 1000, 10000
 local ready, is_whole = {}, true
 
@@ -28,19 +29,19 @@ local function of_group(state)
   return own
 end
 
-local reply
+local active, delayed
 if group == '' then
   count_all()
-  reply = { size_of('active'), size_of('delayed') }
+  active, delayed = size_of('active'), size_of('delayed')
 else
   for _, id in ipairs(of_group('waiting')) do
     local priority = tonumber(redis.call('HGET', base .. id, 'priority')) or 0
     ready[priority] = (ready[priority] or 0) + 1
   end
-  reply = { #of_group('active'), #of_group('delayed') }
+  active, delayed = #of_group('active'), #of_group('delayed')
 end
-reply[3] = is_whole and 1 or 0
+local priorities = {}
 for priority, count in pairs(ready) do
-  reply[#reply + 1] = count > 0 and { priority, count } or nil
+  priorities[#priorities + 1] = count > 0 and { 'priority', priority, 'count', count } or nil
 end
-return reply
+return { 'ready', priorities, 'active', active, 'delayed', delayed, 'is_whole', is_whole }

@@ -1,3 +1,5 @@
+-- Counts the queue's jobs by state.
+-- @include redisq/queue
 local total, taken = entries()
 return {
   'waiting', total - taken,

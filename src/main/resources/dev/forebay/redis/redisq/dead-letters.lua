@@ -1,5 +1,6 @@
--- Up to ARGV[3] dead letters after ARGV[1] and through ARGV[2], each as its entry's id and its JSON.
-local after, last, limit = ARGV[1], ARGV[2], tonumber(ARGV[3])
+-- Returns up to `limit` dead letters from after the entry `after` through `last`, each as its entry's id and its JSON.
+-- @include prelude, streams
+local after, last, limit = ARGV.after, ARGV.last, tonumber(ARGV.limit)
 local MOST_BYTES = 2 ^ 20
 local letters, bytes = {}, 0
 while #letters < limit and bytes < MOST_BYTES do
@@ -8,6 +9,6 @@ while #letters < limit and bytes < MOST_BYTES do
     break
   end
   local job = as_table(entry[2]).job or ''
-  letters[#letters + 1], after, bytes = { entry[1], job }, entry[1], bytes + #job
+  letters[#letters + 1], after, bytes = { 'entry', entry[1], 'job', job }, entry[1], bytes + #job
 end
 return letters

@@ -1,3 +1,4 @@
 -- Returns the job's state and its JSON, or nothing.
+-- @include redisq/state
 local found = state()
-return found and { found, redis.call('HGET', policy.job, id) } or {}
+return found and { 'state', found, 'job', redis.call('HGET', policy.job, id) }

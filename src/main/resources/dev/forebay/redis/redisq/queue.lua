@@ -1,6 +1,7 @@
--- A RedisQ queue. KEYS[3] is its stream, or with priorities what their streams are named after.
+-- A RedisQ queue. `KEYS.queue` is its stream, or with priorities what their streams are named after.
+-- @include prelude, streams
 local queue = {}
-local PRIORITIES = KEYS[3] .. ':priorities'
+local PRIORITIES = KEYS.queue .. ':priorities'
 
 local function priorities_type()
   local found = redis.call('TYPE', PRIORITIES).ok
@@ -9,11 +10,12 @@ end
 
 local function streams()
   if not policy.priorities then
-    return { KEYS[3] }
+    return { KEYS.queue }
   end
-  local found = priorities_type() == 'set' and redis.call('SMEMBERS', PRIORITIES) or redis.call('ZRANGE', PRIORITIES, 0, -1)
+  local found = priorities_type() == 'set' and redis.call('SMEMBERS', PRIORITIES)
+    or redis.call('ZRANGE', PRIORITIES, 0, -1)
   for at, priority in ipairs(found) do
-    found[at] = KEYS[3] .. ':' .. priority
+    found[at] = KEYS.queue .. ':' .. priority
   end
   return found
 end
@@ -24,15 +26,16 @@ local function entries()
   for _, stream in ipairs(streams()) do
     local length = redis.call('XLEN', stream)
     total = total + length
-    for _, group in ipairs(length > 0 and redis.call('XINFO', 'GROUPS', stream) or {}) do
-      taken = taken + as_table(group).pending
+    for _, group in ipairs(length > 0 and read_groups(stream) or {}) do
+      taken = taken + group.pending
     end
   end
   return total, math.min(total, taken)
 end
 
--- A worker that moves a due job trims the stream, and all delayed jobs may be due at once, so both count against
--- policy.capacity. Distant ones that others have added leave a tenth of it, or they would stop the queue until then.
+-- A worker that moves a due job trims the stream, and all delayed jobs may fall due at once, so they count against
+-- `policy.capacity` as entries do. Those that are not due soon take at most nine tenths of it, or jobs that others
+-- have added for a distant time would stop the queue until then.
 local function spare_capacity(total)
   local SOON = 60000
   local delayed = math.min(redis.call('ZCARD', policy.delay), math.floor(policy.capacity * 0.9))
@@ -45,7 +48,7 @@ do
   function queue.open()
     return wrong_type(policy.job, 'hash') or wrong_type(policy.delay, 'zset')
       or (policy.priorities and wrong_type(PRIORITIES, priorities_type()))
-      or (not policy.priorities and wrong_type(KEYS[3], 'stream'))
+      or (not policy.priorities and wrong_type(KEYS.queue, 'stream'))
   end
 
   local function register(priority)
@@ -65,12 +68,12 @@ do
     return job.plan.delay > 0 and due_time(job) > now
   end
 
-  -- Delayed jobs get what a full window leaves of the capacity.
+  -- Delayed jobs get what is left of the capacity when the waiting limit is reached.
   local delay_places
   local function take_delay_place()
     if not delay_places then
       local total, taken = entries()
-      delay_places = policy.capacity - math.max(total, policy.window + taken) - redis.call('ZCARD', policy.delay)
+      delay_places = policy.capacity - math.max(total, policy.waiting_limit + taken) - redis.call('ZCARD', policy.delay)
     end
     delay_places = delay_places - 1
     return delay_places >= 0
@@ -88,7 +91,8 @@ do
     redis.call('HSET', policy.job, job.id, table.concat({
       '{"id":', cjson.encode(job.id), ',"event":', cjson.encode(job.name), ',"data":', job.data,
       ',"createdAt":', job.timestamp, ',"scheduledAt":', due, ',"attempts":0',
-      policy.priorities and ',"priority":' .. job.plan.priority or '', entry and ',"entry":"' .. entry .. '"' or '', '}',
+      policy.priorities and ',"priority":' .. job.plan.priority or '',
+      entry and ',"entry":"' .. entry .. '"' or '', '}',
     }))
   end
 
@@ -97,7 +101,7 @@ do
   end
 
   function queue.add(job)
-    local stream = policy.priorities and KEYS[3] .. ':' .. job.plan.priority or KEYS[3]
+    local stream = policy.priorities and KEYS.queue .. ':' .. job.plan.priority or KEYS.queue
     if queue.has(job.id) then
       job.result = 'd'
     elseif policy.priorities and wrong_type(stream, 'stream') then
@@ -116,7 +120,7 @@ do
 
   function queue.room()
     local total, taken = entries()
-    return math.min(policy.window - (total - taken), spare_capacity(total))
+    return math.min(policy.waiting_limit - (total - taken), spare_capacity(total))
   end
 
   function queue.takes_room(job)

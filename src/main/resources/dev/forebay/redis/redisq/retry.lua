@@ -1,20 +1,20 @@
--- Turns dead letters into jobs. Each comes as its entry's id and the job's id, name, data and priority. Returns their number.
-local fault = queue.open()
-if fault then
-  return redis.error_reply(fault)
-end
-local retried, spare = 0, spare_capacity((entries()))
-for at = 1, #ARGV, 5 do
-  if #redis.call('XRANGE', policy.dlq, ARGV[at], ARGV[at]) == 1 then
-    if retried >= spare then
-      return redis.error_reply('FULL workers would trim further jobs from the stream')
+-- Turns dead letters, one per row, into jobs again. Returns how many it has retried.
+-- @include on-time, open, redisq/queue
+return open_and(queue, function()
+  local retried, spare = 0, spare_capacity((entries()))
+  for row = FIRST_ROW, #ARGV, ROW_WIDTH do
+    local entry = ARGV[row + COLUMN.entry]
+    if #redis.call('XRANGE', policy.dlq, entry, entry) == 1 then
+      if retried >= spare then
+        return redis.error_reply('FULL workers would trim further jobs from the stream')
+      end
+      local job = {
+        id = ARGV[row + COLUMN.id], name = ARGV[row + COLUMN.name], data = ARGV[row + COLUMN.data],
+        timestamp = string.format('%.0f', now), plan = { delay = 0, priority = ARGV[row + COLUMN.priority] },
+      }
+      queue.add(job)
+      retried = retried + (job.result == 'e' and redis.call('XDEL', policy.dlq, entry) or 0)
     end
-    local job = {
-      id = ARGV[at + 1], name = ARGV[at + 2], data = ARGV[at + 3], timestamp = string.format('%.0f', now),
-      plan = { delay = 0, priority = ARGV[at + 4] },
-    }
-    queue.add(job)
-    retried = retried + (job.result == 'e' and redis.call('XDEL', policy.dlq, ARGV[at]) or 0)
   end
-end
-return retried
+  return retried
+end)

@@ -1,11 +1,12 @@
--- The state of the job ARGV[1]. A dead letter has none, since only a search would find it.
-local id = ARGV[1]
+-- Finds the state of one job. A dead letter has none, since only a search would find it.
+-- @include redisq/queue
+local id = ARGV.id
 local MOST_ACTIVE = 10000
 
 local function is_active()
   for _, stream in ipairs(streams()) do
-    for _, group in ipairs(redis.call('XLEN', stream) > 0 and redis.call('XINFO', 'GROUPS', stream) or {}) do
-      for _, pending in ipairs(redis.call('XPENDING', stream, as_table(group).name, '-', '+', MOST_ACTIVE)) do
+    for _, group in ipairs(redis.call('XLEN', stream) > 0 and read_groups(stream) or {}) do
+      for _, pending in ipairs(redis.call('XPENDING', stream, group.name, '-', '+', MOST_ACTIVE)) do
         local entry = redis.call('XRANGE', stream, pending[1], pending[1])[1]
         if entry and as_table(entry[2]).jobId == id then
           return true

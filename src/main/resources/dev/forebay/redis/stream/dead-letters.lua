@@ -1,6 +1,7 @@
--- Lists, retries or discards, as ARGV[1] says, up to ARGV[5] dead letters after ARGV[3] and through ARGV[4], if they are
--- named ARGV[2] or that is empty. Returns them, or only their number, and the entry to go on after, if any may remain.
-local action, name, after, last, limit = ARGV[1], ARGV[2], ARGV[3], ARGV[4], tonumber(ARGV[5])
+-- Lists, retries or discards up to `limit` dead letters, from after the entry `after` through `last`, and of one name
+-- unless that is empty. Returns their number, themselves for a list, and the entry to go on after if any may remain.
+-- @include stream/group
+local action, name, after, last, limit = ARGV.action, ARGV.name, ARGV.after, ARGV.last, tonumber(ARGV.limit)
 local MOST_SEARCHED, MOST_BYTES = 1000, 2 ^ 20
 local stream = dead_letters_of(group)
 
@@ -18,7 +19,8 @@ while entry and #found < limit and searched < MOST_SEARCHED and bytes < MOST_BYT
   local letter = event_of(entry)
   if name == '' or letter.name == name then
     found[#found + 1] = {
-      letter.id, letter.name, letter.data, letter.timestamp, letter.priority, letter.attempts, entry[1], letter.error,
+      'id', letter.id, 'name', letter.name, 'data', letter.data, 'timestamp', letter.timestamp,
+      'priority', letter.priority, 'attempts', letter.attempts, 'handle', entry[1], 'error', letter.error or false,
     }
     if action == 'retry' then
       add_retry(group, letter.priority, letter, 0)
@@ -30,4 +32,4 @@ while entry and #found < limit and searched < MOST_SEARCHED and bytes < MOST_BYT
   after, searched, bytes = entry[1], searched + 1, bytes + #letter.data
   entry = next_entry()
 end
-return { action == 'list' and found or #found, entry and after or false }
+return { 'count', #found, 'letters', action == 'list' and found or {}, 'next', entry and after or false }

@@ -1,20 +1,27 @@
--- An event's delivery to the group. It comes from its `priority`'s stream, or with `is_retry` from the group's own.
+-- What leasing and settling share. An event comes from its priority's stream, or as a retry from the group's own.
+-- @include stream/group
+
+-- What this call has done, for the metrics.
 local tally = { processed = 0, failed = 0, retried = 0, dead_lettered = 0, reclaimed = 0 }
 
 local function count(what)
   tally[what] = tally[what] + 1
 end
 
-local function with_tally(result)
+local function with_tally(name, value)
   local counts = {}
   for what, times in pairs(tally) do
-    counts[#counts + 1] = times > 0 and { what, times } or nil
+    if times > 0 then
+      counts[#counts + 1] = what
+      counts[#counts + 1] = times
+    end
   end
-  return { result, counts }
+  return { name, value, 'tally', counts }
 end
 
 local function source(priority, is_retry)
-  return { priority = priority, is_retry = is_retry, stream = is_retry and retries_of(group, priority) or stream_of(priority) }
+  local stream = is_retry and retries_of(group, priority) or stream_of(priority)
+  return { priority = priority, is_retry = is_retry, stream = stream }
 end
 
 local function attempt_of(from, event, deliveries)
@@ -28,7 +35,7 @@ local function finish(from, entry_id)
   end
 end
 
-local function bury(from, event, attempts, cause)
+local function add_dead_letter(from, event, attempts, cause)
   redis.call('XADD', dead_letters_of(group), '*', 'id', event.id, 'name', event.name, 'data', event.data,
     'timestamp', event.timestamp, 'priority', from.priority, 'attempts', attempts, 'error', cause)
   count('dead_lettered')

@@ -1,5 +1,6 @@
--- Each consumer group, native ones too: its name, lag, leased and retrying events, dead letters, and the milliseconds
--- since its oldest unread event entered Redis.
+-- Describes each consumer group, native ones too. Its `lag` counts the events that it has yet to read, and `lag_millis`
+-- is how long ago the oldest of them entered Redis.
+-- @include clock, stream/keys
 local MOST_COUNTED, READ_AT_ONCE = 1000, 20
 
 -- Redis before 7 knows no lag, and a later one loses count when a group is set to a time.
@@ -37,6 +38,9 @@ for name, sum in pairs(by_name) do
     local leased = length > 0 and redis.call('XPENDING', retries_of(name, priority), name)[1] or 0
     sum.leased, retrying = sum.leased + leased, retrying + length - leased
   end
-  reply[#reply + 1] = { name, sum.lag, sum.leased, retrying, redis.call('XLEN', dead_letters_of(name)), sum.age }
+  reply[#reply + 1] = {
+    'name', name, 'lag', sum.lag, 'leased', sum.leased, 'retrying', retrying,
+    'dead_letters', redis.call('XLEN', dead_letters_of(name)), 'lag_millis', sum.age,
+  }
 end
 return reply

@@ -1,5 +1,6 @@
--- One consumer group, ARGV[1], as the scripts of the HTTP API see it.
-local group = table.remove(ARGV, 1)
+-- One consumer group, as the scripts of the HTTP API see it.
+-- @include on-time, stream/keys
+local group = ARGV.group
 local MOST_GROUPS = 100
 local NO_GROUP = redis.error_reply('NOGROUP there is no such consumer group')
 local TOO_MANY_GROUPS = redis.error_reply('TOOMANYGROUPS a stream has at most ' .. MOST_GROUPS .. ' consumer groups')
@@ -10,7 +11,7 @@ local function is_known()
   return redis.call('HEXISTS', HTTP_GROUPS, group) == 1
 end
 
--- Returns false if there are too many.
+-- Creates the group, to read on from the entry `after`. Returns false if the stream has too many groups.
 local function register(after)
   if redis.call('HLEN', HTTP_GROUPS) >= MOST_GROUPS then
     return false

@@ -1,12 +1,13 @@
--- A stream's keys. KEYS[3] holds priority 0, and each other priority in use has a stream of its own.
-local OWN = 'forebay:' .. KEYS[3] .. ':'
+-- A stream's keys. `KEYS.queue` is the stream of priority 0, and each other priority in use has one of its own.
+-- @include streams
+local OWN = 'forebay:' .. KEYS.queue .. ':'
 local PRIORITIES, HTTP_GROUPS = OWN .. 'priorities', OWN .. 'groups'
 
 local function stream_of(priority)
-  return priority == '0' and KEYS[3] or KEYS[3] .. ':' .. priority
+  return priority == '0' and KEYS.queue or KEYS.queue .. ':' .. priority
 end
 
--- Most urgent first, as text.
+-- Returns the priorities as text, the most urgent first.
 local function priorities_in_use()
   local priorities = redis.call('ZRANGE', PRIORITIES, 0, -1)
   table.insert(priorities, 1, '0')
@@ -22,11 +23,7 @@ local function total_length()
 end
 
 local function groups_of(stream)
-  local groups = {}
-  for at, fields in ipairs(redis.call('EXISTS', stream) == 1 and redis.call('XINFO', 'GROUPS', stream) or {}) do
-    groups[at] = as_table(fields)
-  end
-  return groups
+  return redis.call('EXISTS', stream) == 1 and read_groups(stream) or {}
 end
 
 local function first_unread(stream, group)

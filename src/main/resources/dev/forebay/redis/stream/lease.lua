@@ -1,6 +1,7 @@
--- Leases up to ARGV[1] events, most urgent first, and stops once they have ARGV[2] bytes.
-local room, bytes_left = tonumber(ARGV[1]), tonumber(ARGV[2])
-local MOST_WOKEN, MOST_BURIED = 1000, 100
+-- Leases up to `most` events, the most urgent first, and stops once their data has `most_bytes`.
+-- @include prelude, memory, stream/deliveries
+local room, bytes_left = tonumber(ARGV.most), tonumber(ARGV.most_bytes)
+local MOST_WOKEN, MOST_DEAD_LETTERED = 1000, 100
 local COPIED_BYTES_IGNORED, DEAD_LETTERS_KEPT, HEADROOM_LIMIT = 256 * 1024, 10, 0.95
 local leased = {}
 
@@ -9,18 +10,21 @@ if not is_known() and not register('0') then
 end
 
 local function has_room()
-  return #leased < room and bytes_left > 0 and tally.dead_lettered < MOST_BURIED
+  return #leased < room and bytes_left > 0 and tally.dead_lettered < MOST_DEAD_LETTERED
 end
 
 local function hand_out(from, entry, deliveries)
   local event = event_of(entry)
   local attempt = attempt_of(from, event, deliveries)
   if deliveries > 1 and attempt > policy.attempts then
-    bury(from, event, attempt - 1, 'the lease ran out')
+    add_dead_letter(from, event, attempt - 1, 'the lease ran out')
     return finish(from, entry[1])
   end
   local receipt = table.concat({ from.priority, from.is_retry and 'r' or 'm', entry[1], deliveries }, ':')
-  leased[#leased + 1] = { event.id, event.name, event.data, event.timestamp, from.priority, attempt, receipt }
+  leased[#leased + 1] = {
+    'id', event.id, 'name', event.name, 'data', event.data, 'timestamp', event.timestamp, 'priority', from.priority,
+    'attempts', attempt, 'handle', receipt,
+  }
   bytes_left = bytes_left - #event.data
 end
 
@@ -47,7 +51,7 @@ local function reclaim(from)
   end
 end
 
--- One at a time, since only an entry that has been read shows its size.
+-- Reads one entry at a time, since only an entry that has been read shows its size.
 local function read(from)
   while has_room() do
     local found = redis.call('XREADGROUP', 'GROUP', group, CONSUMER, 'COUNT', 1, 'STREAMS', from.stream, '>')
@@ -73,8 +77,9 @@ local function wake_retries()
 end
 
 -- Each event that fails is copied, also on a full Redis. So a group that has many copies gets no new events there.
-local function is_overdrawn()
-  local waiting, dead = redis.call('ZCARD', backoff_of(group)), redis.call('XLEN', dead_letters_of(group)) - DEAD_LETTERS_KEPT
+local function has_too_many_copies()
+  local waiting = redis.call('ZCARD', backoff_of(group))
+  local dead = redis.call('XLEN', dead_letters_of(group)) - DEAD_LETTERS_KEPT
   local bytes = waiting > 0 and waiting * #redis.call('ZRANGE', backoff_of(group), -1, -1)[1] or 0
   if dead > 0 then
     bytes = bytes + dead * #event_of(redis.call('XREVRANGE', dead_letters_of(group), '+', '-', 'COUNT', 1)[1]).data
@@ -87,7 +92,7 @@ local function is_overdrawn()
 end
 
 wake_retries()
-local takes_new = not is_overdrawn()
+local takes_new = not has_too_many_copies()
 for _, priority in ipairs(priorities_in_use()) do
   if not has_room() then
     break
@@ -102,4 +107,4 @@ for _, priority in ipairs(priorities_in_use()) do
     read(fresh)
   end
 end
-return with_tally(leased)
+return with_tally('events', leased)

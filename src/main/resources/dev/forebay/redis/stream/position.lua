@@ -1,5 +1,6 @@
--- Creates the group unless it is there, rewinds it or deletes it, as ARGV[1] says. It reads on from the millisecond ARGV[2].
-local action, from = ARGV[1], tonumber(ARGV[2])
+-- Creates the group unless it is there, rewinds it or deletes it. It reads on from the epoch millisecond `from`.
+-- @include stream/group
+local action, from = ARGV.action, tonumber(ARGV.from)
 local after = from > now and '$' or from <= 0 and '0' or string.format('%.0f-18446744073709551615', from - 1)
 
 if action == 'create' then

@@ -1,14 +1,15 @@
--- A Redis stream per priority.
+-- A queue that is one Redis stream per priority.
+-- @include prelude, stream/keys, stream/retention
 local queue = {}
 do
   local MOST_PRIORITIES = 1000
   local refusals, remove_acknowledged = { ['0'] = false }, nil
 
   function queue.open()
-    return wrong_type(KEYS[3], 'stream')
+    return wrong_type(KEYS.queue, 'stream')
   end
 
-  -- Returns the result for its jobs, if it can take none.
+  -- Returns false if the priority's stream can take jobs, and otherwise the result that all its jobs get.
   local function open_priority(priority)
     local stream = stream_of(priority)
     if wrong_type(stream, 'stream') then
@@ -18,8 +19,9 @@ do
       if redis.call('ZCARD', PRIORITIES) + 1 >= MOST_PRIORITIES then
         return 'p'
       end
-      -- Or one group could acknowledge an entry, and have it removed, before another knew of its stream.
-      for _, group in ipairs(groups_of(KEYS[3])) do
+      -- Every group joins the new stream now. Otherwise one could acknowledge an entry, and have it removed, before
+      -- another knew of the stream.
+      for _, group in ipairs(groups_of(KEYS.queue)) do
         create_group(stream, group.name, '0')
       end
       redis.call('ZADD', PRIORITIES, priority, priority)
@@ -45,7 +47,7 @@ do
   end
 
   function queue.room(wanted)
-    local free, removable = policy.window - total_length(), 0
+    local free, removable = policy.waiting_limit - total_length(), 0
     if free < wanted then
       removable, remove_acknowledged = retention.find(math.min(wanted - free, 2 * wanted))
     end
@@ -58,11 +60,11 @@ do
 
   function queue.close()
     if remove_acknowledged then
-      remove_acknowledged(total_length() - policy.window)
+      remove_acknowledged(total_length() - policy.waiting_limit)
     end
   end
 
-  -- Dry when each stream is empty, or has consumer groups of which none has anything left to read.
+  -- The queue is dry when each stream is empty, or has consumer groups of which none has anything left to read.
   function queue.is_dry()
     for _, priority in ipairs(priorities_in_use()) do
       local stream = stream_of(priority)

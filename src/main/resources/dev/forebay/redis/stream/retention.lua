@@ -1,4 +1,5 @@
 -- Removes entries that every consumer group has acknowledged. A stream without a group keeps them all.
+-- @include stream/keys
 local retention = {}
 do
   local READ_AT_ONCE, TRIMMED_AT_ONCE = 20, 20000
@@ -18,7 +19,7 @@ do
     return #number > 15 and string.format('%.0f-0', millis + 1) or string.format('%s-%.0f', millis, number + 1)
   end
 
-  -- Every id before this one is acknowledged. Nothing, if none is.
+  -- Returns the id before which every entry is acknowledged, or nothing if no entry is.
   local function first_needed(stream)
     local first
     for _, group in ipairs(groups_of(stream)) do

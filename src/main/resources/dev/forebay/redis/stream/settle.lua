@@ -1,7 +1,9 @@
--- Does ARGV[1] to the leases whose receipts follow ARGV[4]. ARGV[2] is the error, ARGV[3] the delay if one is given, and
--- ARGV[4] a seed. Returns the receipts that no longer hold a lease.
-local action, cause, delay = ARGV[1], ARGV[2], tonumber(ARGV[3])
-math.randomseed(tonumber(ARGV[4]))
+-- Acknowledges, fails or extends leases, one per row. A `delay` that is not empty replaces the backoff. Returns the
+-- receipts whose lease is over.
+-- @include prelude, stream/deliveries
+local action, cause, delay = ARGV.action, ARGV.error, tonumber(ARGV.delay)
+-- Before version 7, Redis gives every call the same random numbers.
+math.randomseed(tonumber(ARGV.seed))
 
 if not is_known() then
   return NO_GROUP
@@ -17,7 +19,7 @@ local function fail(from, entry, deliveries, receipt)
   local attempt = attempt_of(from, event, deliveries)
   count('failed')
   if action == 'give_up' or attempt >= policy.attempts then
-    return bury(from, event, attempt, cause)
+    return add_dead_letter(from, event, attempt, cause)
   end
   -- The receipt and the time keep two equal events apart.
   redis.call('ZADD', backoff_of(group), now + (delay or backoff_after(attempt)),
@@ -47,7 +49,8 @@ local function settle(receipt)
 end
 
 local stale = {}
-for at = 5, #ARGV do
-  stale[#stale + 1] = not settle(ARGV[at]) and ARGV[at] or nil
+for row = FIRST_ROW, #ARGV, ROW_WIDTH do
+  local receipt = ARGV[row + COLUMN.receipt]
+  stale[#stale + 1] = not settle(receipt) and receipt or nil
 end
-return with_tally(stale)
+return with_tally('stale', stale)

@@ -1,24 +1,27 @@
 -- The windows of idempotency keys. Times are on this server's clock.
 --
--- The sorted set `ends` scores each key by the end of its latest window. An earlier window is `<key>:<end>`, both there,
--- for the sweep, and in the sorted set `earlier`, which finds it by its key.
+-- The sorted set `KEYS.windows` scores each key by the end of its latest window. An earlier window is `<key>:<end>`.
+-- It is in that set too, for the sweep, and in `KEYS.earlier_windows`, where it can be found by its key.
+-- @include clock, idempotency/scores
 local function window_name(key, ends_at)
   return string.format('%s:%015.0f', key, ends_at)
 end
 
 -- The id that a job gets if that of its key is taken by a job from an earlier window.
-local function own_id(keys_id, ends_at)
-  return string.format('%s-%.0f', keys_id, ends_at)
+local function own_id(key_id, ends_at)
+  return string.format('%s-%.0f', key_id, ends_at)
 end
 
-local function key_windows(ends, earlier)
-  local windows, has_earlier = {}, nil
+local windows = {}
+do
+  local ends, earlier, has_earlier = KEYS.windows, KEYS.earlier_windows, nil
 
   local function first_earlier(key, since)
     if has_earlier == nil then
       has_earlier = redis.call('EXISTS', earlier) == 1
     end
-    return has_earlier and redis.call('ZRANGE', earlier, '[' .. window_name(key, since), '(' .. key .. ';', 'BYLEX', 'LIMIT', 0, 1)[1]
+    return has_earlier
+      and redis.call('ZRANGE', earlier, '[' .. window_name(key, since), '(' .. key .. ';', 'BYLEX', 'LIMIT', 0, 1)[1]
   end
 
   -- Returns the end of a window that overlaps this one, of which the job is then a repeat, however late it comes.
@@ -38,7 +41,7 @@ local function key_windows(ends, earlier)
       or (now > ends_at and overlapping(key .. ':overtaken')) or nil
   end
 
-  -- Returns the function that takes the window back.
+  -- Returns the function that removes the window again.
   function windows.add(key, since, ends_at)
     local added = window_score(since, ends_at)
     if redis.call('ZADD', ends, 'NX', added, key) == 1 then
@@ -56,7 +59,7 @@ local function key_windows(ends, earlier)
     end
   end
 
-  -- The job of such a window has an id of its own, since an earlier window's job held the key's. Returns the note's name.
+  -- Notes that the window's job has an id of its own, since an earlier job had the key's. Returns the note's name.
   function windows.note_own_id(key, since, ends_at)
     local note = window_name(key, ends_at) .. ':id'
     redis.call('ZADD', ends, window_score(since, ends_at), note)
@@ -66,6 +69,4 @@ local function key_windows(ends, earlier)
   function windows.has_own_id(key, ends_at)
     return redis.call('ZSCORE', ends, window_name(key, ends_at) .. ':id')
   end
-
-  return windows
 end

@@ -1,7 +1,7 @@
 -- A window's score is its end in milliseconds. The fraction says how long the window was, since settings change and a
 -- second entry per key would nearly double the memory. Format 1 stored no fraction.
 --
--- A double has 11 bits to spare. They hold up to 255 of a unit, rounded down, which is exact for the usual settings.
+-- A double has 11 bits to spare. They store a unit and up to 255 of it, rounded down. The usual settings fit exactly.
 local LENGTH_CODES, PER_UNIT = 2048, 256
 local LENGTH_UNITS = { 1, 100, 1000, 60000, 600000, 3600000, 86400000, 15 * 86400000 }
 
@@ -28,4 +28,3 @@ local function read_window(score, likely_length)
   end
   return ends_at, code % PER_UNIT * LENGTH_UNITS[math.floor(code / PER_UNIT) + 1]
 end
-

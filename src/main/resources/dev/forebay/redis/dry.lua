@@ -1,2 +1,0 @@
--- Whether the queue's consumers have nothing left to take.
-return queue.is_dry() and 1 or 0
