@@ -39,7 +39,7 @@ final class BatchResults {
         long largestJob =
                 limit > 0 && (fault == null || fault.reason() == Reason.REDIS_OOM) ? limit / 2 : Long.MAX_VALUE;
         for (StoredJob row : rows) {
-            WriteResult result = recorded.placements().get(row.seq());
+            WriteResult result = recorded.results().get(row.seq());
             if (result == WriteResult.HELD && canBeScheduled(queue, node, row.job())) {
                 kept.add(new Kept(row.seq(), RowState.SCHEDULED, null));
             } else if (result != null) {

@@ -86,7 +86,7 @@ final class QueueBatcher extends Batcher {
         List<Arrival> refused = new ArrayList<>();
         for (int i = 0; i < batch.size(); i++) {
             Arrival arrival = batch.get(i);
-            switch (write.placement(i)) {
+            switch (write.resultOf(i)) {
                 case ENQUEUED -> arrival.answer(Outcome.enqueuedAs(write.ownerOf(i)));
                 case DUPLICATE, ALREADY_TAKEN -> arrival.answer(Outcome.duplicateOf(write.ownerOf(i)));
                 case EXPIRED -> keep(arrival, State.EXPIRED, null);

@@ -24,7 +24,7 @@ public final class DirectWriter {
             return owners.path(Integer.toString(index)).textValue();
         }
 
-        public WriteResult placement(int index) {
+        public WriteResult resultOf(int index) {
             return index < letters.length() ? WriteResult.of(letters.charAt(index)) : WriteResult.NOT_TAKEN;
         }
 

@@ -20,7 +20,7 @@ public interface ReplayTarget {
      * @param ranBefore whether that was an earlier call
      */
     record Recorded(
-            Map<Long, WriteResult> placements, @Nullable RedisFault fault, boolean ranBefore) implements Result {}
+            Map<Long, WriteResult> results, @Nullable RedisFault fault, boolean ranBefore) implements Result {}
 
     /** Redis has seen a higher number, and did nothing. */
     record Stale(long highestNumber) implements Result {}
@@ -30,7 +30,7 @@ public interface ReplayTarget {
 
     RedisNode nodeOf(Queue queue);
 
-    /** Stops at {@code ceiling} percent of the memory limit. At 0 it sends no data, and only settles doubts. */
+    /** Stops at {@code ceiling} percent of the memory limit. At 0 it sends no data, and only settles rows in doubt. */
     Future<Result> replay(Queue queue, Stamp batch, int ceiling, List<StoredJob> rows, long timeout);
 
     /** Frees the results of a batch that is closed. */
