@@ -39,7 +39,7 @@ final class Builtins {
                 .loadFunctionsFromServiceLoader(Scope.class.getClassLoader(), Parser.VERSION);
         inJava.keySet().removeAll(List.of("debug_scope/0", "_match_impl/3", "_sub_impl/3"));
         inJava.putAll(Regexes.FUNCTIONS);
-        inJava.put("contains/1", contains(inJava.get("contains/1")));
+        inJava.computeIfPresent("contains/1", (name, function) -> contains(function));
         inJava.put("tonumber/0", ofInput(Builtins::toNumber));
         inJava.put("ascii_downcase/0", ofInput(in -> changeCase(in, 'A', 'a')));
         inJava.put("ascii_upcase/0", ofInput(in -> changeCase(in, 'a', 'A')));
