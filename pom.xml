@@ -19,8 +19,13 @@
     <it.excluded>slow,redis-7.2</it.excluded>
     <!-- How many classes of integration tests run at once, each in a JVM and on stores of its own. -->
     <it.forks>1</it.forks>
-    <!-- The tests are too short to repay the optimising compiler, and too many at once for a parallel collector. -->
-    <test.jvm>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC -Xms256m -XX:MetaspaceSize=256m</test.jvm>
+    <!--
+      The tests are too short to repay the optimising compiler, and too many at once for a parallel collector. Each TLS
+      connection puts its key into a store in memory, whose usual hashing would cost more than the handshake.
+    -->
+    <test.jvm>
+      -XX:TieredStopAtLevel=1 -XX:+UseSerialGC -Xms256m -XX:MetaspaceSize=256m -Dkeystore.pkcs12.keyPbeIterationCount=1
+    </test.jvm>
   </properties>
 
   <dependencyManagement>
