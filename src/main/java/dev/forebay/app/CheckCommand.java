@@ -1,25 +1,14 @@
 package dev.forebay.app;
 
 import dev.forebay.config.ConfigWarnings;
-import java.io.PrintWriter;
 import picocli.CommandLine.Command;
-import picocli.CommandLine.Mixin;
-import picocli.CommandLine.Model.CommandSpec;
-import picocli.CommandLine.Spec;
 
 @Command(name = "check", description = "Validate the configuration, and warn of risky settings.")
-final class CheckCommand implements Runnable {
-    @Mixin
-    final ConfigOption configOption = new ConfigOption();
-
-    @Spec
-    @SuppressWarnings("NullAway.Init") // Set by picocli.
-    CommandSpec spec;
-
+final class CheckCommand extends ConfigCommand {
     @Override
-    public void run() {
-        PrintWriter out = spec.commandLine().getOut();
-        ConfigWarnings.of(configOption.load()).forEach(warning -> out.println("Warning: " + warning));
-        out.println(configOption.file + " is valid");
+    public Integer call() {
+        ConfigWarnings.of(open().atStart()).forEach(warning -> print("Warning: " + warning));
+        print(configPath + " is valid");
+        return 0;
     }
 }

@@ -2,23 +2,13 @@ package dev.forebay.app;
 
 import dev.forebay.config.Config;
 import picocli.CommandLine.Command;
-import picocli.CommandLine.Mixin;
-import picocli.CommandLine.Model.CommandSpec;
-import picocli.CommandLine.Spec;
 
 @Command(name = "migrate", description = "Create or upgrade the outbox's schema, and exit.")
-final class MigrateCommand implements Runnable {
-    @Mixin
-    final ConfigOption configOption = new ConfigOption();
-
-    @Spec
-    @SuppressWarnings("NullAway.Init") // Set by picocli.
-    CommandSpec spec;
-
+final class MigrateCommand extends ConfigCommand {
     @Override
-    public void run() {
-        Config config = configOption.load();
-        int version = Gateway.migrate(config);
-        spec.commandLine().getOut().println("The schema " + config.postgres().schema() + " is at version " + version);
+    public Integer call() {
+        Config config = open().atStart();
+        print("The schema " + config.postgres().schema() + " is at version " + Gateway.migrate(config));
+        return 0;
     }
 }

@@ -22,26 +22,16 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
-import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
-import picocli.CommandLine.Mixin;
-import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
-import picocli.CommandLine.Spec;
 
 @Command(name = "send", description = "Sign a sample as a source's sender would, and post it.")
 @SuppressWarnings("NullAway.Init") // Set by picocli.
-final class SendCommand implements Callable<Integer> {
+final class SendCommand extends ConfigCommand {
     private static final Duration TIMEOUT = Duration.ofSeconds(10);
     private static final String HOOKS = "/hooks/";
-
-    @Mixin
-    final ConfigOption configOption = new ConfigOption();
-
-    @Spec
-    CommandSpec spec;
 
     @Parameters(index = "0", paramLabel = "SOURCE", description = "A name under `sources`.")
     String sourceName;
@@ -78,7 +68,7 @@ final class SendCommand implements Callable<Integer> {
 
     @Override
     public Integer call() throws InterruptedException {
-        Config config = configOption.load();
+        Config config = open().atStart();
         try {
             URI target = target(config.server());
             return post(target, sample(config, target));
@@ -137,9 +127,7 @@ final class SendCommand implements Callable<Integer> {
         try {
             HttpResponse<String> reply = client.send(request.build(), HttpResponse.BodyHandlers.ofString());
             String statuses = reply.headers().firstValue("Forebay-Status").orElse("");
-            spec.commandLine()
-                    .getOut()
-                    .println(((reply.statusCode() + " " + statuses).strip() + "\n" + reply.body()).strip());
+            print(((reply.statusCode() + " " + statuses).strip() + "\n" + reply.body()).strip());
             return reply.statusCode() / 100 == 2 ? 0 : 1;
         } catch (IOException e) {
             String cause = e instanceof ConnectException ? "no gateway answers there" : e.toString();

@@ -4,23 +4,19 @@ import dev.forebay.config.Config;
 import dev.forebay.config.ConfigFile;
 import dev.forebay.config.ConfigWarnings;
 import java.util.Optional;
-import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import picocli.CommandLine.Command;
-import picocli.CommandLine.Mixin;
 
 @Command(name = "serve", description = "Run the gateway until SIGTERM or SIGINT.")
-final class ServeCommand implements Callable<Integer> {
-    @Mixin
-    final ConfigOption configOption = new ConfigOption();
+final class ServeCommand extends ConfigCommand {
 
     @Override
     public Integer call() throws InterruptedException {
         JsonLogs.installIfAsked(System.getenv());
-        ConfigFile file = configOption.open();
+        ConfigFile file = open();
         Config config = file.atStart();
         Logger log = LoggerFactory.getLogger(Gateway.class);
         ConfigWarnings.of(config).forEach(warning -> log.warn("{}", warning));

@@ -64,8 +64,7 @@ public final class JsonSpan {
     }
 
     /** A string's value, or a number or boolean as it was written. Null for anything else. */
-    @Nullable
-    public String text() {
+    public @Nullable String text() {
         if (isAbsent() || isObject() || firstByte() == '[') {
             return null;
         }

@@ -1,5 +1,6 @@
 package dev.forebay.base;
 
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** The rule for names and ids: text that both stores keep unchanged. */
@@ -27,6 +28,11 @@ public final class Texts {
                 .codePoints()
                 .forEach(point -> mended.appendCodePoint(isUnstorable(point) ? 0xFFFD : point));
         return mended.toString();
+    }
+
+    /** For a constant that lists many names. */
+    public static List<String> words(String text) {
+        return List.of(text.strip().split("\\s+", -1));
     }
 
     private static boolean isUnstorable(int codePoint) {

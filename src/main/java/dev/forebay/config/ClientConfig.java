@@ -1,5 +1,6 @@
 package dev.forebay.config;
 
+import dev.forebay.base.Labelled;
 import dev.forebay.config.yaml.Glob;
 import dev.forebay.config.yaml.Secret;
 import dev.forebay.config.yaml.Setting;
@@ -12,22 +13,20 @@ import java.util.Set;
 import java.util.function.Predicate;
 
 /**
- * A producer.
+ * A producer or a consumer.
  *
- * @param produce names or patterns of the queues that it may add to
- * @param publish those of the topics that it may publish to
- * @param consume those of the streams that it may consume
- * @param manage those of the queues whose jobs it may look up and change
+ * @param rights for each, the names or patterns of the queues or topics that it covers
  */
-public record ClientConfig(
-        String name,
-        List<Secret> tokens,
-        List<String> produce,
-        List<String> publish,
-        List<String> consume,
-        List<String> manage) {
+public record ClientConfig(String name, List<Secret> tokens, Map<Right, List<String>> rights) {
+    /** Only {@code PUBLISH} is for topics. */
+    public enum Right implements Labelled {
+        PRODUCE,
+        PUBLISH,
+        CONSUME,
+        MANAGE
+    }
+
     static List<ClientConfig> readAll(Setting at, Queues queues, Set<String> topics) {
-        Predicate<String> isQueue = name -> queues.find(name) != null;
         List<ClientConfig> clients = new ArrayList<>();
         Map<Secret, String> owners = new HashMap<>();
         at.entries().forEach((name, entry) -> {
@@ -38,42 +37,30 @@ public record ClientConfig(
                     entry.get("tokens").reject("shares a token with the client " + owner);
                 }
             }
-            clients.add(new ClientConfig(
-                    name,
-                    tokens,
-                    readRight(entry.get("produce"), isQueue, "queue"),
-                    readRight(entry.get("publish"), topics::contains, "topic"),
-                    readRight(entry.get("consume"), isQueue, "queue"),
-                    readRight(entry.get("manage"), isQueue, "queue")));
+            Map<Right, List<String>> rights = new HashMap<>();
+            for (Right right : Right.values()) {
+                Setting covered = entry.get(right.label());
+                rights.put(
+                        right,
+                        right == Right.PUBLISH
+                                ? readNames(covered, topics::contains, "topic")
+                                : readNames(covered, queue -> queues.find(queue) != null, "queue"));
+            }
+            clients.add(new ClientConfig(name, tokens, Map.copyOf(rights)));
         });
         return List.copyOf(clients);
     }
 
-    private static List<String> readRight(Setting at, Predicate<String> exists, String kind) {
-        List<String> right = new ArrayList<>();
+    private static List<String> readNames(Setting at, Predicate<String> exists, String kind) {
         for (Setting item : at.items()) {
-            String pattern = item.requiredText();
-            if (!pattern.contains("*") && !exists.test(pattern)) {
+            if (!item.requiredText().contains("*") && !exists.test(item.requiredText())) {
                 item.reject("names no " + kind + " under `" + kind + "s`");
             }
-            right.add(pattern);
         }
-        return List.copyOf(right);
+        return at.items().stream().map(Setting::requiredText).toList();
     }
 
-    public boolean mayProduce(String queue) {
-        return produce.stream().anyMatch(pattern -> Glob.matches(pattern, queue));
-    }
-
-    public boolean mayPublish(String topic) {
-        return publish.stream().anyMatch(pattern -> Glob.matches(pattern, topic));
-    }
-
-    public boolean mayConsume(String queue) {
-        return consume.stream().anyMatch(pattern -> Glob.matches(pattern, queue));
-    }
-
-    public boolean mayManage(String queue) {
-        return manage.stream().anyMatch(pattern -> Glob.matches(pattern, queue));
+    public boolean may(Right right, String name) {
+        return rights.getOrDefault(right, List.of()).stream().anyMatch(pattern -> Glob.matches(pattern, name));
     }
 }

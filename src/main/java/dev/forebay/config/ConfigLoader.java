@@ -1,6 +1,5 @@
 package dev.forebay.config;
 
-import dev.forebay.config.yaml.ConfigErrors;
 import dev.forebay.config.yaml.ConfigException;
 import dev.forebay.config.yaml.FileReads;
 import dev.forebay.config.yaml.Placeholders;
@@ -40,11 +39,10 @@ public final class ConfigLoader {
     }
 
     static Reading read(Path file, Map<String, String> environment, FileReads files) {
-        ConfigErrors mistakes = new ConfigErrors();
-        Setting root = Setting.root(compose(file, files), new Placeholders(environment, file, files), mistakes);
+
+        Setting root = Setting.root(compose(file, files), new Placeholders(environment, file, files));
         Config config = Config.read(root);
-        root.rejectUnknownKeys();
-        mistakes.throwIfAny();
+        root.finish();
         return new Reading(config, root);
     }
 

@@ -34,7 +34,7 @@ public record ServerConfig(
     static ServerConfig read(Setting at) {
         Runtime runtime = Runtime.getRuntime();
         int maxBodySize = (int) at.get("maxBodySize").size(5 * Units.MB, 256 * Units.MB);
-        // A body is held about four times over on its way to a store.
+        // A body is copied about four times on its way to a store.
         long fitsHeap = Math.max(maxBodySize, Math.min(runtime.maxMemory() / 8, 256 * Units.MB));
         long maxBufferedBytes = at.get("maxBufferedBytes").size(fitsHeap, Long.MAX_VALUE);
         if (maxBufferedBytes < maxBodySize) {

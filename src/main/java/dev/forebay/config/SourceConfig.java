@@ -8,8 +8,10 @@ import dev.forebay.config.sender.Presets;
 import dev.forebay.config.sender.Provider;
 import dev.forebay.config.sender.SignedText;
 import dev.forebay.config.sender.SuccessReply;
+import dev.forebay.config.yaml.Rate;
 import dev.forebay.config.yaml.Secret;
 import dev.forebay.config.yaml.Setting;
+import dev.forebay.config.yaml.Units;
 import dev.forebay.queue.Queues;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -19,7 +21,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param authMethods a request needs one of them; none for a source that anyone may post to
  * @param verifyToken for Meta's handshake
- * @param replyIsGiven whether the reply is the source's own, and so holds for every kind of event
+ * @param replyIsGiven whether the reply is the source's own, and so applies to every kind of event
  */
 public record SourceConfig(
         String name,
@@ -31,7 +33,8 @@ public record SourceConfig(
         boolean replyIsGiven,
         Payload payload,
         boolean raw,
-        SourceLimits limits,
+        int maxBodySize,
+        @Nullable Rate rateLimit,
         List<RouteConfig> routes) {
 
     public enum Payload implements Labelled {
@@ -52,6 +55,11 @@ public record SourceConfig(
         if (raw && payload == Payload.BODY) {
             at.get("raw").reject("adds to the envelope, so it cannot go with `payload: body`");
         }
+        int maxBodySize = (int) at.get("maxBodySize").size(server.maxBodySize(), 256 * Units.MB);
+        if (maxBodySize > server.maxBufferedBytes()) {
+            String most = Units.describeBytes(server.maxBufferedBytes());
+            at.get("maxBodySize").reject("must be at most server.maxBufferedBytes, " + most);
+        }
         return new SourceConfig(
                 name,
                 provider,
@@ -62,7 +70,8 @@ public record SourceConfig(
                 at.get("reply").isPresent(),
                 payload,
                 raw,
-                SourceLimits.read(at, server),
+                maxBodySize,
+                Rate.read(at.get("rateLimit")),
                 RouteConfig.readAll(at.get("routes"), queues));
     }
 

@@ -134,7 +134,7 @@ public final class PublicServer {
         Timer managed = metrics.requestDuration("job");
         JsonRoutes managing = new JsonRoutes(routing, QUEUE, route -> {
             connections.exchangeOf(route).timeWith(managed);
-            return clients.admit(route, ClientConfig::mayManage, "manage the jobs of");
+            return clients.admit(route, ClientConfig.Right.MANAGE, "manage the jobs of");
         });
         Managers managers = services.management();
         new JobEndpoint(managers.jobs()).mount(managing);
@@ -143,7 +143,7 @@ public final class PublicServer {
         Timer consumed = metrics.requestDuration("consume");
         JsonRoutes consuming = new JsonRoutes(routing, QUEUE, route -> {
             connections.exchangeOf(route).timeWith(consumed);
-            return Call.require(Feature.CONSUMER_GROUPS, clients.admit(route, ClientConfig::mayConsume, "consume"));
+            return Call.require(Feature.CONSUMER_GROUPS, clients.admit(route, ClientConfig.Right.CONSUME, "consume"));
         });
         new ConsumerEndpoint(services.consuming()).mount(consuming);
 

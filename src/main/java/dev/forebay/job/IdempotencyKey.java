@@ -22,7 +22,7 @@ public record IdempotencyKey(String key, long until) {
         }
     });
 
-    /** Marks are stored, so the same parts must give the same key in every release. */
+    /** Keys are stored, so the same parts must give the same key in every release. */
     public static IdempotencyKey of(long until, String... scopeAndKey) {
         MessageDigest digest = SHA_256.get();
         for (String part : scopeAndKey) {

@@ -13,28 +13,9 @@ public final class JobIds {
     private static final Pattern INTEGER = Pattern.compile("-?[0-9]+");
 
     /** BullMQ keeps a job under {@code <queue>:<id>}, beside the queue's own keys of these names. */
-    private static final Set<String> QUEUE_KEYS = Set.of(
-            "active",
-            "wait",
-            "waiting",
-            "waiting-children",
-            "paused",
-            "id",
-            "delayed",
-            "prioritized",
-            "priority",
-            "stalled",
-            "stalled-check",
-            "completed",
-            "failed",
-            "repeat",
-            "limiter",
-            "meta",
-            "metrics",
-            "events",
-            "pc",
-            "marker",
-            "de");
+    private static final Set<String> QUEUE_KEYS = Set.copyOf(Texts.words("""
+            active wait waiting waiting-children paused id delayed prioritized priority stalled stalled-check
+            completed failed repeat limiter meta metrics events pc marker de"""));
 
     private static final ThreadLocal<SplittableRandom> RANDOM =
             ThreadLocal.withInitial(() -> new SplittableRandom(UUID.randomUUID().getLeastSignificantBits()));

@@ -1,11 +1,10 @@
 package dev.forebay.job;
 
-import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.forebay.base.InvalidField;
 import dev.forebay.base.Json;
-import java.io.UncheckedIOException;
+import java.nio.charset.StandardCharsets;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Predicate;
@@ -28,7 +27,7 @@ public final class JobOptions {
 
     private JobOptions(ObjectNode values) {
         this.values = values;
-        this.json = values.isEmpty() ? "{}" : write(values);
+        this.json = values.isEmpty() ? "{}" : new String(Json.bytes(values), StandardCharsets.UTF_8);
     }
 
     /** Validates options from a request or the configuration, and throws {@link InvalidField} at the first fault. */
@@ -137,13 +136,5 @@ public final class JobOptions {
 
     public ObjectNode toTree() {
         return values.deepCopy();
-    }
-
-    private static String write(ObjectNode values) {
-        try {
-            return Json.MAPPER.writeValueAsString(values);
-        } catch (JsonProcessingException e) {
-            throw new UncheckedIOException(e);
-        }
     }
 }

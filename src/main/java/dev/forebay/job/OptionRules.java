@@ -27,25 +27,19 @@ final class OptionRules {
         JsonNode check(JsonNode value);
     }
 
+    private static final Rule MILLIS = whole(MAX_MILLIS);
     private static final Rule FLAG = value -> {
         require(value.isBoolean(), "must be true or false");
         return value;
     };
 
     private static final Rule BACKOFF = object(
-            Map.of(
-                    "type",
-                    text(OptionRules::backoffTypeFlaw),
-                    "delay",
-                    whole(MAX_MILLIS),
-                    "jitter",
-                    OptionRules::fraction),
-            "type");
+            Map.of("type", text(OptionRules::typeFlaw), "delay", MILLIS, "jitter", OptionRules::fraction), "type");
 
     private static final Rule DEDUPLICATION = object(
             Map.ofEntries(
                     Map.entry("id", text(id -> Texts.flaw(id, MAX_TEXT_LENGTH))),
-                    Map.entry("ttl", whole(MAX_MILLIS)),
+                    Map.entry("ttl", MILLIS),
                     Map.entry("extend", FLAG),
                     Map.entry("replace", FLAG),
                     Map.entry("reschedule", FLAG),
@@ -63,11 +57,11 @@ final class OptionRules {
 
     private static final Rule OPTIONS = object(Map.ofEntries(
             Map.entry("jobId", text(JobIds::flaw)),
-            Map.entry("delay", whole(MAX_MILLIS)),
+            Map.entry("delay", MILLIS),
             Map.entry("priority", OptionRules::priority),
             Map.entry("group", GROUP),
             Map.entry("lifo", FLAG),
-            Map.entry("timestamp", whole(MAX_MILLIS)),
+            Map.entry("timestamp", MILLIS),
             Map.entry("keepLogs", whole(MAX_COUNT)),
             Map.entry("sizeLimit", whole(MAX_COUNT)),
             Map.entry("stackTraceLimit", whole(MAX_COUNT)),
@@ -101,9 +95,7 @@ final class OptionRules {
 
     private static JsonNode backoff(JsonNode value) {
         if (value.isNumber()) {
-            return Json.object()
-                    .put("type", "fixed")
-                    .set("delay", whole(MAX_MILLIS).check(value));
+            return Json.object().put("type", "fixed").set("delay", MILLIS.check(value));
         }
         JsonNode checked = BACKOFF.check(value);
         if (!checked.has("delay")
@@ -114,7 +106,7 @@ final class OptionRules {
     }
 
     /** A worker cannot fail a job whose type it does not know, so a typo must not pass for a strategy of its own. */
-    private static @Nullable String backoffTypeFlaw(String type) {
+    private static @Nullable String typeFlaw(String type) {
         return BUILT_IN_BACKOFFS.contains(type) || type.startsWith("custom")
                 ? Texts.flaw(type, MAX_TEXT_LENGTH)
                 : "must be fixed or exponential, or start with 'custom' for the worker's own backoffStrategy";
@@ -185,8 +177,8 @@ final class OptionRules {
         }
     }
 
-    private static void require(boolean holds, String flaw) {
-        if (!holds) {
+    private static void require(boolean isMet, String flaw) {
+        if (!isMet) {
             throw new InvalidField("", flaw);
         }
     }

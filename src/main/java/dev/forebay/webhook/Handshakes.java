@@ -10,7 +10,6 @@ import dev.forebay.config.sender.SignatureScheme.Encoding;
 import dev.forebay.config.sender.SuccessReply;
 import dev.forebay.config.yaml.Rate;
 import dev.forebay.config.yaml.Secret;
-import dev.forebay.webhook.request.Bodies;
 import dev.forebay.webhook.request.Delivery;
 import dev.forebay.webhook.request.Form;
 import dev.forebay.webhook.request.PublicUrl;
@@ -85,7 +84,7 @@ record Handshakes(SourceConfig source, PublicUrl url) {
         if (origin == null) {
             return new SenderReply(200, Map.of("Allow", methods()), "");
         }
-        Rate limit = source.limits().rateLimit();
+        Rate limit = source.rateLimit();
         String perMinute = limit == null
                 ? "*"
                 : Long.toString(
@@ -103,7 +102,7 @@ record Handshakes(SourceConfig source, PublicUrl url) {
 
     private static boolean isSslCheck(Delivery delivery) {
         boolean mayBe = delivery.body().length <= MAX_SSL_CHECK_SIZE
-                && delivery.mediaType().equals(Bodies.FORM);
+                && delivery.mediaType().equals(Form.MEDIA_TYPE);
         Form form = mayBe ? Form.ofBody(delivery.body()) : null;
         return form != null && "1".equals(form.first("ssl_check"));
     }

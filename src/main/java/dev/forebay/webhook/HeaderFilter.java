@@ -1,5 +1,6 @@
 package dev.forebay.webhook;
 
+import dev.forebay.base.Texts;
 import dev.forebay.config.SourceConfig;
 import dev.forebay.config.sender.AuthMethod;
 import dev.forebay.webhook.verify.Tokens;
@@ -15,31 +16,13 @@ import org.jspecify.annotations.Nullable;
 
 /** Chooses the headers that a worker may see. */
 final class HeaderFilter {
-    private static final List<String> CREDENTIALS = List.of(
-            "authorization",
-            "proxy-authorization",
-            "cookie",
-            "set-cookie",
-            "api-key",
-            "x-api-key",
-            "x-auth-token",
-            "x-amz-security-token",
-            "x-forwarded-access-token",
-            "cf-access-client-secret",
-            "cf-access-jwt-assertion",
-            "x-gitlab-token",
-            "x-telegram-bot-api-secret-token");
-    private static final List<String> HOP_BY_HOP = List.of(
-            "connection",
-            "expect",
-            "http2-settings",
-            "keep-alive",
-            "proxy-authenticate",
-            "proxy-connection",
-            "te",
-            "trailer",
-            "transfer-encoding",
-            "upgrade");
+    private static final List<String> CREDENTIALS = Texts.words("""
+            authorization proxy-authorization cookie set-cookie api-key x-api-key x-auth-token x-amz-security-token
+            x-forwarded-access-token cf-access-client-secret cf-access-jwt-assertion x-gitlab-token
+            x-telegram-bot-api-secret-token""");
+    private static final List<String> HOP_BY_HOP = Texts.words("""
+            connection expect http2-settings keep-alive proxy-authenticate proxy-connection te trailer
+            transfer-encoding upgrade""");
 
     /** GitHub and Meta send this SHA-1 signature beside the one that is checked. */
     private static final String LEGACY_SIGNATURE = "x-hub-signature";

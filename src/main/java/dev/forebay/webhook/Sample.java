@@ -17,8 +17,8 @@ import dev.forebay.config.sender.SignatureScheme;
 import dev.forebay.config.sender.SignatureScheme.Algorithm;
 import dev.forebay.config.sender.SignatureScheme.Encoding;
 import dev.forebay.config.yaml.Secret;
-import dev.forebay.webhook.request.Bodies;
 import dev.forebay.webhook.request.Delivery;
+import dev.forebay.webhook.request.Form;
 import dev.forebay.webhook.request.PublicUrl;
 import dev.forebay.webhook.verify.Hmacs;
 import dev.forebay.webhook.verify.SignedBytes;
@@ -56,7 +56,7 @@ public final class Sample {
     /** Signs with the source's first secret, or with the private key (PKCS #8, in PEM) where the source has public ones. */
     public Delivery signed(@Nullable String eventType, @Nullable String privateKey) {
         offer("content-type", guessContentType());
-        if (delivery().mediaType().equals(Bodies.FORM)) {
+        if (delivery().mediaType().equals(Form.MEDIA_TYPE)) {
             // An editor ends the file with a line break, which would join the last field.
             body = new String(body, ISO_8859_1).stripTrailing().getBytes(ISO_8859_1);
         }
@@ -118,7 +118,7 @@ public final class Sample {
     }
 
     private void signAsTwilio(Secret secret) {
-        String fields = delivery().mediaType().equals(Bodies.FORM) ? TwilioVerifier.signedFields(body) : null;
+        String fields = delivery().mediaType().equals(Form.MEDIA_TYPE) ? TwilioVerifier.signedFields(body) : null;
         if (fields == null) {
             query = (query == null ? "" : query + "&") + TwilioVerifier.BODY_HASH + "=" + TwilioVerifier.hashOf(body);
         }
@@ -146,7 +146,7 @@ public final class Sample {
         }
         if (!Json.isValue(text)) {
             return new String(text, UTF_8).strip().matches("[\\w.%-]+=\\S*")
-                    ? Bodies.FORM
+                    ? Form.MEDIA_TYPE
                     : "text/plain; charset=utf-8";
         }
         JsonSpan json = JsonSpan.of(text);

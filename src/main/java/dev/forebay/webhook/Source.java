@@ -17,7 +17,6 @@ import dev.forebay.routing.Fanout;
 import dev.forebay.routing.RequestVariables;
 import dev.forebay.routing.RoutedEvent;
 import dev.forebay.routing.Routes;
-import dev.forebay.webhook.request.Bodies;
 import dev.forebay.webhook.request.Delivery;
 import dev.forebay.webhook.request.PublicUrl;
 import dev.forebay.webhook.verify.Verification;
@@ -113,7 +112,7 @@ public final class Source {
 
     /** One job per event and route. Whatever a verified sender sent is kept, since it cannot be asked to correct it. */
     public ReceivedRequest receive(Delivery delivery) {
-        JsonSpan body = JsonSpan.of(Bodies.asJson(delivery));
+        JsonSpan body = JsonSpan.of(delivery.asJson());
         RequestVariables variables = payloads.variablesOf(delivery);
         Fanout fanout = new Fanout();
         SenderReply handshake = handshakes.signed(delivery, body);

@@ -1,6 +1,7 @@
 package dev.forebay.config.store;
 
 import dev.forebay.base.Labelled;
+import dev.forebay.base.Texts;
 import dev.forebay.config.yaml.Setting;
 import java.util.HashMap;
 import java.util.List;
@@ -11,12 +12,12 @@ import org.jspecify.annotations.Nullable;
 
 /** The parameters of a Postgres URL. Clients spell them differently, so case and underscores in a name do not count. */
 final class PostgresParameters {
-    private static final List<String> HONOURED = words("""
+    private static final List<String> HONOURED = Texts.words("""
             channel_binding dbname host options password port requiressl ssl sslaccept sslcert sslkey sslmode
             sslnegotiation sslrootcert user""");
 
     /** Consoles and ORMs add these for other clients. None bears on security, and Forebay has its own or needs none. */
-    private static final List<String> IGNORED = words("""
+    private static final List<String> IGNORED = Texts.words("""
             connect_timeout connection_timeout login_timeout socket_timeout timeout command_timeout query_timeout
             statement_timeout lock_timeout idle_in_transaction_session_timeout idle_timeout tcp_user_timeout
             keepalives keepalives_idle keepalives_interval keepalives_count tcp_keep_alive reconnect
@@ -96,9 +97,5 @@ final class PostgresParameters {
 
     private static String key(String name) {
         return name.toLowerCase(Locale.ROOT).replace("_", "");
-    }
-
-    private static List<String> words(String text) {
-        return List.of(text.split("\\s+", -1));
     }
 }

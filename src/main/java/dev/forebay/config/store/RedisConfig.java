@@ -83,7 +83,7 @@ public record RedisConfig(
                 readTls(at, parameters.tls(), seeds),
                 parameters.asksToSkipVerification(),
                 parameters.database(),
-                // With the Postgres timeout, this stays within Doubt.SPILL_LIMIT.
+                // With the Postgres timeout, this stays within Intervals.spillLimit.
                 at.get("timeout").duration(timeout, Duration.ofMillis(10), Duration.ofSeconds(5)),
                 spillAbove,
                 resumeBelow,

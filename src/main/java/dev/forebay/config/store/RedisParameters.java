@@ -1,5 +1,6 @@
 package dev.forebay.config.store;
 
+import dev.forebay.base.Texts;
 import dev.forebay.config.yaml.Secret;
 import dev.forebay.config.yaml.Setting;
 import java.util.HashMap;
@@ -24,7 +25,7 @@ record RedisParameters(String user, Secret password, int database, boolean tls, 
     private static final Map<String, String> SYNONYMS = Map.of("database", "db", "user", "username", "ssl", "tls");
 
     /** They tune another client's sockets, pool, retries or replies, and change neither the data nor its safety. */
-    private static final Set<String> IGNORED = Set.of("""
+    private static final List<String> IGNORED = Texts.words("""
             family protocol client clientname connectionname name libname libver libraryname libraryversion
             timeout connecttimeout commandtimeout dialtimeout readtimeout writetimeout readwritetimeout synctimeout
             sockettimeout socketconnecttimeout keepalive socketkeepalive nodelay tcpnodelay healthcheckinterval
@@ -32,8 +33,7 @@ record RedisParameters(String user, Secret password, int database, boolean tls, 
             idletimeout connmaxidletime connmaxlifetime persistent
             maxretries maxretriesperrequest minretrybackoff maxretrybackoff retryontimeout maxredirects
             lazyconnect enablereadycheck enableofflinequeue enableautopipelining abortconnect
-            decoderesponses encoding encodingerrors
-            """.strip().split("\\s+"));
+            decoderesponses encoding encodingerrors""");
 
     /** Each with the values by which it asks for the whole verification. */
     private static final Map<String, Set<String>> VERIFICATION = Map.of(

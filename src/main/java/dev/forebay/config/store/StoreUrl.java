@@ -5,18 +5,17 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.forebay.config.yaml.Secret;
 import dev.forebay.config.yaml.Setting;
 import java.net.URLDecoder;
-import java.util.ArrayList;
 import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.Objects;
 import java.util.function.Function;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -29,9 +28,6 @@ public record StoreUrl(
     private static final Pattern SHAPE = Pattern.compile("(?<scheme>[A-Za-z]+)(?<driver>\\+\\w+)?://"
             + "(?:(?<user>[^:]*?)(?::(?<password>.*))?@(?![^/?]*@))?"
             + "(?<hosts>[^/?@]*)(?:/(?<path>[^?@]*))?(?:\\?(?<query>[^@]*))?");
-
-    private static final Pattern HOST =
-            Pattern.compile("(?:\\[(?<ipv6>[0-9A-Fa-f:.]+)]|(?<host>[\\w.-]+))(?::(?<port>[0-9]{1,5}))?");
 
     /** Takes exactly one host. */
     static StoreUrl read(Setting at, String fallback, List<String> schemes, int defaultPort) {
@@ -101,19 +97,11 @@ public record StoreUrl(
 
     /** Empty if any of them is malformed. */
     private static List<Address> addresses(String list, int defaultPort) {
-        List<Address> addresses = new ArrayList<>();
-        for (String entry : list.split(",", -1)) {
-            Matcher host = HOST.matcher(entry);
-            if (!host.matches()) {
-                return List.of();
-            }
-            int port = host.group("port") == null ? defaultPort : Integer.parseInt(host.group("port"));
-            if (port < 1 || port > 65_535) {
-                return List.of();
-            }
-            addresses.add(new Address(Objects.requireNonNullElse(host.group("ipv6"), host.group("host")), port));
-        }
-        return List.copyOf(addresses);
+        String[] entries = list.split(",", -1);
+        List<Address> addresses = Stream.of(entries)
+                .flatMap(entry -> Stream.ofNullable(Address.parse(entry, defaultPort)))
+                .toList();
+        return addresses.size() == entries.length ? addresses : List.of();
     }
 
     /** There is one port for all the hosts, or one for each. */

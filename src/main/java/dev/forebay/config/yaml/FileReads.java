@@ -8,7 +8,7 @@ import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
 
-/** The files that one reading of the configuration used, and what each held. Each is read once. */
+/** The files that one reading of the configuration used, and what each contained. Each is read once. */
 public final class FileReads {
     /** A file that could not be read has an entry too, since its arrival is a change. */
     private final Map<Path, Optional<ByteBuffer>> contents = new HashMap<>();

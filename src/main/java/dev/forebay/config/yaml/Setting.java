@@ -7,6 +7,7 @@ import dev.forebay.base.Labelled;
 import java.math.BigDecimal;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -38,17 +39,22 @@ public final class Setting {
     /** What text copied from a page or a word processor brings along. YAML takes it for part of the value. */
     private static final Pattern PASTED = Pattern.compile("(?s)[\u00A0“”„‘’].*|.*:\u00A0.*|.*\u00A0");
 
+    private record Mistake(int line, String text) {}
+
     private final String path;
     private final int line;
     private final @Nullable Node node;
     private final Placeholders placeholders;
-    private final ConfigErrors mistakes;
+    /** The first mistake at each path in the whole file. A second one there would only follow from the first. */
+    private final Map<String, Mistake> mistakes;
+
     private final Set<String> askedKeys = new LinkedHashSet<>();
     private final List<String> namedFiles = new ArrayList<>();
     private @Nullable Map<String, Setting> entries;
     private @Nullable List<Setting> items;
 
-    private Setting(String path, int line, @Nullable Node node, Placeholders placeholders, ConfigErrors mistakes) {
+    private Setting(
+            String path, int line, @Nullable Node node, Placeholders placeholders, Map<String, Mistake> mistakes) {
         this.path = path;
         this.line = line;
         this.node = node == null || node.getTag().equals(Tag.NULL) ? null : node;
@@ -56,8 +62,8 @@ public final class Setting {
         this.mistakes = mistakes;
     }
 
-    public static Setting root(Node document, Placeholders placeholders, ConfigErrors mistakes) {
-        return new Setting("", 1, document, placeholders, mistakes);
+    public static Setting root(Node document, Placeholders placeholders) {
+        return new Setting("", 1, document, placeholders, new LinkedHashMap<>());
     }
 
     public String path() {
@@ -88,7 +94,8 @@ public final class Setting {
     }
 
     public void rejectPart(String suffix, String flaw) {
-        mistakes.add(path + suffix, line, flaw);
+        String place = (path + suffix).isEmpty() ? "the file" : path + suffix;
+        mistakes.putIfAbsent(place, new Mistake(line, place + " (line " + line + "): " + flaw));
     }
 
     public Setting get(String key) {
@@ -144,8 +151,7 @@ public final class Setting {
         return "";
     }
 
-    @Nullable
-    public String optionalText() {
+    public @Nullable String optionalText() {
         String text = textOrEmpty();
         if (text.isEmpty() && node != null) {
             reject("must not be empty");
@@ -163,8 +169,7 @@ public final class Setting {
     }
 
     /** The text of a file that this setting names, or null if it cannot be read. */
-    @Nullable
-    public String contentOf(String file) {
+    public @Nullable String contentOf(String file) {
         try {
             String content = placeholders.contentOf(file);
             namedFiles.add(content);
@@ -242,7 +247,18 @@ public final class Setting {
         }
     }
 
-    public void rejectUnknownKeys() {
+    /** For the root, once all is read. Throws a {@link ConfigException} if there has been any mistake. */
+    public void finish() {
+        rejectUnknownKeys();
+        if (!mistakes.isEmpty()) {
+            throw new ConfigException(mistakes.values().stream()
+                    .sorted(Comparator.comparingInt(Mistake::line))
+                    .map(Mistake::text)
+                    .toList());
+        }
+    }
+
+    private void rejectUnknownKeys() {
         if (entries != null) {
             entries.forEach((key, entry) -> {
                 if (!askedKeys.isEmpty() && !askedKeys.contains(key)) {

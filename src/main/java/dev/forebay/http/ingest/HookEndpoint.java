@@ -72,7 +72,7 @@ public final class HookEndpoint {
         String query = request.query();
         exchange.timeWith(duration);
         exchange.read(
-                source.config().limits().maxBodySize(),
+                source.config().maxBodySize(),
                 source.maxQuickBody(),
                 (body, sent) ->
                         receive(hook, method, new Delivery(path, query, headers, body, sent, clock.epochMillis())),

@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
 public record JobsEndpoint(ServerConfig server, Clients clients, Timer duration, Clock clock) {
     public void add(Exchange exchange, RoutingContext route, Submitter submitter) {
         ClientConfig client = clients.authenticate(exchange.request());
-        Queue queue = clients.queueFor(client, route.pathParam("queue"), ClientConfig::mayProduce, "add to");
+        Queue queue = clients.queueFor(client, route.pathParam("queue"), ClientConfig.Right.PRODUCE, "add to");
         IdempotencyHeader key = IdempotencyHeader.of(exchange.request(), client);
         exchange.timeWith(duration);
         exchange.read(

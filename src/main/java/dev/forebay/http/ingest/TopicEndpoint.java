@@ -75,7 +75,7 @@ public final class TopicEndpoint {
         if (topic == null) {
             throw new Problem(ProblemCode.UNKNOWN_TOPIC, "No topic of this name is configured");
         }
-        if (!client.mayPublish(name)) {
+        if (!client.may(ClientConfig.Right.PUBLISH, name)) {
             throw new Problem(ProblemCode.FORBIDDEN, "The client " + client.name() + " may not publish to this topic");
         }
         RequestVariables variables = VisibleRequest.ofProducer(request.headers(), request.query());

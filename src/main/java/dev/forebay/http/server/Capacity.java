@@ -20,7 +20,7 @@ public final class Capacity {
     /** A reload keeps what a source has used up, unless it changes the rate. */
     private record Allowance(String source, @Nullable Rate rate) {
         static Allowance of(SourceConfig source) {
-            return new Allowance(source.name(), source.limits().rateLimit());
+            return new Allowance(source.name(), source.rateLimit());
         }
     }
 
@@ -61,7 +61,7 @@ public final class Capacity {
 
     /** Counts one of a source's requests. Throws a {@link Problem} beyond its rate. */
     public void admit(SourceConfig source) {
-        Rate rate = source.limits().rateLimit();
+        Rate rate = source.rateLimit();
         if (rate != null) {
             long now = clock.monotonicMillis();
             rateLimiters

@@ -11,7 +11,6 @@ import io.vertx.core.http.HttpHeaders;
 import io.vertx.core.http.HttpServerRequest;
 import io.vertx.ext.web.RoutingContext;
 import java.util.List;
-import java.util.function.BiPredicate;
 
 /** Finds the client that a bearer token belongs to, and checks its rights. */
 public final class Clients {
@@ -45,17 +44,17 @@ public final class Clients {
     }
 
     /** Authenticates the request, and does {@link #queueFor} with the queue in its path. */
-    public Queue admit(RoutingContext route, BiPredicate<ClientConfig, String> right, String deed) {
+    public Queue admit(RoutingContext route, ClientConfig.Right right, String deed) {
         return queueFor(authenticate(route.request()), route.pathParam("queue"), right, deed);
     }
 
     /** Throws a {@link Problem} if there is no such queue, or the client lacks the right. */
-    public Queue queueFor(ClientConfig client, String name, BiPredicate<ClientConfig, String> right, String deed) {
+    public Queue queueFor(ClientConfig client, String name, ClientConfig.Right right, String deed) {
         Queue queue = queues.find(name);
         if (queue == null) {
             throw new Problem(ProblemCode.UNKNOWN_QUEUE, "No queue of this name is configured");
         }
-        if (!right.test(client, name)) {
+        if (!client.may(right, name)) {
             throw new Problem(
                     ProblemCode.FORBIDDEN, "The client " + client.name() + " may not " + deed + " this queue");
         }

@@ -1,5 +1,6 @@
 package dev.forebay.webhook.request;
 
+import dev.forebay.base.Json;
 import io.vertx.core.MultiMap;
 import io.vertx.core.http.HttpHeaders;
 import java.util.List;
@@ -26,8 +27,7 @@ public record Delivery(
     }
 
     /** The first of these headers that is not empty. */
-    @Nullable
-    public String header(List<String> names) {
+    public @Nullable String header(List<String> names) {
         for (String name : names) {
             String value = headers.get(name);
             if (value != null && !value.isEmpty()) {
@@ -37,8 +37,7 @@ public record Delivery(
         return null;
     }
 
-    @Nullable
-    public String parameter(String name) {
+    public @Nullable String parameter(String name) {
         return query == null ? null : Form.ofQuery(query).first(name);
     }
 
@@ -47,5 +46,31 @@ public record Delivery(
         String type = Objects.requireNonNullElse(headers.get(HttpHeaders.CONTENT_TYPE), "");
         int parameters = type.indexOf(';');
         return (parameters < 0 ? type : type.substring(0, parameters)).strip().toLowerCase(Locale.ROOT);
+    }
+
+    /**
+     * JSON as it was received, a form as an object, or null for anything else. Senders mislabel what they send, so the
+     * content counts for more than its type.
+     */
+    public byte @Nullable [] asJson() {
+        String type = mediaType();
+        byte[] text = Json.withoutByteOrderMark(body);
+        int first = firstVisible(text);
+        boolean mayBeJson = first == '{' || first == '[' || type.endsWith("/json") || type.endsWith("+json");
+        if (mayBeJson && Json.isUtf8(text) && Json.isValue(text)) {
+            return text;
+        }
+        // curl calls every body a form, and broken JSON would become one long field name.
+        Form form = type.equals(Form.MEDIA_TYPE) && first != '{' ? Form.ofBody(text) : null;
+        return form == null ? null : form.toJson();
+    }
+
+    private static int firstVisible(byte[] text) {
+        for (byte next : text) {
+            if (!Character.isWhitespace(next)) {
+                return next;
+            }
+        }
+        return -1;
     }
 }

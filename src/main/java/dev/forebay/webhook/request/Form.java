@@ -19,6 +19,7 @@ import org.jspecify.annotations.Nullable;
 
 /** The fields of a form or a query string, in their order. */
 public record Form(Map<String, List<String>> fields) {
+    public static final String MEDIA_TYPE = "application/x-www-form-urlencoded";
     public static final int MAX_FIELDS = 10_000;
 
     /** Null for a body that would not survive as an object: a broken escape, no UTF-8, or too many fields. */
@@ -32,8 +33,7 @@ public record Form(Map<String, List<String>> fields) {
         return form == null ? new Form(new LinkedHashMap<>()) : form;
     }
 
-    @Nullable
-    public String first(String name) {
+    public @Nullable String first(String name) {
         List<String> values = fields.get(name);
         return values == null ? null : values.get(0);
     }

@@ -7,7 +7,6 @@ import dev.forebay.base.JsonSpan;
 import dev.forebay.config.sender.AuthMethod;
 import dev.forebay.config.sender.SignatureScheme.Encoding;
 import dev.forebay.config.yaml.Secret;
-import dev.forebay.webhook.request.Bodies;
 import dev.forebay.webhook.request.Delivery;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -38,7 +37,7 @@ public final class Tokens {
 
     static Verification verify(AuthMethod.ClientState auth, Delivery delivery) {
         List<JsonSpan> notifications =
-                JsonSpan.of(Bodies.asJson(delivery)).get("value").items();
+                JsonSpan.of(delivery.asJson()).get("value").items();
         for (JsonSpan notification : notifications) {
             Verification verdict =
                     judge(auth.secrets(), notification.get("clientState").text());
