@@ -77,7 +77,7 @@ final class BacklogBreakdown {
     Future<Void> count() {
         List<Queue> due = rows.byName().keySet().stream()
                 .flatMap(name -> Stream.ofNullable(queues.find(name)))
-                .filter(queue -> queue.config().window() > 0 && hasBacklog(queue))
+                .filter(queue -> queue.waitingLimit() > 0 && hasBacklog(queue))
                 .toList();
         latest.keySet().retainAll(Set.copyOf(due));
         long began = clock.monotonicMillis();
@@ -93,7 +93,7 @@ final class BacklogBreakdown {
 
     void addTo(ObjectNode status, Queue queue) {
         Backlog backlog = hasBacklog(queue) ? latest.getOrDefault(queue, Backlog.NONE) : Backlog.NONE;
-        if (queue.config().window() > 0) {
+        if (queue.waitingLimit() > 0) {
             ArrayNode priorities = status.putArray("priorities");
             backlog.byPriority().entrySet().stream()
                     .limit(2 * MOST_SHOWN)

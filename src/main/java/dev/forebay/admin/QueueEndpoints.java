@@ -69,6 +69,6 @@ record QueueEndpoints(
 
     private boolean isHeld(Queue queue) {
         OutboxGauges.Totals rows = gauges.byName().getOrDefault(queue.name(), OutboxGauges.Totals.NONE);
-        return queue.config().window() > 0 && rows.forFault().rows() == 0;
+        return queue.waitingLimit() > 0 && rows.forFault().rows() == 0;
     }
 }

@@ -18,10 +18,10 @@ final class SplitJson {
                 .put("temporaryQueue", queue == null ? null : queue.redisName() + split.suffix())
                 .put("prefix", queue == null ? null : queue.config().driver().prefix())
                 .put("state", split.isOver() ? "returning" : split.isOpen() ? "open" : "ended")
-                .put("leaseSeconds", split.leaseMillis() / 1000.0)
+                .put("leaseSeconds", split.ttlMillis() / 1000.0)
                 .put(
                         "returnsInSeconds",
-                        split.isOver() ? 0 : (split.leaseLeftMillis() + split.drainTimeoutMillis()) / 1000.0);
+                        split.isOver() ? 0 : (split.ttlLeftMillis() + split.drainTimeoutMillis()) / 1000.0);
         return json.set("filter", Json.tree(split.filter()));
     }
 }

@@ -105,7 +105,7 @@ final class BatchResults {
     }
 
     private void endDoubt(StoredJob row) {
-        if (row.doubt() != null) {
+        if (row.unconfirmed() != null) {
             kept.add(new Kept(row.seq(), RowState.PENDING, null));
         }
     }

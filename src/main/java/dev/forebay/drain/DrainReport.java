@@ -87,7 +87,7 @@ final class DrainReport {
         if (requeued > 0
                 && clock.monotonicMillis() - startedAt > NOTABLE_MILLIS
                 && queue.config().outbox() != QueueConfig.OutboxMode.ALWAYS
-                && queue.config().window() == 0) {
+                && queue.waitingLimit() == 0) {
             LOG.info("The backlog of {} is gone: this gateway replayed {} jobs", queue.name(), requeued);
         }
     }

@@ -120,7 +120,7 @@ final class QueueDrainer {
         if (node.obstacleFor(queue.config()) != null || needsHeadroom) {
             return State.SHORT_OF_MEMORY;
         }
-        return queue.config().window() > 0 ? State.LIMITED : State.READY;
+        return queue.waitingLimit() > 0 ? State.LIMITED : State.READY;
     }
 
     private Future<Turn> act(State state, Position at, RedisNode node) {
@@ -208,7 +208,7 @@ final class QueueDrainer {
     /** Two commits for each job that a worker takes would be a waste, so a queue near its limit waits a moment. */
     private Future<Turn> fill(Position at, RedisNode node, int room) {
         report.notBlocked();
-        long worthwhile = Math.min(BatchLimits.JOBS, queue.config().window() / 4);
+        long worthwhile = Math.min(BatchLimits.JOBS, queue.waitingLimit() / 4);
         if (room == 0 || (room < worthwhile && drain.now() < smallBatchAt)) {
             return succeededFuture(Turn.HELD);
         }

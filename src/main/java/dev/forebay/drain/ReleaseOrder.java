@@ -78,7 +78,7 @@ final class ReleaseOrder {
 
     /** Gives a few jobs that a worker can take at once. */
     Future<List<StoredJob>> nextReady(Position at, int maxRows, long maxBytes) {
-        return queue.config().window() > 0
+        return queue.waitingLimit() > 0
                 ? next(at, maxRows, maxBytes)
                 : selector.nextReady(key, at.lastSeq(), redisTime.get(), maxRows, maxBytes);
     }

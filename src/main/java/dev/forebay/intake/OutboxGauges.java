@@ -123,7 +123,7 @@ public final class OutboxGauges {
                         depth,
                         isForeign
                                 ? depth.heldMillisAgo() < HELD_FOR_MILLIS
-                                : queue != null && queue.config().window() > 0);
+                                : queue != null && queue.waitingLimit() > 0);
                 named.put(name, rows);
                 labelled.computeIfAbsent(
                                 queue == null ? UNKNOWN : queue.config().label(), absent -> new ArrayList<>())

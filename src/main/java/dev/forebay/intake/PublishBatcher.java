@@ -64,7 +64,7 @@ final class PublishBatcher extends Batcher {
             return Reason.OVERLOADED;
         }
         // Only an idempotency key takes memory, so a full Redis still publishes the rest.
-        if (arrival.job.mark() != null) {
+        if (arrival.job.key() != null) {
             return node.obstacleFor(queue.config());
         }
         RedisFault fault = node.fault();

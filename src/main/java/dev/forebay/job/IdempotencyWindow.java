@@ -6,4 +6,4 @@ package dev.forebay.job;
  * @param member its name in Redis
  * @param length in milliseconds, rounded down; 0 if it is unknown
  */
-public record IdempotencyWindow(String member, IdempotencyKey mark, long length) {}
+public record IdempotencyWindow(String member, IdempotencyKey key, long length) {}

@@ -20,7 +20,7 @@ public record Job(
         JobOptions options,
         long arrivedAt,
         long eventAt,
-        @Nullable IdempotencyKey mark,
+        @Nullable IdempotencyKey key,
         @Nullable String split,
         @Nullable Long skew,
         @Nullable String error) {
@@ -34,7 +34,7 @@ public record Job(
     }
 
     /** The same job, under an id that its repeats will share. */
-    public Job marked(IdempotencyKey with) {
+    public Job keyed(IdempotencyKey with) {
         return new Job(
                 options.jobId() != null ? id : with.jobId(),
                 name,
@@ -50,7 +50,7 @@ public record Job(
 
     /** The same job, aged from its event. A sender's clock that runs ahead does not make it last longer. */
     public Job occurredAt(long time) {
-        return new Job(id, name, data, options, arrivedAt, Math.min(time, arrivedAt), mark, split, skew, error);
+        return new Job(id, name, data, options, arrivedAt, Math.min(time, arrivedAt), key, split, skew, error);
     }
 
     /** The epoch millisecond from which a worker may take it. */
@@ -69,19 +69,19 @@ public record Job(
     }
 
     public Job withSkew(@Nullable Long known) {
-        return new Job(id, name, data, options, arrivedAt, eventAt, mark, split, known, error);
+        return new Job(id, name, data, options, arrivedAt, eventAt, key, split, known, error);
     }
 
     public Job withOptions(JobOptions changed) {
-        return new Job(id, name, data, changed, arrivedAt, eventAt, mark, split, skew, error);
+        return new Job(id, name, data, changed, arrivedAt, eventAt, key, split, skew, error);
     }
 
     public Job divertedTo(String splitId) {
-        return new Job(id, name, data, options, arrivedAt, eventAt, mark, splitId, skew, error);
+        return new Job(id, name, data, options, arrivedAt, eventAt, key, splitId, skew, error);
     }
 
     public Job failedWith(String cause) {
-        return new Job(id, name, data, options, arrivedAt, eventAt, mark, split, skew, cause);
+        return new Job(id, name, data, options, arrivedAt, eventAt, key, split, skew, cause);
     }
 
     public boolean exceedsSizeLimit() {

@@ -11,8 +11,8 @@ public record Split(
         String id,
         String queue,
         String filter,
-        long leaseMillis,
-        long leaseLeftMillis,
+        long ttlMillis,
+        long ttlLeftMillis,
         long drainTimeoutMillis,
         boolean returning) {
 
@@ -22,10 +22,10 @@ public record Split(
     }
 
     public boolean isOpen() {
-        return leaseLeftMillis > 0;
+        return ttlLeftMillis > 0;
     }
 
     public boolean isOver() {
-        return returning || leaseLeftMillis + drainTimeoutMillis <= 0;
+        return returning || ttlLeftMillis + drainTimeoutMillis <= 0;
     }
 }

@@ -8,7 +8,7 @@ import org.jspecify.annotations.Nullable;
  * @param turn its place among its equals: {@code seq}, until its priority is changed
  */
 public record StoredJob(
-        long seq, long turn, Job job, @Nullable UnconfirmedWrite doubt) {
+        long seq, long turn, Job job, @Nullable UnconfirmedWrite unconfirmed) {
     /** Whether it goes in front of its equals in Redis too. */
     public boolean isAhead() {
         return turn < 0;

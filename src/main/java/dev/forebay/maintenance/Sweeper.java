@@ -50,8 +50,8 @@ public final class Sweeper {
     Future<?> run() {
         // Named queues are always swept, since a gateway that died may have left receipts there.
         Set<Queue> due = new HashSet<>(queues.current().named());
-        for (Queue written : redis.mayHoldReceipts()) {
-            redis.mayHoldReceipts().remove(written);
+        for (Queue written : redis.mayHaveReceipts()) {
+            redis.mayHaveReceipts().remove(written);
             // After a reload, the old settings are only needed for a destination that the queue has left.
             Queue current = queues.find(written.name());
             due.add(current != null && current.hasDestinationOf(written) ? current : written);
@@ -80,7 +80,7 @@ public final class Sweeper {
                 .otherwise(true)
                 .onSuccess(again -> {
                     if (again) {
-                        redis.mayHoldReceipts().add(queue);
+                        redis.mayHaveReceipts().add(queue);
                     }
                 });
     }
@@ -107,7 +107,7 @@ public final class Sweeper {
             return rows.windows(queue, redis.of(queue).assumedSkew(), graceMillis, windows)
                     .compose(needed -> keyWindows.sweep(queue, windows, needed))
                     .compose(swept -> sweepWindows(
-                            queue, windows.get(windows.size() - 1).mark().until(), before));
+                            queue, windows.get(windows.size() - 1).key().until(), before));
         });
     }
 

@@ -7,6 +7,11 @@ import java.util.Objects;
 
 /** One queue, by the name that callers and the outbox know it under. */
 public record Queue(String name, QueueConfig config) {
+    /** The most jobs that may be ready in Redis, while the rest wait in the outbox; 0 for any number. */
+    public long waitingLimit() {
+        return config.driver().waitingLimit();
+    }
+
     public boolean has(Feature feature) {
         return config.type().has(feature);
     }

@@ -176,10 +176,6 @@ public record QueueConfig(
         return driver.release();
     }
 
-    public long window() {
-        return driver.waitingLimit();
-    }
-
     /** A scheduled row enters Redis once no more than this is left of its delay; null for at once. */
     public @Nullable Duration wakingHorizon() {
         // Such a type has no place for a delayed job, whatever its settings have become since the row was stored.

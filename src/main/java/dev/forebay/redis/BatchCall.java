@@ -121,7 +121,7 @@ final class BatchCall {
     /** The conditions under which the job must not be added, or not as usual. */
     private byte[] guard(Job job, @Nullable UnconfirmedWrite unconfirmed, boolean ahead) {
         boolean expires = queue.config().maxAge() != null;
-        IdempotencyKey key = job.mark();
+        IdempotencyKey key = job.key();
         long skew = job.skewOr(assumedSkew);
         // A gateway that is behind makes its delays end early, and a debounce must not outlast its delay.
         boolean needsSkew = skew < 0 && job.options().isDeduplicated();
@@ -136,7 +136,7 @@ final class BatchCall {
             guard.put("expires", queue.config().expiryOf(job) + skew);
         }
         if (key != null) {
-            guard.put("key", key.key())
+            guard.put("key", key.digest())
                     .put("key_since", job.arrivedAt() + skew)
                     .put("key_until", key.until() + skew)
                     .put("has_key_id", job.options().jobId() == null);

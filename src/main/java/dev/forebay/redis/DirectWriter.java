@@ -57,7 +57,7 @@ public final class DirectWriter {
         jobs.forEach(job -> batch.add(job, null, false, true));
         // A release that gets lost leaves its receipt to the sweep.
         confirmedToken = "";
-        links.nodes().mayHoldReceipts().add(queue);
+        links.nodes().mayHaveReceipts().add(queue);
         return batch.run(node.memory().ceilingFor(queue.config()), timeout, false)
                 .<Result>map(reply -> {
                     confirmedToken = token;

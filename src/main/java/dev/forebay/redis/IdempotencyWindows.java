@@ -41,7 +41,7 @@ public final class IdempotencyWindows {
      */
     public Future<Optional<String>> covers(Queue queue, IdempotencyKey key, long arrivedAt, @Nullable Long knownSkew) {
         long skew = knownSkew != null ? knownSkew : links.nodes().of(queue).assumedSkew();
-        Script.Call call = COVERS.with("key", key.key()).with("key_since", arrivedAt + skew);
+        Script.Call call = COVERS.with("key", key.digest()).with("key_since", arrivedAt + skew);
         return run(queue, call.with("key_until", key.until() + skew))
                 .map(reply -> Optional.ofNullable(reply).map(Response::toString));
     }
@@ -58,7 +58,7 @@ public final class IdempotencyWindows {
         for (int i = 0; i < windows.size(); i++) {
             IdempotencyWindow window = windows.get(i);
             call.row().column("window", window.member()).column("is_needed", needed.contains(i));
-            call.column("ends_at", window.mark().until());
+            call.column("ends_at", window.key().until());
         }
         return run(queue, call).mapEmpty();
     }

@@ -39,11 +39,11 @@ public final class Replayer implements ReplayTarget {
         BatchCall call = new BatchCall(links, queue, node, arguments);
         StringJoiner manifest = new StringJoiner(" ");
         for (StoredJob row : rows) {
-            call.add(row.job(), row.doubt(), row.isAhead(), ceiling > 0);
+            call.add(row.job(), row.unconfirmed(), row.isAhead(), ceiling > 0);
             manifest.add(Long.toString(row.seq()));
         }
         arguments.with("manifest", manifest);
-        links.nodes().mayHoldReceipts().add(queue);
+        links.nodes().mayHaveReceipts().add(queue);
         return call.run(ceiling, timeout, ceiling > 0 || rows.size() > 1)
                 // A connection that cannot be made says nothing about the batch.
                 .recover(failure -> call.wasSent()

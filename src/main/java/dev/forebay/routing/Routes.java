@@ -99,6 +99,6 @@ public final class Routes {
                         Objects.requireNonNullElse(route.jobName(), event.name()), data, options, event.arrivedAt())
                 .occurredAt(event.occurredAt());
         IdempotencyKey key = event.keyOf().apply(route);
-        return key == null ? job : job.marked(key);
+        return key == null ? job : job.keyed(key);
     }
 }

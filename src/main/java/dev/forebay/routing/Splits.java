@@ -56,7 +56,7 @@ public final class Splits {
         for (Split split : splits) {
             if (split.isOpen()) {
                 Open open = known.computeIfAbsent(split.id(), id -> new Open(split));
-                open.until = readAt + split.leaseLeftMillis();
+                open.until = readAt + split.ttlLeftMillis();
                 next.computeIfAbsent(split.queue(), queue -> new ArrayList<>()).add(open);
             }
         }

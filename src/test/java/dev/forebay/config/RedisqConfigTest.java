@@ -24,7 +24,7 @@ class RedisqConfigTest {
         Config config = Configs.of("queues: { q: { type: redisq, " + settings + " } }");
         QueueConfig queue = config.queues().entries().get(0);
 
-        assertThat(queue.window()).isEqualTo(window);
+        assertThat(queue.driver().waitingLimit()).isEqualTo(window);
         assertThat(Json.tree(((RedisqDriver) queue.driver()).policy())
                         .get("capacity")
                         .intValue())

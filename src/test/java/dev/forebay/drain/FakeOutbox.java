@@ -197,7 +197,7 @@ final class FakeOutbox implements ReplayLog, BatchSelector {
         return call(
                 "inDoubt",
                 () -> upTo(key, Long.MAX_VALUE)
-                        .filter(row -> row.doubt() != null)
+                        .filter(row -> row.unconfirmed() != null)
                         .limit(maxRows)
                         .toList());
     }

@@ -170,7 +170,7 @@ class QueueDrainerTest extends DrainFixture {
         assertTurn(Turn.CLOSED, "inDoubt", "openToSettle", "settle", "close");
         assertTurn(Turn.IDLE, "inDoubt");
         assertTurn(Turn.IDLE, "read");
-        assertThat(table.pending.values()).hasSize(501).allMatch(row -> row.doubt() == null);
+        assertThat(table.pending.values()).hasSize(501).allMatch(row -> row.unconfirmed() == null);
     }
 
     @Test

@@ -118,10 +118,10 @@ class IdempotencyIT extends IntegrationTest {
         long day = Duration.ofDays(1).toMillis();
         postgres.execute(
                 "UPDATE forebay.outbox SET arrived_at = arrived_at - interval '1 day', dedup_until = dedup_until - interval '1 day'");
-        String mark = redis.texts("ZRANGE", MARKS, 0, -1).get(0);
-        redis.call("ZINCRBY", MARKS, -day, mark);
+        String key = redis.texts("ZRANGE", MARKS, 0, -1).get(0);
+        redis.call("ZINCRBY", MARKS, -day, key);
         redis.call("ZADD", MARKS, System.currentTimeMillis() - 2 * day, "older");
-        eventually(() -> assertThat(redis.texts("ZRANGE", MARKS, 0, -1)).containsExactly(mark));
+        eventually(() -> assertThat(redis.texts("ZRANGE", MARKS, 0, -1)).containsExactly(key));
         assertThat(postgres.outbox("pending")).containsExactly(id);
         ballast.remove();
 

@@ -10,7 +10,7 @@ class IdempotencyKeyTest {
     @Test
     void keyIsStable() {
         assertThat(IdempotencyKey.of(0, "client", "billing", "payments", "key", "0")
-                        .key())
+                        .digest())
                 .isEqualTo("TQTNo3D0yrg1nwNhyD5yfA");
     }
 

@@ -95,7 +95,7 @@ class RoutesTest {
 
         assertThat(fanout.jobs())
                 .extracting(RoutedJob::job)
-                .extracting(Job::mark, Job::arrivedAt, Job::eventAt)
+                .extracting(Job::key, Job::arrivedAt, Job::eventAt)
                 .containsExactly(tuple(keyOf("a"), ARRIVAL, ARRIVAL - 5), tuple(keyOf("b"), ARRIVAL, ARRIVAL - 5));
     }
 

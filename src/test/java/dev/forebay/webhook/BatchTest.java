@@ -40,10 +40,7 @@ class BatchTest {
                 .asString(UTF_8)
                 .contains("\"statuses\":[{\"id\":\"m1\",\"status\":\"read\"}]")
                 .doesNotContain("\"messages\":");
-        assertThat(jobs.subList(0, 4))
-                .extracting(Job::mark)
-                .doesNotContainNull()
-                .doesNotHaveDuplicates();
+        assertThat(jobs.subList(0, 4)).extracting(Job::key).doesNotContainNull().doesNotHaveDuplicates();
         assertThat(jobs.get(0).eventAt()).isEqualTo(1_700_000_000_000L);
     }
 

@@ -32,13 +32,13 @@ class EventTest {
         Delivery push = delivery("{}", "X-GitHub-Delivery: 1");
 
         assertThat(jobOf("provider: github, secrets: s, dedup: { window: 1m }", push)
-                        .mark()
+                        .key()
                         .until())
                 .isEqualTo(NOW + 60_000);
-        assertThat(jobOf("provider: github, secrets: s, dedup: false", push).mark())
+        assertThat(jobOf("provider: github, secrets: s, dedup: false", push).key())
                 .isNull();
         assertThat(jobOf("provider: github, secrets: s", delivery("{}", "X-GitHub-Delivery: "))
-                        .mark())
+                        .key())
                 .isNull();
     }
 
@@ -66,7 +66,7 @@ class EventTest {
 
         assertThat(Json.tree(new String(job.data(), UTF_8)).path("id").textValue())
                 .isEqualTo(id);
-        assertThat(job.mark() != null).isEqualTo(id != null);
+        assertThat(job.key() != null).isEqualTo(id != null);
     }
 
     @ParameterizedTest
@@ -135,7 +135,7 @@ class EventTest {
                 delivery("{\"type\":\"data\",\"id\":\"1\"}", "ce-type: caf%C3%A9+1"));
 
         assertThat(job.name()).isEqualTo("café+1");
-        assertThat(job.mark()).isNull();
+        assertThat(job.key()).isNull();
     }
 
     @Test

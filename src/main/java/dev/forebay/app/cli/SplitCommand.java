@@ -13,7 +13,7 @@ import picocli.CommandLine.Parameters;
 
 @Command(name = "split", description = "Send some of a queue's jobs to a temporary queue, until Ctrl-C.")
 public final class SplitCommand extends AdminCommand {
-    private static final int RENEWALS_PER_LEASE = 4;
+    private static final int RENEWALS_PER_TTL = 4;
 
     @Parameters(paramLabel = "QUEUE", description = "The queue's name.")
     String queue = "";
@@ -88,9 +88,9 @@ public final class SplitCommand extends AdminCommand {
     }
 
     /** A gateway that is away may come back before the jobs return, so only its word ends this. */
-    private void renewUntilEnded(AdminClient admin, String id, long leaseMillis) throws InterruptedException {
+    private void renewUntilEnded(AdminClient admin, String id, long ttlMillis) throws InterruptedException {
         while (true) {
-            Thread.sleep(leaseMillis / RENEWALS_PER_LEASE);
+            Thread.sleep(ttlMillis / RENEWALS_PER_TTL);
             try {
                 admin.call("POST", AdminClient.path("splits", id, "renew"));
             } catch (CommandFailure failure) {

@@ -35,7 +35,7 @@ public record JobsEndpoint(ServerConfig server, Clients clients, Timer duration,
         List<RoutedJob> jobs = new ArrayList<>(parsed.jobs().size());
         for (Job job : parsed.jobs()) {
             int index = jobs.size();
-            Job keyed = key == null ? job : job.marked(key.forJob(queue, index, job.arrivedAt()));
+            Job keyed = key == null ? job : job.keyed(key.forJob(queue, index, job.arrivedAt()));
             jobs.add(new RoutedJob(queue, null, index, keyed, new ExpressionInput(job.data(), job.name())));
         }
         return jobs;

@@ -26,8 +26,8 @@ record PostgresRecordsInUse(PostgresOutbox outbox) implements RecordsInUse {
 
     @Override
     public Future<Set<Integer>> windows(Queue queue, long skew, long graceMillis, List<IdempotencyWindow> windows) {
-        Object keys = column(windows, String[]::new, window -> window.mark().key());
-        Object ends = column(windows, Long[]::new, window -> window.mark().until());
+        Object keys = column(windows, String[]::new, window -> window.key().digest());
+        Object ends = column(windows, Long[]::new, window -> window.key().until());
         Object lengths = column(windows, Long[]::new, IdempotencyWindow::length);
         return outbox.runOnQueue("needed-windows", queue, skew, keys, ends, lengths, graceMillis)
                 .map(rows ->

@@ -51,8 +51,8 @@ record PostgresWriter(PostgresOutbox outbox) implements OutboxWriter {
                         column(jobs, Long[]::new, Job::eventAt),
                         column(rows, String[]::new, row -> part(row.unconfirmed(), UnconfirmedWrite::token)),
                         column(rows, Integer[]::new, row -> part(row.unconfirmed(), UnconfirmedWrite::index)),
-                        column(jobs, String[]::new, job -> part(job.mark(), IdempotencyKey::key)),
-                        column(jobs, Long[]::new, job -> part(job.mark(), IdempotencyKey::until)),
+                        column(jobs, String[]::new, job -> part(job.key(), IdempotencyKey::digest)),
+                        column(jobs, Long[]::new, job -> part(job.key(), IdempotencyKey::until)),
                         column(jobs, String[]::new, Job::split),
                         column(jobs, String[]::new, Job::error),
                         column(jobs, String[]::new, job -> job.options().group()),
@@ -76,7 +76,7 @@ record PostgresWriter(PostgresOutbox outbox) implements OutboxWriter {
                         column(
                                 letters,
                                 String[]::new,
-                                job -> requireNonNull(job.mark()).key()),
+                                job -> requireNonNull(job.key()).digest()),
                         column(letters, String[]::new, Job::error))
                 .mapEmpty();
     }

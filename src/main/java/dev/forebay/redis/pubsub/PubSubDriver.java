@@ -44,14 +44,14 @@ public record PubSubDriver(ReleaseConfig release) implements PublishingDriver {
         Script.Call call = PUBLISH.with("channel", queue.redisKey()).with("deadline", deadline);
         call.key("windows", QueueKeys.windowsKey(queue));
         for (Job job : jobs) {
-            IdempotencyKey key = job.mark();
+            IdempotencyKey key = job.key();
             call.row()
                     .column("message", messageOf(job).getBytes())
-                    .column("key", key == null ? "" : key.key())
+                    .column("key", key == null ? "" : key.digest())
                     .column("key_until", key == null ? 0 : key.until() + job.skewOr(0))
                     .column("arrival", job.arrivedAt() + job.skewOr(0));
         }
-        links.nodes().mayHoldReceipts().add(queue);
+        links.nodes().mayHaveReceipts().add(queue);
         return links.call(queue, call::run)
                 .map(reply -> reply.stream()
                         .map(result -> outcomeOf(result.toInteger()))

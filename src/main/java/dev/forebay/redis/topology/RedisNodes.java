@@ -106,7 +106,7 @@ public final class RedisNodes {
     }
 
     /** The queues that this gateway has written to since they were last found without receipts. */
-    public Set<Queue> mayHoldReceipts() {
+    public Set<Queue> mayHaveReceipts() {
         return shared.mayHaveReceipts();
     }
 
