@@ -65,13 +65,12 @@ record BatchCycle(
             return drain.outbox().renumber(key, batch, stale.highestNumber()).map(Optional.empty());
         }
         BatchResults results = new BatchResults(queue, drain.redis().nodeOf(queue), rows, sent);
+        boolean allTaken = results.taken.size() == batch.rows().size();
         return drain.outbox()
                 .close(queue, key, batch, results.taken, results.requeued.size(), results.kept)
                 .map(closed -> closed.map(position -> {
                     sender.closed(batch);
-                    order.released(
-                            results.requeued,
-                            results.taken.size() == batch.rows().size());
+                    order.released(results.requeued, allTaken);
                     return new Closed(results, position);
                 }));
     }

@@ -109,12 +109,6 @@ public final class Drain extends VerticleBase {
         private long polledAt;
         private boolean outboxReadable = true;
 
-        /** Nothing that needs the outbox starts before it has been migrated. */
-        private void begin() {
-            begun = true;
-            maintenance.start().onComplete(tried -> identified.complete());
-        }
-
         private Future<?> poll() {
             nudged.set(false);
             polledAt = clock.monotonicMillis();
@@ -122,8 +116,10 @@ public final class Drain extends VerticleBase {
                 pause = BUSY_POLL_MILLIS;
                 return Future.succeededFuture();
             }
+            // Nothing that needs the outbox starts before it has been migrated.
             if (!begun) {
-                begin();
+                begun = true;
+                maintenance.start().onComplete(tried -> identified.complete());
             }
             return outbox.counts()
                     .work()

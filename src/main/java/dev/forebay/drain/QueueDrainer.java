@@ -54,8 +54,10 @@ final class QueueDrainer {
     private boolean needsHeadroom;
 
     private long housekeepingAt;
-    private long smallBatchAt = Long.MIN_VALUE;
     private long noteHeldAt = Long.MIN_VALUE;
+
+    /** From when a little room below the waiting limit is worth a batch again. */
+    private long smallBatchAt = Long.MIN_VALUE;
 
     QueueDrainer(DrainContext drain, Queue queue, Backlog backlog, QueueMetrics metrics) {
         this.drain = drain;
@@ -158,6 +160,7 @@ final class QueueDrainer {
                         expired > 0 ? succeededFuture(Turn.OUTDATED) : act(stateAfterHousekeeping(at, node), at, node));
             }
             return send(at, BatchSender.SETTLE_ONLY, rows).onSuccess(turn -> {
+                // More rows may be in doubt.
                 if (turn.goesOn()) {
                     housekeepingAt = Long.MIN_VALUE;
                 }
@@ -197,6 +200,7 @@ final class QueueDrainer {
         });
     }
 
+    /** Tells every gateway that the rows wait by policy, and not for a fault. */
     private Future<Void> noteHeld() {
         if (drain.now() < noteHeldAt || report.isFailing()) {
             return succeededFuture();

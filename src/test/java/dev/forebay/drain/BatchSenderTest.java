@@ -6,6 +6,7 @@ import dev.forebay.job.StoredJob;
 import dev.forebay.outbox.ReplayLog;
 import dev.forebay.queue.Queue;
 import dev.forebay.redis.WriteResult;
+import dev.forebay.redis.client.RedisFault;
 import io.vertx.core.Future;
 import java.time.Duration;
 import java.util.List;
@@ -88,6 +89,16 @@ class BatchSenderTest extends DrainFixture {
 
         assertThat(send(rows(1)).failed()).isTrue();
         assertThat(calls()).containsExactly("send");
+    }
+
+    @Test
+    void aRedisThatIsDownIsNotAskedToForgetResults() {
+        sender.closed(BATCH);
+        redis.node.failed(new RedisFault(RedisFault.TIMEOUT, "down"));
+
+        sender.forgetLastClosed();
+
+        assertThat(calls()).isEmpty();
     }
 
     @Test

@@ -274,6 +274,16 @@ class QueueDrainerTest extends DrainFixture {
     }
 
     @Test
+    void aBatchThatDidNotFitIsTriedAgainEvenIfTheQueueIsNeverDry() {
+        store(rows(1));
+        redis.willAnswer(WriteResult.NOT_TAKEN);
+        takeTurn();
+
+        assertTurn(Turn.NO_MEMORY, "read", "isDry");
+        assertTurn(Turn.CLOSED, "read", "select", "open", "send", "close");
+    }
+
+    @Test
     void aQueueAtItsWaitingLimitIsNotedAsHeldOnceASecond() {
         drainer = drainerOf("maxWaiting: 100");
         store(rows(1));

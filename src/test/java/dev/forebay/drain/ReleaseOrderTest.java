@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.forebay.job.StoredJob;
 import dev.forebay.outbox.BatchSelector.Head;
+import io.vertx.core.Future;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
@@ -69,6 +70,18 @@ class ReleaseOrderTest extends DrainFixture {
     }
 
     @Test
+    void aPriorityThatRunsOutOfRowsIsForgotten() {
+        ReleaseOrder order = orderOf(GROUPS);
+        order.released(List.of(row(1, 2, "{\"priority\":1}").job()), true);
+        next(order, MANY);
+        addGroup(1, "a", MANY, MANY, 2);
+
+        next(order, MANY);
+
+        assertThat(outbox.afterGroups).containsExactly("");
+    }
+
+    @Test
     void aJobThatHasAgedOvertakesAMoreUrgentOne() {
         ReleaseOrder order = orderOf(AGING);
         addGroup(5, "default", MANY, MANY, 1);
@@ -84,6 +97,10 @@ class ReleaseOrderTest extends DrainFixture {
     void agingComparesTheTenMostUrgentPrioritiesAndThoseOfTheOldestRows() {
         addGroup(50, "default", MANY, MANY, 1);
         outbox.prioritiesOfOldest.add(50);
+        outbox.instead.put(
+                "priorities",
+                () -> Future.succeededFuture(
+                        IntStream.rangeClosed(2, 20).boxed().toList()));
         clock.advance(HOUR);
         IntStream.rangeClosed(2, 20).forEach(priority -> addGroup(priority, "default", MANY, MANY, priority));
 

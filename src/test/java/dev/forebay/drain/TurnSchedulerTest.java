@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.forebay.outbox.Backlog;
 import dev.forebay.outbox.OutboxCounts.Work;
 import dev.forebay.queue.Queue;
+import dev.forebay.redis.client.RedisFault;
 import io.vertx.core.Future;
 import java.util.ArrayList;
 import java.util.List;
@@ -104,6 +105,32 @@ class TurnSchedulerTest extends DrainFixture {
     }
 
     @Test
+    void aBacklogThatGoesWhileItWaitsForAPlaceGetsNoTurn() {
+        Work[] found = backlogs(5, 1);
+        List<Runnable> stalled = Stream.generate(redis::willStall).limit(4).toList();
+        poll(found);
+
+        poll(found[0], found[1], found[2], found[3]);
+        stalled.forEach(Runnable::run);
+        loop.runTasks();
+
+        assertThat(redis.replays).hasSize(4);
+    }
+
+    @Test
+    void aTurnThatExpiresRowsDuringAnOutageKeepsTheDrainBusy() {
+        Work work = pending(queue("maxAge: 1h"));
+        redis.node.failed(new RedisFault(RedisFault.TIMEOUT, "down"));
+        outbox.instead.put("expire", () -> Future.succeededFuture(5));
+        poll(work);
+        clock.advance(HOUSEKEEPING);
+
+        poll(work);
+
+        assertThat(scheduler.update(List.of(work))).isTrue();
+    }
+
+    @Test
     void aQueueThatIsReadAgainUnchangedKeepsItsDrainerAndAChangedOneGetsANewOne() {
         Queue changed = queue("maxAge: 1h");
         store(rows(1));
@@ -147,6 +174,7 @@ class TurnSchedulerTest extends DrainFixture {
         poll(removed);
 
         assertThat(table.pending).hasSize(600);
+        assertThat(calls()).as("calls, with no end of the backlog among them").endsWith("close");
         assertThat(scheduler.hasBacklogs()).isFalse();
     }
 
