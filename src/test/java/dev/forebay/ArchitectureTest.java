@@ -19,6 +19,7 @@ class ArchitectureTest {
             List.of("webhook", "routing"),
             MOVERS,
             List.of("maintenance"),
+            List.of("services"),
             List.of("outbox"),
             List.of("config"),
             List.of("redis"),

@@ -1,7 +1,5 @@
 package dev.forebay.admin;
 
-import dev.forebay.base.Clock;
-import dev.forebay.base.Intervals;
 import dev.forebay.base.Periodic;
 import dev.forebay.config.store.PostgresConfig;
 import dev.forebay.http.api.JobEndpoint;
@@ -10,14 +8,11 @@ import dev.forebay.http.api.Query;
 import dev.forebay.http.api.Routing;
 import dev.forebay.intake.Intakes;
 import dev.forebay.manage.Managers;
-import dev.forebay.metrics.Metrics;
-import dev.forebay.outbox.Destinations;
 import dev.forebay.outbox.Outbox;
 import dev.forebay.queue.Queue;
-import dev.forebay.queue.QueueRegistry;
 import dev.forebay.redis.RedisLinks;
-import dev.forebay.redis.topology.RedisNodes;
 import dev.forebay.routing.SplitWatcher;
+import dev.forebay.services.Services;
 import io.vertx.core.Vertx;
 import io.vertx.core.http.HttpHeaders;
 import io.vertx.core.http.HttpMethod;
@@ -28,16 +23,11 @@ import java.util.function.BooleanSupplier;
 /** The routes under {@code /admin/v1}, on store connections of their own. It lives on the admin port's event loop. */
 public record AdminApi(
         Vertx vertx,
+        Services services,
         PostgresConfig postgres,
-        QueueRegistry queues,
-        Metrics metrics,
         Intakes intakes,
-        RedisNodes redis,
-        Destinations destinations,
         SplitWatcher splitWatcher,
-        BooleanSupplier ready,
-        Clock clock,
-        Intervals intervals) {
+        BooleanSupplier ready) {
     private static final String PREFIX = "/admin/v1";
     private static final int CONNECTIONS = 2;
 
@@ -48,23 +38,22 @@ public record AdminApi(
         });
         mountStatus(routing);
         mountOutbox(routing);
-        Managers managers = Managers.open(vertx, destinations, redis, metrics, clock);
+        Managers managers = Managers.open(vertx, services);
         new JobEndpoint(managers.jobs())
                 .mountForOperator(new JsonRoutes(routing, PREFIX + "/queues/:queue", this::queueIn));
     }
 
     private void mountStatus(Routing<AdminExchange> routing) {
-        BacklogBreakdown breakdown =
-                new BacklogBreakdown(vertx, queues, destinations, metrics, intakes.gauges(), clock);
-        new Periodic(vertx, () -> breakdown.pauseMillis(intervals.breakdown()), breakdown::count).start();
-        RedisLinks links = new RedisLinks(vertx, redis);
-        StatusReport status =
-                new StatusReport(postgres, queues, metrics, intakes, links, splitWatcher, breakdown, ready);
+        BacklogBreakdown breakdown = new BacklogBreakdown(vertx, services, intakes.gauges());
+        new Periodic(vertx, () -> breakdown.pauseMillis(services.intervals().breakdown()), breakdown::count).start();
+        RedisLinks links = new RedisLinks(vertx, services.redis());
+        StatusReport status = new StatusReport(
+                postgres, services.queues(), services.metrics(), intakes, links, splitWatcher, breakdown, ready);
         routing.addGetAndHead(PREFIX + "/status", (route, exchange) -> status.send(exchange));
     }
 
     private void mountOutbox(Routing<AdminExchange> routing) {
-        Outbox outbox = destinations.connect(vertx, "admin", CONNECTIONS);
+        Outbox outbox = services.destinations().connect(vertx, "admin", CONNECTIONS);
         JsonRoutes routes = new JsonRoutes(routing, PREFIX, route -> {
             requireOutbox();
             return null;
@@ -74,13 +63,13 @@ public record AdminApi(
             new RowExport(outbox.rows()).send(route).onFailure(exchange::fail);
         });
         new RowEndpoints(outbox.rows()).mount(routes);
-        new QueueEndpoints(vertx, queues, intakes.gauges(), redis, outbox.controls(), clock).mount(routes);
-        new AdoptEndpoint(queues, redis, outbox.counts(), outbox.controls()).mount(routes);
-        new SplitEndpoints(vertx, queues, outbox.splits(), intervals).mount(routes);
+        new QueueEndpoints(vertx, services, intakes.gauges(), outbox.controls()).mount(routes);
+        new AdoptEndpoint(services.queues(), services.redis(), outbox.counts(), outbox.controls()).mount(routes);
+        new SplitEndpoints(vertx, services.queues(), outbox.splits(), services.intervals()).mount(routes);
     }
 
     private Queue queueIn(RoutingContext route) {
-        return QueueEndpoints.known(queues, new Query(route).textInPath("queue"));
+        return QueueEndpoints.known(services.queues(), new Query(route).textInPath("queue"));
     }
 
     /** No request waits on a Postgres that is known to be down. */

@@ -2,18 +2,16 @@ package dev.forebay.admin;
 
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.forebay.base.Clock;
 import dev.forebay.base.Periodic;
 import dev.forebay.http.api.ReplyJson;
 import dev.forebay.intake.OutboxGauges;
 import dev.forebay.metrics.GaugeTable;
 import dev.forebay.metrics.Metrics;
 import dev.forebay.outbox.DeferredJobs;
-import dev.forebay.outbox.Destinations;
 import dev.forebay.outbox.GroupStore;
 import dev.forebay.outbox.Outbox;
 import dev.forebay.queue.Queue;
-import dev.forebay.queue.QueueRegistry;
+import dev.forebay.services.Services;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
 import java.util.HashMap;
@@ -41,9 +39,9 @@ final class BacklogBreakdown {
     }
 
     private final Vertx vertx;
-    private final QueueRegistry queues;
+    private final Services services;
     private final OutboxGauges rows;
-    private final Clock clock;
+
     private final DeferredJobs search;
     private final GroupStore groups;
     private final GaugeTable byPriority;
@@ -52,18 +50,13 @@ final class BacklogBreakdown {
     private final Map<Queue, Backlog> latest = new HashMap<>();
     private long workedMillis;
 
-    BacklogBreakdown(
-            Vertx vertx,
-            QueueRegistry queues,
-            Destinations destinations,
-            Metrics metrics,
-            OutboxGauges rows,
-            Clock clock) {
-        Outbox outbox = destinations.connect(vertx, "census", 1);
+    BacklogBreakdown(Vertx vertx, Services services, OutboxGauges rows) {
+        Outbox outbox = services.destinations().connect(vertx, "census", 1);
         this.vertx = vertx;
-        this.queues = queues;
+        this.services = services;
+        Metrics metrics = services.metrics();
         this.rows = rows;
-        this.clock = clock;
+
         this.search = outbox.jobs();
         this.groups = outbox.groups();
         this.byPriority = metrics.table(
@@ -76,14 +69,14 @@ final class BacklogBreakdown {
 
     Future<Void> count() {
         List<Queue> due = rows.byName().keySet().stream()
-                .flatMap(name -> Stream.ofNullable(queues.find(name)))
+                .flatMap(name -> Stream.ofNullable(services.queues().find(name)))
                 .filter(queue -> queue.waitingLimit() > 0 && hasBacklog(queue))
                 .toList();
         latest.keySet().retainAll(Set.copyOf(due));
-        long began = clock.monotonicMillis();
+        long began = services.clock().monotonicMillis();
         return Periodic.inTurn(vertx, due, this::count).onComplete(counted -> {
             publish();
-            workedMillis = clock.monotonicMillis() - began;
+            workedMillis = services.clock().monotonicMillis() - began;
         });
     }
 

@@ -1,7 +1,6 @@
 package dev.forebay.admin;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.forebay.base.Clock;
 import dev.forebay.base.Json;
 import dev.forebay.http.api.JsonRoutes;
 import dev.forebay.http.problem.Problem;
@@ -10,15 +9,14 @@ import dev.forebay.intake.OutboxGauges;
 import dev.forebay.outbox.DrainControls;
 import dev.forebay.queue.Queue;
 import dev.forebay.queue.QueueRegistry;
-import dev.forebay.redis.topology.RedisNodes;
+import dev.forebay.services.Services;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Pauses, resumes and flushes a queue's replay. */
-record QueueEndpoints(
-        Vertx vertx, QueueRegistry queues, OutboxGauges gauges, RedisNodes redis, DrainControls controls, Clock clock) {
+record QueueEndpoints(Vertx vertx, Services services, OutboxGauges gauges, DrainControls controls) {
     private static final Logger LOG = LoggerFactory.getLogger(QueueEndpoints.class);
     private static final long FLUSH_POLL_MILLIS = 50;
 
@@ -35,13 +33,14 @@ record QueueEndpoints(
         routes.post("/queues/:queue/pause", call -> setPaused(call.query().textInPath("queue"), true));
         routes.post("/queues/:queue/resume", call -> setPaused(call.query().textInPath("queue"), false));
         routes.post(
-                "/queues/:queue/flush", call -> flush(known(queues, call.query().textInPath("queue"))));
+                "/queues/:queue/flush",
+                call -> flush(known(services.queues(), call.query().textInPath("queue"))));
     }
 
     /** Takes any queue that the status shows, since another gateway may be draining it. */
     private Future<ObjectNode> setPaused(String name, boolean paused) {
         if (!gauges.byName().containsKey(name)) {
-            known(queues, name);
+            known(services.queues(), name);
         }
         return controls.setPaused(name, paused).map(done -> {
             LOG.info("An operator has {} the replay of {}", paused ? "paused" : "resumed", name);
@@ -52,7 +51,7 @@ record QueueEndpoints(
     private Future<ObjectNode> flush(Queue queue) {
         LOG.info("An operator is flushing {}", queue.name());
         return controls.beginFlush(queue.name()).compose(start -> {
-            Future<Flush.State> end = follow(queue, start, new Flush(clock));
+            Future<Flush.State> end = follow(queue, start, new Flush(services.clock()));
             return end.transform(anyhow -> controls.endFlush(start))
                     .compose(restored -> end)
                     .compose(state -> controls.results(start).map(rows -> Flush.describe(rows, state, isHeld(queue))));
@@ -61,7 +60,7 @@ record QueueEndpoints(
 
     private Future<Flush.State> follow(Queue queue, DrainControls.Start start, Flush flush) {
         return controls.headway(start)
-                .map(headway -> flush.judge(headway, redis.of(queue).obstacleFor(queue.config()) != null))
+                .map(headway -> flush.judge(headway, services.redis().of(queue).obstacleFor(queue.config()) != null))
                 .compose(state -> state == Flush.State.RUNNING
                         ? vertx.timer(FLUSH_POLL_MILLIS).compose(due -> follow(queue, start, flush))
                         : Future.succeededFuture(state));

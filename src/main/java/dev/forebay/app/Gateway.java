@@ -21,9 +21,11 @@ import dev.forebay.outbox.postgres.Migrator;
 import dev.forebay.outbox.postgres.PostgresOutbox;
 import dev.forebay.outbox.postgres.connection.Postgres;
 import dev.forebay.queue.QueueRegistry;
+import dev.forebay.queue.Queues;
 import dev.forebay.redis.topology.RedisNodes;
 import dev.forebay.routing.SplitWatcher;
 import dev.forebay.routing.Splits;
+import dev.forebay.services.Services;
 import io.vertx.core.Deployable;
 import io.vertx.core.DeploymentOptions;
 import io.vertx.core.Future;
@@ -33,13 +35,13 @@ import io.vertx.core.VertxOptions;
 import io.vertx.core.dns.AddressResolverOptions;
 import io.vertx.core.file.FileSystemOptions;
 import java.time.Duration;
+import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -57,19 +59,16 @@ public final class Gateway {
     private static final Duration STOP_MARGIN = Duration.ofSeconds(3);
 
     private final Config config;
-    private final Clock clock;
-    private final Intervals intervals;
-    private final QueueRegistry queues;
-    private final Metrics metrics;
+    private final Services services;
+    private final Services drainServices;
     private final Vertx vertx;
 
-    /** Apart from the request loops, so that no flood of requests can hold up the recovery. */
+    /** Apart from the request loops, so that no flood of requests can delay the recovery. */
     private final Vertx drainVertx;
 
-    private final Destinations destinations;
-    private final RedisNodes redis;
-    private final RedisNodes drainRedis;
     private final Splits splits;
+    private final Drain drain;
+    private final Intakes intakes;
     private final PublicServer publicServer;
     private final AtomicBoolean stopping = new AtomicBoolean();
     private volatile int publicPort;
@@ -78,17 +77,18 @@ public final class Gateway {
 
     private Gateway(Config config, AddressResolverOptions names, Clock clock, Intervals intervals) {
         this.config = config;
-        this.clock = clock;
-        this.intervals = intervals;
-        this.queues = new QueueRegistry(config.queues());
-        this.metrics = new Metrics(queues);
-        this.destinations = new Destinations(queues, PostgresOutbox.at(config.postgres()));
-        this.redis = RedisNodes.forIntake(config.redis(), config.queues(), metrics, destinations::outboxId);
-        this.drainRedis = redis.forDrain();
+        QueueRegistry queues = new QueueRegistry(config.queues());
+        Metrics metrics = new Metrics(queues);
+        Destinations destinations = new Destinations(queues, PostgresOutbox.at(config.postgres()));
+        RedisNodes redis = RedisNodes.forIntake(config.redis(), config.queues(), metrics, destinations::outboxId);
+        this.services = new Services(queues, destinations, redis, metrics, clock, intervals);
+        this.drainServices = services.forDrain();
+        this.drain = new Drain(drainServices);
+        this.intakes = new Intakes(services, config.postgres(), drain::nudge);
         // One loop more than the requests use, for the probes and the admin port.
         this.vertx = newVertx(config.server().eventLoops() + 1, names);
         this.drainVertx = newVertx(1, names);
-        this.splits = new Splits(config.server(), metrics, Clock.SYSTEM);
+        this.splits = new Splits(config.server(), metrics, clock);
         this.publicServer = new PublicServer(config, metrics, splits, clock);
     }
 
@@ -120,10 +120,8 @@ public final class Gateway {
                         .compose(connected -> new Migrator(postgres).migrate())
                         .onComplete(version);
             });
-            return await(
-                    version.future(),
-                    "Cannot migrate the outbox in Postgres at "
-                            + config.postgres().url().address());
+            String address = config.postgres().url().address();
+            return await(version.future(), "Cannot migrate the outbox in Postgres at " + address);
         } finally {
             awaitAtMost(vertx.close(), STOP_MARGIN);
         }
@@ -138,14 +136,18 @@ public final class Gateway {
     }
 
     Metrics metrics() {
-        return metrics;
+        return services.metrics();
     }
 
     /** Takes the queues, the sources, the topics, the clients and the admin token. It blocks. */
     void reload(Config reloaded) {
         // A new Redis is probed before any job is meant for it, or the first would be deferred for no fault of its own.
-        awaitAtMost(Future.join(redis.reload(reloaded.queues()), drainRedis.reload(reloaded.queues())), FIRST_CONTACT);
-        queues.replace(reloaded.queues());
+        Queues queues = reloaded.queues();
+        awaitAtMost(
+                Future.join(
+                        services.redis().reload(queues), drainServices.redis().reload(queues)),
+                FIRST_CONTACT);
+        services.queues().replace(queues);
         publicServer.reload(reloaded);
         Objects.requireNonNull(adminServer).reload(reloaded.admin());
     }
@@ -163,82 +165,58 @@ public final class Gateway {
         }
         Duration grace = STOP_MARGIN
                 .plus(config.postgres().timeout())
-                .plusMillis(queues.current().longestRedisTimeout());
+                .plusMillis(services.queues().current().longestRedisTimeout());
         awaitAtMost(publicServer.shutdown(grace), grace.plus(STOP_MARGIN));
         close();
         LOG.info("Stopped");
     }
 
     private void deploy() {
-        Drain drain = new Drain(queues, metrics, drainRedis, destinations, clock, intervals);
-        Intakes intakes =
-                new Intakes(config.postgres(), queues, metrics, redis, destinations, clock, intervals, drain::nudge);
-
-        BooleanSupplier ready = () -> publicPort != 0 && !stopping.get() && intakes.isReady();
-        SplitWatcher splitWatcher = new SplitWatcher(vertx, destinations, splits, clock, intervals);
-        AdminServer admin = new AdminServer(
-                config.admin(),
-                metrics,
-                ready,
-                router -> new AdminApi(
-                                vertx,
-                                config.postgres(),
-                                queues,
-                                metrics,
-                                intakes,
-                                redis,
-                                destinations,
-                                splitWatcher,
-                                ready,
-                                clock,
-                                intervals)
-                        .mount(router));
+        String publicHost = config.server().host();
+        String adminHost = config.admin().host();
         await(drainVertx.deployVerticle(drain), "Cannot start the drain");
         await(
-                vertx.deployVerticle(context -> admin.listen(vertx).compose(port -> {
-                    adminPort = port;
-                    Future<Void> outboxKnown =
-                            intakes.watch(vertx, drain.identified()).compose(read -> splitWatcher.watch());
-                    return Deadline.within(
-                                    vertx, FIRST_CONTACT.toMillis(), Future.join(redis.watch(vertx), outboxKnown))
-                            .otherwiseEmpty();
-                })),
-                "Cannot listen on the admin port " + config.admin().host() + ":"
+                vertx.deployVerticle(context -> startAdminLoop()),
+                "Cannot listen on the admin port " + adminHost + ":"
                         + config.admin().port());
-        adminServer = admin;
-
-        Supplier<Deployable> loop = () -> context -> publicServer
-                .listen(
-                        vertx,
-                        new LoopServices(
-                                intakes.open(vertx),
-                                Managers.open(vertx, destinations, redis, metrics, clock),
-                                StreamConsumers.open(vertx, config.server(), redis, metrics, clock)))
-                .onSuccess(port -> publicPort = port);
+        Supplier<Deployable> loop = () -> context -> startRequestLoop();
+        DeploymentOptions loops =
+                new DeploymentOptions().setInstances(config.server().eventLoops());
         await(
-                vertx.deployVerticle(
-                        loop,
-                        new DeploymentOptions().setInstances(config.server().eventLoops())),
-                "Cannot listen on " + config.server().host() + ":"
-                        + config.server().port());
-        LOG.info(
-                "Listening on {}:{}, with probes and metrics on {}:{}",
-                config.server().host(),
-                publicPort,
-                config.admin().host(),
-                adminPort);
+                vertx.deployVerticle(loop, loops),
+                "Cannot listen on " + publicHost + ":" + config.server().port());
+        LOG.info("Listening on {}:{}, with probes and metrics on {}:{}", publicHost, publicPort, adminHost, adminPort);
+    }
+
+    /** This loop also watches the stores for intake. */
+    private Future<?> startAdminLoop() {
+        BooleanSupplier ready = () -> publicPort != 0 && !stopping.get() && intakes.isReady();
+        SplitWatcher watcher = new SplitWatcher(vertx, services, splits);
+        AdminApi api = new AdminApi(vertx, services, config.postgres(), intakes, watcher, ready);
+        AdminServer admin = new AdminServer(config.admin(), services.metrics(), ready, api::mount);
+        adminServer = admin;
+        return admin.listen(vertx).compose(port -> {
+            adminPort = port;
+            Future<Void> outboxKnown = intakes.watch(vertx, drain.identified()).compose(read -> watcher.watch());
+            Future<?> storesKnown = Future.join(services.redis().watch(vertx), outboxKnown);
+            return Deadline.within(vertx, FIRST_CONTACT.toMillis(), storesKnown).otherwiseEmpty();
+        });
+    }
+
+    private Future<?> startRequestLoop() {
+        StreamConsumers consumers = StreamConsumers.open(vertx, config.server(), services);
+        LoopServices own = new LoopServices(intakes.open(vertx), Managers.open(vertx, services), consumers);
+        return publicServer.listen(vertx, own).onSuccess(port -> publicPort = port);
     }
 
     private void close() {
         // The drain stops before its Vert.x does, which would close the connections that release its locks.
-        awaitAtMost(
-                Future.join(drainVertx.deploymentIDs().stream()
-                        .map(drainVertx::undeploy)
-                        .toList()),
-                STOP_MARGIN);
-        Stream.of(redis, drainRedis).forEach(RedisNodes::close);
+        List.copyOf(drainVertx.deploymentIDs()).forEach(id -> awaitAtMost(drainVertx.undeploy(id), STOP_MARGIN));
+        intakes.close();
+        services.redis().close();
+        drainServices.redis().close();
         awaitAtMost(Future.join(drainVertx.close(), vertx.close()), STOP_MARGIN);
-        metrics.close();
+        services.metrics().close();
     }
 
     private static Vertx newVertx(int eventLoops, AddressResolverOptions names) {

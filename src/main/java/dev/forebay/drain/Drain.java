@@ -2,19 +2,14 @@ package dev.forebay.drain;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.forebay.base.Clock;
-import dev.forebay.base.Intervals;
 import dev.forebay.base.Periodic;
 import dev.forebay.maintenance.Maintenance;
-import dev.forebay.metrics.Metrics;
 import dev.forebay.outbox.Backlog;
-import dev.forebay.outbox.Destinations;
 import dev.forebay.outbox.Outbox;
-import dev.forebay.outbox.OutboxCounts;
-import dev.forebay.queue.QueueRegistry;
+import dev.forebay.outbox.OutboxCounts.Work;
 import dev.forebay.redis.RedisLinks;
 import dev.forebay.redis.Replayer;
-import dev.forebay.redis.topology.RedisNodes;
+import dev.forebay.services.Services;
 import io.vertx.core.Future;
 import io.vertx.core.Promise;
 import io.vertx.core.VerticleBase;
@@ -33,29 +28,13 @@ public final class Drain extends VerticleBase {
     /** Just after a replay, another gateway may be pausing requests until its last rows clear. */
     private static final long BUSY_POLL_MILLIS = 10;
 
-    private final QueueRegistry queues;
-    private final Metrics metrics;
-    private final RedisNodes redis;
-    private final Destinations destinations;
-    private final Clock clock;
-    private final Intervals intervals;
+    private final Services services;
     private final Promise<Void> identified = Promise.promise();
     private final AtomicBoolean nudged = new AtomicBoolean();
     private volatile @Nullable Running running;
 
-    public Drain(
-            QueueRegistry queues,
-            Metrics metrics,
-            RedisNodes redis,
-            Destinations destinations,
-            Clock clock,
-            Intervals intervals) {
-        this.destinations = destinations;
-        this.queues = queues;
-        this.metrics = metrics;
-        this.redis = redis;
-        this.clock = clock;
-        this.intervals = intervals;
+    public Drain(Services services) {
+        this.services = services;
     }
 
     @Override
@@ -63,7 +42,7 @@ public final class Drain extends VerticleBase {
         Running started = new Running();
         running = started;
         // No queue waits for another's server to answer its first probe.
-        redis.watch(vertx);
+        services.redis().watch(vertx);
         started.outbox.connect().onComplete(tried -> started.poller.start());
         return Future.succeededFuture();
     }
@@ -88,21 +67,20 @@ public final class Drain extends VerticleBase {
 
     /** The state that lives on the drain's event loop. */
     private final class Running {
-        private final Outbox outbox = destinations.connect(vertx, "drain", TurnScheduler.PLACES + 1);
-        private final RedisLinks links = new RedisLinks(vertx, redis);
+        private final Outbox outbox = services.destinations().connect(vertx, "drain", TurnScheduler.PLACES + 1);
+        private final RedisLinks links = new RedisLinks(vertx, services.redis());
         private final TurnScheduler scheduler = new TurnScheduler(
                 new DrainContext(
                         vertx,
-                        clock,
-                        intervals,
+                        services.clock(),
+                        services.intervals(),
                         outbox.replayLog(),
                         outbox.selector(),
                         new Replayer(links),
-                        destinations::isOwn),
-                metrics);
+                        services.destinations()::isOwn),
+                services.metrics());
         private final Set<String> failingMerges = new HashSet<>();
-        private final Maintenance maintenance =
-                new Maintenance(vertx, queues, destinations, outbox, links, metrics, intervals);
+        private final Maintenance maintenance = new Maintenance(vertx, services, outbox, links);
         private final Periodic poller = new Periodic(vertx, () -> this.pause, this::poll);
         private boolean begun;
         private long pause;
@@ -111,35 +89,34 @@ public final class Drain extends VerticleBase {
 
         private Future<?> poll() {
             nudged.set(false);
-            polledAt = clock.monotonicMillis();
+            polledAt = services.clock().monotonicMillis();
             if (!outbox.isOpen()) {
                 pause = BUSY_POLL_MILLIS;
                 return Future.succeededFuture();
             }
             // Nothing that needs the outbox starts before it has been migrated.
             if (!begun) {
+                // Nothing that needs the outbox starts before it has been migrated.
                 begun = true;
                 maintenance.start().onComplete(tried -> identified.complete());
             }
-            return outbox.counts()
-                    .work()
-                    .compose(this::mergeBacklogs)
-                    .map(scheduler::update)
-                    .onComplete(busy -> {
-                        if (busy.failed() && outboxReadable) {
-                            LOG.warn(
-                                    "The drain cannot read the outbox: {}",
-                                    busy.cause().getMessage());
-                        }
-                        outboxReadable = busy.succeeded();
-                        pause = outboxReadable && busy.result() ? BUSY_POLL_MILLIS : intervals.drainPoll();
-                    });
+            Future<List<Work>> found = outbox.counts().work().compose(this::mergeBacklogs);
+            return found.map(scheduler::update).onComplete((busy, failure) -> {
+                if (failure != null && outboxReadable) {
+                    LOG.warn("The drain cannot read the outbox: {}", failure.getMessage());
+                }
+                outboxReadable = failure == null;
+                pause = outboxReadable && busy
+                        ? BUSY_POLL_MILLIS
+                        : services.intervals().drainPoll();
+            });
         }
 
         /** A nudge helps only a queue that the drain does not know of, so a flood of them costs no more polls. */
         void hurry() {
             if (!scheduler.hasBacklogs()) {
-                poller.hurry(Math.max(1, polledAt + BUSY_POLL_MILLIS - clock.monotonicMillis()));
+                poller.hurry(Math.max(
+                        1, polledAt + BUSY_POLL_MILLIS - services.clock().monotonicMillis()));
             }
         }
 
@@ -150,10 +127,10 @@ public final class Drain extends VerticleBase {
         }
 
         /** Leaves out each queue with an unmerged backlog whose rows have yet to join its own, to keep their order. */
-        private Future<List<OutboxCounts.Work>> mergeBacklogs(List<OutboxCounts.Work> found) {
+        private Future<List<Work>> mergeBacklogs(List<Work> found) {
             Set<String> merging = new HashSet<>();
             List<Future<Boolean>> merges = found.stream()
-                    .map(OutboxCounts.Work::backlog)
+                    .map(Work::backlog)
                     .filter(backlog -> backlog.relation() == Backlog.Relation.UNMERGED)
                     .map(unmerged -> merge(unmerged).map(more -> more && merging.add(unmerged.name())))
                     .toList();
@@ -169,11 +146,8 @@ public final class Drain extends VerticleBase {
                     .onSuccess(more -> failingMerges.remove(unmerged.key()))
                     .otherwise(failure -> {
                         if (failingMerges.add(unmerged.key())) {
-                            LOG.warn(
-                                    "The rows of {} cannot join {} yet: {}",
-                                    unmerged.label(),
-                                    unmerged.name(),
-                                    failure.getMessage());
+                            String cause = failure.getMessage();
+                            LOG.warn("The rows of {} cannot join {} yet: {}", unmerged.label(), unmerged.name(), cause);
                         }
                         return false;
                     });

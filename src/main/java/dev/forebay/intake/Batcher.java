@@ -1,6 +1,8 @@
 package dev.forebay.intake;
 
+import dev.forebay.job.Job;
 import dev.forebay.job.Reason;
+import dev.forebay.queue.Queue;
 import io.vertx.core.Context;
 import io.vertx.core.Future;
 import java.util.ArrayDeque;
@@ -18,12 +20,17 @@ abstract class Batcher {
     /** This is many batches. With fewer waiting, a delay comes from one slow write, and is soon made up. */
     private static final int MANY_WAITING = 10_000;
 
+    final Intakes shared;
+    final Queue queue;
+
     private final Context context;
     private final Deque<Arrival> waiting = new ArrayDeque<>();
     private List<Arrival> taken = List.of();
     private boolean busy;
 
-    Batcher(Context context) {
+    Batcher(Context context, Intakes shared, Queue queue) {
+        this.shared = shared;
+        this.queue = queue;
         this.context = context;
     }
 
@@ -61,6 +68,10 @@ abstract class Batcher {
         }
         taken = batch;
         return batch;
+    }
+
+    static List<Job> jobsOf(List<Arrival> batch) {
+        return batch.stream().map(arrival -> arrival.job).toList();
     }
 
     final void putBack(List<Arrival> arrivals) {

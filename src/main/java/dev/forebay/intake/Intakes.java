@@ -1,15 +1,10 @@
 package dev.forebay.intake;
 
-import dev.forebay.base.Clock;
-import dev.forebay.base.Intervals;
 import dev.forebay.base.Periodic;
 import dev.forebay.config.store.PostgresConfig;
-import dev.forebay.metrics.Metrics;
-import dev.forebay.outbox.Destinations;
 import dev.forebay.outbox.Outbox;
-import dev.forebay.queue.QueueRegistry;
 import dev.forebay.redis.RedisLinks;
-import dev.forebay.redis.topology.RedisNodes;
+import dev.forebay.services.Services;
 import io.vertx.core.Context;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
@@ -19,42 +14,25 @@ import org.jspecify.annotations.Nullable;
 public final class Intakes {
     private static final int CONNECTIONS_PER_LOOP = 4;
 
-    final PostgresConfig postgres;
-    final QueueRegistry queues;
-    final Clock clock;
-    final Intervals intervals;
-    final Metrics metrics;
-    final RedisNodes redis;
+    final Services services;
+    final long insertTimeout;
     final OutboxHealth outboxHealth;
     final Backlogs backlogs;
     final QueueFaults queueFaults = new QueueFaults();
     final Runnable onDeferred;
-    private final Destinations destinations;
+
     private final OutboxGauges gauges;
     private volatile Runnable hurryWatcher = () -> {};
 
     /** Calls {@code onDeferred}, on any thread, when new rows await replay. */
-    public Intakes(
-            PostgresConfig postgres,
-            QueueRegistry queues,
-            Metrics metrics,
-            RedisNodes redis,
-            Destinations destinations,
-            Clock clock,
-            Intervals intervals,
-            Runnable onDeferred) {
-        this.postgres = postgres;
-        this.queues = queues;
-        this.clock = clock;
-        this.intervals = intervals;
-        this.metrics = metrics;
-        this.redis = redis;
-        this.destinations = destinations;
+    public Intakes(Services services, PostgresConfig postgres, Runnable onDeferred) {
+        this.services = services;
+        this.insertTimeout = postgres.timeout().toMillis();
         this.onDeferred = onDeferred;
-        this.outboxHealth = new OutboxHealth(postgres.url().address(), clock);
-        this.backlogs = new Backlogs(clock, () -> hurryWatcher.run());
-        this.gauges = new OutboxGauges(queues, metrics, clock);
-        metrics.flag("forebay.postgres.up", "1 while the outbox takes writes", outboxHealth::isUp);
+        this.outboxHealth = new OutboxHealth(postgres.url().address(), services.clock());
+        this.backlogs = new Backlogs(services.clock(), () -> hurryWatcher.run());
+        this.gauges = new OutboxGauges(services.queues(), services.metrics(), services.clock());
+        services.metrics().flag("forebay.postgres.up", "1 while the outbox takes writes", outboxHealth::isUp);
     }
 
     /**
@@ -62,7 +40,7 @@ public final class Intakes {
      * gateway's is clear only once each Redis is {@code identified}.
      */
     public Future<Void> watch(Vertx vertx, Future<Void> identified) {
-        Outbox outbox = destinations.connect(vertx, "watcher", 1);
+        Outbox outbox = services.destinations().connect(vertx, "watcher", 1);
         Periodic loop = new OutboxWatcher(vertx, outbox, this, identified).loop;
         Context context = vertx.getOrCreateContext();
         hurryWatcher = () -> context.runOnContext(now -> loop.hurry(0));
@@ -71,16 +49,25 @@ public final class Intakes {
 
     /** For the calling event loop, with connections of its own. */
     public Intake open(Vertx vertx) {
-        Outbox outbox = destinations.connect(vertx, "intake", CONNECTIONS_PER_LOOP);
+        Outbox outbox = services.destinations().connect(vertx, "intake", CONNECTIONS_PER_LOOP);
         outbox.stayConnected();
-        return new LoopIntake(vertx, this, new RedisLinks(vertx, redis), outbox.writer());
+        return new LoopIntake(vertx, this, new RedisLinks(vertx, services.redis()), outbox.writer());
     }
 
     /** Whether either store takes writes. */
     public boolean isReady() {
         return outboxHealth.isUp()
-                || redis.all().stream()
+                || services.redis().all().stream()
                         .anyMatch(node -> node.fault() == null && !node.memory().isSpilling());
+    }
+
+    /** Keeps the connections that are about to be closed from being reported as faults. */
+    public void close() {
+        outboxHealth.stopReporting();
+    }
+
+    long now() {
+        return services.clock().monotonicMillis();
     }
 
     public @Nullable String outboxFault() {

@@ -55,8 +55,8 @@ final class LoopIntake implements Intake {
         // After a reload, the batchers for the old settings finish their jobs by themselves.
         Batchers batchers = byQueue.compute(
                 queue.name(), (name, known) -> known != null && known.queue().equals(queue) ? known : open(queue));
-        long now = shared.clock.monotonicMillis();
-        Job timed = job.withSkew(shared.redis.of(queue).skew());
+        long now = shared.now();
+        Job timed = job.withSkew(shared.services.redis().of(queue).skew());
         Arrival arrival = new Arrival(queue, timed, now, shared.outboxHealth.isUp(), batchers.metrics());
         Batcher batcher = batchers.of(arrival);
         // Turning the newest away at once lets the others through. Otherwise part of every array would be too late.
@@ -71,14 +71,14 @@ final class LoopIntake implements Intake {
 
     private Batchers open(Queue queue) {
         Context context = vertx.getOrCreateContext();
-        QueueMetrics metrics = shared.metrics.of(queue.config());
+        QueueMetrics metrics = shared.services.metrics().of(queue.config());
         if (queue.config().driver() instanceof PublishingDriver driver) {
             Batcher all = new PublishBatcher(context, shared, queue, jobs -> driver.publish(redis, queue, jobs));
             return new Batchers(queue, all, all, all, metrics);
         }
-        Batcher kept = new OutboxBatcher(context, queue, spiller, Long.MAX_VALUE);
-        Batcher scheduled =
-                new OutboxBatcher(context, queue, spiller, queue.config().maxBacklog());
+        Batcher kept = new OutboxBatcher(context, shared, queue, spiller, Long.MAX_VALUE);
+        Batcher scheduled = new OutboxBatcher(
+                context, shared, queue, spiller, queue.config().maxBacklog());
         Batcher ordered = new QueueBatcher(vertx, shared, queue, new DirectWriter(redis, queue), spiller, kept);
         return new Batchers(queue, ordered, scheduled, kept, metrics);
     }

@@ -8,13 +8,13 @@ import java.util.List;
 
 /** Writes scheduled, parked or expired jobs. They have no order to keep, so their wait for the outbox delays no other job. */
 final class OutboxBatcher extends Batcher {
-    private final Queue queue;
+
     private final Spiller spiller;
     private final long maxBacklog;
 
-    OutboxBatcher(Context context, Queue queue, Spiller spiller, long maxBacklog) {
-        super(context);
-        this.queue = queue;
+    OutboxBatcher(Context context, Intakes shared, Queue queue, Spiller spiller, long maxBacklog) {
+        super(context, shared, queue);
+
         this.spiller = spiller;
         this.maxBacklog = maxBacklog;
     }

@@ -17,6 +17,7 @@ final class OutboxHealth {
     private volatile @Nullable String fault = UNTRIED;
     private long patientUntil = Long.MIN_VALUE;
     private boolean reported;
+    private boolean closing;
 
     OutboxHealth(String address, Clock clock) {
         this.clock = clock;
@@ -39,11 +40,15 @@ final class OutboxHealth {
         // A cold JVM, a first handshake or another gateway's migration can outlast a timeout on a healthy server.
         boolean mayBeStarting =
                 cause instanceof OutboxFailure late && late.timedOut() && clock.monotonicMillis() < patientUntil;
-        if (!reported && !mayBeStarting) {
+        if (!reported && !mayBeStarting && !closing) {
             reported = true;
             LOG.warn("Postgres {} is unavailable, so what Redis cannot take gets 503: {}", address, cause.getMessage());
         }
         fault = String.valueOf(cause.getMessage());
+    }
+
+    synchronized void stopReporting() {
+        closing = true;
     }
 
     synchronized void recovered() {

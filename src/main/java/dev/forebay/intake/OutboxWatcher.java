@@ -27,7 +27,9 @@ final class OutboxWatcher {
         this.identified = Future.fromCompletionStage(identified.toCompletionStage(), vertx.getOrCreateContext());
         this.loop = new Periodic(
                 vertx,
-                () -> shared.backlogs.isPausing() ? WHILE_PAUSING_MILLIS : shared.intervals.outboxWatch(),
+                () -> shared.backlogs.isPausing()
+                        ? WHILE_PAUSING_MILLIS
+                        : shared.services.intervals().outboxWatch(),
                 () -> (shared.outboxHealth.isUp() ? read() : reopen()).onFailure(shared.outboxHealth::failed));
     }
 

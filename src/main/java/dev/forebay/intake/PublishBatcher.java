@@ -16,20 +16,18 @@ import org.jspecify.annotations.Nullable;
 
 /** One channel's messages on one event loop. What cannot be published now is dropped. */
 final class PublishBatcher extends Batcher {
-    private final Intakes shared;
-    private final Queue queue;
+
     private final Function<List<Job>, Future<List<Outcome>>> publisher;
 
     PublishBatcher(Context context, Intakes shared, Queue queue, Function<List<Job>, Future<List<Outcome>>> publisher) {
-        super(context);
-        this.shared = shared;
-        this.queue = queue;
+        super(context, shared, queue);
+
         this.publisher = publisher;
     }
 
     @Override
     Future<?> advance(Arrival first) {
-        RedisNode node = shared.redis.of(queue);
+        RedisNode node = shared.services.redis().of(queue);
         List<Arrival> batch = new ArrayList<>();
         for (Arrival arrival : take(BatchLimits.JOBS, BatchLimits.bytes(node), any -> true)) {
             Reason obstacle = obstacleFor(arrival, node);
@@ -42,25 +40,21 @@ final class PublishBatcher extends Batcher {
         if (batch.isEmpty()) {
             return Future.succeededFuture();
         }
-        return publisher
-                .apply(batch.stream().map(arrival -> arrival.job).toList())
-                .transform(published -> {
-                    RedisFault fault = published.failed() ? RedisFault.of(published.cause()) : null;
-                    shared.queueFaults.observe(queue, fault);
-                    for (int i = 0; i < batch.size(); i++) {
-                        batch.get(i)
-                                .answer(fault == null ? published.result().get(i) : Outcome.dropped(fault.reason()));
-                    }
-                    return Future.succeededFuture();
-                });
+        return publisher.apply(jobsOf(batch)).transform(published -> {
+            RedisFault fault = published.failed() ? RedisFault.of(published.cause()) : null;
+            shared.queueFaults.observe(queue, fault);
+            for (int i = 0; i < batch.size(); i++) {
+                batch.get(i).answer(fault == null ? published.result().get(i) : Outcome.dropped(fault.reason()));
+            }
+            return Future.succeededFuture();
+        });
     }
 
     private @Nullable Reason obstacleFor(Arrival arrival, RedisNode node) {
         if (!arrival.isNew()) {
             return arrival.reasonOr(Reason.TOO_OLD);
         }
-        if (shared.clock.monotonicMillis() - arrival.arrivedAt
-                > 2 * node.config().timeout().toMillis()) {
+        if (shared.now() - arrival.arrivedAt > 2 * node.config().timeout().toMillis()) {
             return Reason.OVERLOADED;
         }
         // Only an idempotency key takes memory, so a full Redis still publishes the rest.

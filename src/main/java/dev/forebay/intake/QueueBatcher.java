@@ -11,7 +11,6 @@ import dev.forebay.redis.DirectWriter;
 import dev.forebay.redis.topology.RedisNode;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
-import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -20,17 +19,15 @@ final class QueueBatcher extends Batcher {
     private static final long PAUSE_CHECK_MILLIS = 3;
 
     private final Vertx vertx;
-    private final Intakes shared;
-    private final Queue queue;
+
     private final DirectWriter redis;
     private final Spiller spiller;
     private final Batcher kept;
 
     QueueBatcher(Vertx vertx, Intakes shared, Queue queue, DirectWriter redis, Spiller spiller, Batcher kept) {
-        super(vertx.getOrCreateContext());
+        super(vertx.getOrCreateContext(), shared, queue);
         this.vertx = vertx;
-        this.shared = shared;
-        this.queue = queue;
+
         this.redis = redis;
         this.spiller = spiller;
         this.kept = kept;
@@ -39,7 +36,7 @@ final class QueueBatcher extends Batcher {
     @Override
     Future<?> advance(Arrival first) {
         QueueConfig.OutboxMode mode = queue.config().outbox();
-        RedisNode node = shared.redis.of(queue);
+        RedisNode node = shared.services.redis().of(queue);
         Reason obstacle =
                 mode == QueueConfig.OutboxMode.ALWAYS ? Reason.OUTBOX_ALWAYS : node.obstacleFor(queue.config());
         if (obstacle != null) {
@@ -63,7 +60,7 @@ final class QueueBatcher extends Batcher {
 
     private Future<?> writeDirectly(RedisNode node, List<Arrival> batch) {
         long timeout = node.config().timeout().toMillis();
-        long waited = shared.clock.monotonicMillis() - batch.get(0).arrivedAt;
+        long waited = shared.now() - batch.get(0).arrivedAt;
         if (waited > spiller.patience()) {
             batch.get(0).fail(Reason.OVERLOADED);
             putBack(batch.subList(1, batch.size()));
@@ -71,19 +68,18 @@ final class QueueBatcher extends Batcher {
         }
         // The wait so far counts against the timeout, but a healthy Redis must still get enough time to answer.
         long least = timeout / 2 + Math.min(node.roundTrip(), timeout / 4);
-        return redis.write(batch.stream().map(arrival -> arrival.job).toList(), Math.max(timeout - waited, least))
-                .onSuccess(result -> {
-                    if (result instanceof DirectWriter.Confirmed confirmed) {
-                        answer(batch, confirmed);
-                    } else if (result instanceof DirectWriter.Unconfirmed unconfirmed) {
-                        putInDoubt(batch, unconfirmed);
-                    }
-                });
+        return redis.write(jobsOf(batch), Math.max(timeout - waited, least)).onSuccess(result -> {
+            if (result instanceof DirectWriter.Confirmed confirmed) {
+                answer(batch, confirmed);
+            } else if (result instanceof DirectWriter.Unconfirmed unconfirmed) {
+                putInDoubt(batch, unconfirmed);
+            }
+        });
     }
 
     private void answer(List<Arrival> batch, DirectWriter.Confirmed write) {
         shared.queueFaults.observe(queue, write.fault());
-        List<Arrival> refused = new ArrayList<>();
+
         for (int i = 0; i < batch.size(); i++) {
             Arrival arrival = batch.get(i);
             switch (write.resultOf(i)) {
@@ -92,17 +88,13 @@ final class QueueBatcher extends Batcher {
                 case EXPIRED -> keep(arrival, State.EXPIRED, null);
                 case WRONG_KEY_TYPE -> keep(arrival, State.PARKED, Reason.WRONG_KEY_TYPE);
                 case TOO_MANY_PRIORITIES -> keep(arrival, State.PARKED, Reason.TOO_MANY_PRIORITIES);
-                case HELD -> {
-                    arrival.become(State.DEFERRED, Reason.QUEUE_FULL);
-                    refused.add(arrival);
-                }
-                case NOT_TAKEN -> {
-                    arrival.become(State.DEFERRED, write.reason());
-                    refused.add(arrival);
-                }
+                case HELD -> arrival.become(State.DEFERRED, Reason.QUEUE_FULL);
+                case NOT_TAKEN -> arrival.become(State.DEFERRED, write.reason());
             }
         }
-        putBack(refused);
+        putBack(batch.stream()
+                .filter(arrival -> arrival.state() == State.DEFERRED)
+                .toList());
     }
 
     private void keep(Arrival arrival, State state, @Nullable Reason reason) {
@@ -112,11 +104,9 @@ final class QueueBatcher extends Batcher {
 
     private void putInDoubt(List<Arrival> batch, DirectWriter.Unconfirmed write) {
         shared.queueFaults.observe(queue, write.fault());
+        Reason reason = write.fault().reason();
         for (int i = 0; i < batch.size(); i++) {
-            batch.get(i)
-                    .becomeInDoubt(
-                            new UnconfirmedWrite(write.token(), i),
-                            write.fault().reason());
+            batch.get(i).becomeInDoubt(new UnconfirmedWrite(write.token(), i), reason);
         }
         putBack(batch);
     }

@@ -10,23 +10,13 @@ import java.util.ArrayList;
 import java.util.List;
 
 /** Commits arrivals to the outbox, and answers them. */
-final class Spiller {
+record Spiller(Intakes shared, OutboxWriter outbox) {
     static final int MAX_ROWS = 1000;
     static final long MAX_BYTES = 4 << 20;
 
-    private final Intakes shared;
-    private final OutboxWriter outbox;
-    private final long insertTimeout;
-
-    Spiller(Intakes shared, OutboxWriter outbox) {
-        this.shared = shared;
-        this.outbox = outbox;
-        this.insertTimeout = shared.postgres.timeout().toMillis();
-    }
-
     /** The longest that a job may wait before a write for it starts. */
     long patience() {
-        return storeTimeout() - insertTimeout / 4;
+        return storeTimeout() - shared.insertTimeout / 4;
     }
 
     /**
@@ -36,7 +26,7 @@ final class Spiller {
      */
     Future<List<Arrival>> store(Queue queue, List<Arrival> arrivals, Reason obstacle, long maxBacklog) {
         boolean up = shared.outboxHealth.isUp();
-        long now = shared.clock.monotonicMillis();
+        long now = shared.now();
         List<Arrival> batch = new ArrayList<>(arrivals.size());
         List<OutboxWriter.NewRow> rows = new ArrayList<>(arrivals.size());
         for (Arrival arrival : arrivals) {
@@ -50,7 +40,7 @@ final class Spiller {
         if (batch.isEmpty()) {
             return Future.succeededFuture(List.of());
         }
-        long timeout = Math.min(insertTimeout, batch.get(0).arrivedAt + storeTimeout() - now);
+        long timeout = Math.min(shared.insertTimeout, batch.get(0).arrivedAt + storeTimeout() - now);
         return outbox.insert(queue, rows, maxBacklog, timeout).transform(insert -> {
             if (insert.failed()) {
                 return Future.succeededFuture(afterFailure(batch, insert.cause(), timeout));
@@ -66,13 +56,13 @@ final class Spiller {
     }
 
     private void acknowledge(List<Arrival> batch, Reason obstacle, OutboxWriter.Stored stored) {
-        long now = shared.clock.monotonicMillis();
+        long now = shared.now();
         for (int i = 0; i < batch.size(); i++) {
             Arrival arrival = batch.get(i);
             if (i >= stored.count()) {
                 arrival.fail(Reason.QUEUE_FULL);
             } else if (arrival.state() == Arrival.State.IN_DOUBT
-                    && now - arrival.arrivedAt > shared.intervals.spillLimit()) {
+                    && now - arrival.arrivedAt > shared.services.intervals().spillLimit()) {
                 // Its receipt may have been swept before the row came to name it.
                 arrival.fail(Reason.OUTBOX_UNAVAILABLE);
             } else {
@@ -82,9 +72,10 @@ final class Spiller {
     }
 
     private List<Arrival> afterFailure(List<Arrival> batch, Throwable cause, long timeout) {
-        shared.metrics.outboxWriteFailed();
+        shared.services.metrics().outboxWriteFailed();
         // Missing a deadline that was already cut short by waiting says little about Postgres.
-        boolean hadLittleTime = cause instanceof OutboxFailure late && late.timedOut() && timeout < insertTimeout / 2;
+        boolean hadLittleTime =
+                cause instanceof OutboxFailure late && late.timedOut() && timeout < shared.insertTimeout / 2;
         if (!hadLittleTime) {
             shared.outboxHealth.failed(cause);
         }
@@ -98,6 +89,6 @@ final class Spiller {
 
     /** The longest that a job waits for the two stores together. */
     private long storeTimeout() {
-        return shared.queues.current().longestRedisTimeout() + insertTimeout;
+        return shared.services.queues().current().longestRedisTimeout() + shared.insertTimeout;
     }
 }

@@ -1,11 +1,9 @@
 package dev.forebay.routing;
 
-import dev.forebay.base.Clock;
-import dev.forebay.base.Intervals;
 import dev.forebay.base.Periodic;
 import dev.forebay.job.Split;
-import dev.forebay.outbox.Destinations;
 import dev.forebay.outbox.SplitStore;
+import dev.forebay.services.Services;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
 import java.util.List;
@@ -16,21 +14,19 @@ public final class SplitWatcher {
     private final Vertx vertx;
     private final SplitStore store;
     private final Splits splits;
-    private final Clock clock;
-    private final Intervals intervals;
+    private final Services services;
     private volatile List<Split> latest = List.of();
 
-    public SplitWatcher(Vertx vertx, Destinations destinations, Splits splits, Clock clock, Intervals intervals) {
+    public SplitWatcher(Vertx vertx, Services services, Splits splits) {
         this.vertx = vertx;
-        this.store = destinations.connect(vertx, "splits", 1).splits();
+        this.store = services.destinations().connect(vertx, "splits", 1).splits();
         this.splits = splits;
-        this.clock = clock;
-        this.intervals = intervals;
+        this.services = services;
     }
 
     /** Completes after the first reading, whatever its result, and goes on for as long as the verticle. */
     public Future<Void> watch() {
-        return new Periodic(vertx, intervals::splitWatch, this::read).run();
+        return new Periodic(vertx, services.intervals()::splitWatch, this::read).run();
     }
 
     /** Includes the splits that have ended, until their jobs are back. */
@@ -39,7 +35,7 @@ public final class SplitWatcher {
     }
 
     private Future<Void> read() {
-        long readAt = clock.monotonicMillis();
+        long readAt = services.clock().monotonicMillis();
         return store.all()
                 .compose(
                         found -> found.isEmpty() && latest.isEmpty() ? Future.succeededFuture() : adopt(found, readAt));

@@ -26,6 +26,7 @@ import dev.forebay.queue.Queue;
 import dev.forebay.queue.QueueRegistry;
 import dev.forebay.redis.RedisLinks;
 import dev.forebay.redis.topology.RedisNodes;
+import dev.forebay.services.Services;
 import io.vertx.core.Context;
 import io.vertx.core.Future;
 import io.vertx.core.Promise;
@@ -152,7 +153,11 @@ class IntakeTest {
         Queue queue = queues.find("q");
         UnconfirmedWrite write = new UnconfirmedWrite("token", 3);
         Arrival arrival = new Arrival(
-                queue, job("{\"delay\": 9000}"), clock.monotonicMillis(), true, shared.metrics.of(queue.config()));
+                queue,
+                job("{\"delay\": 9000}"),
+                clock.monotonicMillis(),
+                true,
+                shared.services.metrics().of(queue.config()));
         arrival.becomeInDoubt(write, Reason.REDIS_TIMEOUT);
 
         new Spiller(shared, writer()).store(queue, List.of(arrival), Reason.BACKLOG, Long.MAX_VALUE);
@@ -187,13 +192,8 @@ class IntakeTest {
         Metrics metrics = new Metrics(queues);
         RedisNodes redis = RedisNodes.forIntake(config.redis(), config.queues(), metrics, () -> "");
         shared = new Intakes(
+                new Services(queues, new Destinations(queues, null), redis, metrics, clock, Intervals.DEFAULT),
                 config.postgres(),
-                queues,
-                metrics,
-                redis,
-                new Destinations(queues, null),
-                clock,
-                Intervals.DEFAULT,
                 nudges::incrementAndGet);
         shared.outboxHealth.recovered();
         intake = onLoop(() -> new LoopIntake(vertx, shared, new RedisLinks(vertx, redis), writer()));
