@@ -40,10 +40,8 @@ record JobLookup(DeferredJobs outbox, RedisJobs redis, Queue queue, String id) {
             if (!redis.isReachable(queue)) {
                 return OutcomeUnknown.because(StoreFailures.NO_REDIS);
             }
-            return ofJobInRedis(redis.of(queue).find(id))
-                    .map(queued -> queued.map(FoundJob::timestamp)
-                            .map(rows::sharingIdWithJobFrom)
-                            .orElse(rows));
+            return ofJobInRedis(redis.of(queue).timestampOf(id))
+                    .map(queued -> queued.map(rows::sharingIdWithJobFrom).orElse(rows));
         });
     }
 

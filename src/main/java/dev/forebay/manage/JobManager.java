@@ -6,6 +6,7 @@ import static io.vertx.core.Future.succeededFuture;
 
 import dev.forebay.base.Clock;
 import dev.forebay.base.Progress;
+import dev.forebay.job.Cancellation;
 import dev.forebay.job.Change;
 import dev.forebay.job.FoundJob;
 import dev.forebay.job.OutcomeUnknown;
@@ -115,14 +116,7 @@ public final class JobManager {
         }
 
         private Future<Cancellation> cancelInRedis(String idInRedis) {
-            return ofJobInRedis(redis.of(queue).cancel(idInRedis)).map(removal -> switch (removal) {
-                case CANCELLED -> Cancellation.CANCELLED;
-                case ABSENT -> Cancellation.NOT_FOUND;
-                case ACTIVE -> Cancellation.ACTIVE;
-                case COMPLETED -> Cancellation.COMPLETED;
-                case FAILED -> Cancellation.FAILED;
-                case LINKED -> Cancellation.LINKED;
-            });
+            return ofJobInRedis(redis.of(queue).cancel(idInRedis));
         }
 
         /** A job is said to be missing only once neither a failover nor an adoption can bring it back. */

@@ -1,7 +1,7 @@
 package dev.forebay.redis;
 
-import dev.forebay.base.Labelled;
 import dev.forebay.base.Progress;
+import dev.forebay.job.Cancellation;
 import dev.forebay.job.Change;
 import dev.forebay.job.FoundJob;
 import dev.forebay.job.JobPage;
@@ -13,18 +13,7 @@ import org.jspecify.annotations.Nullable;
 
 /** The jobs of one queue in Redis. The defaults suit a type that has no index of ids. */
 public interface QueuedJobs {
-    /** What a removal found. */
-    enum Removal implements Labelled {
-        CANCELLED,
-        ABSENT,
-        ACTIVE,
-        COMPLETED,
-        FAILED,
-        /** Part of a flow or a schedule, which Forebay never creates and cannot take apart. */
-        LINKED
-    }
-
-    QueuedJobs NONE = id -> Future.succeededFuture(Removal.ABSENT);
+    QueuedJobs NONE = id -> Future.succeededFuture(Cancellation.NOT_FOUND);
 
     static QueuedJobs of(RedisLinks links, Queue queue) {
         return queue.has(Feature.DURABLE) ? DurableDriver.of(queue).jobs(links, queue) : NONE;
@@ -34,7 +23,12 @@ public interface QueuedJobs {
         return Future.succeededFuture(Optional.empty());
     }
 
-    Future<Removal> cancel(String id);
+    /** Gives the job's {@link FoundJob#timestamp}. A type that can do so without the job's data should. */
+    default Future<Optional<Long>> timestampOf(String id) {
+        return find(id).map(found -> found.map(FoundJob::timestamp));
+    }
+
+    Future<Cancellation> cancel(String id);
 
     default Future<Change.Result> change(String id, Change change) {
         return Future.succeededFuture(Change.Result.NOT_FOUND);

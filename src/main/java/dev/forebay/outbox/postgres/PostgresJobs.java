@@ -129,7 +129,7 @@ record PostgresJobs(PostgresOutbox outbox) implements DeferredJobs {
         }
         String state = row.getString("state");
         boolean waits = state.equals(RowState.PENDING.label()) || state.equals(RowState.SCHEDULED.label());
-        return new FoundJob(waits ? Status.DEFERRED.label() : state, details);
+        return new FoundJob(waits ? Status.DEFERRED.label() : state, timestamp, details);
     }
 
     private static JobPage.Entry listed(Row row) {

@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.toMap;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.forebay.base.Json;
 import dev.forebay.base.Progress;
+import dev.forebay.job.Cancellation;
 import dev.forebay.job.Change;
 import dev.forebay.job.FoundJob;
 import dev.forebay.job.JobPage;
@@ -27,6 +28,7 @@ public record QueuedBullJobs(RedisLinks links, Queue queue) implements QueuedJob
     public record Tally(Map<Integer, Long> readyByPriority, long active, long delayed, boolean whole) {}
 
     private static final Script FIND = Script.of("bullmq/find");
+    private static final Script TIMESTAMP = Script.of("bullmq/timestamp");
     private static final Script CANCEL = Script.of("bullmq/cancel");
     private static final Script CHANGE = Script.of("bullmq/change");
     private static final Script RETRY = Script.of("bullmq/retry-failed");
@@ -43,12 +45,18 @@ public record QueuedBullJobs(RedisLinks links, Queue queue) implements QueuedJob
     }
 
     @Override
-    public Future<Removal> cancel(String id) {
+    public Future<Optional<Long>> timestampOf(String id) {
+        return links.run(queue, TIMESTAMP.with("id", id))
+                .map(reply -> Optional.ofNullable(reply).map(stored -> millisOf(stored.toString())));
+    }
+
+    @Override
+    public Future<Cancellation> cancel(String id) {
         return links.run(queue, CANCEL.with("id", id))
                 .map(Response::toString)
                 .map(found -> found.equals("waiting-children")
-                        ? Removal.LINKED
-                        : Removal.valueOf(found.toUpperCase(Locale.ROOT)));
+                        ? Cancellation.LINKED
+                        : Cancellation.valueOf(found.toUpperCase(Locale.ROOT)));
     }
 
     @Override
@@ -102,13 +110,18 @@ public record QueuedBullJobs(RedisLinks links, Queue queue) implements QueuedJob
 
     private static FoundJob foundOf(ScriptReply job) {
         ObjectNode details = Json.object();
-        new ScriptReply(job.get("details")).forEach((name, value) -> {
+        ScriptReply stored = new ScriptReply(job.get("details"));
+        stored.forEach((name, value) -> {
             if (TEXT_DETAILS.contains(name)) {
                 details.put(name, value.toString());
             } else {
                 details.putRawValue(name, Json.raw(Json.valueOrString(value.toBytes())));
             }
         });
-        return new FoundJob(job.text("state"), details);
+        return new FoundJob(job.text("state"), millisOf(stored.textOrNull("timestamp")), details);
+    }
+
+    private static long millisOf(@Nullable String timestamp) {
+        return timestamp != null && timestamp.matches("[0-9]{1,18}") ? Long.parseLong(timestamp) : 0;
     }
 }

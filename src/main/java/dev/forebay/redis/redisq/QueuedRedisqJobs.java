@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.forebay.base.Json;
 import dev.forebay.base.JsonSpan;
 import dev.forebay.base.Progress;
+import dev.forebay.job.Cancellation;
 import dev.forebay.job.Change;
 import dev.forebay.job.FoundJob;
 import dev.forebay.job.JobOptions;
@@ -40,6 +41,7 @@ public record QueuedRedisqJobs(RedisLinks links, Queue queue) implements QueuedJ
                     JsonSpan job = jobOf(reply);
                     return new FoundJob(
                             reply.text("state"),
+                            number(job, "createdAt"),
                             Json.object()
                                     .put("name", text(job, "event"))
                                     .putRawValue("data", Json.raw(data(job)))
@@ -51,9 +53,9 @@ public record QueuedRedisqJobs(RedisLinks links, Queue queue) implements QueuedJ
     }
 
     @Override
-    public Future<Removal> cancel(String id) {
+    public Future<Cancellation> cancel(String id) {
         return links.run(queue, CANCEL.with("id", id))
-                .map(found -> Removal.valueOf(found.toString().toUpperCase(Locale.ROOT)));
+                .map(found -> Cancellation.valueOf(found.toString().toUpperCase(Locale.ROOT)));
     }
 
     /** The only change is a retry. */

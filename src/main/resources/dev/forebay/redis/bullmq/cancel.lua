@@ -2,7 +2,7 @@
 -- @include on-time, bullmq/state, bullmq/deduplication
 local found = state()
 if not found then
-  return 'absent'
+  return 'not_found'
 end
 if found ~= 'waiting' and found ~= 'delayed' and found ~= 'prioritized' then
   return found

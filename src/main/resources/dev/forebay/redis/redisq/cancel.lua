@@ -3,7 +3,7 @@
 -- @include on-time, redisq/state
 local found = state()
 if not found then
-  return 'absent'
+  return 'not_found'
 elseif found == 'active' then
   return found
 end

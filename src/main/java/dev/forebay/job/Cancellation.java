@@ -1,4 +1,4 @@
-package dev.forebay.manage;
+package dev.forebay.job;
 
 import dev.forebay.base.Labelled;
 
@@ -10,6 +10,6 @@ public enum Cancellation implements Labelled {
     ACTIVE,
     COMPLETED,
     FAILED,
-    /** Part of a flow or a schedule. */
+    /** Part of a flow or a schedule, which Forebay never creates and cannot take apart. */
     LINKED
 }
