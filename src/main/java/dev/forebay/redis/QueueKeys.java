@@ -3,7 +3,7 @@ package dev.forebay.redis;
 import dev.forebay.queue.Queue;
 import dev.forebay.redis.client.Script;
 
-/** The keys that Forebay keeps in Redis beside a queue's own. */
+/** The keys that Forebay keeps in Redis beside a queue's own. Their names are stored, so they never change. */
 public final class QueueKeys {
     private QueueKeys() {}
 

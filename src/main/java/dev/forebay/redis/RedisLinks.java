@@ -47,7 +47,7 @@ public final class RedisLinks {
         return use(queue, node, links -> links.shared().call(millis, exchange));
     }
 
-    /** As {@link #call}, on a connection where it holds up no other call, and fails none with it. */
+    /** As {@link #call}, on a connection where it delays no other call, and fails none with it. */
     <T> Future<T> callApart(Queue queue, RedisNode node, long millis, Function<RedisConnection, Future<T>> exchange) {
         return use(queue, node, links -> links.apart(null).call(millis, exchange));
     }
