@@ -61,6 +61,7 @@ final class BatchCall {
     }
 
     /** A call that only settles unconfirmed writes needs no data. */
+    @SuppressWarnings("ReferenceEquality") // Comparing the options would cost about as much as encoding them again.
     void add(Job job, @Nullable UnconfirmedWrite unconfirmed, boolean ahead, boolean withData) {
         if (job.options() != lastOptions) {
             lastOptions = job.options();
