@@ -96,7 +96,6 @@ public final class Drain extends VerticleBase {
             }
             // Nothing that needs the outbox starts before it has been migrated.
             if (!begun) {
-                // Nothing that needs the outbox starts before it has been migrated.
                 begun = true;
                 maintenance.start().onComplete(tried -> identified.complete());
             }
