@@ -1,13 +1,23 @@
 package dev.forebay;
 
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.classes;
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.fields;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
 import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
+import static org.assertj.core.api.Assertions.assertThat;
 
+import com.tngtech.archunit.core.domain.JavaClass;
 import com.tngtech.archunit.core.domain.JavaClasses;
+import com.tngtech.archunit.core.domain.JavaField;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
+import com.tngtech.archunit.lang.ArchCondition;
+import com.tngtech.archunit.lang.ConditionEvents;
+import com.tngtech.archunit.lang.SimpleConditionEvent;
+import dev.forebay.config.QueueTypes;
+import dev.forebay.queue.QueueType;
 import java.util.List;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
@@ -68,6 +78,33 @@ class ArchitectureTest {
     @Test
     void theAdminPortUsesOnlyTheSharedPartsOfHttp() {
         forbid(Stream.of("admin", "http.api"), Stream.of("http.server", "http.ingest", "http.manage"));
+    }
+
+    @Test
+    void onlyOnePlaceNamesTheTypesOfQueue() {
+        fields().that()
+                .haveRawType(QueueType.class)
+                .and()
+                .areStatic()
+                .should(new ArchCondition<JavaField>("be read only by their driver and QueueTypes") {
+                    @Override
+                    public void check(JavaField type, ConditionEvents events) {
+                        type.getAccessesToSelf().stream()
+                                .filter(access -> !access.getOriginOwner().equals(type.getOwner())
+                                        && !access.getOriginOwner().isEquivalentTo(QueueTypes.class))
+                                .forEach(access ->
+                                        events.add(SimpleConditionEvent.violated(access, access.getDescription())));
+                    }
+                })
+                .check(SOURCE);
+    }
+
+    @Test
+    void noPackageOutgrowsTwentyFiveFiles() {
+        assertThat(SOURCE.stream()
+                        .filter(JavaClass::isTopLevelClass)
+                        .collect(Collectors.groupingBy(JavaClass::getPackageName, Collectors.counting())))
+                .allSatisfy((name, files) -> assertThat(files).as(name).isLessThanOrEqualTo(25));
     }
 
     @Test

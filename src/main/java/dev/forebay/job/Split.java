@@ -4,7 +4,7 @@ package dev.forebay.job;
  * A temporary queue for some of a queue's jobs, as the outbox last told of it.
  *
  * @param filter JSON with {@code match} and {@code when}
- * @param leaseLeftMillis below 0 once it has ended; its jobs return {@code drainTimeoutMillis} after that
+ * @param ttlLeftMillis below 0 once it has ended; its jobs return {@code drainTimeoutMillis} after that
  * @param returning whether it is too late to take it up again
  */
 public record Split(
