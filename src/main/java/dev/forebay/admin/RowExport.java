@@ -2,8 +2,8 @@ package dev.forebay.admin;
 
 import dev.forebay.http.api.Query;
 import dev.forebay.outbox.OutboxRows;
-import dev.forebay.outbox.RowFilter;
-import dev.forebay.outbox.RowKey;
+import dev.forebay.outbox.OutboxRows.RowFilter;
+import dev.forebay.outbox.OutboxRows.RowKey;
 import io.vertx.core.Future;
 import io.vertx.core.Promise;
 import io.vertx.core.http.HttpHeaders;

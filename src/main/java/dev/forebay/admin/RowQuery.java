@@ -3,8 +3,8 @@ package dev.forebay.admin;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.forebay.http.api.Query;
-import dev.forebay.outbox.RowFilter;
-import dev.forebay.outbox.RowKey;
+import dev.forebay.outbox.OutboxRows.RowFilter;
+import dev.forebay.outbox.OutboxRows.RowKey;
 import dev.forebay.outbox.RowState;
 import java.time.Instant;
 import java.time.OffsetDateTime;

@@ -43,7 +43,7 @@ public final class Drain extends VerticleBase {
         running = started;
         // No queue waits for another's server to answer its first probe.
         services.redis().watch(vertx);
-        started.outbox.connect().onComplete(tried -> started.poller.start());
+        started.outbox.link().connect().onComplete(tried -> started.poller.start());
         return Future.succeededFuture();
     }
 
@@ -90,7 +90,7 @@ public final class Drain extends VerticleBase {
         private Future<?> poll() {
             nudged.set(false);
             polledAt = services.clock().monotonicMillis();
-            if (!outbox.isOpen()) {
+            if (!outbox.link().isOpen()) {
                 pause = BUSY_POLL_MILLIS;
                 return Future.succeededFuture();
             }

@@ -50,7 +50,7 @@ public final class Intakes {
     /** For the calling event loop, with connections of its own. */
     public Intake open(Vertx vertx) {
         Outbox outbox = services.destinations().connect(vertx, "intake", CONNECTIONS_PER_LOOP);
-        outbox.stayConnected();
+        outbox.link().stayConnected();
         return new LoopIntake(vertx, this, new RedisLinks(vertx, services.redis()), outbox.writer());
     }
 

@@ -39,7 +39,8 @@ final class OutboxWatcher {
     }
 
     private Future<Void> reopen() {
-        return outbox.open()
+        return outbox.link()
+                .open()
                 .compose(opened -> outbox.writer().probe())
                 .compose(writable ->
                         Deadline.within(vertx, IDENTIFYING_MILLIS, identified).otherwiseEmpty())

@@ -18,10 +18,11 @@ public final class Maintenance {
     public Maintenance(Vertx vertx, Services services, Outbox outbox, RedisLinks links) {
         QueueRegistry queues = services.queues();
         Intervals intervals = services.intervals();
-        identifier = new RedisIdentifier(vertx, queues, services.destinations(), outbox, links);
-        Purger purger = new Purger(vertx, queues, outbox, services.metrics());
+        identifier = new RedisIdentifier(vertx, services, outbox.destinations(), links);
+        Purger purger = new Purger(vertx, services, outbox);
         Sweeper sweeper = new Sweeper(vertx, queues, links, outbox, intervals.receiptGrace());
-        StreamUpkeep streams = new StreamUpkeep(vertx, queues, links, outbox.writer(), services.metrics());
+        StreamUpkeep streams =
+                new StreamUpkeep(vertx, queues, links, outbox.writer(), new StreamGauges(services.metrics()));
         loops = List.of(
                 new Periodic(vertx, intervals::identify, identifier::run),
                 new Periodic(vertx, intervals::sweep, sweeper::run),

@@ -1,12 +1,11 @@
 package dev.forebay.maintenance;
 
 import dev.forebay.base.Periodic;
-import dev.forebay.metrics.Metrics;
 import dev.forebay.outbox.Outbox;
 import dev.forebay.outbox.OutboxCounts;
 import dev.forebay.outbox.RowState;
 import dev.forebay.queue.Queue;
-import dev.forebay.queue.QueueRegistry;
+import dev.forebay.services.Services;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
 import java.time.Duration;
@@ -15,21 +14,19 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Deletes parked and expired rows at the end of their retention. */
-public final class Purger {
+final class Purger {
     private static final Logger LOG = LoggerFactory.getLogger(Purger.class);
     private static final int ROWS_AT_ONCE = 1000;
 
     private final Vertx vertx;
-    private final QueueRegistry queues;
+    private final Services services;
     private final Outbox outbox;
-    private final Metrics metrics;
     private boolean behind;
 
-    Purger(Vertx vertx, QueueRegistry queues, Outbox outbox, Metrics metrics) {
+    Purger(Vertx vertx, Services services, Outbox outbox) {
         this.vertx = vertx;
-        this.queues = queues;
+        this.services = services;
         this.outbox = outbox;
-        this.metrics = metrics;
     }
 
     /** Whether the last run has left rows that are due. */
@@ -44,7 +41,7 @@ public final class Purger {
 
     private Future<?> purge(OutboxCounts.Depth depth) {
         // Only a gateway that has a queue, with this destination, knows its retention.
-        Queue queue = queues.find(depth.backlog().name());
+        Queue queue = services.queues().find(depth.backlog().name());
         if (queue == null) {
             return Future.succeededFuture();
         }
@@ -59,7 +56,7 @@ public final class Purger {
             return Future.succeededFuture();
         }
         return outbox.rows().purge(queue.name(), state, retention, ROWS_AT_ONCE).onSuccess(deleted -> {
-            metrics.purged(queue.config(), state.label(), deleted);
+            services.metrics().purged(queue.config(), state.label(), deleted);
             behind |= deleted == ROWS_AT_ONCE;
         });
     }

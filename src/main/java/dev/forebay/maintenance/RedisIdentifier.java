@@ -1,14 +1,15 @@
 package dev.forebay.maintenance;
 
 import dev.forebay.config.store.RedisConfig;
+import dev.forebay.outbox.DestinationStore;
 import dev.forebay.outbox.Destinations;
-import dev.forebay.outbox.Outbox;
 import dev.forebay.queue.Queue;
 import dev.forebay.queue.QueueRegistry;
 import dev.forebay.redis.RedisLinks;
 import dev.forebay.redis.ServerIds;
+import dev.forebay.redis.ServerIds.Sighting;
 import dev.forebay.redis.client.RedisFault;
-import dev.forebay.redis.topology.RedisNodes;
+import dev.forebay.services.Services;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
 import java.util.ArrayList;
@@ -23,26 +24,24 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Keeps the outbox and each Redis agreed on which Redis that is. Any number of gateways may do so at once. */
-public final class RedisIdentifier {
+final class RedisIdentifier {
     private static final Logger LOG = LoggerFactory.getLogger(RedisIdentifier.class);
 
     private final Vertx vertx;
     private final QueueRegistry queues;
     private final Destinations destinations;
-    private final Outbox outbox;
-    private final ServerIds redis;
-    private final RedisNodes nodes;
+    private final DestinationStore store;
+    private final RedisLinks links;
     private final Map<String, Long> seenAt = new HashMap<>();
     private final Map<String, Integer> tries = new HashMap<>();
     private final Set<String> underWay = new HashSet<>();
 
-    RedisIdentifier(Vertx vertx, QueueRegistry queues, Destinations destinations, Outbox outbox, RedisLinks links) {
+    RedisIdentifier(Vertx vertx, Services services, DestinationStore store, RedisLinks links) {
         this.vertx = vertx;
-        this.queues = queues;
-        this.destinations = destinations;
-        this.outbox = outbox;
-        this.redis = new ServerIds(links);
-        this.nodes = links.nodes();
+        this.queues = services.queues();
+        this.destinations = services.destinations();
+        this.store = store;
+        this.links = links;
     }
 
     /** Does not wait for the answers, so that a slow Redis delays no other. */
@@ -57,39 +56,35 @@ public final class RedisIdentifier {
         queues.current()
                 .entries()
                 .forEach(entry -> onePerLogin.putIfAbsent(entry.redis(), new Queue(entry.label(), entry)));
+        Map<String, List<Queue>> byAddress =
+                onePerLogin.values().stream().collect(Collectors.groupingBy(Queue::serverAddress));
         List<Future<?>> begun = new ArrayList<>();
-        onePerLogin.values().stream()
-                .collect(Collectors.groupingBy(Queue::serverAddress))
-                .forEach((address, logins) -> {
-                    if (underWay.add(address)) {
-                        // The logins take turns, since one may be refused, or have no right to the ids.
-                        Queue queue =
-                                logins.get(Math.floorMod(tries.merge(address, 1, Integer::sum) - 1, logins.size()));
-                        begun.add(nodes.probed(vertx, queue)
-                                .transform(probed -> identify(queue))
-                                .onComplete(done -> underWay.remove(address)));
-                    }
-                });
+        byAddress.forEach((address, logins) -> {
+            if (underWay.add(address)) {
+                // The logins take turns, since one may be refused, or have no right to the ids.
+                Queue queue = logins.get(Math.floorMod(tries.merge(address, 1, Integer::sum) - 1, logins.size()));
+                Future<?> tried = links.nodes().probed(vertx, queue).transform(probed -> identify(queue));
+                begun.add(tried.onComplete(done -> underWay.remove(address)));
+            }
+        });
         return Future.join(begun);
     }
 
     /** A failure leaves the Redis known by its address, and the probes report its cause. */
     private Future<Void> identify(Queue queue) {
+        String address = queue.serverAddress();
         return destinations
-                .serverOf(outbox, queue)
-                .compose(known -> redis.identify(
-                        queue,
-                        new ServerIds.Sighting(
-                                known.ids(),
-                                known.confirmed()
-                                        ? seenAt.getOrDefault(queue.serverAddress(), ServerIds.Sighting.UNKNOWN)
-                                        : ServerIds.Sighting.NEVER)))
+                .serverOf(store, queue)
+                .compose(known -> {
+                    long at = known.confirmed() ? seenAt.getOrDefault(address, Sighting.UNKNOWN) : Sighting.NEVER;
+                    return new ServerIds(links).identify(queue, new Sighting(known.ids(), at));
+                })
                 .compose(seen -> destinations
-                        .confirm(outbox, queue, seen.ids())
-                        .onSuccess(stored -> seenAt.put(queue.serverAddress(), seen.at())))
+                        .confirm(store, queue, seen.ids())
+                        .onSuccess(stored -> seenAt.put(address, seen.at())))
                 .onFailure(failure -> LOG.debug(
                         "Redis {} was not identified: {}",
-                        queue.serverAddress(),
+                        address,
                         RedisFault.of(failure).detail()))
                 .otherwiseEmpty();
     }

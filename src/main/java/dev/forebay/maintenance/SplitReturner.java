@@ -14,8 +14,8 @@ import java.util.Set;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Gives the jobs of splits that are over back to their queues.  */
-public final class SplitReturner {
+/** Gives the jobs of splits that are over back to their queues. */
+final class SplitReturner {
     private static final Logger LOG = LoggerFactory.getLogger(SplitReturner.class);
 
     private final QueueRegistry queues;
@@ -47,11 +47,8 @@ public final class SplitReturner {
                 .compose(over -> over ? giveBack(queue, split, 0) : Future.succeededFuture())
                 .onFailure(failure -> {
                     if (failing.add(split.id())) {
-                        LOG.warn(
-                                "The jobs of the split {} cannot return to {} yet: {}",
-                                split.id(),
-                                queue.name(),
-                                RedisFault.of(failure).detail());
+                        String why = RedisFault.of(failure).detail();
+                        LOG.warn("The jobs of the split {} cannot return to {} yet: {}", split.id(), queue.name(), why);
                     }
                 });
     }

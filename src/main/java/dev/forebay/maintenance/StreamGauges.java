@@ -3,12 +3,13 @@ package dev.forebay.maintenance;
 import dev.forebay.metrics.GaugeTable;
 import dev.forebay.metrics.Metrics;
 import dev.forebay.queue.Queue;
-import dev.forebay.redis.stream.ConsumerGroups;
+import dev.forebay.redis.stream.ConsumerGroups.Summary;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.BiFunction;
 import java.util.function.DoubleBinaryOperator;
 import java.util.function.ToDoubleFunction;
 
@@ -17,38 +18,24 @@ final class StreamGauges {
     /** Consumers name their groups, so only so many get a series. */
     private static final int MOST_GROUPS_PER_LABEL = 100;
 
-    private record Gauge(
-            GaugeTable table, ToDoubleFunction<ConsumerGroups.Summary> value, DoubleBinaryOperator merge) {}
+    private record Gauge(GaugeTable table, ToDoubleFunction<Summary> value, DoubleBinaryOperator merge) {}
 
     private final List<Gauge> gauges;
-    private final Map<Queue, List<ConsumerGroups.Summary>> latest = new HashMap<>();
+    private final Map<Queue, List<Summary>> latest = new HashMap<>();
 
     StreamGauges(Metrics metrics) {
+        BiFunction<String, String, GaugeTable> table =
+                (name, description) -> metrics.table(name, description, "queue", "group");
+        GaugeTable lag = table.apply("forebay.stream.lag", "Events that a consumer group has yet to read");
+        GaugeTable age = table.apply("forebay.stream.lag.age.seconds", "How long the oldest of them has been in Redis");
+        GaugeTable dead = table.apply("forebay.stream.dead.letters", "A consumer group's dead letters in Redis");
         gauges = List.of(
-                new Gauge(
-                        metrics.table(
-                                "forebay.stream.lag", "Events that a consumer group has yet to read", "queue", "group"),
-                        ConsumerGroups.Summary::lag,
-                        Double::sum),
-                new Gauge(
-                        metrics.table(
-                                "forebay.stream.lag.age.seconds",
-                                "How long the oldest of them has been in Redis",
-                                "queue",
-                                "group"),
-                        group -> group.lagMillis() / 1000.0,
-                        Math::max),
-                new Gauge(
-                        metrics.table(
-                                "forebay.stream.dead.letters",
-                                "A consumer group's dead letters in Redis",
-                                "queue",
-                                "group"),
-                        ConsumerGroups.Summary::deadLetters,
-                        Double::sum));
+                new Gauge(lag, Summary::lag, Double::sum),
+                new Gauge(age, group -> group.lagMillis() / 1000.0, Math::max),
+                new Gauge(dead, Summary::deadLetters, Double::sum));
     }
 
-    void observe(Queue queue, List<ConsumerGroups.Summary> groups) {
+    void observe(Queue queue, List<Summary> groups) {
         if (groups.isEmpty()) {
             latest.remove(queue);
         } else {

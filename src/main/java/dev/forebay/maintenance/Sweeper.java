@@ -6,7 +6,6 @@ import dev.forebay.base.Periodic;
 import dev.forebay.outbox.Backlog;
 import dev.forebay.outbox.Outbox;
 import dev.forebay.outbox.OutboxCounts;
-import dev.forebay.outbox.RecordsInUse;
 import dev.forebay.queue.Queue;
 import dev.forebay.queue.QueueRegistry;
 import dev.forebay.redis.IdempotencyWindows;
@@ -14,7 +13,6 @@ import dev.forebay.redis.Receipts;
 import dev.forebay.redis.RedisLinks;
 import dev.forebay.redis.client.RedisFault;
 import dev.forebay.redis.topology.RedisNode;
-import dev.forebay.redis.topology.RedisNodes;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
 import java.util.HashSet;
@@ -23,35 +21,16 @@ import java.util.Set;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Deletes the receipts, voids and idempotency windows that nothing can ask for any more, and the outbox's idle counters. */
-public final class Sweeper {
+/** Deletes the receipts, void tokens and idempotency windows that nothing can ask for any more, and the outbox's idle counters. */
+record Sweeper(Vertx vertx, QueueRegistry queues, RedisLinks links, Outbox outbox, long graceMillis) {
     private static final Logger LOG = LoggerFactory.getLogger(Sweeper.class);
-
-    private final Vertx vertx;
-    private final QueueRegistry queues;
-    private final RedisNodes redis;
-    private final Receipts receipts;
-    private final IdempotencyWindows keyWindows;
-    private final Outbox outbox;
-    private final RecordsInUse rows;
-    private final long graceMillis;
-
-    Sweeper(Vertx vertx, QueueRegistry queues, RedisLinks links, Outbox outbox, long graceMillis) {
-        this.vertx = vertx;
-        this.queues = queues;
-        this.redis = links.nodes();
-        this.receipts = new Receipts(links, graceMillis);
-        this.keyWindows = new IdempotencyWindows(links);
-        this.outbox = outbox;
-        this.rows = outbox.recordsInUse();
-        this.graceMillis = graceMillis;
-    }
 
     Future<?> run() {
         // Named queues are always swept, since a gateway that died may have left receipts there.
         Set<Queue> due = new HashSet<>(queues.current().named());
-        for (Queue written : redis.mayHaveReceipts()) {
-            redis.mayHaveReceipts().remove(written);
+        Set<Queue> writtenTo = links.nodes().mayHaveReceipts();
+        for (Queue written : writtenTo) {
+            writtenTo.remove(written);
             // After a reload, the old settings are only needed for a destination that the queue has left.
             Queue current = queues.find(written.name());
             due.add(current != null && current.hasDestinationOf(written) ? current : written);
@@ -69,10 +48,10 @@ public final class Sweeper {
     }
 
     private Future<?> sweep(Queue queue) {
-        Future<Boolean> anyLeft = redis.of(queue).fault() == null
+        Future<Boolean> anyLeft = links.nodes().of(queue).fault() == null
                 ? sweepReceipts(queue, Receipts.FIRST_PAGE)
                         .compose(receiptsLeft -> sweepWindows(queue).map(windowsLeft -> receiptsLeft || windowsLeft))
-                : Future.succeededFuture(redis.watches(queue));
+                : Future.succeededFuture(links.nodes().watches(queue));
         return anyLeft.onFailure(failure -> LOG.debug(
                         "The receipts of {} were not swept: {}",
                         queue.name(),
@@ -80,41 +59,45 @@ public final class Sweeper {
                 .otherwise(true)
                 .onSuccess(again -> {
                     if (again) {
-                        redis.mayHaveReceipts().add(queue);
+                        links.nodes().mayHaveReceipts().add(queue);
                     }
                 });
     }
 
     /** A window stays while a job that arrived within it may still come. Gives whether any is left. */
     private Future<Boolean> sweepWindows(Queue queue) {
-        RedisNode node = redis.of(queue);
+        RedisNode node = links.nodes().of(queue);
         long now = node.now().toEpochMilli();
-        return keyWindows
-                .areInUse(queue)
-                .compose(any -> any
-                        ? rows.firstArrival(queue, node.assumedSkew()).compose(first -> {
-                            long before = Math.min(now, first) - graceMillis;
-                            return sweepWindows(queue, -1, before).compose(done -> keyWindows.noteSwept(queue, before));
-                        })
-                        : Future.succeededFuture(false));
+        IdempotencyWindows inRedis = new IdempotencyWindows(links);
+        return inRedis.areInUse(queue).compose(any -> {
+            if (!any) {
+                return Future.succeededFuture(false);
+            }
+            return outbox.recordsInUse().firstArrival(queue, node.assumedSkew()).compose(first -> {
+                long before = Math.min(now, first) - graceMillis;
+                return sweepWindows(inRedis, queue, -1, before).compose(done -> inRedis.noteSwept(queue, before));
+            });
+        });
     }
 
-    private Future<Void> sweepWindows(Queue queue, long after, long before) {
-        return keyWindows.ended(queue, after, before).compose(windows -> {
+    private Future<Void> sweepWindows(IdempotencyWindows inRedis, Queue queue, long after, long before) {
+        return inRedis.ended(queue, after, before).compose(windows -> {
             if (windows.isEmpty()) {
                 return Future.succeededFuture();
             }
-            return rows.windows(queue, redis.of(queue).assumedSkew(), graceMillis, windows)
-                    .compose(needed -> keyWindows.sweep(queue, windows, needed))
-                    .compose(swept -> sweepWindows(
-                            queue, windows.get(windows.size() - 1).key().until(), before));
+            long last = windows.get(windows.size() - 1).key().until();
+            return outbox.recordsInUse()
+                    .windows(queue, links.nodes().of(queue).assumedSkew(), graceMillis, windows)
+                    .compose(needed -> inRedis.sweep(queue, windows, needed))
+                    .compose(swept -> sweepWindows(inRedis, queue, last, before));
         });
     }
 
     /** Gives whether any receipt is left. */
     private Future<Boolean> sweepReceipts(Queue queue, String cursor) {
+        Receipts receipts = new Receipts(links, graceMillis);
         return receipts.scan(queue, cursor)
-                .compose(page -> deleteUnnamed(queue, page.overdue()).compose(deleted -> {
+                .compose(page -> deleteUnnamed(receipts, queue, page.overdue()).compose(deleted -> {
                     boolean anyLeft = deleted < page.size();
                     return page.next().equals(Receipts.FIRST_PAGE)
                             ? Future.succeededFuture(anyLeft)
@@ -122,11 +105,11 @@ public final class Sweeper {
                 }));
     }
 
-    private Future<Integer> deleteUnnamed(Queue queue, List<String> overdue) {
+    private Future<Integer> deleteUnnamed(Receipts receipts, Queue queue, List<String> overdue) {
         if (overdue.isEmpty()) {
             return Future.succeededFuture(0);
         }
-        return rows.tokens(overdue).compose(named -> {
+        return outbox.recordsInUse().tokens(overdue).compose(named -> {
             List<String> unnamed =
                     overdue.stream().filter(token -> !named.contains(token)).toList();
             return receipts.delete(queue, unnamed).map(unnamed.size());

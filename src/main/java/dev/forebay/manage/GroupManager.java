@@ -8,15 +8,7 @@ import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 
 /** Reads and sets the limits of a queue's groups, as {@link GroupStore} describes. */
-public final class GroupManager {
-    private final GroupStore quick;
-    private final GroupStore slow;
-
-    GroupManager(GroupStore quick, GroupStore slow) {
-        this.quick = quick;
-        this.slow = slow;
-    }
-
+public record GroupManager(GroupStore quick, GroupStore slow) {
     public Future<GroupStore.Summary> summarize(Queue queue, int most) {
         return StoreFailures.ofOutbox(slow.summarize(queue, most));
     }

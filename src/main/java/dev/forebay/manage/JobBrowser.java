@@ -1,6 +1,7 @@
 package dev.forebay.manage;
 
 import dev.forebay.job.JobPage;
+import dev.forebay.job.JobPage.State;
 import dev.forebay.outbox.DeferredJobs;
 import dev.forebay.outbox.RowState;
 import dev.forebay.queue.Queue;
@@ -14,7 +15,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Lists and counts a queue's jobs in both stores. One that moves meanwhile may be missed, or seen twice. */
-public final class JobBrowser {
+public record JobBrowser(DeferredJobs outbox, RedisJobs redis) {
     /** Counts one priority's ready jobs. */
     public record Ready(long inRedis, long inOutbox) {}
 
@@ -26,18 +27,10 @@ public final class JobBrowser {
 
     public static final String FIRST_PAGE = "r0";
 
-    private final DeferredJobs outbox;
-    private final RedisJobs redis;
-
-    JobBrowser(DeferredJobs outbox, RedisJobs redis) {
-        this.outbox = outbox;
-        this.redis = redis;
-    }
-
     /** Lists first those in Redis, as workers will take them, then those in the outbox, as they arrived. */
-    public Future<JobPage> list(Queue queue, JobPage.State state, @Nullable String group, String after, int limit) {
+    public Future<JobPage> list(Queue queue, State state, @Nullable String group, String after, int limit) {
         String place = after.substring(1);
-        if (after.startsWith("o") || state == JobPage.State.PARKED || state == JobPage.State.EXPIRED) {
+        if (after.startsWith("o") || state == State.PARKED || state == State.EXPIRED) {
             return fromOutbox(queue, state, group, after.startsWith("o") ? Long.parseLong(place) : 0, limit, List.of());
         }
         return StoreFailures.ofRedis(redis.of(queue).list(state, group, place, limit))
@@ -63,12 +56,7 @@ public final class JobBrowser {
     }
 
     private Future<JobPage> fromOutbox(
-            Queue queue,
-            JobPage.State state,
-            @Nullable String group,
-            long afterSeq,
-            int limit,
-            List<JobPage.Entry> before) {
+            Queue queue, State state, @Nullable String group, long afterSeq, int limit, List<JobPage.Entry> before) {
         RowState rows = switch (state) {
             case WAITING -> RowState.PENDING;
             case DELAYED -> RowState.SCHEDULED;

@@ -22,24 +22,11 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** Finds, cancels and changes jobs: in the outbox, then in Redis. */
-public final class JobManager {
+public record JobManager(
+        DeferredJobs outbox, RedisJobs redis, Clock clock, LongFunction<Future<?>> timer, Metrics metrics) {
     private static final long SETTLE_POLL_MILLIS = 25;
     /** The drain settles rows in doubt once a second. */
     private static final long SETTLE_WAIT_MILLIS = 1500;
-
-    private final DeferredJobs outbox;
-    private final RedisJobs redis;
-    private final Clock clock;
-    private final LongFunction<Future<?>> timer;
-    private final Metrics metrics;
-
-    JobManager(DeferredJobs outbox, RedisJobs redis, Clock clock, LongFunction<Future<?>> timer, Metrics metrics) {
-        this.outbox = outbox;
-        this.redis = redis;
-        this.clock = clock;
-        this.timer = timer;
-        this.metrics = metrics;
-    }
 
     public Future<Optional<FoundJob>> find(Queue queue, String id) {
         return new JobLookup(outbox, redis, queue, id).find();

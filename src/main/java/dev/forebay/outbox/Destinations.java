@@ -53,24 +53,21 @@ public final class Destinations {
     }
 
     /** Gives the Redis's ids as far as they are known, without asking it. */
-    public Future<Server> serverOf(Outbox outbox, Queue queue) {
+    public Future<Server> serverOf(DestinationStore store, Queue queue) {
         String address = queue.serverAddress();
         Server known = byAddress.get(address);
-        if (known != null) {
-            return Future.succeededFuture(known);
-        }
-        return outbox.destinations().recall(address).map(last -> byAddress.computeIfAbsent(address, absent -> last));
+        return known != null
+                ? Future.succeededFuture(known)
+                : store.recall(address).map(last -> byAddress.computeIfAbsent(address, absent -> last));
     }
 
     /** Takes the ids that the queue's Redis has been found to have. */
-    public Future<Void> confirm(Outbox outbox, Queue queue, List<String> ids) {
+    public Future<Void> confirm(DestinationStore store, Queue queue, List<String> ids) {
+        String address = queue.serverAddress();
         Server found = new Server(ids.stream().sorted().toList(), true);
-        if (found.equals(byAddress.get(queue.serverAddress()))) {
-            return Future.succeededFuture();
-        }
-        return outbox.destinations()
-                .confirm(queue.serverAddress(), found.ids())
-                .onSuccess(stored -> byAddress.put(queue.serverAddress(), found));
+        return found.equals(byAddress.get(address))
+                ? Future.succeededFuture()
+                : store.confirm(address, found.ids()).onSuccess(stored -> byAddress.put(address, found));
     }
 
     /**
@@ -93,17 +90,17 @@ public final class Destinations {
     }
 
     /** Gives the key of the backlog that a queue's name or a backlog's label means, and begins one if need be. */
-    public Future<String> keyOf(Outbox outbox, String label) {
+    public Future<String> keyOf(DestinationStore store, String label) {
         Queue queue = queues.find(label);
-        return queue == null ? Future.succeededFuture(Backlog.keyOfLabel(label)) : keyOf(outbox, queue);
+        return queue == null ? Future.succeededFuture(Backlog.keyOfLabel(label)) : keyOf(store, queue);
     }
 
     /** For this very destination, even if a reload has since given the queue another, or removed it. */
-    public Future<String> keyOf(Outbox outbox, Queue queue) {
+    public Future<String> keyOf(DestinationStore store, Queue queue) {
         Claim own = ownOf(queue, byQueue.getOrDefault(queue.name(), List.of()));
         return own != null
                 ? Future.succeededFuture(own.key())
-                : claim(outbox, List.of(queue), new HashMap<>()).compose(claims -> keyOf(outbox, queue));
+                : claim(store, List.of(queue), new HashMap<>()).compose(claims -> keyOf(store, queue));
     }
 
     /** Gives the backlog that was begun for the queue's address, if it has turned out to need merging. */
@@ -121,7 +118,7 @@ public final class Destinations {
     }
 
     /** Describes backlogs. Rows that no destination has claimed, such as those of format 1, become this gateway's. */
-    public Future<Map<String, Backlog>> backlogs(Outbox outbox, Collection<String> keys) {
+    public Future<Map<String, Backlog>> backlogs(DestinationStore store, Collection<String> keys) {
         Map<String, List<Claim>> claims = new HashMap<>();
         Set<Queue> unclear = new HashSet<>();
         for (String key : keys) {
@@ -133,7 +130,7 @@ public final class Destinations {
                 }
             }
         }
-        return claim(outbox, List.copyOf(unclear), claims)
+        return claim(store, List.copyOf(unclear), claims)
                 .map(all -> keys.stream().distinct().collect(Collectors.toMap(key -> key, key -> describe(key, all))));
     }
 
@@ -153,26 +150,25 @@ public final class Destinations {
         return new Backlog(key, relation, queue, claim.server(), claim.target() + " at " + claim.address());
     }
 
-    private Future<Map<String, List<Claim>>> claim(Outbox outbox, List<Queue> unclear, Map<String, List<Claim>> into) {
+    private Future<Map<String, List<Claim>>> claim(
+            DestinationStore store, List<Queue> unclear, Map<String, List<Claim>> into) {
         if (unclear.isEmpty()) {
             return Future.succeededFuture(into);
         }
         List<Queue> first = unclear.subList(0, Math.min(unclear.size(), CLAIMED_AT_ONCE));
         Map<String, Future<Server>> servers = new HashMap<>();
         List<Future<Wanted>> wanted = first.stream()
-                .map(queue -> servers.computeIfAbsent(queue.serverAddress(), address -> serverOf(outbox, queue))
+                .map(queue -> servers.computeIfAbsent(queue.serverAddress(), address -> serverOf(store, queue))
                         .map(server -> new Wanted(queue.name(), server.ids(), queue.target(), queue.serverAddress())))
                 .toList();
-        return Future.all(wanted)
-                .compose(all -> outbox.destinations().claim(all.list()))
-                .compose(claims -> {
-                    if (byQueue.size() > MOST_REMEMBERED) {
-                        byQueue.clear();
-                    }
-                    byQueue.putAll(claims);
-                    into.putAll(claims);
-                    return claim(outbox, unclear.subList(first.size(), unclear.size()), into);
-                });
+        return Future.all(wanted).compose(all -> store.claim(all.list())).compose(claims -> {
+            if (byQueue.size() > MOST_REMEMBERED) {
+                byQueue.clear();
+            }
+            byQueue.putAll(claims);
+            into.putAll(claims);
+            return claim(store, unclear.subList(first.size(), unclear.size()), into);
+        });
     }
 
     private @Nullable Claim ownOf(Queue queue, List<Claim> claims) {

@@ -4,49 +4,45 @@ import io.vertx.core.Future;
 import io.vertx.core.Vertx;
 import java.time.Instant;
 
-/** One event loop's way into an outbox. Every call has a deadline, and fails with an {@link OutboxFailure}. */
-public interface Outbox {
+/**
+ * One event loop's way into an outbox, as one interface per role. Every call has a deadline, and fails with an {@link
+ * OutboxFailure}.
+ */
+public record Outbox(
+        Link link,
+        OutboxWriter writer,
+        OutboxCounts counts,
+        ReplayLog replayLog,
+        BatchSelector selector,
+        DeferredJobs jobs,
+        OutboxRows rows,
+        DrainControls controls,
+        GroupStore groups,
+        SplitStore splits,
+        RecordsInUse recordsInUse,
+        DestinationStore destinations) {
     /** Connecting takes some eight round trips, and goes on after the call that needed it has given up. */
-    long CONNECT_MILLIS = 10_000;
+    public static final long CONNECT_MILLIS = 10_000;
 
     /** Later than any row's time, and still within what an outbox can store. */
-    Instant END_OF_TIME = Instant.parse("9999-01-01T00:00:00Z");
+    public static final Instant END_OF_TIME = Instant.parse("9999-01-01T00:00:00Z");
 
     /** Makes an outbox for the calling event loop. The role names its connections to an operator. */
-    interface Factory {
+    public interface Factory {
         Outbox create(Vertx vertx, String role, int connections, Destinations destinations);
     }
 
-    /** Migrates the outbox if need be, and opens it to all of the gateway's event loops. Until then, calls fail. */
-    Future<Void> open();
+    /** The connections that the other interfaces share. */
+    public interface Link {
+        /** Migrates the outbox if need be, and opens it to all of the gateway's event loops. Until then, calls fail. */
+        Future<Void> open();
 
-    boolean isOpen();
+        boolean isOpen();
 
-    /** Completes once there is a connection, for which a first call might not have the time. */
-    Future<Void> connect();
+        /** Completes once there is a connection, for which a first call might not have the time. */
+        Future<Void> connect();
 
-    /** Keeps one connection open, for callers that come seldom and cannot wait for a handshake. */
-    void stayConnected();
-
-    OutboxWriter writer();
-
-    OutboxCounts counts();
-
-    ReplayLog replayLog();
-
-    BatchSelector selector();
-
-    DeferredJobs jobs();
-
-    OutboxRows rows();
-
-    DrainControls controls();
-
-    GroupStore groups();
-
-    SplitStore splits();
-
-    RecordsInUse recordsInUse();
-
-    DestinationStore destinations();
+        /** Keeps one connection open, for callers that come seldom and cannot wait for a handshake. */
+        void stayConnected();
+    }
 }

@@ -8,6 +8,22 @@ import org.jspecify.annotations.Nullable;
 
 /** Reads, retries and deletes rows for an operator. It never changes one that is in doubt or in an open batch. */
 public interface OutboxRows {
+    /** A row's place in the order of all rows. */
+    record RowKey(String queue, long seq) {
+        public static final RowKey BEFORE_ALL = new RowKey("", 0);
+    }
+
+    /** Which rows an operator means. A null matches any row. */
+    record RowFilter(
+            @Nullable String queue,
+            @Nullable RowState state,
+            @Nullable String id,
+            @Nullable String name,
+            @Nullable String reason,
+            @Nullable Instant arrivedBefore) {
+        public static final RowFilter ALL = new RowFilter(null, null, null, null, null, null);
+    }
+
     /** A row is {@code inDoubt} while its job may be in Redis, or on its way there. */
     record Summary(
             RowKey key,

@@ -8,7 +8,6 @@ import dev.forebay.outbox.Backlog.Relation;
 import dev.forebay.queue.Queue;
 import dev.forebay.queue.QueueRegistry;
 import io.vertx.core.Future;
-import java.lang.reflect.Proxy;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -20,8 +19,6 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 class DestinationsTest {
     private final Store store = new Store();
-    private final Outbox outbox = (Outbox) Proxy.newProxyInstance(
-            getClass().getClassLoader(), new Class<?>[] {Outbox.class}, (self, method, arguments) -> store);
 
     @Test
     void firstBacklogHasTheQueuesNameAndIsClaimedOnce() {
@@ -47,7 +44,7 @@ class DestinationsTest {
         assertThat(changed.backlog("jobs:2").label()).isEqualTo("jobs");
         assertThat(changed.backlog("jobs").relation()).isEqualTo(Relation.FOREIGN);
         assertThat(changed.backlog("jobs").label()).isEqualTo("jobs:1");
-        assertThat(changed.destinations.keyOf(outbox, "jobs:1").result()).isEqualTo("jobs");
+        assertThat(changed.destinations.keyOf(store, "jobs:1").result()).isEqualTo("jobs");
     }
 
     @Test
@@ -134,7 +131,7 @@ class DestinationsTest {
         Gateway gateway = new Gateway(Configs.of("queues: { \"q*\": {} }"));
         List<String> keys = IntStream.range(0, 1001).mapToObj(i -> "q" + i).toList();
 
-        assertThat(gateway.destinations.backlogs(outbox, keys).result().values())
+        assertThat(gateway.destinations.backlogs(store, keys).result().values())
                 .hasSize(1001)
                 .allMatch(Backlog::isForHere);
         assertThat(store.claimSizes).containsExactly(500, 500, 1);
@@ -149,17 +146,17 @@ class DestinationsTest {
         }
 
         Gateway(Config config) {
-            destinations = new Destinations(new QueueRegistry(config.queues()), (vertx, role, size, shared) -> outbox);
+            destinations = new Destinations(new QueueRegistry(config.queues()), (vertx, role, size, shared) -> null);
             queue = config.queues().find("jobs");
         }
 
         Gateway reach(String... idsInRedis) {
-            destinations.confirm(outbox, queue, List.of(idsInRedis));
+            destinations.confirm(store, queue, List.of(idsInRedis));
             return this;
         }
 
         String key() {
-            return destinations.keyOf(outbox, "jobs").result();
+            return destinations.keyOf(store, "jobs").result();
         }
 
         boolean isOwn(String key) {
@@ -171,7 +168,7 @@ class DestinationsTest {
         }
 
         Backlog backlog(String key) {
-            return destinations.backlogs(outbox, List.of(key)).result().get(key);
+            return destinations.backlogs(store, List.of(key)).result().get(key);
         }
     }
 

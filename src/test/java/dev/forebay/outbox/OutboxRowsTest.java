@@ -6,6 +6,7 @@ import static dev.forebay.outbox.RowState.PENDING;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.forebay.outbox.OutboxRows.Action;
+import dev.forebay.outbox.OutboxRows.RowFilter;
 import org.junit.jupiter.api.Test;
 
 class OutboxRowsTest {

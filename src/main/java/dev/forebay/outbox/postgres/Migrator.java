@@ -10,18 +10,12 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Brings the schema up to date. Any number of gateways may do so at once. */
-public final class Migrator {
+public record Migrator(Postgres postgres) {
     /** The files are {@code migrations/1.sql} up to this. A released one is never edited. */
     public static final int LATEST = 2;
 
     private static final Logger LOG = LoggerFactory.getLogger(Migrator.class);
     private static final long TIMEOUT_MILLIS = 60_000;
-
-    private final Postgres postgres;
-
-    public Migrator(Postgres postgres) {
-        this.postgres = postgres;
-    }
 
     /** Gives the schema's version. Where that is current, it needs no right but to read it. */
     public Future<Integer> migrate() {
@@ -29,25 +23,19 @@ public final class Migrator {
                 .compose(found -> Values.only(found).getBoolean("has_migrations")
                         ? postgres.run("schema-version").map(Migrator::version)
                         : Future.succeededFuture(0))
-                .compose(version -> version >= LATEST ? Future.succeededFuture(version) : migrateUnderLock());
+                .compose(version -> version >= LATEST
+                        ? Future.succeededFuture(version)
+                        : postgres.withConnection(TIMEOUT_MILLIS, this::migrateUnderLock));
     }
 
-    private Future<Integer> migrateUnderLock() {
-        return postgres.withConnection(
-                TIMEOUT_MILLIS,
-                connection -> connection
-                        .query("BEGIN ISOLATION LEVEL READ COMMITTED;" + postgres.sql("sql/prepare-migrations"))
-                        .execute()
-                        .compose(locked -> connection
-                                .query(postgres.sql("sql/schema-version"))
-                                .execute())
-                        .compose(found -> applyAfter(version(found), connection))
-                        .compose(
-                                version -> connection.query("COMMIT").execute().map(version),
-                                failure -> connection
-                                        .query("ROLLBACK")
-                                        .execute()
-                                        .transform(ended -> Future.failedFuture(failure))));
+    private Future<Integer> migrateUnderLock(SqlConnection connection) {
+
+        return execute(connection, "BEGIN ISOLATION LEVEL READ COMMITTED;" + postgres.sql("sql/prepare-migrations"))
+                .compose(locked -> execute(connection, postgres.sql("sql/schema-version")))
+                .compose(found -> applyAfter(version(found), connection))
+                .compose(
+                        version -> execute(connection, "COMMIT").map(version),
+                        failure -> execute(connection, "ROLLBACK").transform(ended -> Future.failedFuture(failure)));
     }
 
     private Future<Integer> applyAfter(int version, SqlConnection connection) {
@@ -56,13 +44,15 @@ public final class Migrator {
         }
         int next = version + 1;
         LOG.info("Migrating the outbox to version {}", next);
-        return connection
-                .query(postgres.sql("migrations/" + next))
-                .execute()
+        return execute(connection, postgres.sql("migrations/" + next))
                 .compose(applied -> connection
                         .preparedQuery(postgres.sql("sql/record-migration"))
                         .execute(Tuple.of(next)))
                 .compose(recorded -> applyAfter(next, connection));
+    }
+
+    private static Future<RowSet<Row>> execute(SqlConnection connection, String sql) {
+        return connection.query(sql).execute();
     }
 
     private static int version(RowSet<Row> rows) {

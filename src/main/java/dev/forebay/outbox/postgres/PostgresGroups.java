@@ -7,7 +7,6 @@ import dev.forebay.outbox.GroupStore;
 import dev.forebay.queue.Queue;
 import dev.forebay.queue.ReleaseConfig;
 import io.vertx.core.Future;
-import io.vertx.sqlclient.Row;
 import java.time.Duration;
 import java.time.OffsetDateTime;
 import java.util.List;
@@ -19,13 +18,12 @@ record PostgresGroups(PostgresOutbox outbox, WeakHashMap<ReleaseConfig.Groups, S
     @Override
     public Future<Limit> read(Queue queue, String group) {
         return outbox.runOnQueue("groups/read", queue.name(), group, limitsOf(queue))
-                .map(rows -> {
-                    Row row = Values.only(rows);
+                .map(Values::only)
+                .map(row -> {
                     Long max = row.getLong("rate_max");
                     OffsetDateTime heldUntil = row.getOffsetDateTime("held_until");
-                    return new Limit(
-                            max == null ? null : new Rate(max, Duration.ofMillis(row.getLong("rate_millis"))),
-                            heldUntil == null ? null : heldUntil.toInstant());
+                    Rate rate = max == null ? null : new Rate(max, Duration.ofMillis(row.getLong("rate_millis")));
+                    return new Limit(rate, heldUntil == null ? null : heldUntil.toInstant());
                 });
     }
 

@@ -5,20 +5,9 @@ import static java.util.Objects.requireNonNull;
 import dev.forebay.base.Deadline;
 import dev.forebay.config.store.PostgresConfig;
 import dev.forebay.outbox.Backlog;
-import dev.forebay.outbox.BatchSelector;
-import dev.forebay.outbox.DeferredJobs;
-import dev.forebay.outbox.DestinationStore;
 import dev.forebay.outbox.Destinations;
-import dev.forebay.outbox.DrainControls;
-import dev.forebay.outbox.GroupStore;
 import dev.forebay.outbox.Outbox;
-import dev.forebay.outbox.OutboxCounts;
 import dev.forebay.outbox.OutboxFailure;
-import dev.forebay.outbox.OutboxRows;
-import dev.forebay.outbox.OutboxWriter;
-import dev.forebay.outbox.RecordsInUse;
-import dev.forebay.outbox.ReplayLog;
-import dev.forebay.outbox.SplitStore;
 import dev.forebay.outbox.postgres.connection.Postgres;
 import dev.forebay.queue.Queue;
 import io.vertx.core.Future;
@@ -34,16 +23,16 @@ import java.util.function.BiFunction;
 import org.jspecify.annotations.Nullable;
 
 /** One event loop's way into the outbox's tables. It sends nothing before they have been migrated. */
-public final class PostgresOutbox implements Outbox {
+public final class PostgresOutbox implements Outbox.Link {
     /** How many rows one statement moves to another backlog. */
     static final int MOVED_AT_ONCE = 5000;
 
     private static final long SEARCH_MILLIS = 10_000;
 
     final Destinations destinations;
-    private final String lockOwner = UUID.randomUUID().toString();
+
     private final Postgres postgres;
-    private final PostgresGroups groups = new PostgresGroups(this, new WeakHashMap<>());
+    private final PostgresDestinations claims = new PostgresDestinations(this);
 
     private PostgresOutbox(Postgres postgres, Destinations destinations) {
         this.postgres = postgres;
@@ -52,7 +41,24 @@ public final class PostgresOutbox implements Outbox {
 
     public static Outbox.Factory at(PostgresConfig config) {
         return (vertx, role, connections, destinations) ->
-                new PostgresOutbox(new Postgres(vertx, config, role, connections), destinations);
+                new PostgresOutbox(new Postgres(vertx, config, role, connections), destinations).roles();
+    }
+
+    private Outbox roles() {
+        PostgresGroups groups = new PostgresGroups(this, new WeakHashMap<>());
+        return new Outbox(
+                this,
+                new PostgresWriter(this),
+                new PostgresCounts(this),
+                new PostgresReplayLog(this, groups, UUID.randomUUID().toString()),
+                new PostgresSelector(this, groups, () -> 0),
+                new PostgresJobs(this),
+                new PostgresRows(this),
+                new PostgresControls(this),
+                groups,
+                new PostgresSplits(this),
+                new PostgresRecordsInUse(this),
+                claims);
     }
 
     @Override
@@ -79,61 +85,6 @@ public final class PostgresOutbox implements Outbox {
         return !destinations.outboxId().isEmpty();
     }
 
-    @Override
-    public OutboxWriter writer() {
-        return new PostgresWriter(this);
-    }
-
-    @Override
-    public OutboxCounts counts() {
-        return new PostgresCounts(this);
-    }
-
-    @Override
-    public ReplayLog replayLog() {
-        return new PostgresReplayLog(this, groups, lockOwner);
-    }
-
-    @Override
-    public BatchSelector selector() {
-        return new PostgresSelector(this, groups, () -> 0);
-    }
-
-    @Override
-    public DeferredJobs jobs() {
-        return new PostgresJobs(this);
-    }
-
-    @Override
-    public OutboxRows rows() {
-        return new PostgresRows(this);
-    }
-
-    @Override
-    public DrainControls controls() {
-        return new PostgresControls(this);
-    }
-
-    @Override
-    public GroupStore groups() {
-        return groups;
-    }
-
-    @Override
-    public SplitStore splits() {
-        return new PostgresSplits(this);
-    }
-
-    @Override
-    public RecordsInUse recordsInUse() {
-        return new PostgresRecordsInUse(this);
-    }
-
-    @Override
-    public DestinationStore destinations() {
-        return new PostgresDestinations(this);
-    }
-
     long timeout() {
         return postgres.timeout();
     }
@@ -156,7 +107,7 @@ public final class PostgresOutbox implements Outbox {
     }
 
     Future<RowSet<Row>> runOnQueue(String statement, Queue queue, @Nullable Object... others) {
-        return onBacklog(timeout(), statement, destinations.keyOf(this, queue).map(key -> Tuple.of(key)), others);
+        return onBacklog(timeout(), statement, keyOf(queue).map(key -> Tuple.of(key)), others);
     }
 
     Future<RowSet<Row>> searchOnQueue(String statement, String queue, @Nullable Object... others) {
@@ -179,8 +130,12 @@ public final class PostgresOutbox implements Outbox {
         return postgres.run(statement, parameters, timeout);
     }
 
+    Future<String> keyOf(Queue queue) {
+        return destinations.keyOf(claims, queue);
+    }
+
     Future<String> keyOf(String label) {
-        return destinations.keyOf(this, label);
+        return destinations.keyOf(claims, label);
     }
 
     /** Reads each row together with the backlog that its column {@code queue} names. */
@@ -192,6 +147,6 @@ public final class PostgresOutbox implements Outbox {
     }
 
     Future<Map<String, Backlog>> backlogs(Collection<String> keys) {
-        return destinations.backlogs(this, keys);
+        return destinations.backlogs(claims, keys);
     }
 }

@@ -5,8 +5,6 @@ import static java.util.Objects.requireNonNull;
 
 import dev.forebay.outbox.Backlog;
 import dev.forebay.outbox.OutboxRows;
-import dev.forebay.outbox.RowFilter;
-import dev.forebay.outbox.RowKey;
 import dev.forebay.outbox.RowState;
 import io.vertx.core.Future;
 import io.vertx.sqlclient.Row;

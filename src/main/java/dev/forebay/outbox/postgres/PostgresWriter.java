@@ -26,9 +26,7 @@ record PostgresWriter(PostgresOutbox outbox) implements OutboxWriter {
     @Override
     public Future<Stored> insert(Queue queue, List<NewRow> rows, long maxBacklog, long timeout) {
         // The unmerged backlog is asked for last, since the Redis can be recognised at any moment.
-        Future<Tuple> backlog = outbox.destinations
-                .keyOf(outbox, queue)
-                .map(key -> Tuple.of(key, outbox.destinations.unmergedOf(queue)));
+        Future<Tuple> backlog = outbox.keyOf(queue).map(key -> Tuple.of(key, outbox.destinations.unmergedOf(queue)));
         return insertInto(backlog, rows, maxBacklog, timeout);
     }
 
@@ -64,6 +62,8 @@ record PostgresWriter(PostgresOutbox outbox) implements OutboxWriter {
 
     @Override
     public Future<Void> parkDeadLetters(Queue queue, List<Job> letters) {
+        List<IdempotencyKey> keys =
+                letters.stream().map(job -> requireNonNull(job.key())).toList();
         return outbox.runOnQueue(
                         "park-dead-letters",
                         queue,
@@ -73,10 +73,7 @@ record PostgresWriter(PostgresOutbox outbox) implements OutboxWriter {
                         column(letters, String[]::new, job -> job.options().json()),
                         column(letters, Integer[]::new, job -> job.options().priority()),
                         column(letters, Long[]::new, Job::arrivedAt),
-                        column(
-                                letters,
-                                String[]::new,
-                                job -> requireNonNull(job.key()).digest()),
+                        column(keys, String[]::new, IdempotencyKey::digest),
                         column(letters, String[]::new, Job::error))
                 .mapEmpty();
     }

@@ -16,15 +16,9 @@ import java.util.Map;
 import javax.net.ssl.TrustManagerFactory;
 
 /** Turns the configuration into the client's options. */
-final class ConnectOptions {
-    private final PostgresConfig config;
-    private final String applicationName;
-    private final ClientSSLOptions tls;
-
+record ConnectOptions(PostgresConfig config, String applicationName, ClientSSLOptions tls) {
     ConnectOptions(PostgresConfig config, String applicationName) {
-        this.config = config;
-        this.applicationName = applicationName;
-        this.tls = tls(config);
+        this(config, applicationName, tls(config));
     }
 
     /** Gives the ways to connect, which are tried in turn. */

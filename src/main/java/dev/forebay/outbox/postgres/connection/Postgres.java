@@ -1,6 +1,7 @@
 package dev.forebay.outbox.postgres.connection;
 
 import dev.forebay.base.Deadline;
+import dev.forebay.base.Resources;
 import dev.forebay.config.store.PostgresConfig;
 import dev.forebay.outbox.Outbox;
 import dev.forebay.outbox.OutboxFailure;
@@ -11,17 +12,22 @@ import io.vertx.sqlclient.RowSet;
 import io.vertx.sqlclient.SqlConnection;
 import io.vertx.sqlclient.Tuple;
 import java.time.Duration;
+import java.util.HashMap;
+import java.util.Map;
 import java.util.concurrent.TimeoutException;
 import java.util.function.Function;
+import java.util.regex.Pattern;
 
 /** One event loop's connections to the outbox. Every call has a deadline, and fails with an {@link OutboxFailure}. */
 public final class Postgres {
     /** Only a new connection finds out that a name or a proxy has moved away from a server that still takes writes. */
     private static final Duration LIFETIME = Duration.ofMinutes(1);
 
+    private static final Pattern SCHEMA = Pattern.compile("\"forebay\"|\\bforebay(?=\\.)");
+
     private final Vertx vertx;
     private final PostgresConfig config;
-    private final Statements statements;
+    private final Map<String, String> statements = new HashMap<>();
     private final SessionPool pool;
 
     public Postgres(Vertx vertx, PostgresConfig config, String role, int size) {
@@ -31,7 +37,6 @@ public final class Postgres {
     Postgres(Vertx vertx, PostgresConfig config, String role, int size, Duration lifetime) {
         this.vertx = vertx;
         this.config = config;
-        this.statements = new Statements(config.schema());
         Connector connector = new Connector(vertx, config, "forebay-" + role);
         this.pool = new SessionPool(vertx, connector, size, config.timeout().toMillis(), lifetime.toMillis());
     }
@@ -50,8 +55,12 @@ public final class Postgres {
         pool.keepOneOpen();
     }
 
+    /** Gives an SQL file. Each is written for the schema {@code forebay}, so that it can be pasted into psql. */
     public String sql(String name) {
-        return statements.named(name);
+        return statements.computeIfAbsent(
+                name,
+                absent -> SCHEMA.matcher(Resources.text(Outbox.class, name + ".sql"))
+                        .replaceAll('"' + config.schema() + '"'));
     }
 
     public Future<RowSet<Row>> run(String statement) {
