@@ -6,7 +6,7 @@ import dev.forebay.queue.Feature;
 import dev.forebay.queue.Queue;
 import dev.forebay.queue.QueueRegistry;
 import dev.forebay.redis.RedisLinks;
-import dev.forebay.redis.bullmq.SplitQueues;
+import dev.forebay.redis.bullmq.QueuedBullJobs;
 import dev.forebay.redis.client.RedisFault;
 import io.vertx.core.Future;
 import java.util.HashSet;
@@ -20,14 +20,14 @@ final class SplitReturner {
 
     private final QueueRegistry queues;
     private final SplitStore store;
-    private final SplitQueues redis;
+    private final RedisLinks links;
     private final Set<String> failing = new HashSet<>();
 
     SplitReturner(QueueRegistry queues, SplitStore store, RedisLinks links) {
 
         this.queues = queues;
         this.store = store;
-        this.redis = new SplitQueues(links);
+        this.links = links;
     }
 
     Future<?> run() {
@@ -54,7 +54,7 @@ final class SplitReturner {
     }
 
     private Future<Void> giveBack(Queue queue, Split split, long earlier) {
-        return redis.giveBack(queue, split).compose(step -> {
+        return new QueuedBullJobs(links, queue).giveBack(split).compose(step -> {
             long returned = earlier + step.returned();
             if (step.more()) {
                 return giveBack(queue, split, returned);

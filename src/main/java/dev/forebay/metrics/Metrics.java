@@ -33,9 +33,8 @@ public final class Metrics implements AutoCloseable {
     private final JvmGcMetrics garbageCollection = new JvmGcMetrics();
     private final Map<List<String>, QueueMetrics> queues = new ConcurrentHashMap<>();
     private final Map<String, Set<String>> stalledByLabel = new ConcurrentHashMap<>();
-    private final Counter outboxWriteFailures = Counter.builder("forebay.outbox.write.failures")
-            .description("Inserts into the outbox that failed or went unconfirmed")
-            .register(registry);
+    private final Counter outboxWriteFailures =
+            counter("forebay.outbox.write.failures", "Inserts into the outbox that failed or went unconfirmed");
 
     public Metrics(QueueRegistry configured) {
         List.of(
@@ -52,23 +51,16 @@ public final class Metrics implements AutoCloseable {
 
     public QueueMetrics of(QueueConfig queue) {
         // A reload can give an entry another type, and with it other series.
-        return queues.computeIfAbsent(
-                List.of(queue.label(), queue.type().name()),
-                absent -> new QueueMetrics(
-                        registry,
-                        queue.label(),
-                        queue.type(),
-                        stalledByLabel.computeIfAbsent(queue.label(), this::showStalled)));
+        return queues.computeIfAbsent(List.of(queue.label(), queue.type().name()), absent -> {
+            Set<String> stalled = stalledByLabel.computeIfAbsent(queue.label(), this::showStalled);
+            return new QueueMetrics(registry, queue.label(), queue.type(), stalled);
+        });
     }
 
     private Set<String> showStalled(String label) {
         Set<String> stalled = ConcurrentHashMap.newKeySet();
-        flag(
-                "forebay.outbox.stalled",
-                "1 while Redis memory that nothing frees stops the replay",
-                () -> !stalled.isEmpty(),
-                "queue",
-                label);
+        String description = "1 while Redis memory that nothing frees stops the replay";
+        flag("forebay.outbox.stalled", description, () -> !stalled.isEmpty(), "queue", label);
         return stalled;
     }
 
@@ -96,11 +88,7 @@ public final class Metrics implements AutoCloseable {
     }
 
     public void refused(String code) {
-        Counter.builder("forebay.refusals")
-                .description("Requests answered with a problem")
-                .tag("code", code)
-                .register(registry)
-                .increment();
+        count("forebay.refusals", "Requests answered with a problem", "code", code);
     }
 
     public void count(String name, String description, String... tags) {
@@ -112,10 +100,8 @@ public final class Metrics implements AutoCloseable {
     }
 
     public void purged(QueueConfig queue, String state, int rows) {
-        Counter.builder("forebay.outbox.purged")
-                .description("Kept rows deleted at the end of their retention")
-                .tags("queue", queue.label(), "state", state)
-                .register(registry)
+        String description = "Kept rows deleted at the end of their retention";
+        counter("forebay.outbox.purged", description, "queue", queue.label(), "state", state)
                 .increment(rows);
     }
 

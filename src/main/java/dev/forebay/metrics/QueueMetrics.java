@@ -12,10 +12,10 @@ import dev.forebay.queue.QueueType;
 import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.Timer;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.stream.Collectors;
 
 /** The instruments of one entry under {@code queues}. All queues that match a pattern share them. */
 public final class QueueMetrics {
@@ -50,6 +50,12 @@ public final class QueueMetrics {
             Reason.RATE_LIMITED,
             Reason.GROUPED);
 
+    private static final List<Status> OF_DURABLE_QUEUES =
+            List.of(Status.ENQUEUED, Status.DEFERRED, Status.DUPLICATE, Status.EXPIRED, Status.PARKED, Status.FAILED);
+    private static final List<Status> OF_CHANNELS = List.of(Status.PUBLISHED, Status.DUPLICATE, Status.DROPPED);
+
+    private final MeterRegistry registry;
+    private final String label;
     private final Map<Status, Counter> jobs;
     private final Map<Reason, Counter> spills;
     private final Map<Drained, Counter> drained;
@@ -57,35 +63,17 @@ public final class QueueMetrics {
     private final Timer replayAge;
     private final Set<String> stalledQueues;
 
-    private static final List<Status> OF_DURABLE_QUEUES =
-            List.of(Status.ENQUEUED, Status.DEFERRED, Status.DUPLICATE, Status.EXPIRED, Status.PARKED, Status.FAILED);
-    private static final List<Status> OF_CHANNELS = List.of(Status.PUBLISHED, Status.DUPLICATE, Status.DROPPED);
-
     QueueMetrics(MeterRegistry registry, String label, QueueType type, Set<String> stalledQueues) {
+        this.registry = registry;
+        this.label = label;
         this.stalledQueues = stalledQueues;
-        boolean durable = type.has(Feature.DURABLE);
-        streamEvents = counters(
-                registry,
-                label,
-                "forebay.stream.events",
-                "Events of a stream, by what has happened to them",
-                "event",
-                type.has(Feature.CONSUMER_GROUPS) ? List.of(StreamEvent.values()) : List.of());
-        jobs = counters(
-                registry,
-                label,
-                "forebay.jobs",
-                "Jobs by outcome",
-                "status",
-                durable ? OF_DURABLE_QUEUES : OF_CHANNELS);
-        spills = counters(registry, label, "forebay.spills", "Jobs deferred to the outbox", "reason", SPILL_REASONS);
-        drained = counters(
-                registry,
-                label,
-                "forebay.outbox.drained",
-                "Rows that left the backlog",
-                "result",
-                List.of(Drained.values()));
+        List<StreamEvent> events = type.has(Feature.CONSUMER_GROUPS) ? List.of(StreamEvent.values()) : List.of();
+        List<Status> statuses = type.has(Feature.DURABLE) ? OF_DURABLE_QUEUES : OF_CHANNELS;
+        streamEvents =
+                counters("forebay.stream.events", "Events of a stream, by what has happened to them", "event", events);
+        jobs = counters("forebay.jobs", "Jobs by outcome", "status", statuses);
+        spills = counters("forebay.spills", "Jobs deferred to the outbox", "reason", SPILL_REASONS);
+        drained = counters("forebay.outbox.drained", "Rows that left the backlog", "result", List.of(Drained.values()));
         replayAge = Timer.builder("forebay.outbox.replay.age")
                 .description("How long replayed jobs sat in the outbox")
                 .tag("queue", label)
@@ -129,14 +117,12 @@ public final class QueueMetrics {
         return stalled ? stalledQueues.add(queue) : stalledQueues.remove(queue);
     }
 
-    private static <E extends Labelled> Map<E, Counter> counters(
-            MeterRegistry registry, String queue, String name, String description, String tag, List<E> values) {
-        return values.stream()
-                .collect(Collectors.toMap(
-                        value -> value,
-                        value -> Counter.builder(name)
-                                .description(description)
-                                .tags("queue", queue, tag, value.label())
-                                .register(registry)));
+    private <E extends Labelled> Map<E, Counter> counters(String name, String description, String tag, List<E> values) {
+        Map<E, Counter> counters = new HashMap<>();
+        for (E value : values) {
+            Counter.Builder counter = Counter.builder(name).description(description);
+            counters.put(value, counter.tags("queue", label, tag, value.label()).register(registry));
+        }
+        return counters;
     }
 }

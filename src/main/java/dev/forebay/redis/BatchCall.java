@@ -10,12 +10,12 @@ import dev.forebay.job.JobOptions;
 import dev.forebay.job.UnconfirmedWrite;
 import dev.forebay.queue.Queue;
 import dev.forebay.queue.WaitConfig;
+import dev.forebay.redis.client.CommandSender;
 import dev.forebay.redis.client.RedisFault;
 import dev.forebay.redis.client.Script;
 import dev.forebay.redis.client.ScriptReply;
 import dev.forebay.redis.topology.RedisNode;
 import io.vertx.core.Future;
-import io.vertx.redis.client.RedisConnection;
 import io.vertx.redis.client.Response;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -82,7 +82,7 @@ final class BatchCall {
     Future<Reply> run(int ceiling, long timeout, boolean apart) {
         call.with("ceiling", ceiling).with("assumed_limit", node.config().maxMemory());
         call.with("bytes", bytes).with("outbox", links.nodes().outboxId());
-        Function<RedisConnection, Future<Response>> write = connection -> {
+        Function<CommandSender, Future<Response>> write = connection -> {
             sent = true;
             return call.run(connection);
         };

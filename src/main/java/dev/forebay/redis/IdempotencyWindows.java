@@ -15,23 +15,16 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** The windows of idempotency keys. They have no TTL, since a repeat may wait in an outbox for any time. */
-public final class IdempotencyWindows {
+public record IdempotencyWindows(RedisLinks links) {
     private static final Script COVERS = Script.of("idempotency/covers");
     private static final Script ENDED = Script.of("idempotency/ended");
     private static final Script SWEEP = Script.of("idempotency/sweep");
     private static final Script SWEPT = Script.of("idempotency/swept");
     private static final int PER_CALL = 1000;
 
-    private final RedisLinks links;
-
-    public IdempotencyWindows(RedisLinks links) {
-        this.links = links;
-    }
-
     /** Whether the queue has any windows, or has had lately. */
     public Future<Boolean> areInUse(Queue queue) {
-        Request exists =
-                Request.cmd(Command.EXISTS).arg(QueueKeys.windowsKey(queue)).arg(QueueKeys.pinsKey(queue));
+        Request exists = Request.cmd(Command.EXISTS, QueueKeys.windowsKey(queue), QueueKeys.pinsKey(queue));
         return links.call(queue, connection -> connection.send(exists)).map(reply -> reply.toInteger() > 0);
     }
 
@@ -49,7 +42,7 @@ public final class IdempotencyWindows {
     /** A page of the windows that ended between the two times, earliest first. It never ends within a millisecond. */
     public Future<List<IdempotencyWindow>> ended(Queue queue, long after, long before) {
         return run(queue, ENDED.with("after", after).with("before", before).with("limit", PER_CALL))
-                .map(reply -> reply.stream().map(IdempotencyWindows::windowOf).toList());
+                .map(reply -> ScriptReply.each(reply, IdempotencyWindows::windowOf));
     }
 
     /** Deletes the windows that no outbox needs. This one needs those whose indexes are in {@code needed}. */
@@ -68,8 +61,7 @@ public final class IdempotencyWindows {
         return run(queue, SWEPT.with("before", before)).map(reply -> reply.toInteger() > 0);
     }
 
-    private static IdempotencyWindow windowOf(Response response) {
-        ScriptReply reply = new ScriptReply(response);
+    private static IdempotencyWindow windowOf(ScriptReply reply) {
         String member = reply.text("window");
         IdempotencyKey key = new IdempotencyKey(member.split(":", 2)[0], reply.number("ends_at"));
         return new IdempotencyWindow(member, key, reply.number("length"));

@@ -4,7 +4,6 @@ import dev.forebay.job.Split;
 import dev.forebay.queue.Feature;
 import dev.forebay.queue.Queue;
 import dev.forebay.redis.client.Script;
-import dev.forebay.redis.client.ScriptReply;
 import io.vertx.core.Future;
 import java.util.LinkedHashMap;
 import java.util.Map;
@@ -22,9 +21,9 @@ public record QueueCounts(RedisLinks links) {
 
     private Future<Map<String, Long>> count(Queue queue, String split) {
         Script counts = DurableDriver.of(queue).scripts().counts();
-        return links.run(queue, counts.call().offer("split", split)).map(reply -> {
+        return links.ask(queue, counts.call().offer("split", split)).map(reply -> {
             Map<String, Long> byState = new LinkedHashMap<>();
-            new ScriptReply(reply).forEach((state, jobs) -> byState.put(state, jobs.toLong()));
+            reply.forEach((state, jobs) -> byState.put(state, jobs.toLong()));
             return byState;
         });
     }

@@ -11,8 +11,12 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicLong;
 
-/** Finds and deletes the receipts and voids that no write released. */
-public final class Receipts {
+/**
+ * Finds and deletes the receipts and void tokens that no write released.
+ *
+ * @param graceMillis how long a receipt of this outbox stays past its deadline, in case a row comes to name it
+ */
+public record Receipts(RedisLinks links, long graceMillis) {
     private static final String GATEWAY = Long.toUnsignedString(new SecureRandom().nextLong(), Character.MAX_RADIX);
     /** Another outbox sweeps its own receipts, unless it is gone for good. */
     private static final Duration KEPT_FOR_OTHERS = Duration.ofDays(30);
@@ -28,15 +32,6 @@ public final class Receipts {
     public record Page(List<String> overdue, int size, String next) {}
 
     public static final String FIRST_PAGE = "0";
-
-    private final RedisLinks links;
-    private final long graceMillis;
-
-    /** A receipt of this outbox stays for {@code graceMillis} past its deadline, in case a row comes to name it. */
-    public Receipts(RedisLinks links, long graceMillis) {
-        this.graceMillis = graceMillis;
-        this.links = links;
-    }
 
     /**
      * A token starts with its deadline, so that a void needs no other record of its age. It ends with the id of the
@@ -55,22 +50,18 @@ public final class Receipts {
 
     public Future<Page> scan(Queue queue, String cursor) {
         long now = links.nodes().of(queue).earliestTime();
-        Request scan = Request.cmd(Command.HSCAN)
-                .arg(QueueKeys.receiptsKey(queue))
-                .arg(cursor)
-                .arg("COUNT")
-                .arg(500);
-        return send(queue, scan).map(reply -> {
-            Response fields = reply.get(1);
-            List<String> overdue = new ArrayList<>();
-            for (int i = 0; i < fields.size(); i += 2) {
-                String token = fields.get(i).toString();
-                if (isOverdue(token, links.nodes().outboxId(), graceMillis, now)) {
-                    overdue.add(token);
-                }
-            }
-            return new Page(overdue, fields.size() / 2, reply.get(0).toString());
-        });
+        return send(queue, Request.cmd(Command.HSCAN, QueueKeys.receiptsKey(queue), cursor, "COUNT", 500))
+                .map(reply -> {
+                    Response fields = reply.get(1);
+                    List<String> overdue = new ArrayList<>();
+                    for (int i = 0; i < fields.size(); i += 2) {
+                        String token = fields.get(i).toString();
+                        if (isOverdue(token, links.nodes().outboxId(), graceMillis, now)) {
+                            overdue.add(token);
+                        }
+                    }
+                    return new Page(overdue, fields.size() / 2, reply.get(0).toString());
+                });
     }
 
     public Future<Void> delete(Queue queue, List<String> tokens) {

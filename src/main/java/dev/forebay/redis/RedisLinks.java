@@ -3,14 +3,15 @@ package dev.forebay.redis;
 import dev.forebay.base.Deadline;
 import dev.forebay.queue.Queue;
 import dev.forebay.queue.WaitConfig;
+import dev.forebay.redis.client.CommandSender;
 import dev.forebay.redis.client.DurabilityWait;
 import dev.forebay.redis.client.RedisFault;
 import dev.forebay.redis.client.Script;
+import dev.forebay.redis.client.ScriptReply;
 import dev.forebay.redis.topology.RedisNode;
 import dev.forebay.redis.topology.RedisNodes;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
-import io.vertx.redis.client.RedisConnection;
 import io.vertx.redis.client.Response;
 import java.util.HashMap;
 import java.util.List;
@@ -38,17 +39,17 @@ public final class RedisLinks {
     }
 
     /** A small call to the queue's server, within that server's timeout. */
-    public <T> Future<T> call(Queue queue, Function<RedisConnection, Future<T>> exchange) {
+    public <T> Future<T> call(Queue queue, Function<CommandSender, Future<T>> exchange) {
         RedisNode node = nodes.of(queue);
-        return call(queue, node, node.config().timeout().toMillis(), exchange);
+        return call(queue, node, node.timeoutMillis(), exchange);
     }
 
-    <T> Future<T> call(Queue queue, RedisNode node, long millis, Function<RedisConnection, Future<T>> exchange) {
+    <T> Future<T> call(Queue queue, RedisNode node, long millis, Function<CommandSender, Future<T>> exchange) {
         return use(queue, node, links -> links.shared().call(millis, exchange));
     }
 
-    /** As {@link #call}, on a connection where it delays no other call, and fails none with it. */
-    <T> Future<T> callApart(Queue queue, RedisNode node, long millis, Function<RedisConnection, Future<T>> exchange) {
+    /** As {@link #call}, on a connection where it holds up no other call, and fails none with it. */
+    <T> Future<T> callApart(Queue queue, RedisNode node, long millis, Function<CommandSender, Future<T>> exchange) {
         return use(queue, node, links -> links.apart(null).call(millis, exchange));
     }
 
@@ -57,14 +58,18 @@ public final class RedisLinks {
         return call(queue, completed(call, queue)::run);
     }
 
+    /** As {@link #run}, for a script that replies with names and values. */
+    public Future<ScriptReply> ask(Queue queue, Script.Call call) {
+        return run(queue, call).map(ScriptReply::new);
+    }
+
     /** As {@link #run}, but waits for replicas or the disk if the queue does. */
     public Future<Response> runAndWait(Queue queue, Script.Call call) {
         RedisNode node = nodes.of(queue);
         WaitConfig wait = queue.config().waitFor();
-        long timeout = node.config().timeout().toMillis();
         return wait == null
                 ? run(queue, call)
-                : callAndWait(queue, node, wait, timeout, completed(call, queue)::run, any -> true);
+                : callAndWait(queue, node, wait, node.timeoutMillis(), completed(call, queue)::run, any -> true);
     }
 
     /** As {@link #call}, but if the reply says that something was written, it comes only once the wait is over too. */
@@ -73,12 +78,12 @@ public final class RedisLinks {
             RedisNode node,
             WaitConfig wait,
             long millis,
-            Function<RedisConnection, Future<Response>> write,
+            Function<CommandSender, Future<Response>> write,
             Predicate<Response> wrote) {
         long deadline = Deadline.now() + millis;
         // A write that is slow on its way says nothing of the replicas, which other queues wait for too.
         AtomicBoolean hadTimeToWait = new AtomicBoolean();
-        Function<RedisConnection, Future<Response>> exchange = connection -> write.apply(connection)
+        Function<CommandSender, Future<Response>> exchange = connection -> write.apply(connection)
                 .onSuccess(reply -> hadTimeToWait.set(deadline - Deadline.now() >= millis / 4))
                 .compose(reply -> wrote.test(reply)
                         ? DurabilityWait.await(connection, wait, deadline).map(reply)
@@ -95,7 +100,7 @@ public final class RedisLinks {
     /** The deadline is for a script that must do nothing once its caller has given up. */
     private Script.Call completed(Script.Call call, Queue queue) {
         RedisNode node = nodes.of(queue);
-        long deadline = node.earliestTime() + node.config().timeout().toMillis();
+        long deadline = node.earliestTime() + node.timeoutMillis();
         return QueueKeys.withQueue(call, queue).offer("deadline", deadline);
     }
 
@@ -106,12 +111,12 @@ public final class RedisLinks {
             return fault.asFailure();
         }
         closeIfOutdated(node);
-        return call.apply(byNode.computeIfAbsent(node, absent -> new NodeLinks(vertx, node)))
-                .andThen(result -> {
-                    if (result.failed() && RedisFault.of(result.cause()).is("MOVED")) {
-                        nodes.lookAgainFor(queue);
-                    }
-                });
+        NodeLinks links = byNode.computeIfAbsent(node, absent -> new NodeLinks(vertx, node));
+        return call.apply(links).andThen(result -> {
+            if (result.failed() && RedisFault.of(result.cause()).is("MOVED")) {
+                nodes.lookAgainFor(queue);
+            }
+        });
     }
 
     private void closeIfOutdated(RedisNode node) {

@@ -4,7 +4,6 @@ import dev.forebay.config.store.RedisConfig;
 import dev.forebay.job.StoredJob;
 import dev.forebay.queue.Queue;
 import dev.forebay.redis.client.RedisFault;
-import dev.forebay.redis.client.RedisLink;
 import dev.forebay.redis.client.Script;
 import dev.forebay.redis.topology.RedisNode;
 import io.vertx.core.Future;
@@ -15,14 +14,8 @@ import java.util.Map;
 import java.util.StringJoiner;
 
 /** Sends numbered batches of outbox rows to Redis. */
-public final class Replayer implements ReplayTarget {
+public record Replayer(RedisLinks links) implements ReplayTarget {
     private static final Script FORGET = Script.of("forget");
-
-    private final RedisLinks links;
-
-    public Replayer(RedisLinks links) {
-        this.links = links;
-    }
 
     @Override
     public RedisNode nodeOf(Queue queue) {
@@ -48,7 +41,7 @@ public final class Replayer implements ReplayTarget {
                 // A connection that cannot be made says nothing about the batch.
                 .recover(failure -> call.wasSent()
                         ? Future.failedFuture(failure)
-                        : new RedisFault(RedisLink.LATE, RedisFault.of(failure).detail()).asFailure())
+                        : new RedisFault(RedisFault.LATE, RedisFault.of(failure).detail()).asFailure())
                 .map(Replayer::read);
     }
 

@@ -6,11 +6,10 @@ import dev.forebay.redis.client.Script;
 import dev.forebay.redis.client.ScriptReply;
 import dev.forebay.redis.topology.RedisNode;
 import io.vertx.core.Future;
-import io.vertx.redis.client.Response;
 import java.util.List;
 
 /** Reads and writes the ids by which outboxes know a Redis. They are data, so its replicas have them too. */
-public final class ServerIds {
+public record ServerIds(RedisLinks links) {
     /** {@code replay.lua} names this key too. */
     private static final String KEY = "forebay:identity";
 
@@ -25,21 +24,14 @@ public final class ServerIds {
         public static final long UNKNOWN = Long.MAX_VALUE;
     }
 
-    private final RedisLinks links;
-
-    public ServerIds(RedisLinks links) {
-        this.links = links;
-    }
-
     /** The Redis takes on the {@code expected} ids, unless it has had only others since before they were last seen. */
     public Future<Sighting> identify(Queue queue, Sighting expected) {
         RedisNode node = links.nodes().holding(queue, KEY);
         Script.Call call = IDENTIFY.with("last_seen", expected.at()).key("identity", KEY);
         expected.ids().forEach(id -> call.row().column("id", id));
-        return links.call(queue, node, node.config().timeout().toMillis(), call::run)
+        return links.call(queue, node, node.timeoutMillis(), call::run)
                 .map(ScriptReply::new)
-                .map(reply -> new Sighting(
-                        reply.get("ids").stream().map(Response::toString).toList(), reply.number("now")))
+                .map(reply -> new Sighting(reply.texts("ids"), reply.number("now")))
                 // A user that may not have the key knows its Redis by address alone.
                 .recover(failure -> RedisFault.of(failure).is("NOPERM")
                         ? Future.succeededFuture(expected)

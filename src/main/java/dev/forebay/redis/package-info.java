@@ -10,10 +10,8 @@
  * backlog. Redis keeps the highest with its results: a lower number does nothing, and an equal one gets those results
  * again. So anyone may settle a batch at any time, by sending its number without its data.
  *
- * <p>Every connection is a plain one to a single server. {@code Primaries} knows which server has a queue, from what
- * a cluster's nodes or the Sentinels last said. In a cluster a wrong guess is turned away before it runs, and so is
- * every script while its slot migrates. A <b>wait</b> for replicas or the append-only file is part of its write: if it
- * fails, the write counts as unanswered.
+ * <p>A <b>wait</b> for replicas or the append-only file is part of its write: if it fails, the write counts as
+ * unanswered. The package {@code topology} says which server a write goes to.
  */
 @NullMarked
 package dev.forebay.redis;

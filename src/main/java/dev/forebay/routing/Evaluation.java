@@ -54,8 +54,8 @@ public final class Evaluation {
             requireTimeLeft(key);
             return expression.first(input, server.expressionTimeout());
         } catch (JqFailure failure) {
-            throw new EvaluationFailure(
-                    key, String.valueOf(failure.getMessage()), failure.detail(), failure.isRunaway());
+            String cause = String.valueOf(failure.getMessage());
+            throw new EvaluationFailure(key, cause, failure.detail(), failure.isRunaway());
         } catch (InvalidField tooLarge) {
             throw new EvaluationFailure(key, "the body " + tooLarge.flaw());
         }
@@ -125,9 +125,8 @@ public final class Evaluation {
 
     /** Counts this thread's own time, so that a busy machine parks no good event. */
     private void requireTimeLeft(String key) {
-        long budget = Math.max(
-                LEAST_BUDGET.toNanos(),
-                TIMEOUTS_PER_REQUEST * server.expressionTimeout().toNanos());
+        long timeout = server.expressionTimeout().toNanos();
+        long budget = Math.max(LEAST_BUDGET.toNanos(), TIMEOUTS_PER_REQUEST * timeout);
         long now = cpuNanos.getAsLong();
         if (cpuDeadline == 0) {
             cpuDeadline = now + budget;

@@ -59,10 +59,8 @@ public final class Routes {
             } catch (EvaluationFailure failure) {
                 into.fault("the route " + route.id() + " failed: " + failure.getMessage());
                 String error = Texts.mend("route " + route.id() + ", " + failure.detail(), MAX_ERROR_LENGTH);
-                into.add(
-                        route,
-                        event,
-                        jobOf(route, event, event.data(), route.options()).failedWith(error));
+                Job unshaped = jobOf(route, event, event.data(), route.options());
+                into.add(route, event, unshaped.failedWith(error));
             }
         }
     }
@@ -85,19 +83,15 @@ public final class Routes {
             route.queue().config().check(options);
             return options;
         } catch (InvalidField invalid) {
-            throw new EvaluationFailure(
-                    "optsFrom",
-                    "its options are not valid",
-                    String.valueOf(invalid.under("opts").getMessage()),
-                    false);
+            String detail = String.valueOf(invalid.under("opts").getMessage());
+            throw new EvaluationFailure("optsFrom", "its options are not valid", detail, false);
         }
     }
 
     private static Job jobOf(RouteConfig route, RoutedEvent event, byte[] data, JobOptions ofRoute) {
         JobOptions options = route.queue().config().applicable(event.options()).over(ofRoute);
-        Job job = Job.arriving(
-                        Objects.requireNonNullElse(route.jobName(), event.name()), data, options, event.arrivedAt())
-                .occurredAt(event.occurredAt());
+        String name = Objects.requireNonNullElse(route.jobName(), event.name());
+        Job job = Job.arriving(name, data, options, event.arrivedAt()).occurredAt(event.occurredAt());
         IdempotencyKey key = event.keyOf().apply(route);
         return key == null ? job : job.keyed(key);
     }

@@ -34,20 +34,19 @@ public final class SplitWatcher {
         return latest;
     }
 
-    private Future<Void> read() {
+
+    private Future<List<Split>> read() {
         long readAt = services.clock().monotonicMillis();
-        return store.all()
-                .compose(
-                        found -> found.isEmpty() && latest.isEmpty() ? Future.succeededFuture() : adopt(found, readAt));
+        return store.all().compose(found -> {
+            boolean unused = found.isEmpty() && latest.isEmpty();
+            return unused ? Future.succeededFuture() : vertx.executeBlocking(() -> adopt(found, readAt), false);
+        });
+
     }
 
-    private Future<Void> adopt(List<Split> found, long readAt) {
-        return vertx.executeBlocking(
-                () -> {
-                    splits.observe(found, readAt);
-                    latest = found;
-                    return null;
-                },
-                false);
+    private List<Split> adopt(List<Split> found, long readAt) {
+        splits.observe(found, readAt);
+        latest = found;
+        return found;
     }
 }

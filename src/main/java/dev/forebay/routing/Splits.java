@@ -100,11 +100,8 @@ public final class Splits {
             // One developer's mistake must not slow down every job of the queue.
             if (failure.isRunaway()) {
                 open.suspendedUntil = now + SUSPENSION_MILLIS;
-                LOG.warn(
-                        "The split {} takes no job for {} s: {}",
-                        open.split.id(),
-                        SUSPENSION_MILLIS / 1000,
-                        failure.getMessage());
+                long seconds = SUSPENSION_MILLIS / 1000;
+                LOG.warn("The split {} takes no job for {} s: {}", open.split.id(), seconds, failure.getMessage());
             }
             return false;
         }

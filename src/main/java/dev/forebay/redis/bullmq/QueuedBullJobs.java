@@ -9,7 +9,9 @@ import dev.forebay.job.Cancellation;
 import dev.forebay.job.Change;
 import dev.forebay.job.FoundJob;
 import dev.forebay.job.JobPage;
+import dev.forebay.job.Split;
 import dev.forebay.queue.Queue;
+import dev.forebay.redis.BatchLimits;
 import dev.forebay.redis.QueuedJobs;
 import dev.forebay.redis.RedisLinks;
 import dev.forebay.redis.client.Script;
@@ -27,6 +29,9 @@ public record QueuedBullJobs(RedisLinks links, Queue queue) implements QueuedJob
     /** It is {@code whole} unless there were too many jobs to look at each one's group, or too many priorities. */
     public record Tally(Map<Integer, Long> readyByPriority, long active, long delayed, boolean whole) {}
 
+    /** How many unfinished jobs a call has returned from a split, and whether to call again. */
+    public record Returned(long returned, boolean more) {}
+
     private static final Script FIND = Script.of("bullmq/find");
     private static final Script TIMESTAMP = Script.of("bullmq/timestamp");
     private static final Script CANCEL = Script.of("bullmq/cancel");
@@ -34,6 +39,7 @@ public record QueuedBullJobs(RedisLinks links, Queue queue) implements QueuedJob
     private static final Script RETRY = Script.of("bullmq/retry-failed");
     private static final Script LIST = Script.of("bullmq/list");
     private static final Script TALLY = Script.of("bullmq/tally");
+    private static final Script RETURN = Script.of("bullmq/return-split");
 
     /** The other details of a job are stored as JSON. */
     private static final Set<String> TEXT_DETAILS = Set.of("name", "failedReason");
@@ -72,8 +78,7 @@ public record QueuedBullJobs(RedisLinks links, Queue queue) implements QueuedJob
         long failedBy = System.currentTimeMillis();
         return Progress.<Long>of(0L, left -> {
             Script.Call call = RETRY.with("name", name).with("failed_by", failedBy);
-            return links.run(queue, call.with("offset", left))
-                    .map(ScriptReply::new)
+            return links.ask(queue, call.with("offset", left))
                     .map(reply -> new Progress.Step<>(
                             reply.number("retried"), reply.isTrue("has_more") ? left + reply.number("left") : null));
         });
@@ -82,19 +87,23 @@ public record QueuedBullJobs(RedisLinks links, Queue queue) implements QueuedJob
     @Override
     public Future<JobPage> list(JobPage.State state, @Nullable String group, String after, int limit) {
         Script.Call call = LIST.with("state", state.label()).with("group", group);
-        return links.run(queue, call.with("offset", after.split("-", -1)[0]).with("limit", limit))
-                .map(ScriptReply::new)
-                .map(page -> new JobPage(
-                        page.records("jobs").map(QueuedBullJobs::entryOf).toList(), page.textOrNull("next")));
+        return links.ask(queue, call.with("offset", after.split("-", -1)[0]).with("limit", limit))
+                .map(page -> new JobPage(page.records("jobs", QueuedBullJobs::entryOf), page.textOrNull("next")));
     }
 
     public Future<Tally> tally(@Nullable String group) {
-        return links.run(queue, TALLY.with("group", group)).map(response -> {
-            ScriptReply reply = new ScriptReply(response);
-            Map<Integer, Long> ready = reply.records("ready")
+        return links.ask(queue, TALLY.with("group", group)).map(reply -> {
+            Map<Integer, Long> ready = reply.records("ready", jobs -> jobs).stream()
                     .collect(toMap(jobs -> (int) jobs.number("priority"), jobs -> jobs.number("count"), Long::sum));
             return new Tally(ready, reply.number("active"), reply.number("delayed"), reply.isTrue("is_whole"));
         });
+    }
+
+    /** Moves jobs from a split's temporary queue back into this one. Any number of gateways may do so at once. */
+    public Future<Returned> giveBack(Split split) {
+        return links.runAndWait(queue, RETURN.with("split", split.id()).with("limit", BatchLimits.JOBS))
+                .map(ScriptReply::new)
+                .map(reply -> new Returned(reply.number("returned"), reply.isTrue("has_more")));
     }
 
     private static JobPage.Entry entryOf(ScriptReply job) {

@@ -4,7 +4,6 @@ import dev.forebay.base.Deadline;
 import dev.forebay.queue.WaitConfig;
 import io.vertx.core.Future;
 import io.vertx.redis.client.Command;
-import io.vertx.redis.client.RedisConnection;
 import io.vertx.redis.client.Request;
 import io.vertx.redis.client.Response;
 
@@ -15,33 +14,32 @@ public final class DurabilityWait {
     private DurabilityWait() {}
 
     /** The deadline is on {@link Deadline#now}'s clock. */
-    public static Future<Void> await(RedisConnection connection, WaitConfig wait, long deadline) {
+    public static Future<Void> await(CommandSender connection, WaitConfig wait, long deadline) {
         Future<Void> synced = wait.aof() ? awaitFile(connection, deadline) : Future.succeededFuture();
         return wait.replicas() == 0 ? synced : synced.compose(done -> awaitReplicas(connection, wait, deadline));
     }
 
-    private static Future<Void> awaitFile(RedisConnection connection, long deadline) {
+    private static Future<Void> awaitFile(CommandSender connection, long deadline) {
         return send(connection, Request.cmd(WAITAOF).arg(1).arg(0), deadline)
                 .compose(counts -> counts.get(0).toInteger() > 0
                         ? Future.succeededFuture()
                         : unconfirmed("the file was not synced in time"));
     }
 
-    private static Future<Void> awaitReplicas(RedisConnection connection, WaitConfig wait, long deadline) {
+    private static Future<Void> awaitReplicas(CommandSender connection, WaitConfig wait, long deadline) {
         return send(connection, Request.cmd(Command.WAIT).arg(wait.replicas()), deadline)
                 .compose(count -> count.toInteger() >= wait.replicas()
                         ? Future.succeededFuture()
                         : unconfirmed(count + " answered in time"));
     }
 
-    private static Future<Response> send(RedisConnection connection, Request request, long deadline) {
+    private static Future<Response> send(CommandSender connection, Request request, long deadline) {
         // To Redis, 0 means for ever.
-        return connection
-                .send(request.arg(Math.max(1, deadline - Deadline.now())))
-                .recover(failure -> {
-                    RedisFault fault = RedisFault.of(failure);
-                    return fault.isOfTheServer() ? Future.failedFuture(failure) : unconfirmed(fault.detail());
-                });
+        long millis = Math.max(1, deadline - Deadline.now());
+        return connection.send(request.arg(millis)).recover(failure -> {
+            RedisFault fault = RedisFault.of(failure);
+            return fault.isOfTheServer() ? Future.failedFuture(failure) : unconfirmed(fault.detail());
+        });
     }
 
     private static <T> Future<T> unconfirmed(String why) {

@@ -37,9 +37,9 @@ public record Endpoint(Address address, @Nullable TlsConfig tls, String user, Se
 
     /** The password stays out of the connection string, which the client quotes in its errors. */
     private RedisOptions options(Address target) {
+        String uri = (tls == null ? "redis://" : "rediss://") + target + (database == 0 ? "" : "/" + database);
         RedisOptions options = new RedisOptions()
-                .setConnectionString(
-                        (tls == null ? "redis://" : "rediss://") + target + (database == 0 ? "" : "/" + database))
+                .setConnectionString(uri)
                 .setPreferredProtocolVersion(ProtocolVersion.RESP2)
                 // Telling the server the library's name would cost each connection a round trip.
                 .setClientId(false)

@@ -3,7 +3,6 @@ package dev.forebay.redis.client;
 import dev.forebay.job.Reason;
 import io.vertx.core.Future;
 import io.vertx.redis.client.impl.types.ErrorType;
-import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.TimeoutException;
@@ -23,6 +22,9 @@ public record RedisFault(String code, String detail) {
     /** The primary took a write, but a wait for its replicas or its append-only file failed. */
     public static final String UNCONFIRMED = "UNCONFIRMED";
 
+    /** The call ran out of time before anything was sent, which says nothing about the server. */
+    public static final String LATE = "LATE";
+
     private static final String CONNECTION = "CONNECTION";
 
     /** Faults that every queue on the server shares. */
@@ -40,13 +42,7 @@ public record RedisFault(String code, String detail) {
             "WRONGPASS");
 
     /** A cluster turns a command away with these before it runs. */
-    private static final Map<String, String> REDIRECTIONS = Map.of(
-            "MOVED",
-            "its hash slot has moved",
-            "ASK",
-            "its hash slot is being migrated",
-            "TRYAGAIN",
-            "its hash slot is being migrated");
+    private static final Set<String> REDIRECTIONS = Set.of("MOVED", "ASK", "TRYAGAIN");
 
     /** Redis 6.2 buries the code word of an error inside a script. */
     private static final Pattern BURIED_CODE = Pattern.compile("(?:@user_script: ?\\d+: )+-([A-Z]{3,}) ");
@@ -87,8 +83,8 @@ public record RedisFault(String code, String detail) {
         String detail = arguments < 0 ? text : text.substring(0, arguments);
         Matcher buried = BURIED_CODE.matcher(detail);
         String code = buried.find() ? buried.group(1) : detail.split(" ", 2)[0];
-        return new RedisFault(
-                code, REDIRECTIONS.containsKey(code) ? REDIRECTIONS.get(code) + " (" + detail + ")" : detail);
+        String slot = code.equals("MOVED") ? "its hash slot has moved" : "its hash slot is being migrated";
+        return new RedisFault(code, REDIRECTIONS.contains(code) ? slot + " (" + detail + ")" : detail);
     }
 
     public <T> Future<T> asFailure() {
@@ -96,7 +92,7 @@ public record RedisFault(String code, String detail) {
     }
 
     public boolean isRedirection() {
-        return REDIRECTIONS.containsKey(code);
+        return REDIRECTIONS.contains(code);
     }
 
     public boolean is(String codeWord) {
@@ -114,13 +110,13 @@ public record RedisFault(String code, String detail) {
 
     /** Whether this says something about one queue, which the server's own state does not already say. */
     public boolean isOfTheQueue() {
-        return !isOfTheServer() && !is("OOM") && !is("LATE") && !is(UNCONFIRMED);
+        return !isOfTheServer() && !is("OOM") && !is(LATE) && !is(UNCONFIRMED);
     }
 
     public Reason reason() {
         return switch (code) {
             case "OOM" -> Reason.REDIS_OOM;
-            case TIMEOUT, UNCONFIRMED, "LATE" -> Reason.REDIS_TIMEOUT;
+            case TIMEOUT, UNCONFIRMED, LATE -> Reason.REDIS_TIMEOUT;
             default -> Reason.REDIS_UNAVAILABLE;
         };
     }

@@ -5,7 +5,6 @@ import dev.forebay.redis.client.Connector.Session;
 import io.vertx.core.Future;
 import io.vertx.core.Promise;
 import io.vertx.core.Vertx;
-import io.vertx.redis.client.RedisConnection;
 import java.nio.channels.ClosedChannelException;
 import java.util.function.Consumer;
 import java.util.function.Function;
@@ -16,8 +15,7 @@ public final class RedisLink {
     /** A first connection also loads the client's classes, and may shake hands over TLS. */
     public static final long FIRST_TIMEOUT_MILLIS = 2000;
 
-    /** The code of a call that ran out of time before anything was sent, which says nothing about the server. */
-    public static final String LATE = "LATE";
+    private static final RedisFault GIVEN_UP = new RedisFault(RedisFault.LATE, "the caller has given up");
 
     private final Vertx vertx;
     private final Connector connector;
@@ -38,7 +36,7 @@ public final class RedisLink {
     }
 
     /** Runs an exchange within a deadline, which includes any wait for a connection. */
-    public <T> Future<T> call(long millis, Function<RedisConnection, Future<T>> exchange) {
+    public <T> Future<T> call(long millis, Function<CommandSender, Future<T>> exchange) {
         return session != null ? run(session, millis, exchange) : runOnceConnected(millis, exchange);
     }
 
@@ -61,11 +59,11 @@ public final class RedisLink {
         }
     }
 
-    private <T> Future<T> run(Session used, long millis, Function<RedisConnection, Future<T>> exchange) {
+    private <T> Future<T> run(Session used, long millis, Function<CommandSender, Future<T>> exchange) {
         // It counts by itself, since it can outlast its caller, and the next call must not get stuck behind it.
         calls++;
-        return Deadline.within(
-                        vertx, millis, Future.succeededFuture(used.connection()).compose(exchange))
+        CommandSender connection = used.connection()::send;
+        return Deadline.within(vertx, millis, Future.succeededFuture(connection).compose(exchange))
                 .andThen(result -> {
                     calls--;
                     // The calls that shared a dropped connection fail with it, and bring no news.
@@ -80,19 +78,21 @@ public final class RedisLink {
     }
 
     /** The caller is answered on time, but the server is judged only once it has had the whole time to reply. */
-    private <T> Future<T> runOnceConnected(long millis, Function<RedisConnection, Future<T>> exchange) {
+    private <T> Future<T> runOnceConnected(long millis, Function<CommandSender, Future<T>> exchange) {
         Promise<T> answer = Promise.promise();
         Promise<Session> connected = Promise.promise();
         long timer = vertx.setTimer(Math.max(1, millis), id -> {
             RedisFault fault = connector.leave(connected)
-                    ? new RedisFault(LATE, "no connection in " + millis + " ms")
+                    ? new RedisFault(RedisFault.LATE, "no connection in " + millis + " ms")
                     : new RedisFault(RedisFault.TIMEOUT, "no reply in " + millis + " ms");
             answer.tryFail(fault.asFailure().cause());
         });
+        // Once the caller has its answer, the exchange may send nothing further.
+        Function<CommandSender, Future<T>> untilAnswered = connection -> exchange.apply(
+                request -> answer.future().isComplete() ? GIVEN_UP.asFailure() : connection.send(request));
         connected
                 .future()
-                .compose(used -> run(
-                        used, millis, connection -> exchange.apply(new ScopedConnection(connection, answer.future()))))
+                .compose(used -> run(used, millis, untilAnswered))
                 .andThen(result -> vertx.cancelTimer(timer))
                 .onComplete(answer::tryComplete, answer::tryFail);
         calls++;

@@ -5,7 +5,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.forebay.base.Resources;
 import io.vertx.core.Future;
 import io.vertx.redis.client.Command;
-import io.vertx.redis.client.RedisConnection;
 import io.vertx.redis.client.Request;
 import io.vertx.redis.client.Response;
 import java.security.MessageDigest;
@@ -122,7 +121,7 @@ public final class Script {
         }
 
         /** Sends the source only to a server that has forgotten it, and nothing if an input is missing. */
-        public Future<Response> run(RedisConnection connection) {
+        public Future<Response> run(CommandSender connection) {
             if (keys.contains(null) || values.contains(null)) {
                 String inputs = "the keys " + keyNames + ", the arguments " + argumentNames + " or " + columnNames;
                 return new RedisFault("ERR", "a script's call lacks one of " + inputs).asFailure();
@@ -141,9 +140,8 @@ public final class Script {
                 throw new IllegalArgumentException(name + " is given twice, or is not one of " + names);
             }
             Object given = value == null ? "" : value;
-            in.set(
-                    start + at,
-                    given instanceof byte[] raw ? raw : given.toString().getBytes(UTF_8));
+            byte[] bytes = given instanceof byte[] raw ? raw : given.toString().getBytes(UTF_8);
+            in.set(start + at, bytes);
             return this;
         }
 

@@ -3,13 +3,19 @@ package dev.forebay.redis.client;
 import static java.util.Objects.requireNonNull;
 
 import io.vertx.redis.client.Response;
+import java.util.List;
 import java.util.Objects;
 import java.util.function.BiConsumer;
-import java.util.stream.Stream;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** A script's reply that lists names and values in turn. To ask for a name that it lacks is an error. */
 public record ScriptReply(Response response) {
+    /** Reads a reply that is a list of such replies. */
+    public static <T> List<T> each(Response list, Function<ScriptReply, T> read) {
+        return list.stream().map(ScriptReply::new).map(read).toList();
+    }
+
     public Response get(String name) {
         return requireNonNull(find(name), name);
     }
@@ -31,8 +37,12 @@ public record ScriptReply(Response response) {
         return find(name) != null;
     }
 
-    public Stream<ScriptReply> records(String name) {
-        return get(name).stream().map(ScriptReply::new);
+    public <T> List<T> records(String name, Function<ScriptReply, T> read) {
+        return each(get(name), read);
+    }
+
+    public List<String> texts(String name) {
+        return get(name).stream().map(Response::toString).toList();
     }
 
     /** Leaves out the names for which the script gave {@code false}. */

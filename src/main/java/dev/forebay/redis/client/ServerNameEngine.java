@@ -34,54 +34,49 @@ final class ServerNameEngine extends JdkSSLEngineOptions {
         return new DefaultSslContextFactory(SslProvider.JDK, false) {
             @Override
             public SslContext create() throws SSLException {
-                return new Named(super.create(), name);
+                return named(super.create());
             }
         };
     }
 
-    private static final class Named extends SslContext {
-        private final SslContext context;
-        private final String name;
+    private SslContext named(SslContext context) {
+        return new SslContext() {
 
-        Named(SslContext context, String name) {
-            this.context = context;
-            this.name = name;
-        }
+            /** The host is replaced as well, since the JDK falls back on it when a certificate does not match the SNI. */
+            @Override
+            public SSLEngine newEngine(ByteBufAllocator allocator, String host, int port) {
+                SSLEngine engine = context.newEngine(allocator, name, port);
+                SSLParameters parameters = engine.getSSLParameters();
+                parameters.setServerNames(List.of(new SNIHostName(name)));
+                engine.setSSLParameters(parameters);
+                return engine;
+            }
 
-        /** The host is replaced as well, since the JDK falls back on it when a certificate does not match the SNI. */
-        @Override
-        public SSLEngine newEngine(ByteBufAllocator allocator, String host, int port) {
-            SSLEngine engine = context.newEngine(allocator, name, port);
-            SSLParameters parameters = engine.getSSLParameters();
-            parameters.setServerNames(List.of(new SNIHostName(name)));
-            engine.setSSLParameters(parameters);
-            return engine;
-        }
+            @Override
+            public SSLEngine newEngine(ByteBufAllocator allocator) {
+                return newEngine(allocator, name, -1);
+            }
 
-        @Override
-        public SSLEngine newEngine(ByteBufAllocator allocator) {
-            return newEngine(allocator, name, -1);
-        }
+            @Override
+            public boolean isClient() {
+                return context.isClient();
+            }
 
-        @Override
-        public boolean isClient() {
-            return context.isClient();
-        }
+            @Override
+            public List<String> cipherSuites() {
+                return context.cipherSuites();
+            }
 
-        @Override
-        public List<String> cipherSuites() {
-            return context.cipherSuites();
-        }
+            @Override
+            @SuppressWarnings("deprecation") // The method is abstract, though its type is deprecated.
+            public io.netty.handler.ssl.ApplicationProtocolNegotiator applicationProtocolNegotiator() {
+                return context.applicationProtocolNegotiator();
+            }
 
-        @Override
-        @SuppressWarnings("deprecation") // The method is abstract, though its type is deprecated.
-        public io.netty.handler.ssl.ApplicationProtocolNegotiator applicationProtocolNegotiator() {
-            return context.applicationProtocolNegotiator();
-        }
-
-        @Override
-        public SSLSessionContext sessionContext() {
-            return context.sessionContext();
-        }
+            @Override
+            public SSLSessionContext sessionContext() {
+                return context.sessionContext();
+            }
+        };
     }
 }

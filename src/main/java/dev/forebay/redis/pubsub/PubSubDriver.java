@@ -40,7 +40,7 @@ public record PubSubDriver(ReleaseConfig release) implements PublishingDriver {
     @Override
     public Future<List<Outcome>> publish(RedisLinks links, Queue queue, List<Job> jobs) {
         RedisNode node = links.nodes().of(queue);
-        long deadline = node.latestTime() + node.config().timeout().toMillis();
+        long deadline = node.latestTime() + node.timeoutMillis();
         Script.Call call = PUBLISH.with("channel", queue.redisKey()).with("deadline", deadline);
         call.key("windows", QueueKeys.windowsKey(queue));
         for (Job job : jobs) {

@@ -2,6 +2,7 @@ package dev.forebay.redis.redisq;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.forebay.base.Json;
 import dev.forebay.base.JsonSpan;
 import dev.forebay.base.Progress;
@@ -37,19 +38,7 @@ public record QueuedRedisqJobs(RedisLinks links, Queue queue) implements QueuedJ
     @Override
     public Future<Optional<FoundJob>> find(String id) {
         return links.run(queue, FIND.with("id", id))
-                .map(found -> Optional.ofNullable(found).map(ScriptReply::new).map(reply -> {
-                    JsonSpan job = jobOf(reply);
-                    return new FoundJob(
-                            reply.text("state"),
-                            number(job, "createdAt"),
-                            Json.object()
-                                    .put("name", text(job, "event"))
-                                    .putRawValue("data", Json.raw(data(job)))
-                                    .put("timestamp", number(job, "createdAt"))
-                                    .put("delay", Math.max(0, number(job, "scheduledAt") - number(job, "createdAt")))
-                                    .put("priority", number(job, "priority"))
-                                    .put("attemptsMade", number(job, "attempts")));
-                }));
+                .map(reply -> Optional.ofNullable(reply).map(ScriptReply::new).map(QueuedRedisqJobs::foundOf));
     }
 
     @Override
@@ -78,15 +67,15 @@ public record QueuedRedisqJobs(RedisLinks links, Queue queue) implements QueuedJ
         if (state != JobPage.State.FAILED) {
             return Future.succeededFuture(JobPage.EMPTY);
         }
-        return deadLetters(after, "+", limit)
-                .compose(letters -> letters.isEmpty()
-                        ? Future.succeededFuture(JobPage.EMPTY)
-                        : deadLetters(lastOf(letters), "+", 1)
-                                .map(more -> new JobPage(
-                                        letters.stream()
-                                                .map(letter -> entryOf(letter.job()))
-                                                .toList(),
-                                        more.isEmpty() ? null : lastOf(letters))));
+        return deadLetters(after, "+", limit).compose(letters -> {
+            if (letters.isEmpty()) {
+                return Future.succeededFuture(JobPage.EMPTY);
+            }
+            List<JobPage.Entry> jobs =
+                    letters.stream().map(QueuedRedisqJobs::entryOf).toList();
+            String last = lastOf(letters);
+            return deadLetters(last, "+", 1).map(more -> new JobPage(jobs, more.isEmpty() ? null : last));
+        });
     }
 
     private Future<Progress> retry(Predicate<JsonSpan> wanted) {
@@ -118,17 +107,15 @@ public record QueuedRedisqJobs(RedisLinks links, Queue queue) implements QueuedJ
     private Future<List<Letter>> deadLetters(String after, String last, int limit) {
         Script.Call call = DEAD_LETTERS.with("after", after).with("last", last).with("limit", limit);
         return links.run(queue, call)
-                .map(reply -> reply.stream()
-                        .map(ScriptReply::new)
-                        .map(letter -> new Letter(letter.text("entry"), jobOf(letter)))
-                        .toList());
+                .map(reply -> ScriptReply.each(reply, letter -> new Letter(letter.text("entry"), jobOf(letter))));
     }
 
     private static String lastOf(List<Letter> letters) {
         return letters.get(letters.size() - 1).entry();
     }
 
-    private static JobPage.Entry entryOf(JsonSpan job) {
+    private static JobPage.Entry entryOf(Letter letter) {
+        JsonSpan job = letter.job();
         return new JobPage.Entry(
                 text(job, "id"),
                 text(job, "event"),
@@ -139,14 +126,25 @@ public record QueuedRedisqJobs(RedisLinks links, Queue queue) implements QueuedJ
                 job.get("error").text());
     }
 
+    private static FoundJob foundOf(ScriptReply reply) {
+        JsonSpan job = jobOf(reply);
+        ObjectNode details = Json.object()
+                .put("name", text(job, "event"))
+                .putRawValue("data", Json.raw(data(job)))
+                .put("timestamp", number(job, "createdAt"))
+                .put("delay", Math.max(0, number(job, "scheduledAt") - number(job, "createdAt")))
+                .put("priority", number(job, "priority"))
+                .put("attemptsMade", number(job, "attempts"));
+        return new FoundJob(reply.text("state"), number(job, "createdAt"), details);
+    }
+
     private static JsonSpan jobOf(ScriptReply reply) {
         return JsonSpan.of(Json.valueOrString(reply.get("job").toBytes()));
     }
 
     private static byte[] data(JsonSpan job) {
-        return job.get("data").isAbsent()
-                ? "null".getBytes(UTF_8)
-                : job.get("data").bytes();
+        JsonSpan data = job.get("data");
+        return data.isAbsent() ? "null".getBytes(UTF_8) : data.bytes();
     }
 
     private static String text(JsonSpan job, String field) {

@@ -56,8 +56,7 @@ public record RedisqDriver(
         int streamMaxLen = (int) entry.get("streamMaxLen").number(10_000, 2, 200_000_000);
         // The other half is for the jobs that workers move into the stream themselves.
         ReleaseConfig release = ReleaseConfig.read(entry, TYPE, streamMaxLen / 2);
-        // The capacity is for ready, active and delayed jobs together. A larger maxWaiting says that workers trim
-        // later.
+        // The capacity covers ready, active and delayed jobs. A larger maxWaiting says that workers trim later.
         ObjectNode policy = DurableDriver.commonPolicy(release.maxWaiting())
                 .put("capacity", release.maxWaiting() < streamMaxLen ? streamMaxLen : 2 * release.maxWaiting());
         if (layout == Layout.PRIORITY) {

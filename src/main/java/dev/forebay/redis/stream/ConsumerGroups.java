@@ -13,7 +13,7 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** A stream's consumer groups, and its retention. */
-public final class ConsumerGroups {
+public record ConsumerGroups(RedisLinks links) {
     /** A time later than any event's. A group that starts there gets only new ones. */
     public static final long END = 1L << 52;
 
@@ -30,12 +30,6 @@ public final class ConsumerGroups {
     private static final Script POSITION = Script.of("stream/position");
     private static final Script DESCRIBE = Script.of("stream/describe-groups");
     private static final Script TRIM = Script.of("stream/trim");
-
-    private final RedisLinks links;
-
-    public ConsumerGroups(RedisLinks links) {
-        this.links = links;
-    }
 
     /** Sorted by name. */
     public Future<List<Summary>> list(Queue queue) {

@@ -12,7 +12,7 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** The events that a consumer group has given up, oldest first. A name of null stands for any. */
-public final class DeadLetters {
+public record DeadLetters(RedisLinks links) {
     public static final String FIRST_PAGE = "0";
 
     /** {@code next} is where to go on, or null at the end. */
@@ -21,18 +21,11 @@ public final class DeadLetters {
 
     private static final Script SCRIPT = Script.of("stream/dead-letters");
 
-    private final RedisLinks links;
-
-    public DeadLetters(RedisLinks links) {
-        this.links = links;
-    }
-
     public Future<Page> list(Queue queue, String group, @Nullable String name, String after, int limit) {
         return run(queue, group, "list", name, after, "+", limit)
                 .map(reply -> new Page(
-                        reply.records("letters")
-                                .map(letter -> ConsumerGroups.deliveredOf(letter, letter.textOrNull("error")))
-                                .toList(),
+                        reply.records(
+                                "letters", letter -> ConsumerGroups.deliveredOf(letter, letter.textOrNull("error"))),
                         reply.textOrNull("next")));
     }
 
@@ -64,6 +57,6 @@ public final class DeadLetters {
             Queue queue, String group, String action, @Nullable String name, String after, String last, int limit) {
         Script.Call call = SCRIPT.with("group", group).with("action", action).with("name", name);
         call.with("after", after).with("last", last).with("limit", limit);
-        return links.run(queue, call).map(ScriptReply::new);
+        return links.ask(queue, call);
     }
 }

@@ -4,12 +4,12 @@ import dev.forebay.base.Labelled;
 import dev.forebay.job.DeliveredEvent;
 import dev.forebay.metrics.Metrics;
 import dev.forebay.metrics.QueueMetrics;
+import dev.forebay.metrics.QueueMetrics.StreamEvent;
 import dev.forebay.queue.Queue;
 import dev.forebay.redis.RedisLinks;
 import dev.forebay.redis.client.Script;
 import dev.forebay.redis.client.ScriptReply;
 import io.vertx.core.Future;
-import io.vertx.redis.client.Response;
 import java.time.Duration;
 import java.util.List;
 import java.util.Locale;
@@ -18,7 +18,7 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** Hands a stream's events to a consumer group, and takes its answers. */
-public final class Leases {
+public record Leases(RedisLinks links, Metrics metrics) {
     public static final Pattern RECEIPT = Pattern.compile("(0|[1-9]\\d{0,9}):[mr]:\\d{1,20}-\\d{1,20}:\\d{1,9}");
 
     /** What a consumer says of its lease. */
@@ -35,21 +35,11 @@ public final class Leases {
     private static final Script LEASE = Script.of("stream/lease");
     private static final Script SETTLE = Script.of("stream/settle");
 
-    private final RedisLinks links;
-    private final Metrics metrics;
-
-    public Leases(RedisLinks links, Metrics metrics) {
-        this.links = links;
-        this.metrics = metrics;
-    }
-
     /** A group that is not there starts at the beginning. */
     public Future<List<DeliveredEvent>> take(Queue queue, String group, int most) {
         links.nodes().noteUseOf(queue);
         return run(queue, LEASE.with("group", group).with("most", most).with("most_bytes", MOST_BYTES))
-                .map(reply -> reply.records("events")
-                        .map(event -> ConsumerGroups.deliveredOf(event, null))
-                        .toList());
+                .map(reply -> reply.records("events", event -> ConsumerGroups.deliveredOf(event, null)));
     }
 
     /** Gives the receipts whose lease is over. Without a delay, a nack backs off as configured. */
@@ -61,19 +51,16 @@ public final class Leases {
                 .with("delay", delay == null ? "" : delay.toMillis())
                 .with("seed", ThreadLocalRandom.current().nextInt(Integer.MAX_VALUE));
         receipts.forEach(receipt -> call.row().column("receipt", receipt));
-        return run(queue, call)
-                .map(reply ->
-                        reply.get("stale").stream().map(Response::toString).toList());
+        return run(queue, call).map(reply -> reply.texts("stale"));
     }
 
     /** Counts in the metrics what the script has done. */
     private Future<ScriptReply> run(Queue queue, Script.Call call) {
-        return links.run(queue, call).map(response -> {
-            ScriptReply reply = new ScriptReply(response);
+        return links.ask(queue, call).map(reply -> {
             QueueMetrics counters = metrics.of(queue.config());
-            new ScriptReply(reply.get("tally"))
-                    .forEach((event, times) -> counters.count(
-                            QueueMetrics.StreamEvent.valueOf(event.toUpperCase(Locale.ROOT)), times.toLong()));
+            ScriptReply tally = new ScriptReply(reply.get("tally"));
+            tally.forEach((event, times) ->
+                    counters.count(StreamEvent.valueOf(event.toUpperCase(Locale.ROOT)), times.toLong()));
             return reply;
         });
     }

@@ -53,13 +53,12 @@ public record StreamDriver(ReleaseConfig release, long waitingLimit, Duration le
                 .put("max_backoff", maxBackoff.toMillis());
         if (maxAge.isPresent()) {
             Duration least = Duration.ofMillis(1);
-            policy.put(
-                    "max_age",
-                    maxAge.duration(least, least, Duration.ofDays(3650)).toMillis());
+            Duration kept = maxAge.duration(least, least, Duration.ofDays(3650));
+            policy.put("max_age", kept.toMillis());
         }
         long maxDeadLetters = consume.get("maxDeadLetters").number(10_000, 0, 1L << 50);
-        return new StreamDriver(
-                ReleaseConfig.read(entry, TYPE, 0), maxLength, lease, maxDeadLetters, policy.toString());
+        ReleaseConfig release = ReleaseConfig.read(entry, TYPE, 0);
+        return new StreamDriver(release, maxLength, lease, maxDeadLetters, policy.toString());
     }
 
     @Override

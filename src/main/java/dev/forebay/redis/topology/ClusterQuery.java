@@ -2,12 +2,11 @@ package dev.forebay.redis.topology;
 
 import dev.forebay.config.store.Address;
 import dev.forebay.config.store.RedisConfig;
+import dev.forebay.redis.client.CommandSender;
 import dev.forebay.redis.client.Endpoint;
 import dev.forebay.redis.client.RedisFault;
 import io.vertx.core.Future;
 import io.vertx.redis.client.Command;
-import io.vertx.redis.client.RedisConnection;
-import io.vertx.redis.client.Request;
 import io.vertx.redis.client.Response;
 import java.util.HashSet;
 import java.util.Objects;
@@ -23,9 +22,9 @@ record ClusterQuery(RedisConfig config) implements Topology.Query {
     }
 
     @Override
-    public Future<Topology> ask(RedisConnection connection, Address contactPoint) {
+    public Future<Topology> ask(CommandSender connection, Address contactPoint) {
         return connection
-                .send(Request.cmd(Command.CLUSTER).arg("SLOTS"))
+                .send(Command.CLUSTER, "SLOTS")
                 .compose(reply -> reply.size() == 0
                         ? new RedisFault("CLUSTERDOWN", "the node knows of no slots").asFailure()
                         : Future.succeededFuture(read(reply, contactPoint)));
@@ -40,10 +39,8 @@ record ClusterQuery(RedisConfig config) implements Topology.Query {
         Set<Topology.Range> ranges = new HashSet<>();
         Set<Address> members = new HashSet<>();
         for (Response range : reply) {
-            ranges.add(new Topology.Range(
-                    range.get(0).toInteger(),
-                    range.get(1).toInteger(),
-                    addressOf(range.get(FIRST_NODE), contactPoint)));
+            Address primary = addressOf(range.get(FIRST_NODE), contactPoint);
+            ranges.add(new Topology.Range(range.get(0).toInteger(), range.get(1).toInteger(), primary));
             for (int i = FIRST_NODE; i < range.size(); i++) {
                 members.add(addressOf(range.get(i), contactPoint));
             }

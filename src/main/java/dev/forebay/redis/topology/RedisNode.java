@@ -52,6 +52,10 @@ public final class RedisNode {
         return config;
     }
 
+    public long timeoutMillis() {
+        return config.timeout().toMillis();
+    }
+
     public String address() {
         return address.toString();
     }
@@ -175,7 +179,7 @@ public final class RedisNode {
     synchronized void answered(long askedAt, long serverTime) {
         long now = Deadline.now();
         // If this process froze meanwhile, the reading says little about the clocks, and could expire fresh jobs.
-        if (now - askedAt > config.timeout().toMillis()) {
+        if (now - askedAt > timeoutMillis()) {
             return;
         }
         leastOffset = serverTime - now;

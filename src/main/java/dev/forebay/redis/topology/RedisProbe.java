@@ -2,32 +2,35 @@ package dev.forebay.redis.topology;
 
 import dev.forebay.base.Deadline;
 import dev.forebay.base.Periodic;
+import dev.forebay.queue.WaitConfig;
+import dev.forebay.redis.client.CommandSender;
+import dev.forebay.redis.client.DurabilityWait;
 import dev.forebay.redis.client.RedisFault;
 import dev.forebay.redis.client.RedisLink;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
 import io.vertx.redis.client.Command;
-import io.vertx.redis.client.RedisConnection;
-import io.vertx.redis.client.Request;
 import io.vertx.redis.client.Response;
+import java.util.HashMap;
 import java.util.Map;
 import java.util.stream.Collectors;
 
-/** Asks one server, on a connection of its own, for its time, its memory and whether it takes writes. */
+/** Asks one server, on connections of its own, for its time, its memory and whether it takes and confirms writes. */
 final class RedisProbe {
     private static final long INTERVAL_MILLIS = 200;
 
+    private final Vertx vertx;
     private final RedisNode node;
     private final RedisLink link;
-    private final WaitProbe waits;
+    private final Map<WaitConfig, RedisLink> waitLinks = new HashMap<>();
     private final Periodic loop;
     private long leastTimeout = RedisLink.FIRST_TIMEOUT_MILLIS;
 
     RedisProbe(Vertx vertx, RedisNode node) {
 
+        this.vertx = vertx;
         this.node = node;
         this.link = new RedisLink(vertx, node.endpoint());
-        this.waits = new WaitProbe(vertx, node);
         this.loop = new Periodic(vertx, () -> INTERVAL_MILLIS, this::probe);
     }
 
@@ -46,48 +49,74 @@ final class RedisProbe {
         if (node.isRetired()) {
             loop.stop();
             link.close();
-            waits.close();
+            waitLinks.values().forEach(RedisLink::close);
             return Future.succeededFuture();
         }
         if (node.fault() == null) {
-            waits.retryFailedWaits();
+            node.failedWaits().forEach(this::retry);
         }
-        long timeout = Math.max(leastTimeout, node.config().timeout().toMillis());
+        long timeout = Math.max(leastTimeout, node.timeoutMillis());
         leastTimeout = 0;
         return link.call(timeout, this::ask).onFailure(failure -> {
             RedisFault fault = RedisFault.of(failure);
             node.failed(fault);
             // The link judges silence itself, and may be part of the way to a distant server.
-            if (!fault.is(RedisLink.LATE) && !fault.is(RedisFault.TIMEOUT)) {
+            if (!fault.is(RedisFault.LATE) && !fault.is(RedisFault.TIMEOUT)) {
                 link.close();
             }
         });
     }
 
-    private Future<Void> ask(RedisConnection connection) {
+    private Future<Void> ask(CommandSender connection) {
         long askedAt = Deadline.now();
-        Future<Response> time = connection.send(Request.cmd(Command.TIME));
+        Future<Long> time = connection.send(Command.TIME).map(RedisProbe::millisOf);
         Future<Map<String, String>> info = connection
-                .send(Request.cmd(Command.INFO).arg("memory"))
+                .send(Command.INFO, "memory")
                 .map(reply -> fields(reply.toString()))
                 .otherwise(Map.of());
         // PING succeeds on a replica and on a full server. This is refused as a write is, yet changes nothing.
         Future<Boolean> full = connection
-                .send(Request.cmd(Command.SET).arg(node.probeKey()).arg("1").arg("XX"))
+                .send(Command.SET, node.probeKey(), "1", "XX")
                 .map(false)
-                .recover(failure -> RedisFault.of(failure).isOfTheServer()
-                        ? Future.failedFuture(failure)
-                        : Future.succeededFuture(RedisFault.of(failure).is("OOM")));
+                .recover(failure -> refusal(failure).map(fault -> fault.is("OOM")));
         return Future.all(time, info, full)
                 .onSuccess(all -> {
                     node.memory().observe(info.result());
                     node.memory().observeFull(full.result());
-                    node.answered(
-                            askedAt,
-                            time.result().get(0).toLong() * 1000
-                                    + time.result().get(1).toLong() / 1000);
+                    node.answered(askedAt, time.result());
                 })
                 .mapEmpty();
+    }
+
+    /** Tries a failed wait again, so that no job has to find out when it works. */
+    private void retry(WaitConfig wait) {
+        RedisLink waitLink = waitLinks.computeIfAbsent(wait, absent -> new RedisLink(vertx, node.endpoint()));
+        if (waitLink.callsUnderWay() == 0) {
+            waitLink.call(node.timeoutMillis(), connection -> writeAndWait(connection, wait))
+                    .onSuccess(confirmed -> {
+                        node.waitWorks(wait);
+                        waitLink.close();
+                    });
+        }
+    }
+
+    private Future<Void> writeAndWait(CommandSender connection, WaitConfig wait) {
+        long deadline = Deadline.now() + node.timeoutMillis();
+        Future<Response> write = connection.send(Command.SET, node.probeKey() + ":wait", "1", "PX", 5000);
+        return write.compose(
+                written -> DurabilityWait.await(connection, wait, deadline),
+                // A full server refuses this write, yet the drain must get to settle its rows in doubt there.
+                failure -> refusal(failure).mapEmpty());
+    }
+
+    /** Why one command was refused. It fails if the fault is that of the whole server. */
+    private static Future<RedisFault> refusal(Throwable failure) {
+        RedisFault fault = RedisFault.of(failure);
+        return fault.isOfTheServer() ? Future.failedFuture(failure) : Future.succeededFuture(fault);
+    }
+
+    private static long millisOf(Response time) {
+        return time.get(0).toLong() * 1000 + time.get(1).toLong() / 1000;
     }
 
     private static Map<String, String> fields(String info) {

@@ -3,12 +3,11 @@ package dev.forebay.redis.topology;
 import dev.forebay.config.store.Address;
 import dev.forebay.config.store.RedisConfig;
 import dev.forebay.config.store.SentinelConfig;
+import dev.forebay.redis.client.CommandSender;
 import dev.forebay.redis.client.Endpoint;
 import dev.forebay.redis.client.RedisFault;
 import io.vertx.core.Future;
 import io.vertx.redis.client.Command;
-import io.vertx.redis.client.RedisConnection;
-import io.vertx.redis.client.Request;
 
 /** Asks a Sentinel for the primary. */
 record SentinelQuery(RedisConfig config, SentinelConfig sentinel) implements Topology.Query {
@@ -18,11 +17,9 @@ record SentinelQuery(RedisConfig config, SentinelConfig sentinel) implements Top
     }
 
     @Override
-    public Future<Topology> ask(RedisConnection connection, Address contactPoint) {
+    public Future<Topology> ask(CommandSender connection, Address contactPoint) {
         return connection
-                .send(Request.cmd(Command.SENTINEL)
-                        .arg("GET-MASTER-ADDR-BY-NAME")
-                        .arg(sentinel.master()))
+                .send(Command.SENTINEL, "GET-MASTER-ADDR-BY-NAME", sentinel.master())
                 .compose(reply -> reply == null
                         ? new RedisFault("ERR", "the Sentinel knows no master named " + sentinel.master()).asFailure()
                         : Future.succeededFuture(Topology.ofOne(new Address(

@@ -1,9 +1,9 @@
 package dev.forebay.redis.topology;
 
 import dev.forebay.config.store.Address;
+import dev.forebay.redis.client.CommandSender;
 import dev.forebay.redis.client.Endpoint;
 import io.vertx.core.Future;
-import io.vertx.redis.client.RedisConnection;
 import java.util.Set;
 import java.util.stream.Collectors;
 
@@ -20,7 +20,7 @@ record Topology(Set<Range> ranges, Set<Address> contactPoints) {
     interface Query {
         Endpoint endpointOf(Address contactPoint);
 
-        Future<Topology> ask(RedisConnection connection, Address contactPoint);
+        Future<Topology> ask(CommandSender connection, Address contactPoint);
 
         long intervalMillis();
     }

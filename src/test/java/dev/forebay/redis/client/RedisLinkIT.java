@@ -14,7 +14,6 @@ import io.vertx.core.Future;
 import io.vertx.core.Promise;
 import io.vertx.core.Vertx;
 import io.vertx.redis.client.Command;
-import io.vertx.redis.client.RedisConnection;
 import io.vertx.redis.client.Request;
 import io.vertx.redis.client.Response;
 import java.util.List;
@@ -126,7 +125,7 @@ class RedisLinkIT {
     }
 
     /** Gives the reply, or the fault's code. */
-    private CompletableFuture<String> call(long millis, Function<RedisConnection, Future<Response>> exchange) {
+    private CompletableFuture<String> call(long millis, Function<CommandSender, Future<Response>> exchange) {
         CompletableFuture<String> outcome = new CompletableFuture<>();
         loop.runOnContext(now -> link.call(millis, exchange)
                 .map(Response::toString)
@@ -135,7 +134,7 @@ class RedisLinkIT {
         return outcome;
     }
 
-    private static Future<Response> count(RedisConnection connection) {
+    private static Future<Response> count(CommandSender connection) {
         return connection.send(Request.cmd(Command.INCR).arg("calls"));
     }
 

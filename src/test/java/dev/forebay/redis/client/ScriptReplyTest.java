@@ -21,7 +21,7 @@ class ScriptReplyTest {
 
     @Test
     void listedRecordsAreReadByNameToo() {
-        assertThat(reply.records("jobs").map(job -> job.text("id"))).containsExactly("a", "b");
+        assertThat(reply.records("jobs", job -> job.text("id"))).containsExactly("a", "b");
     }
 
     @Test
