@@ -109,7 +109,7 @@ record StatusReport(
                             .list(queue)
                             .map(groups -> entry.set("consumerGroups", ReplyJson.array(groups, ReplyJson::of))));
                 }
-                counting.add(new QueueCounts(links).of(queue).map(jobs -> addCounts(entry, jobs)));
+                counting.add(new QueueCounts(links).of(queue, null).map(jobs -> addCounts(entry, jobs)));
             }
         });
         return Future.join(counting);

@@ -88,14 +88,9 @@ final class BatchCall {
         };
         links.nodes().noteUseOf(queue);
         WaitConfig wait = queue.config().waitFor();
-        Future<Response> answer;
-        if (wait != null) {
-            answer = links.callAndWait(queue, node, wait, timeout, write, BatchCall::wasRecorded);
-        } else if (apart || bytes > MOST_SHARED_BYTES) {
-            answer = links.callApart(queue, node, timeout, write);
-        } else {
-            answer = links.call(queue, node, timeout, write);
-        }
+        Future<Response> answer = wait == null
+                ? links.call(queue, node, timeout, apart || bytes > MOST_SHARED_BYTES, write)
+                : links.callAndWait(queue, node, wait, timeout, write, BatchCall::wasRecorded);
         return answer.map(reply -> read(new ScriptReply(reply), ceiling));
     }
 

@@ -64,11 +64,11 @@ public final class DirectWriter {
                     JsonNode owners = Json.tree(reply.all().text("owners"));
                     return new Confirmed(reply.results(), reply.fault(), owners);
                 })
-                .otherwise(failure -> {
-                    RedisFault fault = RedisFault.of(failure);
-                    return fault.isRedirection()
-                            ? new Confirmed("", fault, Json.object())
-                            : new Unconfirmed(token, fault);
-                });
+                .otherwise(failure -> failed(token, RedisFault.of(failure)));
+    }
+
+    /** A cluster turns a write away before it runs. After any other fault, the write may have run. */
+    private static Result failed(String token, RedisFault fault) {
+        return fault.isRedirection() ? new Confirmed("", fault, Json.object()) : new Unconfirmed(token, fault);
     }
 }

@@ -7,24 +7,21 @@ import dev.forebay.redis.client.Script;
 import io.vertx.core.Future;
 import java.util.LinkedHashMap;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
-/** How many jobs a queue has in Redis. */
+/** How many jobs a queue, or one of its splits, has in Redis. */
 public record QueueCounts(RedisLinks links) {
     /** Under the names that its type of queue uses. Fails at once while the server is known to be down. */
-    public Future<Map<String, Long>> of(Queue queue) {
-        return queue.has(Feature.DURABLE) ? count(queue, "") : Future.succeededFuture(Map.of());
-    }
-
-    public Future<Map<String, Long>> of(Queue queue, Split split) {
-        return count(queue, split.id());
-    }
-
-    private Future<Map<String, Long>> count(Queue queue, String split) {
-        Script counts = DurableDriver.of(queue).scripts().counts();
-        return links.ask(queue, counts.call().offer("split", split)).map(reply -> {
-            Map<String, Long> byState = new LinkedHashMap<>();
-            reply.forEach((state, jobs) -> byState.put(state, jobs.toLong()));
-            return byState;
-        });
+    public Future<Map<String, Long>> of(Queue queue, @Nullable Split split) {
+        if (!queue.has(Feature.DURABLE)) {
+            return Future.succeededFuture(Map.of());
+        }
+        Script.Call call = DurableDriver.of(queue).scripts().counts().call();
+        return links.ask(queue, call.offer("split", split == null ? "" : split.id()))
+                .map(reply -> {
+                    Map<String, Long> byState = new LinkedHashMap<>();
+                    reply.forEach((state, jobs) -> byState.put(state, jobs.toLong()));
+                    return byState;
+                });
     }
 }

@@ -50,18 +50,18 @@ public record Receipts(RedisLinks links, long graceMillis) {
 
     public Future<Page> scan(Queue queue, String cursor) {
         long now = links.nodes().of(queue).earliestTime();
-        return send(queue, Request.cmd(Command.HSCAN, QueueKeys.receiptsKey(queue), cursor, "COUNT", 500))
-                .map(reply -> {
-                    Response fields = reply.get(1);
-                    List<String> overdue = new ArrayList<>();
-                    for (int i = 0; i < fields.size(); i += 2) {
-                        String token = fields.get(i).toString();
-                        if (isOverdue(token, links.nodes().outboxId(), graceMillis, now)) {
-                            overdue.add(token);
-                        }
-                    }
-                    return new Page(overdue, fields.size() / 2, reply.get(0).toString());
-                });
+        Request scan = Request.cmd(Command.HSCAN, QueueKeys.receiptsKey(queue), cursor, "COUNT", 500);
+        return send(queue, scan).map(reply -> {
+            Response fields = reply.get(1);
+            List<String> overdue = new ArrayList<>();
+            for (int i = 0; i < fields.size(); i += 2) {
+                String token = fields.get(i).toString();
+                if (isOverdue(token, links.nodes().outboxId(), graceMillis, now)) {
+                    overdue.add(token);
+                }
+            }
+            return new Page(overdue, fields.size() / 2, reply.get(0).toString());
+        });
     }
 
     public Future<Void> delete(Queue queue, List<String> tokens) {

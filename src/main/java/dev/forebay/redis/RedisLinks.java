@@ -41,16 +41,13 @@ public final class RedisLinks {
     /** A small call to the queue's server, within that server's timeout. */
     public <T> Future<T> call(Queue queue, Function<CommandSender, Future<T>> exchange) {
         RedisNode node = nodes.of(queue);
-        return call(queue, node, node.timeoutMillis(), exchange);
+        return call(queue, node, node.timeoutMillis(), false, exchange);
     }
 
-    <T> Future<T> call(Queue queue, RedisNode node, long millis, Function<CommandSender, Future<T>> exchange) {
-        return use(queue, node, links -> links.shared().call(millis, exchange));
-    }
-
-    /** As {@link #call}, on a connection where it holds up no other call, and fails none with it. */
-    <T> Future<T> callApart(Queue queue, RedisNode node, long millis, Function<CommandSender, Future<T>> exchange) {
-        return use(queue, node, links -> links.apart(null).call(millis, exchange));
+    /** A call that goes {@code apart} has a connection where it delays no other call, and fails none with it. */
+    <T> Future<T> call(
+            Queue queue, RedisNode node, long millis, boolean apart, Function<CommandSender, Future<T>> exchange) {
+        return use(queue, node, links -> (apart ? links.apart(null) : links.shared()).call(millis, exchange));
     }
 
     /** Runs a small script on the queue. */

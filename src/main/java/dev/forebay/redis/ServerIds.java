@@ -29,7 +29,7 @@ public record ServerIds(RedisLinks links) {
         RedisNode node = links.nodes().holding(queue, KEY);
         Script.Call call = IDENTIFY.with("last_seen", expected.at()).key("identity", KEY);
         expected.ids().forEach(id -> call.row().column("id", id));
-        return links.call(queue, node, node.timeoutMillis(), call::run)
+        return links.call(queue, node, node.timeoutMillis(), false, call::run)
                 .map(ScriptReply::new)
                 .map(reply -> new Sighting(reply.texts("ids"), reply.number("now")))
                 // A user that may not have the key knows its Redis by address alone.

@@ -34,14 +34,12 @@ public final class SplitWatcher {
         return latest;
     }
 
-
     private Future<List<Split>> read() {
         long readAt = services.clock().monotonicMillis();
         return store.all().compose(found -> {
             boolean unused = found.isEmpty() && latest.isEmpty();
             return unused ? Future.succeededFuture() : vertx.executeBlocking(() -> adopt(found, readAt), false);
         });
-
     }
 
     private List<Split> adopt(List<Split> found, long readAt) {

@@ -63,18 +63,18 @@ public final class RedisLink {
         // It counts by itself, since it can outlast its caller, and the next call must not get stuck behind it.
         calls++;
         CommandSender connection = used.connection()::send;
-        return Deadline.within(vertx, millis, Future.succeededFuture(connection).compose(exchange))
-                .andThen(result -> {
-                    calls--;
-                    // The calls that shared a dropped connection fail with it, and bring no news.
-                    if (result.failed() && used.equals(session)) {
-                        RedisFault fault = RedisFault.of(result.cause());
-                        if (fault.isOfTheServer()) {
-                            onServerFault.accept(fault);
-                            close();
-                        }
-                    }
-                });
+        Future<T> reply = Future.succeededFuture(connection).compose(exchange);
+        return Deadline.within(vertx, millis, reply).andThen(result -> {
+            calls--;
+            // The calls that shared a dropped connection fail with it, and bring no news.
+            if (result.failed() && used.equals(session)) {
+                RedisFault fault = RedisFault.of(result.cause());
+                if (fault.isOfTheServer()) {
+                    onServerFault.accept(fault);
+                    close();
+                }
+            }
+        });
     }
 
     /** The caller is answered on time, but the server is judged only once it has had the whole time to reply. */

@@ -91,20 +91,17 @@ public final class MemoryLevel {
         long usedBytes = bytes(info, "used_memory") - bytes(info, "mem_not_counted_for_evict");
         observe(usedBytes, reported > 0 || info.isEmpty() ? reported : config.maxMemory(), false);
         if (limit == 0 && !warnedOfNoLimit) {
-            LOG.warn(
-                    "Redis {} {}, so jobs spill on OOM alone and workers get no headroom",
-                    server,
-                    info.isEmpty() ? "denies INFO" : "reports no memory limit (set its maxmemory, or redis.maxMemory)");
+            String why =
+                    info.isEmpty() ? "denies INFO" : "reports no memory limit (set its maxmemory, or redis.maxMemory)";
+            LOG.warn("Redis {} {}, so jobs spill on OOM alone and workers get no headroom", server, why);
         }
         warnedOfNoLimit = limit == 0;
 
         String policy = info.getOrDefault("maxmemory_policy", "noeviction");
         boolean evicts = !policy.equals("noeviction");
         if (evicts && !evicting) {
-            LOG.error(
-                    "Redis {} has maxmemory-policy {}: when full it silently DELETES jobs and locks. Set it to noeviction",
-                    server,
-                    policy);
+            String danger = "when full it silently DELETES jobs and locks. Set it to noeviction";
+            LOG.error("Redis {} has maxmemory-policy {}: {}", server, policy, danger);
         }
         evicting = evicts;
     }
