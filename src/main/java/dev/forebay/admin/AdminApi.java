@@ -60,11 +60,10 @@ public record AdminApi(
         });
         routing.add(HttpMethod.GET, PREFIX + "/outbox/export", (route, exchange) -> {
             requireOutbox();
-            new RowExport(outbox.rows()).send(route).onFailure(exchange::fail);
+            new RowExport(outbox.rows()).send(route, exchange);
         });
         new RowEndpoints(outbox.rows()).mount(routes);
-        new QueueEndpoints(vertx, services, intakes.gauges(), outbox.controls()).mount(routes);
-        new AdoptEndpoint(services.queues(), services.redis(), outbox.counts(), outbox.controls()).mount(routes);
+        new QueueEndpoints(vertx, services, intakes.gauges(), outbox).mount(routes);
         new SplitEndpoints(vertx, services.queues(), outbox.splits(), services.intervals()).mount(routes);
     }
 

@@ -4,8 +4,8 @@ import com.fasterxml.jackson.databind.JsonNode;
 import dev.forebay.config.yaml.Units;
 import dev.forebay.http.api.BodyFields;
 import dev.forebay.http.api.JsonExchange;
-import dev.forebay.http.problem.Problem;
-import dev.forebay.http.problem.ProblemCode;
+import dev.forebay.http.api.Problem;
+import dev.forebay.http.api.ProblemCode;
 import dev.forebay.outbox.OutboxFailure;
 import io.vertx.core.Future;
 import io.vertx.core.buffer.Buffer;
@@ -43,10 +43,8 @@ record AdminExchange(HttpServerRequest request) implements JsonExchange {
     }
 
     void send(int status, String contentType, String body) {
-        request.response()
-                .setStatusCode(status)
-                .putHeader(HttpHeaders.CONTENT_TYPE, contentType)
-                .end(body);
+        HttpServerResponse response = request.response().setStatusCode(status);
+        response.putHeader(HttpHeaders.CONTENT_TYPE, contentType).end(body);
     }
 
     @Override

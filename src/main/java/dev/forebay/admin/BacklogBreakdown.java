@@ -7,7 +7,6 @@ import dev.forebay.http.api.ReplyJson;
 import dev.forebay.intake.OutboxGauges;
 import dev.forebay.metrics.GaugeTable;
 import dev.forebay.metrics.Metrics;
-import dev.forebay.outbox.DeferredJobs;
 import dev.forebay.outbox.GroupStore;
 import dev.forebay.outbox.Outbox;
 import dev.forebay.queue.Queue;
@@ -41,9 +40,7 @@ final class BacklogBreakdown {
     private final Vertx vertx;
     private final Services services;
     private final OutboxGauges rows;
-
-    private final DeferredJobs search;
-    private final GroupStore groups;
+    private final Outbox outbox;
     private final GaugeTable byPriority;
     private final GaugeTable largestGroup;
     private final GaugeTable limitedGroups;
@@ -51,14 +48,11 @@ final class BacklogBreakdown {
     private long workedMillis;
 
     BacklogBreakdown(Vertx vertx, Services services, OutboxGauges rows) {
-        Outbox outbox = services.destinations().connect(vertx, "census", 1);
         this.vertx = vertx;
         this.services = services;
-        Metrics metrics = services.metrics();
         this.rows = rows;
-
-        this.search = outbox.jobs();
-        this.groups = outbox.groups();
+        this.outbox = services.destinations().connect(vertx, "census", 1);
+        Metrics metrics = services.metrics();
         this.byPriority = metrics.table(
                 "forebay.outbox.pending.by.priority", "Ready jobs before a queue's window", "queue", "priority");
         this.largestGroup = metrics.table(
@@ -107,10 +101,11 @@ final class BacklogBreakdown {
 
     /** A count that fails leaves the last one standing. */
     private Future<?> count(Queue queue) {
-        return search.count(queue.name(), null)
+        return outbox.jobs()
+                .count(queue.name(), null)
                 .compose(counts -> (queue.config().release().groups() == null
                                 ? Future.succeededFuture(GroupStore.Summary.NONE)
-                                : groups.summarize(queue, MOST_SHOWN))
+                                : outbox.groups().summarize(queue, MOST_SHOWN))
                         .onSuccess(summary -> latest.put(queue, new Backlog(counts.byPriority(), summary))));
     }
 

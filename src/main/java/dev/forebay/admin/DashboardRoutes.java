@@ -1,6 +1,7 @@
 package dev.forebay.admin;
 
 import dev.forebay.base.Resources;
+import dev.forebay.base.Texts;
 import io.vertx.core.Handler;
 import io.vertx.core.http.HttpHeaders;
 import io.vertx.core.http.HttpMethod;
@@ -14,24 +15,9 @@ import java.util.List;
  * static handler unpacks a jar to disk, and the root may be read-only.
  */
 final class DashboardRoutes {
-    private static final List<String> ASSETS = List.of(
-            "api.js",
-            "backlogs.js",
-            "charts.js",
-            "consumers.js",
-            "diagnosis.js",
-            "dialogs.js",
-            "dom.js",
-            "format.js",
-            "icon.svg",
-            "jobs.js",
-            "main.js",
-            "outbox.js",
-            "queues.js",
-            "splits.js",
-            "stores.js",
-            "style.css",
-            "summary.js");
+    private static final List<String> ASSETS = Texts.words("""
+            api.js backlogs.js charts.js consumers.js diagnosis.js dialogs.js dom.js format.js icon.svg jobs.js main.js
+            outbox.js queues.js splits.js stores.js style.css summary.js""");
 
     /** Trusted Types with no policy make the browser refuse to turn any string into markup. */
     private static final String POLICY = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; "

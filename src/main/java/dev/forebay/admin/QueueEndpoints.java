@@ -2,21 +2,29 @@ package dev.forebay.admin;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.forebay.base.Json;
+import dev.forebay.http.api.Call;
 import dev.forebay.http.api.JsonRoutes;
-import dev.forebay.http.problem.Problem;
-import dev.forebay.http.problem.ProblemCode;
+import dev.forebay.http.api.Problem;
+import dev.forebay.http.api.ProblemCode;
 import dev.forebay.intake.OutboxGauges;
+import dev.forebay.outbox.Backlog;
 import dev.forebay.outbox.DrainControls;
+import dev.forebay.outbox.Outbox;
+import dev.forebay.outbox.OutboxCounts;
+import dev.forebay.queue.Feature;
 import dev.forebay.queue.Queue;
 import dev.forebay.queue.QueueRegistry;
 import dev.forebay.services.Services;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
+import java.time.Instant;
+import java.util.List;
+import java.util.stream.Collectors;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Pauses, resumes and flushes a queue's replay. */
-record QueueEndpoints(Vertx vertx, Services services, OutboxGauges gauges, DrainControls controls) {
+/** Pauses, resumes and flushes a queue's replay, and adopts the rows that wait for another destination. */
+record QueueEndpoints(Vertx vertx, Services services, OutboxGauges gauges, Outbox outbox) {
     private static final Logger LOG = LoggerFactory.getLogger(QueueEndpoints.class);
     private static final long FLUSH_POLL_MILLIS = 50;
 
@@ -30,11 +38,10 @@ record QueueEndpoints(Vertx vertx, Services services, OutboxGauges gauges, Drain
     }
 
     void mount(JsonRoutes routes) {
-        routes.post("/queues/:queue/pause", call -> setPaused(call.query().textInPath("queue"), true));
-        routes.post("/queues/:queue/resume", call -> setPaused(call.query().textInPath("queue"), false));
-        routes.post(
-                "/queues/:queue/flush",
-                call -> flush(known(services.queues(), call.query().textInPath("queue"))));
+        routes.post("/queues/:queue/pause", call -> setPaused(nameIn(call), true));
+        routes.post("/queues/:queue/resume", call -> setPaused(nameIn(call), false));
+        routes.post("/queues/:queue/flush", call -> flush(known(services.queues(), nameIn(call))));
+        routes.post("/queues/:queue/adopt", this::adopt, "force");
     }
 
     /** Takes any queue that the status shows, since another gateway may be draining it. */
@@ -42,7 +49,7 @@ record QueueEndpoints(Vertx vertx, Services services, OutboxGauges gauges, Drain
         if (!gauges.byName().containsKey(name)) {
             known(services.queues(), name);
         }
-        return controls.setPaused(name, paused).map(done -> {
+        return outbox.controls().setPaused(name, paused).map(done -> {
             LOG.info("An operator has {} the replay of {}", paused ? "paused" : "resumed", name);
             return Json.object().put("queue", name).put("paused", paused);
         });
@@ -50,6 +57,7 @@ record QueueEndpoints(Vertx vertx, Services services, OutboxGauges gauges, Drain
 
     private Future<ObjectNode> flush(Queue queue) {
         LOG.info("An operator is flushing {}", queue.name());
+        DrainControls controls = outbox.controls();
         return controls.beginFlush(queue.name()).compose(start -> {
             Future<Flush.State> end = follow(queue, start, new Flush(services.clock()));
             return end.transform(anyhow -> controls.endFlush(start))
@@ -59,7 +67,8 @@ record QueueEndpoints(Vertx vertx, Services services, OutboxGauges gauges, Drain
     }
 
     private Future<Flush.State> follow(Queue queue, DrainControls.Start start, Flush flush) {
-        return controls.headway(start)
+        return outbox.controls()
+                .headway(start)
                 .map(headway -> flush.judge(headway, services.redis().of(queue).obstacleFor(queue.config()) != null))
                 .compose(state -> state == Flush.State.RUNNING
                         ? vertx.timer(FLUSH_POLL_MILLIS).compose(due -> follow(queue, start, flush))
@@ -69,5 +78,52 @@ record QueueEndpoints(Vertx vertx, Services services, OutboxGauges gauges, Drain
     private boolean isHeld(Queue queue) {
         OutboxGauges.Totals rows = gauges.byName().getOrDefault(queue.name(), OutboxGauges.Totals.NONE);
         return queue.waitingLimit() > 0 && rows.forFault().rows() == 0;
+    }
+
+    /** The path gives a backlog's label, or a queue's name if the queue has only one such backlog. */
+    private Future<ObjectNode> adopt(Call call) {
+        String label = nameIn(call);
+        boolean force = call.query().flag("force");
+        Queue queue = known(services.queues(), Backlog.queueOf(label));
+        if (!queue.has(Feature.DURABLE)) {
+            String type = queue.config().type().label();
+            throw new Problem(ProblemCode.BAD_REQUEST, "A " + type + " queue has no backlog to adopt rows into");
+        }
+        return outbox.counts().depths().compose(all -> {
+            List<Backlog> meant = all.values().stream()
+                    .filter(OutboxCounts.Depth::hasRows)
+                    .map(OutboxCounts.Depth::backlog)
+                    .filter(backlog -> backlog.relation() == Backlog.Relation.FOREIGN)
+                    .filter(backlog -> label.equals(backlog.label()) || label.equals(Backlog.queueOf(backlog.key())))
+                    .toList();
+            if (meant.size() > 1) {
+                String choices = meant.stream()
+                        .map(backlog -> backlog.label() + " (" + backlog.destination() + ")")
+                        .collect(Collectors.joining(" or "));
+                throw new Problem(ProblemCode.BAD_REQUEST, "Say which backlog to adopt: " + choices);
+            }
+            return meant.isEmpty()
+                    ? Future.succeededFuture(describe(new DrainControls.Adoption(0, false, 0)))
+                    : adopt(meant.get(0), queue, force);
+        });
+    }
+
+    private Future<ObjectNode> adopt(Backlog foreign, Queue queue, boolean force) {
+        Instant now = services.redis().of(queue).now();
+        return outbox.controls().adopt(foreign, force, now).map(page -> {
+            LOG.info("An operator has adopted {} rows that were for {}", page.moved(), foreign.destination());
+            return describe(page);
+        });
+    }
+
+    private static ObjectNode describe(DrainControls.Adoption page) {
+        return Json.object()
+                .put("adopted", page.moved())
+                .put("skipped", page.more() ? 0 : page.left())
+                .put("more", page.more());
+    }
+
+    private static String nameIn(Call call) {
+        return call.query().textInPath("queue");
     }
 }

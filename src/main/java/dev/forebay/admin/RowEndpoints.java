@@ -4,8 +4,10 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.forebay.base.Json;
 import dev.forebay.http.api.Call;
 import dev.forebay.http.api.JsonRoutes;
-import dev.forebay.http.problem.Problem;
-import dev.forebay.http.problem.ProblemCode;
+import dev.forebay.http.api.Problem;
+import dev.forebay.http.api.ProblemCode;
+import dev.forebay.http.api.Query;
+import dev.forebay.http.api.ReplyJson;
 import dev.forebay.outbox.OutboxRows;
 import dev.forebay.outbox.OutboxRows.Action;
 import dev.forebay.outbox.OutboxRows.RowFilter;
@@ -27,7 +29,7 @@ record RowEndpoints(OutboxRows store) {
         routes.post("/outbox/retry", call -> changeMatching(retry(call), call), RowQuery.filterAnd("limit", "force"));
         routes.post("/outbox/discard", call -> changeMatching(Action.DISCARD, call), RowQuery.filterAnd("limit"));
         routes.delete("/outbox/:queue/:seq", call -> changeOne(Action.DISCARD, rowOf(call)));
-        routes.get("/outbox/:queue/:seq", call -> find(rowOf(call)).map(RowJson::of));
+        routes.get("/outbox/:queue/:seq", call -> find(rowOf(call)).map(ReplyJson::of));
         routes.post("/outbox/:queue/:seq/retry", call -> changeOne(retry(call), rowOf(call)), "force");
     }
 
@@ -35,10 +37,7 @@ record RowEndpoints(OutboxRows store) {
         int limit = given.query().limit(ROWS_LISTED);
         return store.list(given.filter(), given.after(), limit + 1).map(rows -> {
             RowKey next = rows.size() > limit ? rows.get(limit - 1).key() : null;
-            ObjectNode page = Json.object();
-            page.putArray("rows")
-                    .addAll(rows.stream().limit(limit).map(RowJson::of).toList());
-            return page.put("next", RowQuery.cursorOf(next));
+            return ReplyJson.page("rows", rows.stream().limit(limit).toList(), ReplyJson::of, RowQuery.cursorOf(next));
         });
     }
 
@@ -57,36 +56,35 @@ record RowEndpoints(OutboxRows store) {
                 .compose(found -> store.apply(action, key))
                 .compose(changed -> changed
                         ? Future.succeededFuture(report(action, new OutboxRows.Page(1, 0, null)))
-                        : find(key)
-                                .compose(row -> Future.failedFuture(
-                                        whyNot(action, row.summary().state()))));
+                        : find(key).compose(row -> Future.failedFuture(whyNot(action, row.summary()))));
     }
 
     private Future<OutboxRows.Whole> find(RowKey key) {
-        return store.read(List.of(key))
-                .map(rows -> rows.stream()
-                        .findFirst()
-                        .orElseThrow(() -> new Problem(
-                                ProblemCode.UNKNOWN_ROW,
-                                "The queue " + key.queue() + " has no row " + key.seq()
-                                        + "; it may have been replayed")));
+        return store.read(List.of(key)).map(rows -> {
+            if (rows.isEmpty()) {
+                String missing = "The queue " + key.queue() + " has no row " + key.seq();
+                throw new Problem(ProblemCode.UNKNOWN_ROW, missing + "; it may have been replayed");
+            }
+            return rows.get(0);
+        });
     }
 
     private static RowKey rowOf(Call call) {
-        return new RowQuery(call.query()).rowInPath();
+        Query query = call.query();
+        return new RowKey(query.textInPath("queue"), Query.number("seq", query.textInPath("seq"), Long.MAX_VALUE));
     }
 
     private static Action retry(Call call) {
         return call.query().flag("force") ? Action.FORCED_RETRY : Action.RETRY;
     }
 
-    private static Problem whyNot(Action action, RowState state) {
-        if (action == Action.RETRY && state == RowState.EXPIRED) {
+    private static Problem whyNot(Action action, OutboxRows.Summary row) {
+        if (action == Action.RETRY && row.state() == RowState.EXPIRED) {
             return new Problem(
                     ProblemCode.ROW_EXPIRED,
                     "The job is older than its queue's maxAge; only a forced retry delivers it");
         }
-        if (action != Action.DISCARD && state == RowState.PENDING) {
+        if (action != Action.DISCARD && row.state() == RowState.PENDING) {
             return new Problem(ProblemCode.ROW_PENDING, "The row is already waiting for replay");
         }
         return new Problem(
@@ -96,10 +94,8 @@ record RowEndpoints(OutboxRows store) {
 
     private static ObjectNode report(Action action, OutboxRows.Page page) {
         if (page.changed() > 0) {
-            LOG.info(
-                    "An operator has {} {} of the outbox's rows",
-                    action == Action.DISCARD ? "discarded" : "retried",
-                    page.changed());
+            String deed = action == Action.DISCARD ? "discarded" : "retried";
+            LOG.info("An operator has {} {} of the outbox's rows", deed, page.changed());
         }
         return Json.object()
                 .put("changed", page.changed())

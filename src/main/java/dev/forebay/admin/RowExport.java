@@ -1,11 +1,11 @@
 package dev.forebay.admin;
 
 import dev.forebay.http.api.Query;
+import dev.forebay.http.api.ReplyJson;
 import dev.forebay.outbox.OutboxRows;
 import dev.forebay.outbox.OutboxRows.RowFilter;
 import dev.forebay.outbox.OutboxRows.RowKey;
 import io.vertx.core.Future;
-import io.vertx.core.Promise;
 import io.vertx.core.http.HttpHeaders;
 import io.vertx.core.http.HttpServerResponse;
 import io.vertx.ext.web.RoutingContext;
@@ -14,32 +14,30 @@ import java.util.List;
 import java.util.stream.Collectors;
 
 /** Streams rows as NDJSON, reading each page only when the client has taken the one before. */
-record RowExport(OutboxRows browser) {
+record RowExport(OutboxRows store) {
     private static final int PAGE_ROWS = 500;
     private static final long PAGE_BYTES = 2 << 20;
 
-    Future<Void> send(RoutingContext route) {
+    void send(RoutingContext route, AdminExchange exchange) {
         RowQuery given = new RowQuery(new Query(route, RowQuery.filterAnd()));
-        Promise<Void> sent = Promise.promise();
-        sendFrom(given.after(), given.filter(), route.response(), sent);
-        return sent.future();
+        sendFrom(given.after(), given.filter(), exchange);
     }
 
-    private void sendFrom(RowKey after, RowFilter filter, HttpServerResponse response, Promise<Void> sent) {
-        browser.list(filter, after, PAGE_ROWS)
+    /** The pages' futures are not chained, so a long export needs no more memory than a short one. */
+    private void sendFrom(RowKey after, RowFilter filter, AdminExchange exchange) {
+        HttpServerResponse response = exchange.request().response();
+        store.list(filter, after, PAGE_ROWS)
                 .map(RowExport::firstThatFit)
-                .compose(keys -> browser.read(keys)
-                        .compose(rows -> write(rows, response))
-                        .map(keys))
-                .onComplete(
-                        keys -> {
-                            if (keys.isEmpty()) {
-                                response.end().onComplete(sent);
-                            } else {
-                                sendFrom(keys.get(keys.size() - 1), filter, response, sent);
-                            }
-                        },
-                        sent::fail);
+                .compose(keys ->
+                        store.read(keys).compose(rows -> write(rows, response)).map(keys))
+                .onFailure(exchange::fail)
+                .onSuccess(keys -> {
+                    if (keys.isEmpty()) {
+                        response.end().onFailure(exchange::fail);
+                    } else {
+                        sendFrom(keys.get(keys.size() - 1), filter, exchange);
+                    }
+                });
     }
 
     private static List<RowKey> firstThatFit(List<OutboxRows.Summary> rows) {
@@ -56,6 +54,6 @@ record RowExport(OutboxRows browser) {
         if (!response.headWritten()) {
             response.setChunked(true).putHeader(HttpHeaders.CONTENT_TYPE, "application/x-ndjson");
         }
-        return response.write(rows.stream().map(row -> RowJson.of(row) + "\n").collect(Collectors.joining()));
+        return response.write(rows.stream().map(row -> ReplyJson.of(row) + "\n").collect(Collectors.joining()));
     }
 }

@@ -23,11 +23,8 @@ record RowQuery(Query query) {
     }
 
     static @Nullable String cursorOf(@Nullable RowKey key) {
-        return key == null
-                ? null
-                : Base64.getUrlEncoder()
-                        .withoutPadding()
-                        .encodeToString((key.seq() + ":" + key.queue()).getBytes(UTF_8));
+        Base64.Encoder base64 = Base64.getUrlEncoder().withoutPadding();
+        return key == null ? null : base64.encodeToString((key.seq() + ":" + key.queue()).getBytes(UTF_8));
     }
 
     RowFilter filter() {
@@ -54,10 +51,6 @@ record RowQuery(Query query) {
         } catch (IllegalArgumentException malformed) {
             throw Query.notACursor();
         }
-    }
-
-    RowKey rowInPath() {
-        return new RowKey(query.textInPath("queue"), Query.number("seq", query.textInPath("seq"), Long.MAX_VALUE));
     }
 
     private @Nullable Instant before() {

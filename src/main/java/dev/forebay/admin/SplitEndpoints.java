@@ -7,9 +7,9 @@ import dev.forebay.config.QueueTypes;
 import dev.forebay.http.api.BodyFields;
 import dev.forebay.http.api.Call;
 import dev.forebay.http.api.JsonRoutes;
+import dev.forebay.http.api.Problem;
+import dev.forebay.http.api.ProblemCode;
 import dev.forebay.http.api.ReplyJson;
-import dev.forebay.http.problem.Problem;
-import dev.forebay.http.problem.ProblemCode;
 import dev.forebay.job.Split;
 import dev.forebay.outbox.SplitStore;
 import dev.forebay.queue.Feature;
@@ -21,6 +21,7 @@ import io.vertx.core.Vertx;
 import io.vertx.core.http.HttpMethod;
 import java.time.Duration;
 import java.util.HexFormat;
+import java.util.List;
 import java.util.concurrent.ThreadLocalRandom;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -31,20 +32,13 @@ record SplitEndpoints(Vertx vertx, QueueRegistry queues, SplitStore store, Inter
     private static final Duration TTL = Duration.ofSeconds(30);
     private static final Duration DRAIN_TIMEOUT = Duration.ofSeconds(30);
     private static final Duration LONGEST = Duration.ofHours(12);
-    private static final int ID_BYTES = 4;
 
     void mount(JsonRoutes routes) {
-        routes.get(
-                "/splits",
-                call -> store.all().map(all -> Json.object().set("splits", ReplyJson.array(all, this::describe))));
+        routes.get("/splits", call -> store.all().map(this::describeAll));
         routes.withBody(HttpMethod.POST, "/splits", this::open, "queue", "match", "when", "lease", "drainTimeout");
         routes.delete("/splits/:id", this::end, "now");
-        routes.post(
-                "/splits/:id/renew",
-                call -> extend(call.query().textInPath("id"), false).map(this::describe));
-        routes.post(
-                "/splits/:id/resume",
-                call -> extend(call.query().textInPath("id"), true).compose(this::onceKnownToAll));
+        routes.post("/splits/:id/renew", call -> extend(call, false).map(this::describe));
+        routes.post("/splits/:id/resume", call -> extend(call, true).compose(this::onceKnownToAll));
     }
 
     private Future<ObjectNode> open(Call call) {
@@ -68,7 +62,8 @@ record SplitEndpoints(Vertx vertx, QueueRegistry queues, SplitStore store, Inter
                 .compose(this::onceKnownToAll);
     }
 
-    private Future<Split> extend(String id, boolean resume) {
+    private Future<Split> extend(Call call, boolean resume) {
+        String id = call.query().textInPath("id");
         return store.renew(id, resume)
                 .compose(renewed -> renewed.map(Future::succeededFuture)
                         .orElseGet(() -> store.all().map(splits -> {
@@ -92,13 +87,15 @@ record SplitEndpoints(Vertx vertx, QueueRegistry queues, SplitStore store, Inter
     }
 
     private ObjectNode describe(Split split) {
-        return SplitJson.of(split, queues.find(split.queue()));
+        return ReplyJson.of(split, queues.find(split.queue()));
+    }
+
+    private ObjectNode describeAll(List<Split> splits) {
+        return Json.object().set("splits", ReplyJson.array(splits, this::describe));
     }
 
     private static String newId() {
-        byte[] id = new byte[ID_BYTES];
-        ThreadLocalRandom.current().nextBytes(id);
-        return HexFormat.of().formatHex(id);
+        return HexFormat.of().toHexDigits(ThreadLocalRandom.current().nextInt());
     }
 
     private static Problem unknown() {

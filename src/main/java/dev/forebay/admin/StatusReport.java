@@ -126,7 +126,7 @@ record StatusReport(
         List<Future<?>> counting = new ArrayList<>();
         for (Split split : splits.latest()) {
             Queue queue = queues.find(split.queue());
-            ObjectNode entry = SplitJson.of(split, queue).putNull("inRedis");
+            ObjectNode entry = ReplyJson.of(split, queue).putNull("inRedis");
             list.add(entry);
             if (queue != null) {
                 counting.add(new QueueCounts(links).of(queue, split).map(jobs -> addCounts(entry, jobs)));

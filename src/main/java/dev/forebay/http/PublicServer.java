@@ -7,10 +7,13 @@ import dev.forebay.base.Clock;
 import dev.forebay.config.ClientConfig;
 import dev.forebay.config.Config;
 import dev.forebay.config.ServerConfig;
+import dev.forebay.consume.StreamConsumers;
 import dev.forebay.http.api.Call;
 import dev.forebay.http.api.JobEndpoint;
 import dev.forebay.http.api.JsonRoutes;
 import dev.forebay.http.api.OpenApi;
+import dev.forebay.http.api.Problem;
+import dev.forebay.http.api.ProblemCode;
 import dev.forebay.http.api.Routing;
 import dev.forebay.http.ingest.HookEndpoint;
 import dev.forebay.http.ingest.JobsEndpoint;
@@ -18,8 +21,6 @@ import dev.forebay.http.ingest.Submitter;
 import dev.forebay.http.ingest.TopicEndpoint;
 import dev.forebay.http.manage.BacklogEndpoint;
 import dev.forebay.http.manage.ConsumerEndpoint;
-import dev.forebay.http.problem.Problem;
-import dev.forebay.http.problem.ProblemCode;
 import dev.forebay.http.server.Capacity;
 import dev.forebay.http.server.Clients;
 import dev.forebay.http.server.Connections;
@@ -145,7 +146,9 @@ public final class PublicServer {
             connections.exchangeOf(route).timeWith(consumed);
             return Call.require(Feature.CONSUMER_GROUPS, clients.admit(route, ClientConfig.Right.CONSUME, "consume"));
         });
-        new ConsumerEndpoint(services.consuming()).mount(consuming);
+        StreamConsumers streams = services.consuming();
+        new ConsumerEndpoint(streams.waiting(), streams.leases(), streams.groups(), streams.deadLetters())
+                .mount(consuming);
 
         routing.explain(ProblemCode.BAD_REQUEST, "The URL has a broken escape, or the Host header is not valid");
         routing.explain(ProblemCode.NOT_FOUND, PATHS);

@@ -15,8 +15,4 @@ record Event(
         @Nullable String dedupKey,
         @Nullable String type,
         @Nullable Long occurredAt,
-        byte @Nullable [] body) {
-    Event withBody(byte @Nullable [] other) {
-        return new Event(id, dedupKey, type, occurredAt, other);
-    }
-}
+        byte @Nullable [] body) {}

@@ -30,7 +30,7 @@ record EventReader(Provider provider, EventConfig config) {
      */
     Events read(Delivery delivery, JsonSpan body, long room, IntSupplier repeated) {
         byte[] whole = body.isAbsent() ? null : body.bytes();
-        List<BatchItem> parts = config.batches() ? Batches.partsOf(provider, delivery, body) : List.of();
+        List<Batches.Part> parts = config.batches() ? Batches.partsOf(provider, delivery, body) : List.of();
         if (parts.isEmpty()) {
             return new Events(List.of(describe(new Fields(delivery, body), null, whole)), false);
         }
@@ -49,7 +49,7 @@ record EventReader(Provider provider, EventConfig config) {
             byte[] pruned = parts.get(index).body().get();
             Event event = events.get(index);
             left -= pruned.length + MAX_BYTES_PER_CHARACTER * (lengthOf(event.id()) + lengthOf(event.type()));
-            split.add(event.withBody(pruned));
+            split.add(new Event(event.id(), event.dedupKey(), event.type(), event.occurredAt(), pruned));
         }
         return left >= 0 ? new Events(split, false) : new Events(List.of(merge(events, whole)), true);
     }
@@ -64,9 +64,8 @@ record EventReader(Provider provider, EventConfig config) {
                 : join(Stream.concat(
                         Stream.of(id),
                         config.idScope().stream().map(scope -> Objects.requireNonNullElse(fields.text(scope), ""))));
-        String type = givenType == null || givenType.isEmpty()
-                ? fields.text(config.type().field())
-                : givenType;
+        boolean typed = givenType != null && !givenType.isEmpty();
+        String type = typed ? givenType : fields.text(config.type().field());
         return new Event(id, key, type, Times.parse(fields.text(config.time().field())), body);
     }
 
@@ -76,12 +75,9 @@ record EventReader(Provider provider, EventConfig config) {
                 events.stream().map(Event::dedupKey).filter(Objects::nonNull).toList();
         List<Long> times =
                 events.stream().map(Event::occurredAt).filter(Objects::nonNull).toList();
-        return new Event(
-                null,
-                keys.size() == events.size() ? join(keys.stream()) : null,
-                null,
-                times.size() == events.size() ? Collections.max(times) : null,
-                body);
+        String key = keys.size() == events.size() ? join(keys.stream()) : null;
+        Long newest = times.size() == events.size() ? Collections.max(times) : null;
+        return new Event(null, key, null, newest, body);
     }
 
     private static long lengthOf(@Nullable String text) {

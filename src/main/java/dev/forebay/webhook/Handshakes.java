@@ -3,6 +3,7 @@ package dev.forebay.webhook;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.forebay.base.Json;
 import dev.forebay.base.JsonSpan;
+import dev.forebay.config.ServerConfig;
 import dev.forebay.config.SourceConfig;
 import dev.forebay.config.sender.AuthMethod;
 import dev.forebay.config.sender.SignatureScheme.Algorithm;
@@ -12,18 +13,18 @@ import dev.forebay.config.yaml.Rate;
 import dev.forebay.config.yaml.Secret;
 import dev.forebay.webhook.request.Delivery;
 import dev.forebay.webhook.request.Form;
-import dev.forebay.webhook.request.PublicUrl;
 import dev.forebay.webhook.verify.Hmacs;
 import dev.forebay.webhook.verify.Verification;
 import dev.forebay.webhook.verify.Verifier;
 import io.vertx.core.http.HttpMethod;
 import java.security.Key;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** Answers the requests with which a sender tests a URL. Each method gives null for any other request. */
-record Handshakes(SourceConfig source, PublicUrl url) {
+record Handshakes(SourceConfig source, ServerConfig server) {
     static final String META_TOKEN = "hub.verify_token";
 
     private static final int MAX_SSL_CHECK_SIZE = 1024;
@@ -81,18 +82,15 @@ record Handshakes(SourceConfig source, PublicUrl url) {
 
     private SenderReply cloudEventsConsent(Delivery delivery) {
         String origin = delivery.headers().get("webhook-request-origin");
-        if (origin == null) {
-            return new SenderReply(200, Map.of("Allow", methods()), "");
+        Map<String, String> headers = new HashMap<>(Map.of("Allow", methods()));
+        if (origin != null) {
+            Rate limit = source.rateLimit();
+            long perMinute =
+                    limit == null ? 0 : limit.max() * 60_000 / limit.duration().toMillis();
+            headers.put("WebHook-Allowed-Origin", origin);
+            headers.put("WebHook-Allowed-Rate", limit == null ? "*" : Long.toString(Math.max(1, perMinute)));
         }
-        Rate limit = source.rateLimit();
-        String perMinute = limit == null
-                ? "*"
-                : Long.toString(
-                        Math.max(1, limit.max() * 60_000 / limit.duration().toMillis()));
-        return new SenderReply(
-                200,
-                Map.of("Allow", methods(), "WebHook-Allowed-Origin", origin, "WebHook-Allowed-Rate", perMinute),
-                "");
+        return new SenderReply(200, headers, "");
     }
 
     private static SenderReply slackChallenge(JsonSpan body) {
@@ -125,7 +123,7 @@ record Handshakes(SourceConfig source, PublicUrl url) {
         String token = body.get("payload").get("plainToken").text();
         AuthMethod.Signature auth = (AuthMethod.Signature) source.authMethods().get(0);
         for (Key key : auth.keys()) {
-            Verifier alone = Verifier.of(new AuthMethod.Signature(auth.scheme(), List.of(key), null), url);
+            Verifier alone = Verifier.of(new AuthMethod.Signature(auth.scheme(), List.of(key), null), server);
             if (token != null && alone.verify(delivery) == Verification.VERIFIED) {
                 String signature = Encoding.HEX.encode(Hmacs.of(Algorithm.SHA256, key.getEncoded(), token));
                 ObjectNode reply = Json.object().put("plainToken", token).put("encryptedToken", signature);

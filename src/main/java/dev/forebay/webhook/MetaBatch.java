@@ -2,6 +2,7 @@ package dev.forebay.webhook;
 
 import dev.forebay.base.JsonSpan;
 import dev.forebay.base.Labelled;
+import dev.forebay.webhook.Batches.Part;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -27,14 +28,14 @@ final class MetaBatch {
 
     private MetaBatch() {}
 
-    static List<BatchItem> partsOf(JsonSpan body) {
-        List<BatchItem> parts = new ArrayList<>();
+    static List<Part> partsOf(JsonSpan body) {
+        List<Part> parts = new ArrayList<>();
         JsonSpan entries = body.get("entry");
         for (JsonSpan entry : entries.items()) {
             UnaryOperator<byte[]> aroundEntry = only -> body.replacing(entries, JsonSpan.arrayOf(only));
             JsonSpan changes = entry.get("changes");
             if (changes.items().isEmpty()) {
-                parts.add(new BatchItem(JsonSpan.of(null), null, () -> aroundEntry.apply(entry.bytes())));
+                parts.add(new Part(JsonSpan.of(null), null, () -> aroundEntry.apply(entry.bytes())));
             }
             for (JsonSpan change : changes.items()) {
                 parts.addAll(
@@ -47,18 +48,18 @@ final class MetaBatch {
         return parts.size() > Batches.MAX_EVENTS ? List.of() : parts;
     }
 
-    private static List<BatchItem> partsOf(JsonSpan change, UnaryOperator<byte[]> around) {
+    private static List<Part> partsOf(JsonSpan change, UnaryOperator<byte[]> around) {
         JsonSpan value = change.get("value");
         Map<String, JsonSpan> contacts = new HashMap<>();
-        value.get("contacts")
-                .items()
-                .forEach(contact -> contacts.put(contact.get("wa_id").text(), contact));
+        for (JsonSpan contact : value.get("contacts").items()) {
+            contacts.put(contact.get("wa_id").text(), contact);
+        }
         Set<String> splitLists = new HashSet<>();
-        List<BatchItem> parts = new ArrayList<>();
+        List<Part> parts = new ArrayList<>();
         for (Kind kind : Kind.values()) {
             for (JsonSpan item : value.get(kind.list).items()) {
                 splitLists.add(kind.list);
-                parts.add(new BatchItem(item, kind.label(), () -> {
+                parts.add(new Part(item, kind.label(), () -> {
                     // Parsers take the first contact for the first message's.
                     String who = item.get(kind.contact).text();
                     JsonSpan contact = who == null ? null : contacts.get(who);
@@ -70,8 +71,7 @@ final class MetaBatch {
             }
         }
         return parts.isEmpty()
-                ? List.of(new BatchItem(
-                        JsonSpan.of(null), change.get("field").text(), () -> around.apply(change.bytes())))
+                ? List.of(new Part(JsonSpan.of(null), change.get("field").text(), () -> around.apply(change.bytes())))
                 : parts;
     }
 }

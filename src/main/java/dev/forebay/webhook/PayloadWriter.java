@@ -3,10 +3,7 @@ package dev.forebay.webhook;
 import com.fasterxml.jackson.core.JsonGenerator;
 import dev.forebay.base.Json;
 import dev.forebay.config.SourceConfig;
-import dev.forebay.routing.RequestVariables;
 import dev.forebay.webhook.request.Delivery;
-import dev.forebay.webhook.request.Form;
-import dev.forebay.webhook.verify.Tokens;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -16,40 +13,12 @@ import java.time.format.DateTimeFormatterBuilder;
 import java.util.Arrays;
 import java.util.Locale;
 import java.util.Map;
-import java.util.Objects;
-import java.util.Set;
-import org.jspecify.annotations.Nullable;
 
 /** Makes a webhook job's data: the envelope, or the body alone. */
-public final class PayloadWriter {
+record PayloadWriter(SourceConfig source, RequestFilter filter) {
     private static final DateTimeFormatter TIMESTAMP =
             new DateTimeFormatterBuilder().appendInstant(3).toFormatter(Locale.ROOT);
-    private static final Set<String> CREDENTIAL_PARAMETERS = Set.of(Tokens.QUERY_PARAMETER, Handshakes.META_TOKEN);
     private static final int USUAL_HEAD_SIZE = 768;
-
-    private final SourceConfig source;
-    private final HeaderFilter headers;
-
-    PayloadWriter(SourceConfig source) {
-        this.source = source;
-        this.headers = new HeaderFilter(source);
-    }
-
-    /** The query that a worker may see. */
-    static Form queryOf(@Nullable String sent) {
-        Form query = Form.ofQuery(sent);
-        query.fields().keySet().removeAll(CREDENTIAL_PARAMETERS);
-        return query;
-    }
-
-    RequestVariables variablesOf(Delivery delivery) {
-        return new VisibleRequest(headers, delivery.headers(), delivery.query());
-    }
-
-    /** Whether a query parameter, whose name may still be percent-encoded, carries a secret. */
-    static boolean isCredential(String name) {
-        return CREDENTIAL_PARAMETERS.contains(Objects.requireNonNullElse(Form.decode(name), name));
-    }
 
     /** The bytes that the data of each of a request's events has beside its body. */
     int overhead(Delivery delivery) {
@@ -57,30 +26,28 @@ public final class PayloadWriter {
     }
 
     byte[] write(Delivery delivery, Event event) {
-        try {
-            byte[] body = event.body();
-            boolean enveloped = source.payload() == SourceConfig.Payload.ENVELOPE;
-            if (body != null && !enveloped) {
-                return body;
+        byte[] body = event.body();
+        boolean enveloped = source.payload() == SourceConfig.Payload.ENVELOPE;
+        if (body != null && !enveloped) {
+            return body;
+        }
+        ByteArrayOutputStream object = new ByteArrayOutputStream(USUAL_HEAD_SIZE);
+        try (JsonGenerator json = Json.FACTORY.createGenerator(object)) {
+            json.writeStartObject();
+            if (enveloped) {
+                writeHead(json, delivery, event);
             }
-            ByteArrayOutputStream object = new ByteArrayOutputStream(USUAL_HEAD_SIZE);
-            try (JsonGenerator json = Json.FACTORY.createGenerator(object)) {
-                json.writeStartObject();
-                if (enveloped) {
-                    writeHead(json, delivery, event);
-                }
-                if (body == null || source.raw()) {
-                    writeRaw(json, source.raw() ? delivery.sent() : delivery.body());
-                }
-                if (body != null) {
-                    json.writeRaw(",\"body\":");
-                }
-                json.writeEndObject();
+            if (body == null || source.raw()) {
+                writeRaw(json, source.raw() ? delivery.sent() : delivery.body());
             }
-            return body == null ? object.toByteArray() : insertBeforeLastByte(object.toByteArray(), body);
+            if (body != null) {
+                json.writeRaw(",\"body\":");
+            }
+            json.writeEndObject();
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
+        return body == null ? object.toByteArray() : insertBeforeLastByte(object.toByteArray(), body);
     }
 
     private void writeHead(JsonGenerator json, Delivery delivery, Event event) throws IOException {
@@ -96,13 +63,13 @@ public final class PayloadWriter {
         }
         json.writeStringField("receivedAt", TIMESTAMP.format(Instant.ofEpochMilli(delivery.receivedAt())));
         json.writeObjectFieldStart("headers");
-        for (Map.Entry<String, String> header :
-                headers.keep(delivery.headers(), delivery.query()).entrySet()) {
+        Map<String, String> headers = filter.headersOf(delivery.headers(), delivery.query());
+        for (Map.Entry<String, String> header : headers.entrySet()) {
             json.writeStringField(header.getKey(), header.getValue());
         }
         json.writeEndObject();
         json.writeFieldName("query");
-        queryOf(delivery.query()).writeTo(json);
+        RequestFilter.queryOf(delivery.query()).writeTo(json);
     }
 
     private static void writeRaw(JsonGenerator json, byte[] body) throws IOException {

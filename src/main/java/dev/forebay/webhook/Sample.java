@@ -19,14 +19,18 @@ import dev.forebay.config.sender.SignatureScheme.Encoding;
 import dev.forebay.config.yaml.Secret;
 import dev.forebay.webhook.request.Delivery;
 import dev.forebay.webhook.request.Form;
-import dev.forebay.webhook.request.PublicUrl;
 import dev.forebay.webhook.verify.Hmacs;
-import dev.forebay.webhook.verify.SignedBytes;
+import dev.forebay.webhook.verify.SignatureVerifier;
 import dev.forebay.webhook.verify.TwilioVerifier;
 import io.vertx.core.MultiMap;
 import io.vertx.core.http.HttpHeaders;
 import java.io.ByteArrayOutputStream;
+import java.security.GeneralSecurityException;
+import java.security.KeyFactory;
+import java.security.Signature;
+import java.security.spec.PKCS8EncodedKeySpec;
 import java.time.Instant;
+import java.util.Base64;
 import java.util.List;
 import java.util.Objects;
 import java.util.UUID;
@@ -35,7 +39,7 @@ import org.jspecify.annotations.Nullable;
 /** Makes the request that a source's sender would, for local work. Faults are thrown as {@link IllegalArgumentException}. */
 public final class Sample {
     private final SourceConfig source;
-    private final PublicUrl url;
+    private final ServerConfig server;
     private final MultiMap headers;
     private final String path;
     private final long now;
@@ -45,7 +49,7 @@ public final class Sample {
     /** What the draft's headers already say is left as it is. */
     public Sample(SourceConfig source, ServerConfig server, Delivery draft) {
         this.source = source;
-        this.url = new PublicUrl(server);
+        this.server = server;
         this.headers = HttpHeaders.headers().addAll(draft.headers());
         this.path = draft.path();
         this.query = draft.query();
@@ -82,9 +86,8 @@ public final class Sample {
         } else if (auth instanceof AuthMethod.Token token) {
             offer(token.header(), token.prefix() + token.secrets().get(0).value());
         } else if (auth instanceof AuthMethod.Basic basic) {
-            offer(
-                    "authorization",
-                    "Basic " + Encoding.BASE64.encode(basic.secrets().get(0).bytes()));
+            String pair = Encoding.BASE64.encode(basic.secrets().get(0).bytes());
+            offer("authorization", "Basic " + pair);
         } else if (auth instanceof AuthMethod.Twilio twilio) {
             signAsTwilio(twilio.secrets().get(0));
         } else if (auth instanceof AuthMethod.ClientState state) {
@@ -103,7 +106,7 @@ public final class Sample {
             offer(new Field.Header(place.headers()), timestamp);
             timestamp = requireNonNull(delivery().header(place.headers()));
         }
-        List<byte[]> pieces = SignedBytes.of(scheme.signed(), delivery(), timestamp, url);
+        List<byte[]> pieces = SignatureVerifier.signedBytes(scheme.signed(), delivery(), timestamp, server);
         if (pieces == null) {
             throw new IllegalArgumentException("This source's signature covers a header; give it with --header");
         }
@@ -111,10 +114,27 @@ public final class Sample {
         pieces.forEach(signed::writeBytes);
         byte[] signature = scheme.algorithm().isHmac()
                 ? Hmacs.keyed(auth.keys().get(0)).doFinal(signed.toByteArray())
-                : PrivateKeys.sign(scheme.algorithm(), privateKey, signed.toByteArray());
-        offer(
-                new Field.Header(scheme.headers()),
-                before + scheme.prefix() + scheme.encoding().encode(signature));
+                : signWithKey(scheme.algorithm(), privateKey, signed.toByteArray());
+        String value = before + scheme.prefix() + scheme.encoding().encode(signature);
+        offer(new Field.Header(scheme.headers()), value);
+    }
+
+    /** For a source that has only public keys. */
+    private static byte[] signWithKey(Algorithm algorithm, @Nullable String pem, byte[] signed) {
+        if (pem == null) {
+            throw new IllegalArgumentException("This source holds public keys; give the private one with --key");
+        }
+        String type = algorithm == Algorithm.ECDSA ? "EC" : "Ed25519";
+        try {
+            byte[] encoded = Base64.getDecoder().decode(pem.replaceAll("-----[A-Z ]+-----|\\s", ""));
+            Signature signer = Signature.getInstance(algorithm.javaName());
+            signer.initSign(KeyFactory.getInstance(type).generatePrivate(new PKCS8EncodedKeySpec(encoded)));
+            signer.update(signed);
+            return signer.sign();
+        } catch (GeneralSecurityException | IllegalArgumentException e) {
+            throw new IllegalArgumentException(
+                    "--key must hold an " + type + " private key in PEM, as `openssl genpkey` writes it", e);
+        }
     }
 
     private void signAsTwilio(Secret secret) {
@@ -122,7 +142,7 @@ public final class Sample {
         if (fields == null) {
             query = (query == null ? "" : query + "&") + TwilioVerifier.BODY_HASH + "=" + TwilioVerifier.hashOf(body);
         }
-        String signed = url.of(delivery()) + Objects.requireNonNullElse(fields, "");
+        String signed = delivery().url(server) + Objects.requireNonNullElse(fields, "");
         offer(AuthMethod.Twilio.HEADER, Encoding.BASE64.encode(Hmacs.of(Algorithm.SHA1, secret.bytes(), signed)));
     }
 

@@ -18,7 +18,6 @@ import dev.forebay.routing.RequestVariables;
 import dev.forebay.routing.RoutedEvent;
 import dev.forebay.routing.Routes;
 import dev.forebay.webhook.request.Delivery;
-import dev.forebay.webhook.request.PublicUrl;
 import dev.forebay.webhook.verify.Verification;
 import dev.forebay.webhook.verify.Verifier;
 import io.vertx.core.http.HttpMethod;
@@ -36,7 +35,6 @@ public final class Source {
     private static final Pattern QUERY_VALUE = Pattern.compile("(?<=[?&])([^&=]*)=[^&]*");
 
     private final SourceConfig config;
-    private final PublicUrl url;
     private final List<Verifier> verifiers;
     private final Handshakes handshakes;
     private final EventReader events;
@@ -49,15 +47,14 @@ public final class Source {
 
     public Source(SourceConfig config, ServerConfig server) {
         this.config = config;
-        this.url = new PublicUrl(server);
         this.verifiers = config.authMethods().stream()
-                .map(auth -> Verifier.of(auth, url))
+                .map(auth -> Verifier.of(auth, server))
                 .toList();
-        this.handshakes = new Handshakes(config, url);
+        this.handshakes = new Handshakes(config, server);
         this.events = new EventReader(config.provider(), config.events());
         this.server = server;
         this.routes = new Routes(config.routes());
-        this.payloads = new PayloadWriter(config);
+        this.payloads = new PayloadWriter(config, new RequestFilter(config));
         this.success = SenderReply.of(config.reply());
 
         boolean publicKeys = config.authMethods().stream()
@@ -90,7 +87,7 @@ public final class Source {
     /** Null unless the request is a handshake without credentials. Throws a {@link HandshakeRefused}. */
     public @Nullable ReceivedRequest answerUnsignedHandshake(HttpMethod method, Delivery delivery) {
         SenderReply reply = handshakes.unsigned(method, delivery);
-        return reply == null ? null : new ReceivedRequest(new Fanout(), reply, payloads.variablesOf(delivery));
+        return reply == null ? null : new ReceivedRequest(new Fanout(), reply, variablesOf(delivery));
     }
 
     public Verification verify(Delivery delivery) {
@@ -103,17 +100,17 @@ public final class Source {
 
     /** The URL that the signature was checked against, fit for a log. Its query counts only where it is signed. */
     public String loggableUrl(Delivery delivery) {
-        String whole = config.signsUrl() ? url.of(delivery) : url.withoutQuery(delivery);
+        String whole = config.signsUrl() ? delivery.url(server) : delivery.urlWithoutQuery(server);
         String masked = QUERY_VALUE
                 .matcher(whole)
-                .replaceAll(pair -> PayloadWriter.isCredential(pair.group(1)) ? "$1=<secret>" : "$0");
+                .replaceAll(pair -> RequestFilter.isCredential(pair.group(1)) ? "$1=<secret>" : "$0");
         return masked.substring(0, Math.min(masked.length(), MAX_LOGGED_URL)).replaceAll("[^!-~]", "?");
     }
 
     /** One job per event and route. Whatever a verified sender sent is kept, since it cannot be asked to correct it. */
     public ReceivedRequest receive(Delivery delivery) {
         JsonSpan body = JsonSpan.of(delivery.asJson());
-        RequestVariables variables = payloads.variablesOf(delivery);
+        RequestVariables variables = variablesOf(delivery);
         Fanout fanout = new Fanout();
         SenderReply handshake = handshakes.signed(delivery, body);
         if (handshake != null) {
@@ -137,6 +134,10 @@ public final class Source {
         fanout.made(read.list().size() == 1 ? 0 : Math.max(0, size - delivery.body().length));
         boolean byKind = config.provider() == Provider.DISCORD && !config.replyIsGiven();
         return new ReceivedRequest(fanout, byKind ? Discord.success(body) : success, variables);
+    }
+
+    private RequestVariables variablesOf(Delivery delivery) {
+        return payloads.filter().variablesOf(delivery.headers(), delivery.query());
     }
 
     private Verification verifyAsIs(Delivery delivery) {

@@ -10,7 +10,7 @@ import dev.forebay.base.Labelled;
 import dev.forebay.fixture.DefaultTimeouts;
 import dev.forebay.fixture.FaultProxy;
 import dev.forebay.fixture.RunningGateway;
-import dev.forebay.http.problem.ProblemCode;
+import dev.forebay.http.api.ProblemCode;
 import dev.forebay.job.Reason;
 import dev.forebay.job.Status;
 import java.util.List;

@@ -4,7 +4,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.node.MissingNode;
 import dev.forebay.base.Json;
 import dev.forebay.config.yaml.Secret;
 import java.io.IOException;
@@ -95,22 +94,21 @@ final class AdminClient {
         if (reply.statusCode() == 200 && type.startsWith(expectedType)) {
             return reply.body();
         }
-        throw refusal(
-                reply.statusCode(),
-                type.startsWith("application/problem+json") ? jsonOf(reply.body()) : MissingNode.getInstance());
+        boolean isProblem = type.startsWith("application/problem+json");
+        throw refusal(reply.statusCode(), isProblem ? jsonOf(reply.body()) : Json.object());
     }
 
     private CommandFailure refusal(int status, JsonNode problem) {
         String detail = problem.path("detail").asText();
-        return new CommandFailure(
-                switch (problem.path("code").asText()) {
-                    case "" -> base + " answered " + status + ", and not as Forebay's admin port would";
-                    case "unauthorized" -> base + " does not accept the token from " + tokenSource;
-                    case "not_found" -> base + " does not serve this part of the admin API. It says: " + detail;
-                    case "row_expired" -> detail + ": add --force";
-                    default -> detail;
-                },
-                problem.path("code").asText());
+        String code = problem.path("code").asText();
+        String message = switch (code) {
+            case "" -> base + " answered " + status + ", and not as Forebay's admin port would";
+            case "unauthorized" -> base + " does not accept the token from " + tokenSource;
+            case "not_found" -> base + " does not serve this part of the admin API. It says: " + detail;
+            case "row_expired" -> detail + ": add --force";
+            default -> detail;
+        };
+        return new CommandFailure(message, code);
     }
 
     private JsonNode jsonOf(InputStream body) {

@@ -16,7 +16,7 @@ final class AdoptCommand extends AdminCommand {
 
     @Override
     public Integer call() {
-        AdminClient admin = gateway.connect();
+        AdminClient admin = connect();
         long adopted = 0;
         JsonNode page;
         do {
@@ -30,9 +30,8 @@ final class AdoptCommand extends AdminCommand {
         if (skipped == 0) {
             return 0;
         }
-        output.remark(
-                "Skipped " + Output.rows(skipped)
-                        + " in doubt, which the old destination may already have. --force takes them, and they may then run twice");
+        output.remark("Skipped " + Output.rows(skipped) + " in doubt, which the old destination may already have. "
+                + "--force takes them, and they may then run twice");
         return Output.INCOMPLETE;
     }
 }

@@ -26,9 +26,8 @@ abstract class ChangeCommand extends AdminCommand {
         this.done = done;
     }
 
-    abstract JsonNode changeOne(AdminClient admin, String rowPath);
-
-    abstract JsonNode changePage(AdminClient admin, Map<String, String> query);
+    /** Changes the row if one is named, and otherwise the next page of those that the query matches. */
+    abstract JsonNode change(AdminClient admin, Map<String, String> query);
 
     abstract String whySkipped();
 
@@ -37,12 +36,8 @@ abstract class ChangeCommand extends AdminCommand {
         if ((row == null) == filter.query().isEmpty()) {
             throw filter.mistake("Give either QUEUE and SEQ, or a filter such as --state parked");
         }
-        AdminClient admin = gateway.connect();
-        if (row == null) {
-            changeMatching(admin);
-        } else {
-            count(changeOne(admin, row.path()));
-        }
+        AdminClient admin = connect();
+        changeAll(admin);
         output.result(Json.object().put("changed", changed).put("skipped", skipped), summary());
         if (skipped > 0) {
             output.remark(whySkipped());
@@ -50,14 +45,14 @@ abstract class ChangeCommand extends AdminCommand {
         return skipped > 0 ? Output.INCOMPLETE : 0;
     }
 
-    private void changeMatching(AdminClient admin) {
+    private void changeAll(AdminClient admin) {
         Map<String, String> query = filter.query();
         try {
-            JsonNode page = count(changePage(admin, query));
+            JsonNode page = count(change(admin, query));
             while (page.hasNonNull("next")) {
                 output.progress(summary() + " so far");
                 query.put("after", page.path("next").asText());
-                page = count(changePage(admin, query));
+                page = count(change(admin, query));
             }
         } catch (CommandFailure failure) {
             if (changed > 0) {
@@ -87,14 +82,9 @@ abstract class ChangeCommand extends AdminCommand {
         }
 
         @Override
-        JsonNode changeOne(AdminClient admin, String rowPath) {
-            return admin.call("POST", rowPath + "/retry", Map.of("force", String.valueOf(force)));
-        }
-
-        @Override
-        JsonNode changePage(AdminClient admin, Map<String, String> query) {
+        JsonNode change(AdminClient admin, Map<String, String> query) {
             query.put("force", String.valueOf(force));
-            return admin.call("POST", "/outbox/retry", query);
+            return admin.call("POST", (row == null ? "/outbox" : row.path()) + "/retry", query);
         }
 
         @Override
@@ -118,13 +108,8 @@ abstract class ChangeCommand extends AdminCommand {
         }
 
         @Override
-        JsonNode changeOne(AdminClient admin, String rowPath) {
-            return admin.call("DELETE", rowPath);
-        }
-
-        @Override
-        JsonNode changePage(AdminClient admin, Map<String, String> query) {
-            return admin.call("POST", "/outbox/discard", query);
+        JsonNode change(AdminClient admin, Map<String, String> query) {
+            return row == null ? admin.call("POST", "/outbox/discard", query) : admin.call("DELETE", row.path());
         }
 
         @Override

@@ -14,7 +14,7 @@ final class ExportCommand extends AdminCommand {
 
     @Override
     public Integer call() {
-        gateway.connect().stream("/outbox/export", filter.query(), piece -> {
+        connect().stream("/outbox/export", filter.query(), piece -> {
             output.jsonText(piece);
             exported += piece.chars().filter(unit -> unit == '\n').count();
             if (exported >= ROWS_BEFORE_PROGRESS) {

@@ -1,7 +1,5 @@
 package dev.forebay.app.cli;
 
-import static java.util.stream.Collectors.joining;
-
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.forebay.base.Json;
 import java.util.LinkedHashMap;
@@ -23,7 +21,7 @@ final class FlushCommand extends AdminCommand {
 
     @Override
     public Integer call() {
-        AdminClient admin = gateway.connect();
+        AdminClient admin = connect();
         ScheduledExecutorService timer = Executors.newSingleThreadScheduledExecutor();
         Map<String, Long> totals;
         try {
@@ -33,11 +31,10 @@ final class FlushCommand extends AdminCommand {
         } finally {
             timer.shutdownNow();
         }
-        output.result(
-                Json.MAPPER.valueToTree(totals),
-                OUTCOMES.stream()
-                        .map(outcome -> totals.get(outcome) + " " + outcome)
-                        .collect(joining(", ", "Flushed " + queue + ": ", "")));
+        List<String> counts = OUTCOMES.stream()
+                .map(outcome -> totals.get(outcome) + " " + outcome)
+                .toList();
+        output.result(Json.MAPPER.valueToTree(totals), "Flushed " + queue + ": " + String.join(", ", counts));
         if (totals.getOrDefault("failed", 0L) == 0) {
             return 0;
         }

@@ -23,7 +23,7 @@ final class ListCommand extends AdminCommand {
         if (limit < 1) {
             throw filter.mistake("--limit must be at least 1");
         }
-        AdminClient admin = gateway.connect();
+        AdminClient admin = connect();
         Map<String, String> query = filter.query();
         long listed = 0;
         boolean more = true;

@@ -1,5 +1,6 @@
 package dev.forebay.app.cli;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Parameters;
 
@@ -8,26 +9,18 @@ abstract class PauseCommand extends AdminCommand {
     @Parameters(paramLabel = "QUEUE", description = "The queue's name.")
     String queue = "";
 
-    int send(String action, String done) {
-        output.result(
-                gateway.connect().call("POST", AdminClient.path("queues", queue, action)),
-                done + " the replay of " + queue + " on every gateway");
+    @Override
+    public Integer call() {
+        String action = output.command.name();
+        String done = action.equals("pause") ? "Paused" : "Resumed";
+        JsonNode reply = connect().call("POST", AdminClient.path("queues", queue, action));
+        output.result(reply, done + " the replay of " + queue + " on every gateway");
         return 0;
     }
 
     @Command(name = "pause", description = "Stop a queue's replay on every gateway.")
-    static final class Pause extends PauseCommand {
-        @Override
-        public Integer call() {
-            return send("pause", "Paused");
-        }
-    }
+    static final class Pause extends PauseCommand {}
 
     @Command(name = "resume", description = "End a pause.")
-    static final class Resume extends PauseCommand {
-        @Override
-        public Integer call() {
-            return send("resume", "Resumed");
-        }
-    }
+    static final class Resume extends PauseCommand {}
 }

@@ -11,19 +11,17 @@ final class ShowCommand extends AdminCommand {
 
     @Override
     public Integer call() {
-        JsonNode found = gateway.connect().call("GET", row.path());
+        JsonNode found = connect().call("GET", row.path());
         if (output.json) {
             output.object(found);
             return 0;
         }
         Table fields = new Table("FIELD", "VALUE");
-        found.propertyStream()
-                .filter(field -> !field.getKey().equals("data"))
-                .forEach(field -> fields.add(
-                        field.getKey(),
-                        field.getValue().isObject()
-                                ? field.getValue().toString()
-                                : field.getValue().asText("-")));
+        found.forEachEntry((name, value) -> {
+            if (!name.equals("data")) {
+                fields.add(name, value.isObject() ? value.toString() : value.asText("-"));
+            }
+        });
         fields.printTo(output);
         output.line("");
         // In JSON, a tab or a line's end can only be layout.

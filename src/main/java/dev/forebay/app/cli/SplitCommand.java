@@ -48,7 +48,7 @@ public final class SplitCommand extends AdminCommand {
 
     @Override
     public Integer call() throws InterruptedException {
-        AdminClient admin = gateway.connect();
+        AdminClient admin = connect();
         JsonNode split = resume == null ? open(admin) : resume(admin, resume);
         String id = split.path("id").asText();
         Thread ending = new Thread(() -> end(admin, id));

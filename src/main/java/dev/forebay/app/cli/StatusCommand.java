@@ -13,7 +13,7 @@ import picocli.CommandLine.Command;
 final class StatusCommand extends AdminCommand {
     @Override
     public Integer call() {
-        JsonNode status = gateway.connect().call("GET", "/status");
+        JsonNode status = connect().call("GET", "/status");
         if (output.json) {
             output.object(status);
             return 0;

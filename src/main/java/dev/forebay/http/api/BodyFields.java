@@ -8,8 +8,6 @@ import dev.forebay.base.InvalidField;
 import dev.forebay.base.Json;
 import dev.forebay.base.Texts;
 import dev.forebay.config.yaml.Units;
-import dev.forebay.http.problem.Problem;
-import dev.forebay.http.problem.ProblemCode;
 import java.time.Duration;
 import java.util.List;
 import java.util.function.Supplier;

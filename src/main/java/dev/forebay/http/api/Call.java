@@ -3,8 +3,6 @@ package dev.forebay.http.api;
 import static java.util.Objects.requireNonNull;
 
 import dev.forebay.config.QueueTypes;
-import dev.forebay.http.problem.Problem;
-import dev.forebay.http.problem.ProblemCode;
 import dev.forebay.queue.Feature;
 import dev.forebay.queue.Queue;
 import org.jspecify.annotations.Nullable;

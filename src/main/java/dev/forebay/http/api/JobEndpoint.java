@@ -4,8 +4,6 @@ import static io.vertx.core.http.HttpMethod.PATCH;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.forebay.base.Json;
-import dev.forebay.http.problem.Problem;
-import dev.forebay.http.problem.ProblemCode;
 import dev.forebay.job.Change;
 import dev.forebay.job.FoundJob;
 import dev.forebay.job.JobIds;
@@ -60,13 +58,11 @@ public record JobEndpoint(JobManager jobs) {
     }
 
     private Future<ObjectNode> change(Queue queue, Call call, Change change) {
+        String unfit = change.kind() == Change.Kind.RETRY ? "has not failed" : "is not delayed";
         return jobs.change(queue, idOf(call), change).map(result -> switch (result) {
             case CHANGED -> describe(call);
             case NOT_FOUND -> throw unknownJob(call);
-            case WRONG_STATE ->
-                throw new Problem(
-                        ProblemCode.WRONG_STATE,
-                        change.kind() == Change.Kind.RETRY ? "The job has not failed" : "The job is not delayed");
+            case WRONG_STATE -> throw new Problem(ProblemCode.WRONG_STATE, "The job " + unfit);
             case LINKED -> throw new Problem(ProblemCode.JOB_LINKED, "The job is part of a flow; retry it with BullMQ");
         });
     }

@@ -1,7 +1,6 @@
 package dev.forebay.http.api;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.forebay.http.problem.Problem;
 import dev.forebay.queue.Queue;
 import io.vertx.core.Future;
 import io.vertx.core.http.HttpMethod;
@@ -50,13 +49,10 @@ public record JsonRoutes(
         routing.add(method, prefix + path, (route, exchange) -> {
             Queue queue = admit.apply(route);
             Query query = new Query(route, parameters);
-            exchange.readFields(
-                    fields,
-                    body -> operation
-                            .answer(new Call(queue, query, body, exchange))
-                            .onComplete(
-                                    reply -> exchange.reply(200, reply),
-                                    failure -> exchange.fail(explain.apply(failure))));
+            exchange.readFields(fields, body -> {
+                Future<ObjectNode> answer = operation.answer(new Call(queue, query, body, exchange));
+                answer.onComplete(json -> exchange.reply(200, json), failure -> exchange.fail(explain.apply(failure)));
+            });
         });
     }
 }

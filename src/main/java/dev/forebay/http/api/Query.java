@@ -2,15 +2,12 @@ package dev.forebay.http.api;
 
 import dev.forebay.base.Labelled;
 import dev.forebay.base.Texts;
-import dev.forebay.http.problem.Problem;
-import dev.forebay.http.problem.ProblemCode;
 import io.vertx.ext.web.RoutingContext;
 import io.vertx.ext.web.handler.HttpException;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;
 import java.util.regex.Pattern;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -63,15 +60,11 @@ public final class Query {
 
     public <E extends Labelled> @Nullable E choice(String name, E[] known) {
         String given = text(name);
-        return given == null
-                ? null
-                : Stream.of(known)
-                        .filter(value -> value.label().equals(given))
-                        .findFirst()
-                        .orElseThrow(() -> invalid(
-                                name,
-                                "must be one of "
-                                        + Stream.of(known).map(Labelled::label).collect(Collectors.joining(", "))));
+        List<String> labels = Stream.of(known).map(Labelled::label).toList();
+        if (given != null && !labels.contains(given)) {
+            throw invalid(name, "must be one of " + String.join(", ", labels));
+        }
+        return given == null ? null : known[labels.indexOf(given)];
     }
 
     public String after(Pattern form, String firstPage) {

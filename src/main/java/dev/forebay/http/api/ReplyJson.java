@@ -4,10 +4,16 @@ import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.forebay.base.Json;
 import dev.forebay.base.Progress;
+import dev.forebay.job.JobOptions;
+import dev.forebay.job.Split;
 import dev.forebay.outbox.GroupStore;
+import dev.forebay.outbox.OutboxRows;
+import dev.forebay.queue.Queue;
 import dev.forebay.redis.stream.ConsumerGroups;
 import java.util.Collection;
+import java.util.List;
 import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /** The parts of replies that several endpoints have in common. */
 public final class ReplyJson {
@@ -38,7 +44,51 @@ public final class ReplyJson {
                 .put("deadLetters", group.deadLetters());
     }
 
+    public static ObjectNode of(OutboxRows.Summary row) {
+        return Json.object()
+                .put("queue", row.key().queue())
+                .put("seq", row.key().seq())
+                .put("state", row.state().label())
+                .put("reason", row.reason())
+                .put("id", row.id())
+                .put("name", row.name())
+                .put("bytes", row.bytes())
+                .put("arrivedAt", row.arrivedAt().toString())
+                .put("inDoubt", row.inDoubt());
+    }
+
+    /** The data is a string, so that no reader's parser rounds its numbers. */
+    public static ObjectNode of(OutboxRows.Whole row) {
+        ObjectNode json = of(row.summary());
+        json.set("opts", JobOptions.restore(row.options()).toTree());
+        if (row.error() != null) {
+            json.put("error", row.error());
+        }
+        return json.put("data", row.data());
+    }
+
+    /** The queue is null if this gateway does not know it. */
+    public static ObjectNode of(Split split, @Nullable Queue queue) {
+        ObjectNode json = Json.object()
+                .put("id", split.id())
+                .put("queue", split.queue())
+                .put("temporaryQueue", queue == null ? null : queue.redisName() + split.suffix())
+                .put("prefix", queue == null ? null : queue.config().driver().prefix())
+                .put("state", split.isOver() ? "returning" : split.isOpen() ? "open" : "ended")
+                .put("leaseSeconds", split.ttlMillis() / 1000.0)
+                .put(
+                        "returnsInSeconds",
+                        split.isOver() ? 0 : (split.ttlLeftMillis() + split.drainTimeoutMillis()) / 1000.0);
+        return json.set("filter", Json.tree(split.filter()));
+    }
+
     public static <T> ArrayNode array(Collection<T> items, Function<T, ObjectNode> describe) {
         return Json.MAPPER.createArrayNode().addAll(items.stream().map(describe).toList());
+    }
+
+    /** One page of a list, with the cursor of the next if there is one. */
+    public static <T> ObjectNode page(
+            String name, List<T> items, Function<T, ObjectNode> describe, @Nullable String next) {
+        return Json.object().<ObjectNode>set(name, array(items, describe)).put("next", next);
     }
 }

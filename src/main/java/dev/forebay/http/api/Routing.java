@@ -1,7 +1,5 @@
 package dev.forebay.http.api;
 
-import dev.forebay.http.problem.Problem;
-import dev.forebay.http.problem.ProblemCode;
 import io.vertx.core.http.HttpMethod;
 import io.vertx.ext.web.Router;
 import io.vertx.ext.web.RoutingContext;

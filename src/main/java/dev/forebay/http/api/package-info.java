@@ -1,4 +1,4 @@
-/** What both ports share: routes, the readers of parameters and JSON fields, and the OpenAPI description. */
+/** What both ports share: routes, problem replies, the readers of parameters and fields, and the OpenAPI document. */
 @NullMarked
 package dev.forebay.http.api;
 

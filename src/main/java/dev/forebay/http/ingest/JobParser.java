@@ -4,9 +4,10 @@ import static java.util.Objects.requireNonNull;
 
 import dev.forebay.base.InvalidField;
 import dev.forebay.config.yaml.Units;
-import dev.forebay.http.problem.Problem;
-import dev.forebay.http.problem.ProblemCode;
+import dev.forebay.http.api.Problem;
+import dev.forebay.http.api.ProblemCode;
 import dev.forebay.job.Job;
+import dev.forebay.job.JobOptions;
 import dev.forebay.queue.QueueConfig;
 import java.util.ArrayList;
 import java.util.List;
@@ -22,17 +23,21 @@ final class JobParser {
         EntryParser.Parsed parsed = EntryParser.parse(body, EntryParser.Kind.JOB);
         List<Job> jobs = new ArrayList<>(parsed.entries().size());
         for (EntryParser.Entry entry : parsed.entries()) {
-            try {
-                queue.check(entry.options());
-            } catch (InvalidField invalid) {
-                throw Problem.at(ProblemCode.INVALID_JOB, invalid.under("opts").under(entry.path()));
-            }
+            checkOptions(entry.options(), queue, entry.path());
             Job job = Job.arriving(
                     requireNonNull(entry.name()), entry.data(), entry.options().over(queue.defaults()), now);
             checkSize(job, queue, entry.path());
             jobs.add(job);
         }
         return new Parsed(jobs, parsed.isList());
+    }
+
+    static void checkOptions(JobOptions options, QueueConfig queue, String path) {
+        try {
+            queue.check(options);
+        } catch (InvalidField invalid) {
+            throw Problem.at(ProblemCode.INVALID_JOB, invalid.under("opts").under(path));
+        }
     }
 
     static void checkSize(Job job, QueueConfig queue, String path) {

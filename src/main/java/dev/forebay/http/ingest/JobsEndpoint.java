@@ -9,7 +9,7 @@ import dev.forebay.job.Job;
 import dev.forebay.queue.Queue;
 import dev.forebay.routing.ExpressionInput;
 import dev.forebay.routing.RoutedJob;
-import dev.forebay.webhook.VisibleRequest;
+import dev.forebay.webhook.RequestFilter;
 import io.micrometer.core.instrument.Timer;
 import io.vertx.core.http.HttpServerRequest;
 import io.vertx.ext.web.RoutingContext;
@@ -44,7 +44,7 @@ public record JobsEndpoint(ServerConfig server, Clients clients, Timer duration,
     private static void submit(Exchange exchange, Submitter submitter, List<RoutedJob> jobs, boolean asList) {
         HttpServerRequest request = exchange.request();
         submitter
-                .submit(exchange, jobs, VisibleRequest.ofProducer(request.headers(), request.query()))
+                .submit(exchange, jobs, RequestFilter.OF_PRODUCERS.variablesOf(request.headers(), request.query()))
                 .onComplete(results -> Replies.toProducer(exchange, results, asList), exchange::fail);
     }
 }

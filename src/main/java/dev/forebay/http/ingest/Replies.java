@@ -1,9 +1,11 @@
 package dev.forebay.http.ingest;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import dev.forebay.base.Json;
-import dev.forebay.http.problem.Problem;
-import dev.forebay.http.problem.ProblemCode;
+import dev.forebay.http.api.Problem;
+import dev.forebay.http.api.ProblemCode;
+import dev.forebay.http.api.ReplyJson;
 import dev.forebay.http.server.Exchange;
 import dev.forebay.job.Status;
 import dev.forebay.webhook.SenderReply;
@@ -45,11 +47,10 @@ final class Replies {
         }
         boolean anyNew = any(results, Status.ENQUEUED) || any(results, Status.PUBLISHED);
         int status = any(results, Status.DEFERRED) ? 202 : anyNew ? 201 : 200;
-        exchange.reply(
-                status,
-                asList
-                        ? Json.object().set("jobs", list(results))
-                        : results.get(0).toJson());
+        JsonNode reply = asList
+                ? Json.object().set("jobs", list(results))
+                : results.get(0).toJson();
+        exchange.reply(status, reply);
     }
 
     private static Problem unavailable(List<JobResult> results) {
@@ -58,11 +59,7 @@ final class Replies {
     }
 
     private static ArrayNode list(List<JobResult> results) {
-        ArrayNode list = Json.MAPPER.createArrayNode();
-        for (JobResult result : results) {
-            list.add(result.toJson().put("index", result.index()));
-        }
-        return list;
+        return ReplyJson.array(results, result -> result.toJson().put("index", result.index()));
     }
 
     private static boolean any(List<JobResult> results, Status status) {

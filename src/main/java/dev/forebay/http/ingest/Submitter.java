@@ -2,6 +2,7 @@ package dev.forebay.http.ingest;
 
 import dev.forebay.http.server.Exchange;
 import dev.forebay.intake.Intake;
+import dev.forebay.queue.Queue;
 import dev.forebay.routing.Fanout;
 import dev.forebay.routing.RequestVariables;
 import dev.forebay.routing.RoutedJob;
@@ -10,7 +11,6 @@ import io.vertx.core.CompositeFuture;
 import io.vertx.core.Future;
 import java.util.Comparator;
 import java.util.List;
-import java.util.Objects;
 import java.util.stream.Stream;
 
 /** Diverts the jobs of a request that a split matches, and hands all of them to one event loop's intake. */
@@ -40,13 +40,11 @@ public record Submitter(Splits splits, Intake intake) {
     }
 
     private Future<JobResult> store(RoutedJob routed, TraceContext trace) {
-        return intake.submit(routed.queue(), trace.applyTo(routed.job(), routed.queue()))
-                .map(outcome -> new JobResult(
-                        Objects.requireNonNullElse(
-                                outcome.ownerId(), routed.job().id()),
-                        routed.queue().name(),
-                        routed.route(),
-                        routed.index(),
-                        outcome));
+        Queue queue = routed.queue();
+        return intake.submit(queue, trace.applyTo(routed.job(), queue)).map(outcome -> {
+            String id =
+                    outcome.ownerId() != null ? outcome.ownerId() : routed.job().id();
+            return new JobResult(id, queue.name(), routed.route(), routed.index(), outcome);
+        });
     }
 }

@@ -8,14 +8,15 @@ import dev.forebay.config.Config;
 import dev.forebay.config.RouteConfig;
 import dev.forebay.config.ServerConfig;
 import dev.forebay.config.TopicConfig;
+import dev.forebay.http.api.Problem;
+import dev.forebay.http.api.ProblemCode;
 import dev.forebay.http.ingest.EntryParser.Entry;
-import dev.forebay.http.problem.Problem;
-import dev.forebay.http.problem.ProblemCode;
 import dev.forebay.http.server.Clients;
 import dev.forebay.http.server.Exchange;
 import dev.forebay.job.IdempotencyKey;
 import dev.forebay.metrics.Metrics;
 import dev.forebay.queue.Feature;
+import dev.forebay.queue.QueueConfig;
 import dev.forebay.routing.Evaluation;
 import dev.forebay.routing.Evaluator;
 import dev.forebay.routing.ExpressionInput;
@@ -24,7 +25,7 @@ import dev.forebay.routing.RequestVariables;
 import dev.forebay.routing.RoutedEvent;
 import dev.forebay.routing.RoutedJob;
 import dev.forebay.routing.Routes;
-import dev.forebay.webhook.VisibleRequest;
+import dev.forebay.webhook.RequestFilter;
 import io.micrometer.core.instrument.Timer;
 import io.vertx.core.Future;
 import io.vertx.core.http.HttpServerRequest;
@@ -33,6 +34,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** {@code POST /v1/topics/{topic}/events}, for all event loops. */
@@ -78,7 +80,7 @@ public final class TopicEndpoint {
         if (!client.may(ClientConfig.Right.PUBLISH, name)) {
             throw new Problem(ProblemCode.FORBIDDEN, "The client " + client.name() + " may not publish to this topic");
         }
-        RequestVariables variables = VisibleRequest.ofProducer(request.headers(), request.query());
+        RequestVariables variables = RequestFilter.OF_PRODUCERS.variablesOf(request.headers(), request.query());
         Publication publication = new Publication(topic, client, IdempotencyHeader.of(request, client), variables);
         exchange.timeWith(duration);
         exchange.read(
@@ -108,14 +110,10 @@ public final class TopicEndpoint {
             int index = i;
             Entry event = events.get(index);
             String name = Objects.requireNonNullElse(event.name(), topic.name());
-            RoutedEvent routed = new RoutedEvent(
-                    new ExpressionInput(event.data(), name),
-                    name,
-                    event.data(),
-                    event.options(),
-                    now,
-                    now,
-                    route -> idempotencyKeyOf(publication, route, event.id(), index, now));
+            ExpressionInput input = new ExpressionInput(event.data(), name);
+            Function<RouteConfig, @Nullable IdempotencyKey> keys =
+                    route -> idempotencyKeyOf(publication, route, event.id(), index, now);
+            RoutedEvent routed = new RoutedEvent(input, name, event.data(), event.options(), now, now, keys);
             publication.topic().routes().route(routed, evaluation, fanout);
         }
         for (RoutedJob routed : fanout.jobs()) {
@@ -132,12 +130,9 @@ public final class TopicEndpoint {
             String flaw = "cannot be shared by the jobs of an event; give the event an id";
             throw Problem.at(ProblemCode.INVALID_JOB, new InvalidField("opts.jobId", flaw).under(event.path()));
         }
-        try {
-            for (RouteConfig route : topic.routes()) {
-                route.queue().config().check(route.queue().config().applicable(event.options()));
-            }
-        } catch (InvalidField invalid) {
-            throw Problem.at(ProblemCode.INVALID_JOB, invalid.under("opts").under(event.path()));
+        for (RouteConfig route : topic.routes()) {
+            QueueConfig queue = route.queue().config();
+            JobParser.checkOptions(queue.applicable(event.options()), queue, event.path());
         }
         try {
             if (topic.schema() != null) {

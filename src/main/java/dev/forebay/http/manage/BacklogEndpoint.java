@@ -11,10 +11,10 @@ import dev.forebay.config.yaml.Rate;
 import dev.forebay.http.api.BodyFields;
 import dev.forebay.http.api.Call;
 import dev.forebay.http.api.JsonRoutes;
+import dev.forebay.http.api.Problem;
+import dev.forebay.http.api.ProblemCode;
 import dev.forebay.http.api.Query;
 import dev.forebay.http.api.ReplyJson;
-import dev.forebay.http.problem.Problem;
-import dev.forebay.http.problem.ProblemCode;
 import dev.forebay.job.Job;
 import dev.forebay.job.JobOptions;
 import dev.forebay.job.JobPage;
@@ -36,10 +36,7 @@ public record BacklogEndpoint(JobManager jobs, JobBrowser browser, GroupManager 
 
     public void mount(JsonRoutes routes) {
         routes.get("/jobs", call -> list(call, null), "state", "after", "limit");
-        routes.get(
-                "/counts",
-                call -> browser.count(call.queueWith(Feature.REORDERING), null)
-                        .map(counts -> add(Json.object(), counts)));
+        routes.get("/counts", this::count);
         routes.withBody(POST, "/retry", this::retry, "name");
         routes.get("/groups", this::listGroups, "limit");
         routes.get("/groups/:group", this::describeGroup);
@@ -58,11 +55,11 @@ public record BacklogEndpoint(JobManager jobs, JobBrowser browser, GroupManager 
         boolean hasGroups = call.queue().config().release().groups() != null;
         String after = query.after(JobBrowser.CURSOR, JobBrowser.FIRST_PAGE);
         return browser.list(call.queue(), state, group, after, query.limit(PAGE))
-                .map(page -> {
-                    ObjectNode reply = Json.object();
-                    reply.set("jobs", ReplyJson.array(page.jobs(), job -> describe(job, hasGroups)));
-                    return reply.put("next", page.next());
-                });
+                .map(page -> ReplyJson.page("jobs", page.jobs(), job -> describe(job, hasGroups), page.next()));
+    }
+
+    private Future<ObjectNode> count(Call call) {
+        return browser.count(call.queueWith(Feature.REORDERING), null).map(counts -> add(Json.object(), counts));
     }
 
     private Future<ObjectNode> retry(Call call) {

@@ -5,13 +5,13 @@ import static io.vertx.core.http.HttpMethod.PUT;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.forebay.base.Json;
-import dev.forebay.consume.StreamConsumers;
+import dev.forebay.consume.LongPolls;
 import dev.forebay.http.api.BodyFields;
 import dev.forebay.http.api.Call;
 import dev.forebay.http.api.JsonRoutes;
+import dev.forebay.http.api.Problem;
+import dev.forebay.http.api.ProblemCode;
 import dev.forebay.http.api.ReplyJson;
-import dev.forebay.http.problem.Problem;
-import dev.forebay.http.problem.ProblemCode;
 import dev.forebay.job.DeliveredEvent;
 import dev.forebay.job.Job;
 import dev.forebay.job.OutcomeUnknown;
@@ -31,7 +31,7 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** {@code /v1/queues/{queue}/consumer-groups} and what is below it. */
-public record ConsumerEndpoint(StreamConsumers streams) {
+public record ConsumerEndpoint(LongPolls polls, Leases leases, ConsumerGroups groups, DeadLetters deadLetters) {
     private static final String GROUP = "/consumer-groups/:group";
     /** A group's name becomes part of Redis keys and of metrics' labels. */
     private static final Pattern NAME = Pattern.compile("[A-Za-z0-9_.-]{1,64}");
@@ -60,9 +60,7 @@ public record ConsumerEndpoint(StreamConsumers streams) {
     }
 
     private Future<ObjectNode> listGroups(Call call) {
-        return streams.groups()
-                .list(call.queue())
-                .map(groups -> Json.object().set("groups", ReplyJson.array(groups, ReplyJson::of)));
+        return groups.list(call.queue()).map(all -> Json.object().set("groups", ReplyJson.array(all, ReplyJson::of)));
     }
 
     private Future<ObjectNode> create(Call call) {
@@ -80,25 +78,23 @@ public record ConsumerEndpoint(StreamConsumers streams) {
 
     private Future<ObjectNode> describeGroup(Call call) {
         String name = groupOf(call);
-        return streams.groups()
-                .list(call.queue())
-                .map(groups -> ReplyJson.of(groups.stream()
+        return groups.list(call.queue())
+                .map(all -> ReplyJson.of(all.stream()
                         .filter(group -> group.name().equals(name))
                         .findFirst()
                         .orElseThrow(ConsumerEndpoint::unknownGroup)));
     }
 
     private Future<Void> move(Call call, Move move) {
-        return streams.groups()
-                .move(call.queue(), groupOf(call), move, startOf(call.body().optionalText("from", 100)));
+        return groups.move(
+                call.queue(), groupOf(call), move, startOf(call.body().optionalText("from", 100)));
     }
 
     private Future<ObjectNode> lease(Call call) {
         int most = (int) call.body().number("max", 1, 1, MOST_EVENTS);
         Duration wait = call.body().duration("wait", Duration.ZERO, Duration.ZERO, LONGEST_WAIT);
         double leaseSeconds = StreamDriver.of(call.queue()).lease().toMillis() / 1000.0;
-        return streams.waiting()
-                .lease(call.queue(), groupOf(call), most, wait, call.exchange()::isPastWaiting)
+        return polls.lease(call.queue(), groupOf(call), most, wait, call.exchange()::isPastWaiting)
                 .map(events -> Json.object()
                         .put("leaseSeconds", leaseSeconds)
                         .set("events", ReplyJson.array(events, ConsumerEndpoint::leased)));
@@ -110,21 +106,20 @@ public record ConsumerEndpoint(StreamConsumers streams) {
         Duration delay = body.has("delay")
                 ? body.duration("delay", Duration.ZERO, Duration.ZERO, StreamDriver.LONGEST_DELAY)
                 : null;
-        return streams.leases()
-                .settle(call.queue(), groupOf(call), verdict, receipts, body.mended("error", LONGEST_ERROR), delay)
+        return leases.settle(call.queue(), groupOf(call), verdict, receipts, body.mended("error", LONGEST_ERROR), delay)
                 .map(stale -> Json.object()
                         .put("changed", receipts.size() - stale.size())
                         .set("stale", Json.MAPPER.valueToTree(stale)));
     }
 
     private Future<ObjectNode> discardDeadLetters(Call call) {
-        return streams.deadLetters()
+        return deadLetters
                 .discard(call.queue(), groupOf(call), call.query().text("name"))
                 .map(ReplyJson::of);
     }
 
     private Future<ObjectNode> retryDeadLetters(Call call) {
-        return streams.deadLetters()
+        return deadLetters
                 .retry(call.queue(), groupOf(call), call.body().optionalText("name", Job.MAX_NAME_LENGTH))
                 .map(ReplyJson::of);
     }
@@ -134,13 +129,9 @@ public record ConsumerEndpoint(StreamConsumers streams) {
         String name = call.query().text("name");
         String after = call.query().after(ENTRY_ID, DeadLetters.FIRST_PAGE);
         int limit = call.query().limit(100);
-        return streams.deadLetters()
+        return deadLetters
                 .list(call.queue(), group, name, after, limit)
-                .map(page -> {
-                    ObjectNode reply =
-                            Json.object().set("events", ReplyJson.array(page.letters(), ConsumerEndpoint::dead));
-                    return reply.put("next", page.next());
-                });
+                .map(page -> ReplyJson.page("events", page.letters(), ConsumerEndpoint::dead, page.next()));
     }
 
     private static ObjectNode leased(DeliveredEvent event) {

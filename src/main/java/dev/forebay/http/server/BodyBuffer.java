@@ -1,8 +1,8 @@
 package dev.forebay.http.server;
 
 import dev.forebay.config.yaml.Units;
-import dev.forebay.http.problem.Problem;
-import dev.forebay.http.problem.ProblemCode;
+import dev.forebay.http.api.Problem;
+import dev.forebay.http.api.ProblemCode;
 import io.vertx.core.buffer.Buffer;
 import java.util.Arrays;
 

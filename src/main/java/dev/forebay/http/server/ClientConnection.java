@@ -5,8 +5,8 @@ import static java.util.Objects.requireNonNull;
 import dev.forebay.base.Deadline;
 import dev.forebay.config.ServerConfig;
 import dev.forebay.config.yaml.Units;
-import dev.forebay.http.problem.Problem;
-import dev.forebay.http.problem.ProblemCode;
+import dev.forebay.http.api.Problem;
+import dev.forebay.http.api.ProblemCode;
 import io.vertx.core.http.HttpConnection;
 import io.vertx.core.net.impl.ConnectionBase;
 import org.jspecify.annotations.Nullable;
@@ -77,9 +77,9 @@ final class ClientConnection {
 
     void expire() {
         if (exchange != null && !exchange.isAnswered()) {
-            exchange.refuseAndClose(new Problem(
-                    ProblemCode.REQUEST_TIMEOUT,
-                    "The body did not arrive within " + Units.describe(config.requestTimeout())));
+            String limit = Units.describe(config.requestTimeout());
+            exchange.refuseAndClose(
+                    new Problem(ProblemCode.REQUEST_TIMEOUT, "The body did not arrive within " + limit));
         } else {
             abort();
         }

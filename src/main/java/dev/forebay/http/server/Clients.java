@@ -3,28 +3,23 @@ package dev.forebay.http.server;
 import dev.forebay.config.ClientConfig;
 import dev.forebay.config.Config;
 import dev.forebay.config.yaml.Secret;
-import dev.forebay.http.problem.Problem;
-import dev.forebay.http.problem.ProblemCode;
+import dev.forebay.http.api.Problem;
+import dev.forebay.http.api.ProblemCode;
 import dev.forebay.queue.Queue;
-import dev.forebay.queue.Queues;
 import io.vertx.core.http.HttpHeaders;
 import io.vertx.core.http.HttpServerRequest;
 import io.vertx.ext.web.RoutingContext;
-import java.util.List;
 
 /** Finds the client that a bearer token belongs to, and checks its rights. */
 public final class Clients {
-    private volatile Queues queues;
-    private volatile List<ClientConfig> clients;
+    private volatile Config config;
 
     public Clients(Config config) {
-        this.clients = config.clients();
-        this.queues = config.queues();
+        this.config = config;
     }
 
-    public void reload(Config config) {
-        queues = config.queues();
-        clients = config.clients();
+    public void reload(Config reloaded) {
+        config = reloaded;
     }
 
     /** Throws a {@link Problem} unless the request has a client's token. */
@@ -33,7 +28,7 @@ public final class Clients {
         if (authorization == null) {
             throw new Problem(ProblemCode.UNAUTHORIZED, "The header Authorization: Bearer <token> is missing");
         }
-        for (ClientConfig client : clients) {
+        for (ClientConfig client : config.clients()) {
             for (Secret token : client.tokens()) {
                 if (token.isBearerIn(authorization)) {
                     return client;
@@ -50,7 +45,7 @@ public final class Clients {
 
     /** Throws a {@link Problem} if there is no such queue, or the client lacks the right. */
     public Queue queueFor(ClientConfig client, String name, ClientConfig.Right right, String deed) {
-        Queue queue = queues.find(name);
+        Queue queue = config.queues().find(name);
         if (queue == null) {
             throw new Problem(ProblemCode.UNKNOWN_QUEUE, "No queue of this name is configured");
         }

@@ -5,8 +5,8 @@ import static java.util.Objects.requireNonNull;
 import dev.forebay.base.Deadline;
 import dev.forebay.config.ServerConfig;
 import dev.forebay.config.yaml.Units;
-import dev.forebay.http.problem.Problem;
-import dev.forebay.http.problem.ProblemCode;
+import dev.forebay.http.api.Problem;
+import dev.forebay.http.api.ProblemCode;
 import dev.forebay.metrics.Metrics;
 import io.netty.handler.codec.http.TooLongHttpHeaderException;
 import io.netty.handler.codec.http.TooLongHttpLineException;
@@ -57,10 +57,7 @@ public final class Connections {
         return vertx.createHttpServer(options)
                 .connectionHandler(this::watch)
                 .requestHandler(request -> serve(request, dispatch))
-                .invalidRequestHandler(request -> serve(
-                        request,
-                        exchange -> exchange.refuseAndClose(
-                                describe(request.decoderResult().cause()))));
+                .invalidRequestHandler(request -> serve(request, exchange -> exchange.refuseAndClose(flawOf(request))));
     }
 
     public Exchange exchangeOf(RoutingContext route) {
@@ -104,16 +101,15 @@ public final class Connections {
     }
 
     /** Says why the HTTP decoder gave up on a request. */
-    private static Problem describe(Throwable cause) {
+    private static Problem flawOf(HttpServerRequest request) {
+        Throwable cause = request.decoderResult().cause();
         if (cause instanceof TooLongHttpLineException) {
-            return new Problem(
-                    ProblemCode.URL_TOO_LONG,
-                    "The request line is longer than " + Units.describeBytes(MAX_REQUEST_LINE));
+            String limit = Units.describeBytes(MAX_REQUEST_LINE);
+            return new Problem(ProblemCode.URL_TOO_LONG, "The request line is longer than " + limit);
         }
         if (cause instanceof TooLongHttpHeaderException) {
-            return new Problem(
-                    ProblemCode.HEADERS_TOO_LARGE,
-                    "The headers are larger than " + Units.describeBytes(MAX_HEADERS_SIZE));
+            String limit = Units.describeBytes(MAX_HEADERS_SIZE);
+            return new Problem(ProblemCode.HEADERS_TOO_LARGE, "The headers are larger than " + limit);
         }
         return new Problem(ProblemCode.BAD_REQUEST, "The request line or a header is not valid HTTP/1.1");
     }

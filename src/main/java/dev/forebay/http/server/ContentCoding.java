@@ -19,13 +19,11 @@ enum ContentCoding {
     /** Null if there is no coding or an unknown one, because some senders put a charset in this header. */
     static @Nullable ContentCoding of(HttpServerRequest request) {
         String name = request.getHeader(HttpHeaders.CONTENT_ENCODING);
-        return name == null
-                ? null
-                : switch (name.toLowerCase(Locale.ROOT)) {
-                    case "gzip", "x-gzip" -> GZIP;
-                    case "deflate" -> DEFLATE;
-                    default -> null;
-                };
+        return switch (name == null ? "" : name.toLowerCase(Locale.ROOT)) {
+            case "gzip", "x-gzip" -> GZIP;
+            case "deflate" -> DEFLATE;
+            default -> null;
+        };
     }
 
     /** The buffer limits the size. A body that does not decode is returned as sent, since it may still verify. */

@@ -2,8 +2,8 @@ package dev.forebay.http.server;
 
 import dev.forebay.config.yaml.Rate;
 import dev.forebay.config.yaml.Units;
-import dev.forebay.http.problem.Problem;
-import dev.forebay.http.problem.ProblemCode;
+import dev.forebay.http.api.Problem;
+import dev.forebay.http.api.ProblemCode;
 
 /** A token bucket for one source's requests, shared by all event loops. */
 final class RateLimiter {
@@ -24,10 +24,9 @@ final class RateLimiter {
         allowance = Math.min((double) rate.max(), allowance + Math.max(0, now - countedAt) * perMilli);
         countedAt = Math.max(countedAt, now);
         if (allowance < 1) {
-            throw new Problem(
-                            ProblemCode.RATE_LIMITED,
-                            "This source may send " + rate.max() + " requests per " + Units.describe(rate.duration()))
-                    .retryAfter((long) Math.ceil((1 - allowance) / perMilli / 1000));
+            String limit = rate.max() + " requests per " + Units.describe(rate.duration());
+            long seconds = (long) Math.ceil((1 - allowance) / perMilli / 1000);
+            throw new Problem(ProblemCode.RATE_LIMITED, "This source may send " + limit).retryAfter(seconds);
         }
         allowance--;
     }

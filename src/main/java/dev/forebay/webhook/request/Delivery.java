@@ -1,6 +1,7 @@
 package dev.forebay.webhook.request;
 
 import dev.forebay.base.Json;
+import dev.forebay.config.ServerConfig;
 import io.vertx.core.MultiMap;
 import io.vertx.core.http.HttpHeaders;
 import java.util.List;
@@ -24,6 +25,19 @@ public record Delivery(
 
     public Delivery asSent() {
         return new Delivery(path, query, headers, sent, sent, receivedAt);
+    }
+
+    /** The URL that the sender called. Forwarded headers play no part, since anyone can send them. */
+    public String url(ServerConfig server) {
+        return urlWithoutQuery(server) + (query == null ? "" : "?" + query);
+    }
+
+    public String urlWithoutQuery(ServerConfig server) {
+        if (server.publicUrl() != null) {
+            return server.publicUrl() + path;
+        }
+        String host = Objects.requireNonNullElse(headers.get(HttpHeaders.HOST), server.host());
+        return (server.tls() == null ? "http://" : "https://") + host + path;
     }
 
     /** The first of these headers that is not empty. */

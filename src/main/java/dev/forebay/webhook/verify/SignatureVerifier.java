@@ -1,9 +1,13 @@
 package dev.forebay.webhook.verify;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.forebay.config.ServerConfig;
 import dev.forebay.config.sender.AuthMethod;
 import dev.forebay.config.sender.SignatureScheme;
+import dev.forebay.config.sender.SignedText;
 import dev.forebay.webhook.request.Delivery;
-import dev.forebay.webhook.request.PublicUrl;
 import dev.forebay.webhook.request.Times;
 import java.security.GeneralSecurityException;
 import java.security.Key;
@@ -19,24 +23,24 @@ import javax.crypto.Mac;
 import org.jspecify.annotations.Nullable;
 
 /** Checks an HMAC or a public-key signature against each live key, and then its time. */
-final class SignatureVerifier implements Verifier {
+public final class SignatureVerifier implements Verifier {
     /** A sender that rotates its keys sends two or three, and each may cost a pass over the body. */
     private static final int MAX_SIGNATURES = 8;
 
     private final AuthMethod.Signature auth;
     private final SignatureScheme scheme;
     private final @Nullable Pattern separator;
-    private final PublicUrl url;
+    private final ServerConfig server;
 
     /** Making and keying a Mac costs more than signing a small body with it. */
     @SuppressWarnings("ThreadLocalUsage") // One instance per source, for the life of the server.
     private final ThreadLocal<List<Mac>> macs;
 
-    SignatureVerifier(AuthMethod.Signature auth, PublicUrl url) {
+    SignatureVerifier(AuthMethod.Signature auth, ServerConfig server) {
         this.auth = auth;
         this.scheme = auth.scheme();
         this.separator = scheme.separator().isEmpty() ? null : Pattern.compile(scheme.separator(), Pattern.LITERAL);
-        this.url = url;
+        this.server = server;
         this.macs = ThreadLocal.withInitial(
                 () -> auth.keys().stream().map(Hmacs::keyed).toList());
     }
@@ -53,7 +57,7 @@ final class SignatureVerifier implements Verifier {
                 : separator.splitAsStream(header).map(String::strip).toList();
         SignatureScheme.Timestamp place = scheme.timestamp();
         String timestamp = place == null ? "" : timestampAt(place, items, delivery);
-        List<byte[]> signed = timestamp == null ? null : SignedBytes.of(scheme.signed(), delivery, timestamp, url);
+        List<byte[]> signed = timestamp == null ? null : signedBytes(scheme.signed(), delivery, timestamp, server);
         if (timestamp == null || signed == null) {
             return Verification.HEADER_MISSING;
         }
@@ -150,5 +154,30 @@ final class SignatureVerifier implements Verifier {
         return (place.mayBeAhead() ? age : Math.abs(age)) > tolerance.toSeconds()
                 ? Verification.STALE_TIMESTAMP
                 : Verification.VERIFIED;
+    }
+
+    /** The bytes that a signature covers, in pieces, so that the body is not copied. Null if a header is missing. */
+    public static @Nullable List<byte[]> signedBytes(
+            SignedText signed, Delivery delivery, String timestamp, ServerConfig server) {
+        List<byte[]> pieces = new ArrayList<>(signed.parts().size());
+        for (SignedText.Part part : signed.parts()) {
+            byte[] piece = switch (part.kind()) {
+                case BODY -> delivery.body();
+                case TEXT -> part.values().get(0).getBytes(UTF_8);
+                case TIMESTAMP -> asOnTheWire(timestamp);
+                case URL -> asOnTheWire(delivery.url(server));
+                case HEADER -> asOnTheWire(delivery.header(part.values()));
+            };
+            if (piece == null) {
+                return null;
+            }
+            pieces.add(piece);
+        }
+        return pieces;
+    }
+
+    /** The HTTP decoder made one character of each byte. */
+    private static byte @Nullable [] asOnTheWire(@Nullable String text) {
+        return text == null ? null : text.getBytes(ISO_8859_1);
     }
 }

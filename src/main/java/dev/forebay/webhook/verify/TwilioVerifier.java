@@ -2,13 +2,13 @@ package dev.forebay.webhook.verify;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.forebay.config.ServerConfig;
 import dev.forebay.config.sender.AuthMethod;
 import dev.forebay.config.sender.SignatureScheme.Algorithm;
 import dev.forebay.config.sender.SignatureScheme.Encoding;
 import dev.forebay.config.yaml.Secret;
 import dev.forebay.webhook.request.Delivery;
 import dev.forebay.webhook.request.Form;
-import dev.forebay.webhook.request.PublicUrl;
 import java.net.URLEncoder;
 import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
@@ -24,7 +24,7 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** Twilio signs the URL and a form's fields. Any other body is tied to the URL by a hash in the query. */
-public record TwilioVerifier(List<Secret> secrets, PublicUrl url) implements Verifier {
+public record TwilioVerifier(List<Secret> secrets, ServerConfig server) implements Verifier {
     public static final String BODY_HASH = "bodySHA256";
 
     private static final String SETTINGS = "x-twilio-webhooks-signature-settings";
@@ -80,7 +80,7 @@ public record TwilioVerifier(List<Secret> secrets, PublicUrl url) implements Ver
 
     /** Twilio's products differ in whether they sign the port, and in how they escape the query. */
     private Set<String> spellings(Delivery delivery) {
-        String base = url.withoutQuery(delivery);
+        String base = delivery.urlWithoutQuery(server);
         List<String> bases = new ArrayList<>(List.of(base));
         Matcher origin = ORIGIN.matcher(base);
         if (origin.lookingAt()) {

@@ -1,16 +1,16 @@
 package dev.forebay.webhook.verify;
 
+import dev.forebay.config.ServerConfig;
 import dev.forebay.config.sender.AuthMethod;
 import dev.forebay.webhook.request.Delivery;
-import dev.forebay.webhook.request.PublicUrl;
 
 /** Checks a request by one {@link AuthMethod}. */
 public interface Verifier {
     Verification verify(Delivery delivery);
 
-    static Verifier of(AuthMethod auth, PublicUrl url) {
+    static Verifier of(AuthMethod auth, ServerConfig server) {
         if (auth instanceof AuthMethod.Signature signature) {
-            return new SignatureVerifier(signature, url);
+            return new SignatureVerifier(signature, server);
         }
         if (auth instanceof AuthMethod.Token token) {
             return delivery -> Tokens.verify(token, delivery);
@@ -21,6 +21,6 @@ public interface Verifier {
         if (auth instanceof AuthMethod.ClientState state) {
             return delivery -> Tokens.verify(state, delivery);
         }
-        return new TwilioVerifier(((AuthMethod.Twilio) auth).secrets(), url);
+        return new TwilioVerifier(((AuthMethod.Twilio) auth).secrets(), server);
     }
 }

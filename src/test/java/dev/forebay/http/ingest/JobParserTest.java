@@ -7,8 +7,8 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.forebay.base.Json;
 import dev.forebay.config.Configs;
-import dev.forebay.http.problem.Problem;
-import dev.forebay.http.problem.ProblemCode;
+import dev.forebay.http.api.Problem;
+import dev.forebay.http.api.ProblemCode;
 import dev.forebay.job.Job;
 import dev.forebay.queue.Queues;
 import java.util.Arrays;

@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.forebay.base.Json;
 import dev.forebay.fixture.Mutator;
-import dev.forebay.http.problem.Problem;
+import dev.forebay.http.api.Problem;
 import dev.forebay.job.JobOptions;
 import java.util.List;
 import org.junit.jupiter.params.ParameterizedTest;

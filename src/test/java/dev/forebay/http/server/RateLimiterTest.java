@@ -3,8 +3,8 @@ package dev.forebay.http.server;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.forebay.config.yaml.Rate;
-import dev.forebay.http.problem.Problem;
-import dev.forebay.http.problem.ProblemCode;
+import dev.forebay.http.api.Problem;
+import dev.forebay.http.api.ProblemCode;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;

@@ -1,4 +1,4 @@
-package dev.forebay.http.problem;
+package dev.forebay.http.api;
 
 import dev.forebay.base.Labelled;
 

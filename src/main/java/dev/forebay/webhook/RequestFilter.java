@@ -1,8 +1,14 @@
 package dev.forebay.webhook;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.forebay.base.Json;
 import dev.forebay.base.Texts;
 import dev.forebay.config.SourceConfig;
 import dev.forebay.config.sender.AuthMethod;
+import dev.forebay.routing.RequestVariables;
+import dev.forebay.webhook.request.Form;
 import dev.forebay.webhook.verify.Tokens;
 import io.vertx.core.MultiMap;
 import io.vertx.core.http.HttpHeaders;
@@ -11,11 +17,12 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** Chooses the headers that a worker may see. */
-final class HeaderFilter {
+/** Chooses the headers and query parameters that a worker or an expression may see: all but the credentials. */
+public final class RequestFilter {
     private static final List<String> CREDENTIALS = Texts.words("""
             authorization proxy-authorization cookie set-cookie api-key x-api-key x-auth-token x-amz-security-token
             x-forwarded-access-token cf-access-client-secret cf-access-jwt-assertion x-gitlab-token
@@ -27,14 +34,18 @@ final class HeaderFilter {
     /** GitHub and Meta send this SHA-1 signature beside the one that is checked. */
     private static final String LEGACY_SIGNATURE = "x-hub-signature";
 
+    private static final Set<String> CREDENTIAL_PARAMETERS = Set.of(Tokens.QUERY_PARAMETER, Handshakes.META_TOKEN);
+
+    public static final RequestFilter OF_PRODUCERS = new RequestFilter();
+
     private final Set<String> dropped = new HashSet<>();
 
-    HeaderFilter() {
+    private RequestFilter() {
         dropped.addAll(CREDENTIALS);
         dropped.addAll(HOP_BY_HOP);
     }
 
-    HeaderFilter(SourceConfig source) {
+    RequestFilter(SourceConfig source) {
         this();
         for (AuthMethod auth : source.authMethods()) {
             boolean signature = auth instanceof AuthMethod.Signature || auth instanceof AuthMethod.Twilio;
@@ -46,8 +57,23 @@ final class HeaderFilter {
         }
     }
 
+    /** Nothing is filtered until an expression asks for it. */
+    public RequestVariables variablesOf(MultiMap headers, @Nullable String query) {
+        return new RequestVariables() {
+            @Override
+            public JsonNode headers() {
+                return Json.MAPPER.valueToTree(headersOf(headers, query));
+            }
+
+            @Override
+            public JsonNode query() {
+                return Json.tree(new String(queryOf(query).toJson(), UTF_8));
+            }
+        };
+    }
+
     /** Names are in lower case, and the values of a repeated header are joined by commas. */
-    Map<String, String> keep(MultiMap headers, @Nullable String query) {
+    Map<String, String> headersOf(MultiMap headers, @Nullable String query) {
         Map<String, String> kept = new LinkedHashMap<>(32);
         for (Map.Entry<String, String> header : headers) {
             String name = header.getKey().toLowerCase(Locale.ROOT);
@@ -65,5 +91,16 @@ final class HeaderFilter {
             kept.values().removeIf(value -> value.contains(Tokens.QUERY_PARAMETER + "="));
         }
         return kept;
+    }
+
+    static Form queryOf(@Nullable String sent) {
+        Form query = Form.ofQuery(sent);
+        query.fields().keySet().removeAll(CREDENTIAL_PARAMETERS);
+        return query;
+    }
+
+    /** Whether a query parameter, whose name may still be percent-encoded, carries a secret. */
+    static boolean isCredential(String name) {
+        return CREDENTIAL_PARAMETERS.contains(Objects.requireNonNullElse(Form.decode(name), name));
     }
 }

@@ -1,4 +1,4 @@
-package dev.forebay.http.problem;
+package dev.forebay.http.api;
 
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
