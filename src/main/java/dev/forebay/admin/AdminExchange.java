@@ -5,7 +5,6 @@ import dev.forebay.config.yaml.Units;
 import dev.forebay.http.api.BodyFields;
 import dev.forebay.http.api.JsonExchange;
 import dev.forebay.http.api.Problem;
-import dev.forebay.http.api.ProblemCode;
 import dev.forebay.outbox.OutboxFailure;
 import io.vertx.core.Future;
 import io.vertx.core.buffer.Buffer;
@@ -23,7 +22,7 @@ record AdminExchange(HttpServerRequest request) implements JsonExchange {
     }
 
     static Problem outboxUnavailable(@Nullable String cause) {
-        return new Problem(ProblemCode.UNAVAILABLE, "The outbox in Postgres is unavailable: " + cause);
+        return new Problem(Problem.Code.UNAVAILABLE, "The outbox in Postgres is unavailable: " + cause);
     }
 
     /** The body is JSON whatever its Content-Type says. A route without fields ignores it. */
@@ -71,7 +70,7 @@ record AdminExchange(HttpServerRequest request) implements JsonExchange {
         if (request.headers().contains(HttpHeaders.TRANSFER_ENCODING)
                 || (length != null && Long.parseLong(length.strip()) > BodyFields.MAX_SIZE)) {
             throw new Problem(
-                    ProblemCode.BODY_TOO_LARGE,
+                    Problem.Code.BODY_TOO_LARGE,
                     "The body needs a Content-Length of at most " + Units.describeBytes(BodyFields.MAX_SIZE));
         }
         return request.resume().body();

@@ -4,7 +4,6 @@ import dev.forebay.config.AdminConfig;
 import dev.forebay.config.yaml.Secret;
 import dev.forebay.http.api.OpenApi;
 import dev.forebay.http.api.Problem;
-import dev.forebay.http.api.ProblemCode;
 import dev.forebay.http.api.Routing;
 import dev.forebay.metrics.Metrics;
 import io.vertx.core.Future;
@@ -61,9 +60,9 @@ public final class AdminServer {
         router.route("/admin/*").handler(this::requireToken);
         api.accept(router);
         DashboardRoutes.mount(router, this::requireApi);
-        routing.explain(ProblemCode.BAD_REQUEST, "The URL or Host header is not valid");
+        routing.explain(Problem.Code.BAD_REQUEST, "The URL or Host header is not valid");
         routing.explain(
-                ProblemCode.NOT_FOUND,
+                Problem.Code.NOT_FOUND,
                 "The paths here are /livez, /readyz, /metrics, the dashboard at / and the API under /admin/v1");
         return router;
     }
@@ -83,7 +82,7 @@ public final class AdminServer {
     /** This is checked for each request, since a reload can set or remove the token. */
     private void requireApi(RoutingContext route) {
         if (config.token() == null) {
-            refuse(route, ProblemCode.NOT_FOUND, "The dashboard is off, since admin.token is not set");
+            refuse(route, Problem.Code.NOT_FOUND, "The dashboard is off, since admin.token is not set");
         } else {
             route.next();
         }
@@ -92,15 +91,15 @@ public final class AdminServer {
     private void requireToken(RoutingContext route) {
         Secret token = config.token();
         if (token == null) {
-            refuse(route, ProblemCode.NOT_FOUND, "The admin API is off, since admin.token is not set");
+            refuse(route, Problem.Code.NOT_FOUND, "The admin API is off, since admin.token is not set");
         } else if (token.isBearerIn(route.request().getHeader(HttpHeaders.AUTHORIZATION))) {
             route.next();
         } else {
-            refuse(route, ProblemCode.UNAUTHORIZED, "Send admin.token in the header Authorization: Bearer <token>");
+            refuse(route, Problem.Code.UNAUTHORIZED, "Send admin.token in the header Authorization: Bearer <token>");
         }
     }
 
-    private static void refuse(RoutingContext route, ProblemCode code, String detail) {
+    private static void refuse(RoutingContext route, Problem.Code code, String detail) {
         new AdminExchange(route).fail(new Problem(code, detail));
     }
 }

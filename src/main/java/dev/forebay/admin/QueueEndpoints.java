@@ -5,7 +5,6 @@ import dev.forebay.base.Json;
 import dev.forebay.http.api.Call;
 import dev.forebay.http.api.JsonRoutes;
 import dev.forebay.http.api.Problem;
-import dev.forebay.http.api.ProblemCode;
 import dev.forebay.intake.OutboxGauges;
 import dev.forebay.outbox.Backlog;
 import dev.forebay.outbox.DrainControls;
@@ -32,7 +31,7 @@ record QueueEndpoints(Vertx vertx, Services services, OutboxGauges gauges, Outbo
     static Queue known(QueueRegistry queues, String name) {
         Queue queue = queues.find(name);
         if (queue == null) {
-            throw new Problem(ProblemCode.UNKNOWN_QUEUE, "This gateway has no queue " + name);
+            throw new Problem(Problem.Code.UNKNOWN_QUEUE, "This gateway has no queue " + name);
         }
         return queue;
     }
@@ -87,7 +86,7 @@ record QueueEndpoints(Vertx vertx, Services services, OutboxGauges gauges, Outbo
         Queue queue = known(services.queues(), Backlog.queueOf(label));
         if (!queue.has(Feature.DURABLE)) {
             String type = queue.config().type().label();
-            throw new Problem(ProblemCode.BAD_REQUEST, "A " + type + " queue has no backlog to adopt rows into");
+            throw new Problem(Problem.Code.BAD_REQUEST, "A " + type + " queue has no backlog to adopt rows into");
         }
         return outbox.counts().depths().compose(all -> {
             List<Backlog> meant = all.values().stream()
@@ -100,7 +99,7 @@ record QueueEndpoints(Vertx vertx, Services services, OutboxGauges gauges, Outbo
                 String choices = meant.stream()
                         .map(backlog -> backlog.label() + " (" + backlog.destination() + ")")
                         .collect(Collectors.joining(" or "));
-                throw new Problem(ProblemCode.BAD_REQUEST, "Say which backlog to adopt: " + choices);
+                throw new Problem(Problem.Code.BAD_REQUEST, "Say which backlog to adopt: " + choices);
             }
             return meant.isEmpty()
                     ? Future.succeededFuture(describe(new DrainControls.Adoption(0, false, 0)))

@@ -5,7 +5,6 @@ import dev.forebay.base.Json;
 import dev.forebay.http.api.Call;
 import dev.forebay.http.api.JsonRoutes;
 import dev.forebay.http.api.Problem;
-import dev.forebay.http.api.ProblemCode;
 import dev.forebay.http.api.Query;
 import dev.forebay.http.api.ReplyJson;
 import dev.forebay.outbox.OutboxRows;
@@ -45,7 +44,7 @@ record RowEndpoints(OutboxRows store) {
         RowQuery given = new RowQuery(call.query());
         if (action == Action.DISCARD && given.filter().equals(RowFilter.ALL)) {
             throw new Problem(
-                    ProblemCode.BAD_REQUEST, "Say which rows to discard, by queue, state, id, name, reason or before");
+                    Problem.Code.BAD_REQUEST, "Say which rows to discard, by queue, state, id, name, reason or before");
         }
         return store.apply(action, given.filter(), given.after(), call.query().limit(ROWS_CHANGED))
                 .map(page -> report(action, page));
@@ -63,7 +62,7 @@ record RowEndpoints(OutboxRows store) {
         return store.read(List.of(key)).map(rows -> {
             if (rows.isEmpty()) {
                 String missing = "The queue " + key.queue() + " has no row " + key.seq();
-                throw new Problem(ProblemCode.UNKNOWN_ROW, missing + "; it may have been replayed");
+                throw new Problem(Problem.Code.UNKNOWN_ROW, missing + "; it may have been replayed");
             }
             return rows.get(0);
         });
@@ -81,14 +80,14 @@ record RowEndpoints(OutboxRows store) {
     private static Problem whyNot(Action action, OutboxRows.Summary row) {
         if (action == Action.RETRY && row.state() == RowState.EXPIRED) {
             return new Problem(
-                    ProblemCode.ROW_EXPIRED,
+                    Problem.Code.ROW_EXPIRED,
                     "The job is older than its queue's maxAge; only a forced retry delivers it");
         }
         if (action != Action.DISCARD && row.state() == RowState.PENDING) {
-            return new Problem(ProblemCode.ROW_PENDING, "The row is already waiting for replay");
+            return new Problem(Problem.Code.ROW_PENDING, "The row is already waiting for replay");
         }
         return new Problem(
-                ProblemCode.ROW_IN_DOUBT,
+                Problem.Code.ROW_IN_DOUBT,
                 "The job may be in Redis or on its way there; try again once Redis has answered");
     }
 

@@ -8,7 +8,6 @@ import dev.forebay.http.api.BodyFields;
 import dev.forebay.http.api.Call;
 import dev.forebay.http.api.JsonRoutes;
 import dev.forebay.http.api.Problem;
-import dev.forebay.http.api.ProblemCode;
 import dev.forebay.http.api.ReplyJson;
 import dev.forebay.job.Split;
 import dev.forebay.outbox.SplitStore;
@@ -50,7 +49,7 @@ record SplitEndpoints(Vertx vertx, QueueRegistry queues, SplitStore store, Inter
         return vertx.executeBlocking(() -> BodyFields.checked(() -> SplitFilter.parse(filter)), false)
                 .compose(valid -> store.open(newId(), queue, filter.toString(), ttl, drainTimeout))
                 .map(opened -> opened.orElseThrow(() -> new Problem(
-                        ProblemCode.TOO_MANY_SPLITS, SplitStore.MOST_SPLITS + " splits exist already; end one")))
+                        Problem.Code.TOO_MANY_SPLITS, SplitStore.MOST_SPLITS + " splits exist already; end one")))
                 .onSuccess(split -> LOG.info("An operator has opened the split {} of {}", split.id(), queue))
                 .compose(this::onceKnownToAll);
     }
@@ -68,7 +67,7 @@ record SplitEndpoints(Vertx vertx, QueueRegistry queues, SplitStore store, Inter
                 .compose(renewed -> renewed.map(Future::succeededFuture)
                         .orElseGet(() -> store.all().map(splits -> {
                             throw splits.stream().anyMatch(split -> split.id().equals(id))
-                                    ? new Problem(ProblemCode.SPLIT_ENDED, "The split has ended")
+                                    ? new Problem(Problem.Code.SPLIT_ENDED, "The split has ended")
                                     : unknown();
                         })));
     }
@@ -76,7 +75,8 @@ record SplitEndpoints(Vertx vertx, QueueRegistry queues, SplitStore store, Inter
     private String splittable(String name) {
         Queue queue = QueueEndpoints.known(queues, name);
         if (!queue.has(Feature.SPLITS)) {
-            throw new Problem(ProblemCode.BAD_REQUEST, "Only " + QueueTypes.describe(Feature.SPLITS) + " can be split");
+            throw new Problem(
+                    Problem.Code.BAD_REQUEST, "Only " + QueueTypes.describe(Feature.SPLITS) + " can be split");
         }
         return name;
     }
@@ -99,6 +99,6 @@ record SplitEndpoints(Vertx vertx, QueueRegistry queues, SplitStore store, Inter
     }
 
     private static Problem unknown() {
-        return new Problem(ProblemCode.UNKNOWN_SPLIT, "There is no such split; its jobs may have returned already");
+        return new Problem(Problem.Code.UNKNOWN_SPLIT, "There is no such split; its jobs may have returned already");
     }
 }

@@ -13,7 +13,6 @@ import dev.forebay.http.api.JobEndpoint;
 import dev.forebay.http.api.JsonRoutes;
 import dev.forebay.http.api.OpenApi;
 import dev.forebay.http.api.Problem;
-import dev.forebay.http.api.ProblemCode;
 import dev.forebay.http.api.Routing;
 import dev.forebay.http.ingest.HookEndpoint;
 import dev.forebay.http.ingest.JobsEndpoint;
@@ -120,7 +119,7 @@ public final class PublicServer {
         } else if (path.startsWith("/v1/")) {
             router.handle(request);
         } else if (!path.equals(OpenApi.PATH)) {
-            throw new Problem(ProblemCode.NOT_FOUND, PATHS);
+            throw new Problem(Problem.Code.NOT_FOUND, PATHS);
         } else if (request.method().equals(GET)) {
             exchange.reply(apiDescription);
         } else {
@@ -150,7 +149,7 @@ public final class PublicServer {
         new ConsumerEndpoint(streams.waiting(), streams.leases(), streams.groups(), streams.deadLetters())
                 .mount(consuming);
 
-        routing.explain(ProblemCode.BAD_REQUEST, "The URL has a broken escape, or the Host header is not valid");
-        routing.explain(ProblemCode.NOT_FOUND, PATHS);
+        routing.explain(Problem.Code.BAD_REQUEST, "The URL has a broken escape, or the Host header is not valid");
+        routing.explain(Problem.Code.NOT_FOUND, PATHS);
     }
 }

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.forebay.base.Clock;
 import dev.forebay.config.Config;
 import dev.forebay.config.ConfigLoader;
+import dev.forebay.consume.StreamConsumers;
 import dev.forebay.http.LoopServices;
 import dev.forebay.http.PublicServer;
 import dev.forebay.intake.Intake;
@@ -143,7 +144,10 @@ class SendCommandTest {
             return Future.succeededFuture(Outcome.ENQUEUED);
         };
         port = new PublicServer(config, metrics, new Splits(config.server(), metrics, Clock.SYSTEM), Clock.SYSTEM)
-                .listen(vertx, new LoopServices(intake, new Managers(null, null, null), null))
+                .listen(
+                        vertx,
+                        new LoopServices(
+                                intake, new Managers(null, null, null), new StreamConsumers(null, null, null, null)))
                 .await();
     }
 

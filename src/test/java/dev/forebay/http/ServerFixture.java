@@ -6,6 +6,7 @@ import static org.awaitility.Awaitility.await;
 import dev.forebay.base.Clock;
 import dev.forebay.config.Config;
 import dev.forebay.config.Configs;
+import dev.forebay.consume.StreamConsumers;
 import dev.forebay.job.Job;
 import dev.forebay.job.Outcome;
 import dev.forebay.manage.Managers;
@@ -70,7 +71,7 @@ final class ServerFixture implements AfterEachCallback {
                                             : Future.fromCompletionStage(outcome, context);
                                 },
                                 new Managers(null, null, null),
-                                null))
+                                new StreamConsumers(null, null, null, null)))
                 .onSuccess(ports::add);
         vertx.deployVerticle(loop, new DeploymentOptions().setInstances(2)).await();
         assertThat(ports).hasSize(1);

@@ -10,7 +10,7 @@ import dev.forebay.base.Labelled;
 import dev.forebay.fixture.DefaultTimeouts;
 import dev.forebay.fixture.FaultProxy;
 import dev.forebay.fixture.RunningGateway;
-import dev.forebay.http.api.ProblemCode;
+import dev.forebay.http.api.Problem;
 import dev.forebay.job.Reason;
 import dev.forebay.job.Status;
 import java.util.List;
@@ -68,7 +68,7 @@ class OpenApiIT extends IntegrationTest {
         assertThat(api.operationsThatNeverSucceeded()).isEmpty();
         assertLists("Status", Status.values());
         assertLists("Reason", Reason.values());
-        assertLists("ProblemCode", ProblemCode.values());
+        assertLists("ProblemCode", Problem.Code.values());
     }
 
     private void askProbes() {

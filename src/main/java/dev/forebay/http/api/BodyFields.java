@@ -24,7 +24,7 @@ public final class BodyFields {
     public BodyFields(byte[] body, String... allowed) {
         byte[] text = Json.withoutByteOrderMark(body);
         if (text.length > 0 && !(Json.isUtf8(text) && Json.isValue(text))) {
-            throw new Problem(ProblemCode.INVALID_JSON, "The body is not one JSON value in UTF-8");
+            throw new Problem(Problem.Code.INVALID_JSON, "The body is not one JSON value in UTF-8");
         }
         object = text.length == 0 ? Json.object() : checked(() -> Json.exactTree(text));
         if (!object.isObject()) {
@@ -42,7 +42,7 @@ public final class BodyFields {
         try {
             return read.get();
         } catch (InvalidField fault) {
-            throw Problem.at(ProblemCode.BAD_REQUEST, fault);
+            throw Problem.at(Problem.Code.BAD_REQUEST, fault);
         }
     }
 
@@ -133,6 +133,6 @@ public final class BodyFields {
     }
 
     public static Problem invalid(String name, String flaw) {
-        return Problem.at(ProblemCode.BAD_REQUEST, new InvalidField(name, flaw));
+        return Problem.at(Problem.Code.BAD_REQUEST, new InvalidField(name, flaw));
     }
 }

@@ -21,7 +21,7 @@ public record Call(@Nullable Queue admittedTo, Query query, BodyFields body, Jso
     /** Throws a {@link Problem} if the queue's type lacks the feature. */
     public static Queue require(Feature feature, Queue queue) {
         if (!queue.has(feature)) {
-            throw new Problem(ProblemCode.UNSUPPORTED, "This request is for " + QueueTypes.describe(feature));
+            throw new Problem(Problem.Code.UNSUPPORTED, "This request is for " + QueueTypes.describe(feature));
         }
         return queue;
     }

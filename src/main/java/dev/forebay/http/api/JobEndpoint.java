@@ -48,12 +48,12 @@ public record JobEndpoint(JobManager jobs) {
         return jobs.cancel(call.queue(), idOf(call)).map(result -> switch (result) {
             case CANCELLED -> describe(call).put("state", result.label());
             case NOT_FOUND -> throw unknownJob(call);
-            case ACTIVE -> throw new Problem(ProblemCode.JOB_ACTIVE, "A worker has taken the job");
+            case ACTIVE -> throw new Problem(Problem.Code.JOB_ACTIVE, "A worker has taken the job");
             case COMPLETED, FAILED ->
-                throw new Problem(ProblemCode.JOB_FINISHED, "The job has already " + result.label());
+                throw new Problem(Problem.Code.JOB_FINISHED, "The job has already " + result.label());
             case LINKED ->
                 throw new Problem(
-                        ProblemCode.JOB_LINKED, "The job is part of a flow or a schedule; remove it with BullMQ");
+                        Problem.Code.JOB_LINKED, "The job is part of a flow or a schedule; remove it with BullMQ");
         });
     }
 
@@ -62,8 +62,9 @@ public record JobEndpoint(JobManager jobs) {
         return jobs.change(queue, idOf(call), change).map(result -> switch (result) {
             case CHANGED -> describe(call);
             case NOT_FOUND -> throw unknownJob(call);
-            case WRONG_STATE -> throw new Problem(ProblemCode.WRONG_STATE, "The job " + unfit);
-            case LINKED -> throw new Problem(ProblemCode.JOB_LINKED, "The job is part of a flow; retry it with BullMQ");
+            case WRONG_STATE -> throw new Problem(Problem.Code.WRONG_STATE, "The job " + unfit);
+            case LINKED ->
+                throw new Problem(Problem.Code.JOB_LINKED, "The job is part of a flow; retry it with BullMQ");
         });
     }
 
@@ -82,7 +83,7 @@ public record JobEndpoint(JobManager jobs) {
 
     private static Problem unknownJob(Call call) {
         return new Problem(
-                ProblemCode.UNKNOWN_JOB,
+                Problem.Code.UNKNOWN_JOB,
                 call.queue().has(Feature.CONSUMER_GROUPS)
                         ? "The outbox holds no job of this id, and a stream cannot be searched by id"
                         : "Neither Redis nor the outbox holds a job of this id; a worker may have finished and removed it");

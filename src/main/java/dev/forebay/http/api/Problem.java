@@ -4,6 +4,7 @@ import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.forebay.base.InvalidField;
 import dev.forebay.base.Json;
+import dev.forebay.base.Labelled;
 import dev.forebay.job.OutcomeUnknown;
 import io.netty.handler.codec.http.HttpResponseStatus;
 import io.vertx.core.buffer.Buffer;
@@ -19,11 +20,11 @@ public final class Problem extends RuntimeException {
     private static final Logger LOG = LoggerFactory.getLogger(Problem.class);
     private static final String RETRY_AFTER_SECONDS = "1";
 
-    private final ProblemCode code;
+    private final Code code;
     private final ObjectNode body = Json.object();
     private final Map<String, String> headers = new LinkedHashMap<>();
 
-    public Problem(ProblemCode code, String detail) {
+    public Problem(Code code, String detail) {
         super(detail, null, false, false);
         this.code = code;
         body.put("title", HttpResponseStatus.valueOf(code.status()).reasonPhrase())
@@ -34,13 +35,13 @@ public final class Problem extends RuntimeException {
         if (code.status() == 503) {
             headers.put("Retry-After", RETRY_AFTER_SECONDS);
         }
-        if (code == ProblemCode.UNAUTHORIZED) {
+        if (code == Code.UNAUTHORIZED) {
             headers.put("WWW-Authenticate", "Bearer");
         }
     }
 
     public static Problem methodNotAllowed(String allowed) {
-        Problem problem = new Problem(ProblemCode.METHOD_NOT_ALLOWED, "This path takes " + allowed + " only");
+        Problem problem = new Problem(Code.METHOD_NOT_ALLOWED, "This path takes " + allowed + " only");
         problem.headers.put("Allow", allowed);
         return problem;
     }
@@ -51,16 +52,16 @@ public final class Problem extends RuntimeException {
             return problem;
         }
         if (failure instanceof OutcomeUnknown) {
-            return new Problem(ProblemCode.UNAVAILABLE, failure.getMessage() + "; ask again");
+            return new Problem(Code.UNAVAILABLE, failure.getMessage() + "; ask again");
         }
         if (failure instanceof RejectedExecutionException) {
-            return new Problem(ProblemCode.OVERLOADED, "Earlier requests are keeping the expressions busy");
+            return new Problem(Code.OVERLOADED, "Earlier requests are keeping the expressions busy");
         }
         LOG.error("A request failed unexpectedly", failure);
-        return new Problem(ProblemCode.INTERNAL_ERROR, ofBug);
+        return new Problem(Code.INTERNAL_ERROR, ofBug);
     }
 
-    public static Problem at(ProblemCode code, InvalidField fault) {
+    public static Problem at(Code code, InvalidField fault) {
         Problem problem =
                 new Problem(code, (fault.field().isEmpty() ? "The body" : fault.field()) + " " + fault.flaw());
         if (!fault.field().isEmpty()) {
@@ -84,7 +85,7 @@ public final class Problem extends RuntimeException {
         return this;
     }
 
-    public ProblemCode code() {
+    public Code code() {
         return code;
     }
 
@@ -92,5 +93,57 @@ public final class Problem extends RuntimeException {
     public Buffer prepare(HttpServerResponse response) {
         response.setStatusCode(code.status()).headers().addAll(headers);
         return Buffer.buffer(Json.bytes(body));
+    }
+
+    /** The stable {@code code} of a problem reply, and its HTTP status. */
+    public enum Code implements Labelled {
+        BAD_REQUEST(400),
+        INVALID_HEADER(400),
+        INVALID_JSON(400),
+        INVALID_JOB(400),
+        SCHEMA_VIOLATION(400),
+        TOO_MANY_JOBS(400),
+        UNSUPPORTED(400),
+        UNAUTHORIZED(401),
+        INVALID_SIGNATURE(401),
+        FORBIDDEN(403),
+        NOT_FOUND(404),
+        UNKNOWN_GROUP(404),
+        UNKNOWN_JOB(404),
+        UNKNOWN_QUEUE(404),
+        UNKNOWN_ROW(404),
+        UNKNOWN_SOURCE(404),
+        UNKNOWN_SPLIT(404),
+        UNKNOWN_TOPIC(404),
+        METHOD_NOT_ALLOWED(405),
+        REQUEST_TIMEOUT(408),
+        JOB_ACTIVE(409),
+        JOB_FINISHED(409),
+        JOB_LINKED(409),
+        ROW_EXPIRED(409),
+        ROW_IN_DOUBT(409),
+        ROW_PENDING(409),
+        SPLIT_ENDED(409),
+        TOO_MANY_GROUPS(409),
+        TOO_MANY_SPLITS(409),
+        WRONG_STATE(409),
+        BODY_TOO_LARGE(413),
+        JOB_TOO_LARGE(413),
+        URL_TOO_LONG(414),
+        RATE_LIMITED(429),
+        HEADERS_TOO_LARGE(431),
+        INTERNAL_ERROR(500),
+        UNAVAILABLE(503),
+        OVERLOADED(503);
+
+        private final int status;
+
+        Code(int status) {
+            this.status = status;
+        }
+
+        public int status() {
+            return status;
+        }
     }
 }

@@ -109,6 +109,6 @@ public final class Query {
     }
 
     public static Problem invalid(String name, String flaw) {
-        return new Problem(ProblemCode.BAD_REQUEST, name + " " + flaw);
+        return new Problem(Problem.Code.BAD_REQUEST, name + " " + flaw);
     }
 }

@@ -36,7 +36,7 @@ public final class Routing<E extends JsonExchange> {
     }
 
     /** Answers the requests that the router itself refuses with this code's status. */
-    public void explain(ProblemCode code, String detail) {
+    public void explain(Problem.Code code, String detail) {
         router.errorHandler(code.status(), route -> exchanges.apply(route).fail(new Problem(code, detail)));
     }
 

@@ -12,7 +12,6 @@ import dev.forebay.base.Labelled;
 import dev.forebay.base.Texts;
 import dev.forebay.config.yaml.Units;
 import dev.forebay.http.api.Problem;
-import dev.forebay.http.api.ProblemCode;
 import dev.forebay.job.Job;
 import dev.forebay.job.JobOptions;
 import java.io.IOException;
@@ -94,7 +93,7 @@ final class EntryParser {
         while (parser.nextToken() != JsonToken.END_ARRAY) {
             if (entries.size() == MAX_ENTRIES) {
                 throw new Problem(
-                        ProblemCode.TOO_MANY_JOBS,
+                        Problem.Code.TOO_MANY_JOBS,
                         "A request may hold at most " + MAX_ENTRIES + " " + kind.label() + "s");
             }
             entries.add(readEntry("[" + entries.size() + "]"));
@@ -106,7 +105,7 @@ final class EntryParser {
         try {
             return readFields(path);
         } catch (InvalidField invalid) {
-            throw Problem.at(ProblemCode.INVALID_JOB, invalid.under(path));
+            throw Problem.at(Problem.Code.INVALID_JOB, invalid.under(path));
         }
     }
 
@@ -193,6 +192,6 @@ final class EntryParser {
     }
 
     private static Problem invalidJson(String flaw) {
-        return new Problem(ProblemCode.INVALID_JSON, "The body " + flaw);
+        return new Problem(Problem.Code.INVALID_JSON, "The body " + flaw);
     }
 }

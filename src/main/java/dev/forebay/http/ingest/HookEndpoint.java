@@ -4,7 +4,6 @@ import dev.forebay.base.Clock;
 import dev.forebay.config.Config;
 import dev.forebay.config.sender.Provider;
 import dev.forebay.http.api.Problem;
-import dev.forebay.http.api.ProblemCode;
 import dev.forebay.http.server.Capacity;
 import dev.forebay.http.server.Exchange;
 import dev.forebay.metrics.Metrics;
@@ -60,7 +59,7 @@ public final class HookEndpoint {
         String path = request.path();
         Hook hook = byPath.get(path);
         if (hook == null) {
-            throw new Problem(ProblemCode.UNKNOWN_SOURCE, "No source of this name is configured");
+            throw new Problem(Problem.Code.UNKNOWN_SOURCE, "No source of this name is configured");
         }
         Source source = hook.source();
         HttpMethod method = request.method();
@@ -91,12 +90,12 @@ public final class HookEndpoint {
         } catch (HandshakeRefused refused) {
             String reason = String.valueOf(refused.getMessage());
             hook.report().refused("handshake", reason, () -> source.loggableUrl(delivery));
-            throw new Problem(ProblemCode.FORBIDDEN, reason);
+            throw new Problem(Problem.Code.FORBIDDEN, reason);
         }
         Verification verdict = source.verify(delivery);
         if (verdict != Verification.VERIFIED) {
             hook.report().refused(verdict.label(), verdict.explanation(), () -> source.loggableUrl(delivery));
-            Problem problem = new Problem(ProblemCode.INVALID_SIGNATURE, verdict.explanation());
+            Problem problem = new Problem(Problem.Code.INVALID_SIGNATURE, verdict.explanation());
             // Some clients send their password only once they are asked for it.
             throw source.config().provider() == Provider.BASIC ? problem.challenge("Basic realm=\"forebay\"") : problem;
         }

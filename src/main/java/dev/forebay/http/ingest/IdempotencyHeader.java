@@ -6,7 +6,6 @@ import dev.forebay.config.ClientConfig;
 import dev.forebay.config.RouteConfig;
 import dev.forebay.config.TopicConfig;
 import dev.forebay.http.api.Problem;
-import dev.forebay.http.api.ProblemCode;
 import dev.forebay.job.IdempotencyKey;
 import dev.forebay.queue.Queue;
 import io.vertx.core.http.HttpServerRequest;
@@ -30,7 +29,7 @@ record IdempotencyHeader(String client, String key) {
         key = quoted ? key.substring(1, key.length() - 1) : key;
         String flaw = given.size() > 1 ? "appears twice" : Texts.flaw(key, MAX_LENGTH);
         if (flaw != null) {
-            throw Problem.at(ProblemCode.INVALID_HEADER, new InvalidField(HEADER, flaw));
+            throw Problem.at(Problem.Code.INVALID_HEADER, new InvalidField(HEADER, flaw));
         }
         return new IdempotencyHeader(client.name(), key);
     }

@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNull;
 import dev.forebay.base.InvalidField;
 import dev.forebay.config.yaml.Units;
 import dev.forebay.http.api.Problem;
-import dev.forebay.http.api.ProblemCode;
 import dev.forebay.job.Job;
 import dev.forebay.job.JobOptions;
 import dev.forebay.queue.QueueConfig;
@@ -36,19 +35,19 @@ final class JobParser {
         try {
             queue.check(options);
         } catch (InvalidField invalid) {
-            throw Problem.at(ProblemCode.INVALID_JOB, invalid.under("opts").under(path));
+            throw Problem.at(Problem.Code.INVALID_JOB, invalid.under("opts").under(path));
         }
     }
 
     static void checkSize(Job job, QueueConfig queue, String path) {
         if (job.data().length > queue.maxJobSize()) {
             String flaw = "is larger than this queue's limit of " + Units.describeBytes(queue.maxJobSize());
-            throw Problem.at(ProblemCode.JOB_TOO_LARGE, new InvalidField("data", flaw).under(path));
+            throw Problem.at(Problem.Code.JOB_TOO_LARGE, new InvalidField("data", flaw).under(path));
         }
         if (job.exceedsSizeLimit()) {
             String flaw =
                     "is larger than the job's sizeLimit of " + job.options().sizeLimit() + " bytes";
-            throw Problem.at(ProblemCode.JOB_TOO_LARGE, new InvalidField("data", flaw).under(path));
+            throw Problem.at(Problem.Code.JOB_TOO_LARGE, new InvalidField("data", flaw).under(path));
         }
     }
 }

@@ -4,7 +4,6 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import dev.forebay.base.Json;
 import dev.forebay.http.api.Problem;
-import dev.forebay.http.api.ProblemCode;
 import dev.forebay.http.api.ReplyJson;
 import dev.forebay.http.server.Exchange;
 import dev.forebay.job.Status;
@@ -54,7 +53,7 @@ final class Replies {
     }
 
     private static Problem unavailable(List<JobResult> results) {
-        return new Problem(ProblemCode.UNAVAILABLE, "No store confirmed the jobs marked failed; send those again")
+        return new Problem(Problem.Code.UNAVAILABLE, "No store confirmed the jobs marked failed; send those again")
                 .withJobs(list(results));
     }
 

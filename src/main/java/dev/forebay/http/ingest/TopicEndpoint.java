@@ -9,7 +9,6 @@ import dev.forebay.config.RouteConfig;
 import dev.forebay.config.ServerConfig;
 import dev.forebay.config.TopicConfig;
 import dev.forebay.http.api.Problem;
-import dev.forebay.http.api.ProblemCode;
 import dev.forebay.http.ingest.EntryParser.Entry;
 import dev.forebay.http.server.Clients;
 import dev.forebay.http.server.Exchange;
@@ -75,10 +74,10 @@ public final class TopicEndpoint {
         ClientConfig client = clients.authenticate(request);
         Topic topic = byName.get(name);
         if (topic == null) {
-            throw new Problem(ProblemCode.UNKNOWN_TOPIC, "No topic of this name is configured");
+            throw new Problem(Problem.Code.UNKNOWN_TOPIC, "No topic of this name is configured");
         }
         if (!client.may(ClientConfig.Right.PUBLISH, name)) {
-            throw new Problem(ProblemCode.FORBIDDEN, "The client " + client.name() + " may not publish to this topic");
+            throw new Problem(Problem.Code.FORBIDDEN, "The client " + client.name() + " may not publish to this topic");
         }
         RequestVariables variables = RequestFilter.OF_PRODUCERS.variablesOf(request.headers(), request.query());
         Publication publication = new Publication(topic, client, IdempotencyHeader.of(request, client), variables);
@@ -128,7 +127,7 @@ public final class TopicEndpoint {
     private static void check(TopicConfig topic, Entry event) {
         if (event.options().jobId() != null) {
             String flaw = "cannot be shared by the jobs of an event; give the event an id";
-            throw Problem.at(ProblemCode.INVALID_JOB, new InvalidField("opts.jobId", flaw).under(event.path()));
+            throw Problem.at(Problem.Code.INVALID_JOB, new InvalidField("opts.jobId", flaw).under(event.path()));
         }
         for (RouteConfig route : topic.routes()) {
             QueueConfig queue = route.queue().config();
@@ -140,7 +139,7 @@ public final class TopicEndpoint {
             }
         } catch (InvalidField violation) {
             throw Problem.at(
-                    ProblemCode.SCHEMA_VIOLATION, violation.under("data").under(event.path()));
+                    Problem.Code.SCHEMA_VIOLATION, violation.under("data").under(event.path()));
         }
     }
 

@@ -12,7 +12,6 @@ import dev.forebay.http.api.BodyFields;
 import dev.forebay.http.api.Call;
 import dev.forebay.http.api.JsonRoutes;
 import dev.forebay.http.api.Problem;
-import dev.forebay.http.api.ProblemCode;
 import dev.forebay.http.api.Query;
 import dev.forebay.http.api.ReplyJson;
 import dev.forebay.job.Job;
@@ -101,7 +100,7 @@ public record BacklogEndpoint(JobManager jobs, JobBrowser browser, GroupManager 
 
     private static Queue withGroups(Queue queue) {
         if (queue.config().release().groups() == null) {
-            throw new Problem(ProblemCode.UNSUPPORTED, "This request is for a queue with `groups`");
+            throw new Problem(Problem.Code.UNSUPPORTED, "This request is for a queue with `groups`");
         }
         return queue;
     }
@@ -111,7 +110,7 @@ public record BacklogEndpoint(JobManager jobs, JobBrowser browser, GroupManager 
         String group = call.query().rawInPath("group");
         String flaw = Texts.flaw(group, JobOptions.MAX_GROUP_LENGTH);
         if (flaw != null) {
-            throw new Problem(ProblemCode.BAD_REQUEST, "The group's id " + flaw);
+            throw new Problem(Problem.Code.BAD_REQUEST, "The group's id " + flaw);
         }
         return group;
     }

@@ -10,7 +10,6 @@ import dev.forebay.http.api.BodyFields;
 import dev.forebay.http.api.Call;
 import dev.forebay.http.api.JsonRoutes;
 import dev.forebay.http.api.Problem;
-import dev.forebay.http.api.ProblemCode;
 import dev.forebay.http.api.ReplyJson;
 import dev.forebay.job.DeliveredEvent;
 import dev.forebay.job.Job;
@@ -172,7 +171,7 @@ public record ConsumerEndpoint(LongPolls polls, Leases leases, ConsumerGroups gr
         String name = call.query().rawInPath("group");
         if (!NAME.matcher(name).matches()) {
             throw new Problem(
-                    ProblemCode.BAD_REQUEST, "A consumer group's name has up to 64 letters, digits, '_', '.' and '-'");
+                    Problem.Code.BAD_REQUEST, "A consumer group's name has up to 64 letters, digits, '_', '.' and '-'");
         }
         return name;
     }
@@ -188,14 +187,14 @@ public record ConsumerEndpoint(LongPolls polls, Leases leases, ConsumerGroups gr
         }
         return fault.is("TOOMANYGROUPS")
                 ? new Problem(
-                        ProblemCode.TOO_MANY_GROUPS, "The stream has as many consumer groups as it may; delete one")
+                        Problem.Code.TOO_MANY_GROUPS, "The stream has as many consumer groups as it may; delete one")
                 : new Problem(
-                        ProblemCode.UNAVAILABLE, "Redis did not answer, or refused (" + fault.code() + "); ask again");
+                        Problem.Code.UNAVAILABLE, "Redis did not answer, or refused (" + fault.code() + "); ask again");
     }
 
     private static Problem unknownGroup() {
         return new Problem(
-                ProblemCode.UNKNOWN_GROUP,
+                Problem.Code.UNKNOWN_GROUP,
                 "The stream has no consumer group of this name; a lease or a PUT creates one");
     }
 }

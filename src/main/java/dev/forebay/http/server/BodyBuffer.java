@@ -2,7 +2,6 @@ package dev.forebay.http.server;
 
 import dev.forebay.config.yaml.Units;
 import dev.forebay.http.api.Problem;
-import dev.forebay.http.api.ProblemCode;
 import io.vertx.core.buffer.Buffer;
 import java.util.Arrays;
 
@@ -49,6 +48,6 @@ final class BodyBuffer {
     }
 
     private static Problem tooLarge(int limit) {
-        return new Problem(ProblemCode.BODY_TOO_LARGE, "The body is larger than " + Units.describeBytes(limit));
+        return new Problem(Problem.Code.BODY_TOO_LARGE, "The body is larger than " + Units.describeBytes(limit));
     }
 }

@@ -5,7 +5,6 @@ import dev.forebay.config.ServerConfig;
 import dev.forebay.config.SourceConfig;
 import dev.forebay.config.yaml.Rate;
 import dev.forebay.http.api.Problem;
-import dev.forebay.http.api.ProblemCode;
 import dev.forebay.metrics.Metrics;
 import java.util.Collection;
 import java.util.Map;
@@ -42,7 +41,7 @@ public final class Capacity {
     void reserve(long bytes) {
         if (bytes > 0 && bufferedBytes.addAndGet(bytes) > config.maxBufferedBytes()) {
             release(bytes);
-            throw new Problem(ProblemCode.OVERLOADED, "Too many request bodies are in flight");
+            throw new Problem(Problem.Code.OVERLOADED, "Too many request bodies are in flight");
         }
     }
 

@@ -6,7 +6,6 @@ import dev.forebay.base.Deadline;
 import dev.forebay.config.ServerConfig;
 import dev.forebay.config.yaml.Units;
 import dev.forebay.http.api.Problem;
-import dev.forebay.http.api.ProblemCode;
 import io.vertx.core.http.HttpConnection;
 import io.vertx.core.net.impl.ConnectionBase;
 import org.jspecify.annotations.Nullable;
@@ -79,7 +78,7 @@ final class ClientConnection {
         if (exchange != null && !exchange.isAnswered()) {
             String limit = Units.describe(config.requestTimeout());
             exchange.refuseAndClose(
-                    new Problem(ProblemCode.REQUEST_TIMEOUT, "The body did not arrive within " + limit));
+                    new Problem(Problem.Code.REQUEST_TIMEOUT, "The body did not arrive within " + limit));
         } else {
             abort();
         }

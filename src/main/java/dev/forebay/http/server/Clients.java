@@ -4,7 +4,6 @@ import dev.forebay.config.ClientConfig;
 import dev.forebay.config.Config;
 import dev.forebay.config.yaml.Secret;
 import dev.forebay.http.api.Problem;
-import dev.forebay.http.api.ProblemCode;
 import dev.forebay.queue.Queue;
 import io.vertx.core.http.HttpHeaders;
 import io.vertx.core.http.HttpServerRequest;
@@ -26,7 +25,7 @@ public final class Clients {
     public ClientConfig authenticate(HttpServerRequest request) {
         String authorization = request.getHeader(HttpHeaders.AUTHORIZATION);
         if (authorization == null) {
-            throw new Problem(ProblemCode.UNAUTHORIZED, "The header Authorization: Bearer <token> is missing");
+            throw new Problem(Problem.Code.UNAUTHORIZED, "The header Authorization: Bearer <token> is missing");
         }
         for (ClientConfig client : config.clients()) {
             for (Secret token : client.tokens()) {
@@ -35,7 +34,7 @@ public final class Clients {
                 }
             }
         }
-        throw new Problem(ProblemCode.UNAUTHORIZED, "The Authorization header holds no client's bearer token");
+        throw new Problem(Problem.Code.UNAUTHORIZED, "The Authorization header holds no client's bearer token");
     }
 
     /** Authenticates the request, and does {@link #queueFor} with the queue in its path. */
@@ -47,11 +46,11 @@ public final class Clients {
     public Queue queueFor(ClientConfig client, String name, ClientConfig.Right right, String deed) {
         Queue queue = config.queues().find(name);
         if (queue == null) {
-            throw new Problem(ProblemCode.UNKNOWN_QUEUE, "No queue of this name is configured");
+            throw new Problem(Problem.Code.UNKNOWN_QUEUE, "No queue of this name is configured");
         }
         if (!client.may(right, name)) {
             throw new Problem(
-                    ProblemCode.FORBIDDEN, "The client " + client.name() + " may not " + deed + " this queue");
+                    Problem.Code.FORBIDDEN, "The client " + client.name() + " may not " + deed + " this queue");
         }
         return queue;
     }

@@ -6,7 +6,6 @@ import dev.forebay.base.Deadline;
 import dev.forebay.config.ServerConfig;
 import dev.forebay.config.yaml.Units;
 import dev.forebay.http.api.Problem;
-import dev.forebay.http.api.ProblemCode;
 import dev.forebay.metrics.Metrics;
 import io.netty.handler.codec.http.TooLongHttpHeaderException;
 import io.netty.handler.codec.http.TooLongHttpLineException;
@@ -72,7 +71,7 @@ public final class Connections {
         Exchange exchange = new Exchange(request, connection, capacity, metrics);
         exchange.begin();
         if (connection.isSurplus()) {
-            exchange.fail(new Problem(ProblemCode.OVERLOADED, "Too many connections are open"));
+            exchange.fail(new Problem(Problem.Code.OVERLOADED, "Too many connections are open"));
         } else {
             exchange.attempt(() -> dispatch.accept(exchange));
         }
@@ -105,12 +104,12 @@ public final class Connections {
         Throwable cause = request.decoderResult().cause();
         if (cause instanceof TooLongHttpLineException) {
             String limit = Units.describeBytes(MAX_REQUEST_LINE);
-            return new Problem(ProblemCode.URL_TOO_LONG, "The request line is longer than " + limit);
+            return new Problem(Problem.Code.URL_TOO_LONG, "The request line is longer than " + limit);
         }
         if (cause instanceof TooLongHttpHeaderException) {
             String limit = Units.describeBytes(MAX_HEADERS_SIZE);
-            return new Problem(ProblemCode.HEADERS_TOO_LARGE, "The headers are larger than " + limit);
+            return new Problem(Problem.Code.HEADERS_TOO_LARGE, "The headers are larger than " + limit);
         }
-        return new Problem(ProblemCode.BAD_REQUEST, "The request line or a header is not valid HTTP/1.1");
+        return new Problem(Problem.Code.BAD_REQUEST, "The request line or a header is not valid HTTP/1.1");
     }
 }

@@ -7,7 +7,6 @@ import dev.forebay.base.Json;
 import dev.forebay.http.api.BodyFields;
 import dev.forebay.http.api.JsonExchange;
 import dev.forebay.http.api.Problem;
-import dev.forebay.http.api.ProblemCode;
 import dev.forebay.metrics.Metrics;
 import dev.forebay.webhook.SenderReply;
 import io.micrometer.core.instrument.Timer;
@@ -161,7 +160,7 @@ public final class Exchange implements JsonExchange {
 
     private void broken(Throwable cause) {
         if (!received && !answered && !(cause instanceof HttpClosedException || cause instanceof IOException)) {
-            refuseAndClose(new Problem(ProblemCode.BAD_REQUEST, "The body's chunks are not valid HTTP"));
+            refuseAndClose(new Problem(Problem.Code.BAD_REQUEST, "The body's chunks are not valid HTTP"));
         }
     }
 

@@ -3,7 +3,6 @@ package dev.forebay.http.server;
 import dev.forebay.config.yaml.Rate;
 import dev.forebay.config.yaml.Units;
 import dev.forebay.http.api.Problem;
-import dev.forebay.http.api.ProblemCode;
 
 /** A token bucket for one source's requests, shared by all event loops. */
 final class RateLimiter {
@@ -26,7 +25,7 @@ final class RateLimiter {
         if (allowance < 1) {
             String limit = rate.max() + " requests per " + Units.describe(rate.duration());
             long seconds = (long) Math.ceil((1 - allowance) / perMilli / 1000);
-            throw new Problem(ProblemCode.RATE_LIMITED, "This source may send " + limit).retryAfter(seconds);
+            throw new Problem(Problem.Code.RATE_LIMITED, "This source may send " + limit).retryAfter(seconds);
         }
         allowance--;
     }

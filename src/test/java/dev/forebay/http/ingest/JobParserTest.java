@@ -8,7 +8,6 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.forebay.base.Json;
 import dev.forebay.config.Configs;
 import dev.forebay.http.api.Problem;
-import dev.forebay.http.api.ProblemCode;
 import dev.forebay.job.Job;
 import dev.forebay.queue.Queues;
 import java.util.Arrays;
@@ -121,7 +120,7 @@ class JobParserTest {
             q     | {"name":"n","opts":{"group":{"id":"a"}}}    | INVALID_JOB   | opts.group is not supported by a queue without `groups`
             small | [{"name":"n","data":1234},{"name":"n","data":12345}] | JOB_TOO_LARGE | [1].data is larger
             """)
-    void aFaultIsNamed(String queue, String body, ProblemCode code, String detail) {
+    void aFaultIsNamed(String queue, String body, Problem.Code code, String detail) {
         assertThatThrownBy(() -> parse(queue, body))
                 .isInstanceOfSatisfying(
                         Problem.class, problem -> assertThat(problem.code()).isEqualTo(code))

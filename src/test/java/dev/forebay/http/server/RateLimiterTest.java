@@ -4,7 +4,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.forebay.config.yaml.Rate;
 import dev.forebay.http.api.Problem;
-import dev.forebay.http.api.ProblemCode;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -26,7 +25,7 @@ class RateLimiterTest {
                 limiter.admit(time);
                 admitted.add(time);
             } catch (Problem refusal) {
-                assertThat(refusal.code()).isEqualTo(ProblemCode.RATE_LIMITED);
+                assertThat(refusal.code()).isEqualTo(Problem.Code.RATE_LIMITED);
             }
         }
         return admitted;
