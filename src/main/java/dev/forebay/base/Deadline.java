@@ -14,15 +14,7 @@ public final class Deadline {
         Promise<T> result = Promise.promise();
         long timer = vertx.setTimer(
                 Math.max(1, millis), id -> result.tryFail(new TimeoutException("no reply in " + millis + " ms")));
-        call.onComplete(
-                value -> {
-                    vertx.cancelTimer(timer);
-                    result.tryComplete(value);
-                },
-                failure -> {
-                    vertx.cancelTimer(timer);
-                    result.tryFail(failure);
-                });
+        call.onComplete(done -> vertx.cancelTimer(timer)).onComplete(result::tryComplete, result::tryFail);
         return result.future();
     }
 

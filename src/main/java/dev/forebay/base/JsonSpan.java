@@ -144,13 +144,8 @@ public final class JsonSpan {
                 }
                 int valueAt = tokenStart(parser);
                 parser.skipChildren().finishToken();
-                found.put(
-                        name,
-                        new JsonSpan(
-                                json,
-                                nameAt,
-                                valueAt,
-                                start + (int) parser.currentLocation().getByteOffset()));
+                int valueEnd = start + (int) parser.currentLocation().getByteOffset();
+                found.put(name, new JsonSpan(json, nameAt, valueAt, valueEnd));
                 if (found.size() > MAX_MEMBERS) {
                     return Map.of();
                 }

@@ -21,16 +21,13 @@ public record Progress(long changed, boolean more) {
 
     private static <C> void go(
             C cursor, Function<C, Future<Step<C>>> step, long before, long stopAt, Promise<Progress> done) {
-        step.apply(cursor)
-                .onComplete(
-                        taken -> {
-                            C next = taken.next();
-                            if (next == null || Deadline.now() > stopAt) {
-                                done.complete(new Progress(before + taken.changed(), next != null));
-                            } else {
-                                go(next, step, before + taken.changed(), stopAt, done);
-                            }
-                        },
-                        done::fail);
+        step.apply(cursor).onFailure(done::fail).onSuccess(taken -> {
+            C next = taken.next();
+            if (next == null || Deadline.now() > stopAt) {
+                done.complete(new Progress(before + taken.changed(), next != null));
+            } else {
+                go(next, step, before + taken.changed(), stopAt, done);
+            }
+        });
     }
 }

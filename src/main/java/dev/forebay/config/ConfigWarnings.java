@@ -13,17 +13,16 @@ public final class ConfigWarnings {
     public static List<String> of(Config config) {
         List<String> warnings = new ArrayList<>();
         for (QueueConfig queue : config.queues().entries()) {
-            queue.driver().warnings(queue).forEach(warning -> warnings.add("queues." + queue.label() + ": " + warning));
+            String at = "queues." + queue.label() + ": ";
+            queue.driver().warnings(queue).forEach(warning -> warnings.add(at + warning));
             if (queue.release().aging() != null && queue.defaults().priority() == 0) {
-                warnings.add("queues." + queue.label()
-                        + ": aging stops at priority 1, and jobs without a priority run before"
+                warnings.add(at + "aging stops at priority 1, and jobs without a priority run before"
                         + " even that, so they can starve the rest; set defaults.priority");
             }
 
             if (queue.redis().mode() != RedisConfig.Mode.STANDALONE
                     && (queue.waitFor() == null || queue.waitFor().replicas() == 0)) {
-                warnings.add("queues." + queue.label()
-                        + ": a failover loses the acknowledged jobs that no replica has yet; set wait.replicas");
+                warnings.add(at + "a failover loses the acknowledged jobs that no replica has yet; set wait.replicas");
             }
         }
         config.queues().entries().stream()
@@ -34,22 +33,19 @@ public final class ConfigWarnings {
                         + ": its URL asks to skip the check of the certificate, which is made all the same."
                         + " If it fails, set tls.ca or tls.serverName"));
         for (SourceConfig source : config.sources().values()) {
+            String at = "sources." + source.name() + ": ";
             if (source.authMethods().isEmpty()) {
-                warnings.add(
-                        "sources." + source.name() + ": provider none takes a job from anyone who can reach the port");
+                warnings.add(at + "provider none takes a job from anyone who can reach the port");
             }
             if (source.signsUrl() && config.server().publicUrl() == null) {
-                warnings.add("sources." + source.name()
-                        + ": its sender signs the URL, so behind a proxy set server.publicUrl");
+                warnings.add(at + "its sender signs the URL, so behind a proxy set server.publicUrl");
             }
             if (source.routes().stream().noneMatch(route -> route.queue().has(Feature.DURABLE))) {
-                warnings.add("sources." + source.name()
-                        + ": all its routes are pubsub, so an event that no subscriber hears is lost");
+                warnings.add(at + "all its routes are pubsub, so an event that no subscriber hears is lost");
             }
             for (RouteConfig route : source.routes()) {
                 if (route.queue().config().outbox() == QueueConfig.OutboxMode.NEVER) {
-                    warnings.add("sources." + source.name() + ": the queue "
-                            + route.queue().name() + " has outbox: never."
+                    warnings.add(at + "the queue " + route.queue().name() + " has outbox: never."
                             + " While Redis is down its sender gets 503, and will retry late or not at all");
                 }
             }

@@ -24,7 +24,7 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** A JSON Schema that a topic's data must meet. Safe on any thread. */
-public final class DataSchema {
+public record DataSchema(JsonSchema schema) {
     private static final int MAX_QUOTED = 300;
     private static final int MAX_SCALE = 1000;
 
@@ -43,12 +43,6 @@ public final class DataSchema {
                 return value -> pattern.matcher(value).find();
             })
             .build();
-
-    private final JsonSchema schema;
-
-    private DataSchema(JsonSchema schema) {
-        this.schema = schema;
-    }
 
     /** Null if there is none, or it is faulty. */
     static @Nullable DataSchema read(Setting at) {

@@ -59,22 +59,16 @@ public record RouteConfig(
         if (flaw != null) {
             at.get("jobName").reject(flaw);
         }
-        JobOptions options = QueueConfig.readOptions(at.get("opts"), queue == null ? any -> {} : queue.config()::check);
+        JobOptions options = QueueConfig.readOptions(
+                at.get("opts"), queue == null ? any -> {} : queue.config().driver()::check);
         Jq optionsFrom = Expressions.readObject(at.get("optsFrom"));
         Jq data = Expressions.readObject(at.get("data"));
         if (queue == null) {
             at.get("queue").reject("names no queue under `queues`");
             return null;
         }
-        return new RouteConfig(
-                id,
-                queue,
-                filter,
-                otherwise,
-                jobName,
-                options.over(queue.config().defaults()),
-                optionsFrom,
-                data);
+        JobOptions withDefaults = options.over(queue.config().defaults());
+        return new RouteConfig(id, queue, filter, otherwise, jobName, withDefaults, optionsFrom, data);
     }
 
     public boolean hasExpressions() {

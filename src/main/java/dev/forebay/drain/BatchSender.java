@@ -5,6 +5,7 @@ import dev.forebay.outbox.Backlog;
 import dev.forebay.outbox.ReplayLog.Batch;
 import dev.forebay.queue.Queue;
 import dev.forebay.redis.ReplayTarget;
+import dev.forebay.redis.ReplayTarget.Result;
 import dev.forebay.redis.client.RedisFault;
 import io.vertx.core.Future;
 import java.util.List;
@@ -26,11 +27,7 @@ final class BatchSender {
      * @param failure why the data has not got through, if it has not
      * @param givenUp whether its only row has had its last try
      */
-    record Sent(
-            ReplayTarget.Result result,
-            int ceiling,
-            @Nullable RedisFault failure,
-            boolean givenUp) {}
+    record Sent(Result result, int ceiling, @Nullable RedisFault failure, boolean givenUp) {}
 
     private final DrainContext drain;
     private final Queue queue;
@@ -105,15 +102,12 @@ final class BatchSender {
         return settle(batch, lone).map(result -> {
             // Redis answers, yet never got the batch. If that keeps happening, the batch is to blame and no outage.
             boolean isLost = result instanceof ReplayTarget.Recorded recorded && !recorded.ranBefore();
-            return new Sent(
-                    result,
-                    SETTLE_ONLY,
-                    isLost ? failure : null,
-                    isLost && !lone.isEmpty() && sizer.strike(lone.get(0)));
+            boolean givenUp = isLost && !lone.isEmpty() && sizer.strike(lone.get(0));
+            return new Sent(result, SETTLE_ONLY, isLost ? failure : null, givenUp);
         });
     }
 
-    private Future<ReplayTarget.Result> settle(Batch batch, List<StoredJob> rows) {
+    private Future<Result> settle(Batch batch, List<StoredJob> rows) {
         return drain.redis().replay(queue, stampOf(batch), SETTLE_ONLY, rows, sizer.timeoutToSettle());
     }
 

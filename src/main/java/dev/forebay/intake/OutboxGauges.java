@@ -1,7 +1,5 @@
 package dev.forebay.intake;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.forebay.base.Clock;
 import dev.forebay.metrics.Metrics;
 import dev.forebay.outbox.Backlog;
@@ -17,10 +15,12 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.DoubleSupplier;
 import java.util.function.Function;
 import java.util.function.ToDoubleFunction;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -112,22 +112,18 @@ public final class OutboxGauges {
         Map<String, Totals> named = new HashMap<>();
         Map<String, Backlog> elsewhere = new TreeMap<>();
         depths.forEach((name, depth) -> {
+            Queue queue = queues.find(name);
             boolean isForeign = depth.backlog().relation() == Backlog.Relation.FOREIGN;
             if (depth.hasRows() || (depth.paused() && !isForeign)) {
+                boolean isLimited = queue != null && queue.waitingLimit() > 0;
+                // Another destination's gateways say whether only a waiting limit holds its rows.
+                Totals rows = totalsOf(depth, isForeign ? depth.heldMillisAgo() < HELD_FOR_MILLIS : isLimited);
+                named.put(name, rows);
+                labelled.computeIfAbsent(labelOf(queue), absent -> new ArrayList<>())
+                        .add(rows);
                 if (isForeign) {
                     elsewhere.put(name, depth.backlog());
                 }
-                Queue queue = queues.find(name);
-                // Another destination's gateways say whether only a waiting limit holds its rows.
-                Totals rows = totalsOf(
-                        depth,
-                        isForeign
-                                ? depth.heldMillisAgo() < HELD_FOR_MILLIS
-                                : queue != null && queue.waitingLimit() > 0);
-                named.put(name, rows);
-                labelled.computeIfAbsent(
-                                queue == null ? UNKNOWN : queue.config().label(), absent -> new ArrayList<>())
-                        .add(rows);
             }
         });
         byLabel = labelled;
@@ -136,8 +132,12 @@ public final class OutboxGauges {
         elsewhere.forEach(this::warnOnce);
     }
 
+    private static String labelOf(@Nullable Queue queue) {
+        return queue == null ? UNKNOWN : queue.config().label();
+    }
+
     private void warnOnce(String name, Backlog backlog) {
-        if (warnedOf.add(requireNonNull(backlog.queue()).config().label() + " " + backlog.server())) {
+        if (warnedOf.add(labelOf(backlog.queue()) + " " + backlog.server())) {
             LOG.warn(
                     "The rows of {} are for {}, and this gateway leaves them alone. To deliver them here: forebay outbox adopt {}",
                     name,
@@ -148,10 +148,7 @@ public final class OutboxGauges {
 
     private double foreignRows(String label) {
         return foreign.entrySet().stream()
-                .filter(entry -> requireNonNull(entry.getValue().queue())
-                        .config()
-                        .label()
-                        .equals(label))
+                .filter(entry -> labelOf(entry.getValue().queue()).equals(label))
                 .map(entry -> byName.getOrDefault(entry.getKey(), Totals.NONE))
                 .mapToDouble(rows -> rows.pending() + rows.scheduled())
                 .sum();
@@ -174,45 +171,34 @@ public final class OutboxGauges {
     }
 
     private List<Meter> register(Metrics metrics, String label) {
+        String[] queue = {"queue", label};
         List<Meter> meters = new ArrayList<>();
         meters.add(metrics.flag(
                 "forebay.outbox.paused",
                 "1 while an operator has paused the replay",
                 () -> of(label).anyMatch(Totals::paused),
-                "queue",
-                label));
-        meters.add(metrics.gauge(
-                "forebay.outbox.foreign",
-                "Rows that wait for another destination than this gateway's",
-                () -> foreignRows(label),
-                "queue",
-                label));
-        KEPT_BY_STATE.forEach((state, rows) -> meters.add(metrics.gauge(
-                "forebay.outbox.kept",
-                "Rows kept for an operator",
-                () -> of(label).mapToDouble(rows).sum(),
-                "queue",
-                label,
-                "state",
-                state)));
+                queue));
+        String foreignHelp = "Rows that wait for another destination than this gateway's";
+        meters.add(metrics.gauge("forebay.outbox.foreign", foreignHelp, () -> foreignRows(label), queue));
+        KEPT_BY_STATE.forEach((state, rows) -> {
+            String[] tags = {"queue", label, "state", state};
+            meters.add(metrics.gauge("forebay.outbox.kept", "Rows kept for an operator", () -> sum(label, rows), tags));
+        });
         WAITING_BY_CAUSE.forEach((cause, waiting) -> {
             String[] tags = {"queue", label, "cause", cause};
+            DoubleSupplier rows =
+                    () -> sum(label, totals -> waiting.apply(totals).rows());
+            meters.add(metrics.gauge("forebay.outbox.pending", "Rows waiting for replay", rows, tags));
+            DoubleSupplier age =
+                    () -> of(label).map(waiting).map(Waiting::oldestAgeSeconds).reduce(0.0, Math::max);
             meters.add(metrics.gauge(
-                    "forebay.outbox.pending",
-                    "Rows waiting for replay",
-                    () -> of(label).map(waiting).mapToDouble(Waiting::rows).sum(),
-                    tags));
-            meters.add(metrics.gauge(
-                    "forebay.outbox.oldest.age.seconds",
-                    "How long the first waiting row has waited",
-                    () -> of(label)
-                            .map(waiting)
-                            .mapToDouble(Waiting::oldestAgeSeconds)
-                            .max()
-                            .orElse(0),
-                    tags));
+                    "forebay.outbox.oldest.age.seconds", "How long the first waiting row has waited", age, tags));
         });
         return meters;
+    }
+
+    private double sum(String label, ToDoubleFunction<Totals> value) {
+        return of(label).mapToDouble(value).sum();
     }
 
     private Stream<Totals> of(String label) {

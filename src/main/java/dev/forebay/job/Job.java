@@ -35,17 +35,8 @@ public record Job(
 
     /** The same job, under an id that its repeats will share. */
     public Job keyed(IdempotencyKey with) {
-        return new Job(
-                options.jobId() != null ? id : with.jobId(),
-                name,
-                data,
-                options,
-                arrivedAt,
-                eventAt,
-                with,
-                split,
-                skew,
-                error);
+        String shared = options.jobId() != null ? id : with.jobId();
+        return new Job(shared, name, data, options, arrivedAt, eventAt, with, split, skew, error);
     }
 
     /** The same job, aged from its event. A sender's clock that runs ahead does not make it last longer. */

@@ -5,6 +5,7 @@ import com.fasterxml.jackson.databind.node.NullNode;
 import dev.forebay.base.Json;
 import dev.forebay.base.Resources;
 import java.time.Duration;
+import java.util.List;
 import java.util.Objects;
 import java.util.Set;
 import net.thisptr.jackson.jq.Expression;
@@ -33,12 +34,7 @@ public final class Jq {
     /** What an expression sees: the body as its input, and the rest as $type, $headers and $query. */
     public record Input(JsonNode body, JsonNode type, JsonNode headers, JsonNode query) {
         JsonNode all() {
-            return Json.MAPPER
-                    .createArrayNode()
-                    .add(body)
-                    .add(type)
-                    .add(headers)
-                    .add(query);
+            return Json.MAPPER.createArrayNode().addAll(List.of(body, type, headers, query));
         }
     }
 

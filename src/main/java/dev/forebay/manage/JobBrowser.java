@@ -5,7 +5,7 @@ import dev.forebay.job.JobPage.State;
 import dev.forebay.outbox.DeferredJobs;
 import dev.forebay.outbox.RowState;
 import dev.forebay.queue.Queue;
-import dev.forebay.redis.bullmq.QueuedBullJobs;
+import dev.forebay.redis.QueuedJobs;
 import io.vertx.core.Future;
 import java.util.List;
 import java.util.SortedMap;
@@ -19,7 +19,7 @@ public record JobBrowser(DeferredJobs outbox, RedisJobs redis) {
     /** Counts one priority's ready jobs. */
     public record Ready(long inRedis, long inOutbox) {}
 
-    /** See {@link QueuedBullJobs.Tally} for {@code whole}. */
+    /** See {@link QueuedJobs.Tally} for {@code whole}. */
     public record Counts(SortedMap<Integer, Ready> waiting, long active, long delayed, boolean whole) {}
 
     /** A cursor is r for Redis or o for the outbox, and then a place in that store. */
@@ -41,11 +41,11 @@ public record JobBrowser(DeferredJobs outbox, RedisJobs redis) {
 
     public Future<Counts> count(Queue queue, @Nullable String group) {
         return StoreFailures.ofOutbox(outbox.count(queue.name(), group))
-                .compose(
-                        rows -> StoreFailures.ofRedis(redis.tally(queue, group)).map(jobs -> sum(rows, jobs)));
+                .compose(rows ->
+                        StoreFailures.ofRedis(redis.of(queue).tally(group)).map(jobs -> sum(rows, jobs)));
     }
 
-    private static Counts sum(DeferredJobs.Counts rows, QueuedBullJobs.Tally jobs) {
+    private static Counts sum(DeferredJobs.Counts rows, QueuedJobs.Tally jobs) {
         SortedMap<Integer, Ready> waiting = new TreeMap<>();
         rows.byPriority().forEach((priority, count) -> waiting.put(priority, new Ready(0, count)));
         jobs.readyByPriority()

@@ -5,11 +5,9 @@ import dev.forebay.queue.Queue;
 import dev.forebay.redis.IdempotencyWindows;
 import dev.forebay.redis.QueuedJobs;
 import dev.forebay.redis.RedisLinks;
-import dev.forebay.redis.bullmq.QueuedBullJobs;
 import io.vertx.core.Future;
 import java.time.Instant;
 import java.util.Optional;
-import org.jspecify.annotations.Nullable;
 
 /** Everything that this package asks of Redis. It decides nothing, so a test can stand in for it. */
 class RedisJobs {
@@ -21,10 +19,6 @@ class RedisJobs {
 
     QueuedJobs of(Queue queue) {
         return QueuedJobs.of(links, queue);
-    }
-
-    Future<QueuedBullJobs.Tally> tally(Queue queue, @Nullable String group) {
-        return new QueuedBullJobs(links, queue).tally(group);
     }
 
     /** If the row repeats a job that has been in Redis, gives what that job's id has after the key's id. */

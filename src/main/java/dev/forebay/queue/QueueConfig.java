@@ -9,10 +9,10 @@ import dev.forebay.config.yaml.Setting;
 import dev.forebay.job.Job;
 import dev.forebay.job.JobOptions;
 import java.time.Duration;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Consumer;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -72,7 +72,7 @@ public record QueueConfig(
                 driver,
                 driver.redisName(name),
                 OutboxMode.read(at),
-                readOptions(at.get("defaults"), options -> check(driver, options)),
+                readOptions(at.get("defaults"), driver::check),
                 at.get("maxAge").isPresent()
                         ? at.get("maxAge").duration(REAL_TIME, Duration.ofMillis(1), Duration.ofDays(36_500))
                         : null,
@@ -90,15 +90,15 @@ public record QueueConfig(
     }
 
     private static void rejectSettingsOfOthers(Setting at, QueueType own, List<QueueType> types) {
-        Stream.concat(
-                        types.stream().flatMap(type -> type.settings().stream()),
-                        own.has(Feature.DURABLE) ? Stream.empty() : DURABLE_SETTINGS.stream())
-                .filter(key -> at.get(key).isPresent() && !own.settings().contains(key))
-                .forEach(key -> at.get(key)
-                        .reject(
-                                key.equals("prefix")
-                                        ? "is for bullmq queues; give the whole key or channel as the name"
-                                        : "means nothing for a queue of type " + own.label()));
+        Set<String> foreign = new LinkedHashSet<>(own.has(Feature.DURABLE) ? Set.of() : DURABLE_SETTINGS);
+        types.forEach(type -> foreign.addAll(type.settings()));
+        foreign.removeAll(own.settings());
+        for (String key : foreign) {
+            String advice = key.equals("prefix") ? "; give the whole key or channel as the name" : "";
+            if (at.get(key).isPresent()) {
+                at.get(key).reject("means nothing for a queue of type " + own.label() + advice);
+            }
+        }
     }
 
     private static @Nullable Duration readRetention(Setting at, @Nullable Duration fallback) {
@@ -119,9 +119,7 @@ public record QueueConfig(
 
     /** Options that many jobs will share. */
     public static JobOptions readOptions(Setting at, Consumer<JobOptions> check) {
-        if (!at.isPresent()) {
-            return JobOptions.NONE;
-        }
+
         ObjectNode accepted = Json.object();
         // One at a time, so that every faulty option is reported.
         at.entries().forEach((name, value) -> {
@@ -137,39 +135,16 @@ public record QueueConfig(
                 }
                 accepted.setAll(option);
             } catch (InvalidField invalid) {
-                value.rejectPart(
-                        invalid.field()
-                                .substring(
-                                        Math.min(name.length(), invalid.field().length())),
-                        invalid.flaw());
+                String field = invalid.field();
+                value.rejectPart(field.substring(Math.min(name.length(), field.length())), invalid.flaw());
             }
         });
-        return JobOptions.parse(accepted);
-    }
-
-    /** Throws {@link InvalidField} for an option that means nothing to this queue. */
-    public void check(JobOptions options) {
-        check(driver, options);
-    }
-
-    private static void check(QueueDriver driver, JobOptions options) {
-        for (String name : options.names()) {
-            if (!supports(driver, name)) {
-                throw new InvalidField(name, "is not supported by " + driver.refusalOf(name));
-            }
-        }
-        if (options.priority() > driver.maxPriority()) {
-            throw new InvalidField("priority", "must be a whole number from 0 to " + driver.maxPriority());
-        }
-    }
-
-    private static boolean supports(QueueDriver driver, String option) {
-        return option.equals("jobId") || driver.refusalOf(option) == null;
+        return accepted.isEmpty() ? JobOptions.NONE : JobOptions.parse(accepted);
     }
 
     /** Those of the options that mean something to this queue. */
     public JobOptions applicable(JobOptions options) {
-        return options.only(option -> supports(driver, option));
+        return options.only(driver::supports);
     }
 
     public ReleaseConfig release() {

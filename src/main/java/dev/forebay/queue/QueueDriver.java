@@ -1,5 +1,7 @@
 package dev.forebay.queue;
 
+import dev.forebay.base.InvalidField;
+import dev.forebay.job.JobOptions;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -10,6 +12,22 @@ public interface QueueDriver {
     /** What to name as lacking support for the job option, such as "a stream"; null if the option is supported. */
     @Nullable
     String refusalOf(String option);
+
+    default boolean supports(String option) {
+        return option.equals("jobId") || refusalOf(option) == null;
+    }
+
+    /** Throws {@link InvalidField} for an option that means nothing to this queue. */
+    default void check(JobOptions options) {
+        for (String name : options.names()) {
+            if (!supports(name)) {
+                throw new InvalidField(name, "is not supported by " + refusalOf(name));
+            }
+        }
+        if (options.priority() > maxPriority()) {
+            throw new InvalidField("priority", "must be a whole number from 0 to " + maxPriority());
+        }
+    }
 
     default int maxPriority() {
         return Integer.MAX_VALUE;

@@ -8,11 +8,15 @@ import dev.forebay.job.JobPage;
 import dev.forebay.queue.Feature;
 import dev.forebay.queue.Queue;
 import io.vertx.core.Future;
+import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** The jobs of one queue in Redis. The defaults suit a type that has no index of ids. */
 public interface QueuedJobs {
+    /** It is {@code whole} unless there were too many jobs to look at each one's group, or too many priorities. */
+    record Tally(Map<Integer, Long> readyByPriority, long active, long delayed, boolean whole) {}
+
     QueuedJobs NONE = id -> Future.succeededFuture(Cancellation.NOT_FOUND);
 
     static QueuedJobs of(RedisLinks links, Queue queue) {
@@ -37,6 +41,11 @@ public interface QueuedJobs {
     /** Those that have failed by now, with this name or with any. */
     default Future<Progress> retryFailed(@Nullable String name) {
         return Future.succeededFuture(new Progress(0, false));
+    }
+
+    /** For a type with {@link Feature#REORDERING}. It counts one group's jobs, or with null all. */
+    default Future<Tally> tally(@Nullable String group) {
+        return Future.succeededFuture(new Tally(Map.of(), 0, 0, false));
     }
 
     /** {@code after} is an earlier page's {@code next}, or "0". */

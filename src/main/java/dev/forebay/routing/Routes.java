@@ -80,7 +80,7 @@ public final class Routes {
             if (options.json().length() > JobOptions.MAX_SIZE) {
                 throw new InvalidField("", "must be at most " + Units.describeBytes(JobOptions.MAX_SIZE) + " long");
             }
-            route.queue().config().check(options);
+            route.queue().config().driver().check(options);
             return options;
         } catch (InvalidField invalid) {
             String detail = String.valueOf(invalid.under("opts").getMessage());

@@ -12,7 +12,6 @@ import dev.forebay.outbox.DeferredJobs;
 import dev.forebay.outbox.RowState;
 import dev.forebay.queue.Queue;
 import dev.forebay.redis.QueuedJobs;
-import dev.forebay.redis.bullmq.QueuedBullJobs;
 import io.vertx.core.Future;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -95,7 +94,7 @@ final class FakeStores {
 
         Change.Result changed = Change.Result.CHANGED;
         JobPage page = JobPage.EMPTY;
-        QueuedBullJobs.Tally tally;
+        QueuedJobs.Tally tally;
 
         FoundJob add(String id, String state, long timestamp) {
             jobs.put(id, new FoundJob(state, timestamp, Json.object().put("id", id)));
@@ -105,6 +104,11 @@ final class FakeStores {
         @Override
         public Future<Optional<FoundJob>> find(String id) {
             return answer("find " + id, Optional.ofNullable(jobs.get(id)));
+        }
+
+        @Override
+        public Future<Tally> tally(String group) {
+            return answer("tally", tally);
         }
 
         @Override
@@ -130,11 +134,6 @@ final class FakeStores {
                 @Override
                 QueuedJobs of(Queue queue) {
                     return Redis.this;
-                }
-
-                @Override
-                Future<QueuedBullJobs.Tally> tally(Queue queue, String group) {
-                    return answer("tally", tally);
                 }
 
                 @Override

@@ -10,7 +10,7 @@ import dev.forebay.job.OutcomeUnknown;
 import dev.forebay.manage.JobBrowser.Ready;
 import dev.forebay.outbox.DeferredJobs;
 import dev.forebay.queue.Queue;
-import dev.forebay.redis.bullmq.QueuedBullJobs;
+import dev.forebay.redis.QueuedJobs;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.stream.IntStream;
@@ -71,7 +71,7 @@ class JobBrowserTest {
     @Test
     void countsJoinBothStoresByPriority() {
         outbox.counts = new DeferredJobs.Counts(new TreeMap<>(Map.of(1, 10L, 5, 50L)), 7);
-        redis.tally = new QueuedBullJobs.Tally(Map.of(0, 3L, 5, 4L), 2, 1, true);
+        redis.tally = new QueuedJobs.Tally(Map.of(0, 3L, 5, 4L), 2, 1, true);
 
         JobBrowser.Counts counts = browser.count(QUEUE, null).result();
 
@@ -86,7 +86,7 @@ class JobBrowserTest {
         outbox.counts = new DeferredJobs.Counts(new TreeMap<>(), 0);
         IntStream.range(0, DeferredJobs.MOST_PRIORITIES)
                 .forEach(i -> outbox.counts.byPriority().put(i, 1L));
-        redis.tally = new QueuedBullJobs.Tally(Map.of(), 0, 0, true);
+        redis.tally = new QueuedJobs.Tally(Map.of(), 0, 0, true);
 
         assertThat(browser.count(QUEUE, null).result().whole()).isFalse();
     }

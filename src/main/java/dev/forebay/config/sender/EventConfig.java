@@ -34,14 +34,10 @@ public record EventConfig(
         } else if (dedup.isPresent() && !dedup.isOff()) {
             dedup.reject("must be false, or a mapping such as `{ id: .id, window: 3d }`");
         }
-        return new EventConfig(
-                EventAttribute.read(source.get("eventType"), preset.type),
-                EventAttribute.read(source.get("eventTime"), preset.time),
-                id,
-                preset.idScope,
-                window,
-                preset.batches,
-                preset.batches && source.get("unbatch").flag(true));
+        EventAttribute type = EventAttribute.read(source.get("eventType"), preset.type);
+        EventAttribute time = EventAttribute.read(source.get("eventTime"), preset.time);
+        boolean unbatch = preset.batches && source.get("unbatch").flag(true);
+        return new EventConfig(type, time, id, preset.idScope, window, preset.batches, unbatch);
     }
 
     public boolean hasExpressions() {

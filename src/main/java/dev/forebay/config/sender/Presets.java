@@ -47,6 +47,8 @@ public final class Presets {
             "4", "application_command_autocomplete",
             "5", "modal_submit");
 
+    private static final Field[] META_SCOPE = {body("status"), body("recipient_id"), body("recipient_participant_id")};
+
     private Presets() {}
 
     public static Preset of(Provider provider) {
@@ -78,15 +80,7 @@ public final class Presets {
                         .id(header("i-twilio-idempotency-token"), ofDays(1))
                         .reply(new SuccessReply(200, "text/xml", "<Response/>"));
             case META ->
-                Preset.signed(HUB, null)
-                        .batches()
-                        .time(body("timestamp"))
-                        .id(
-                                body("id"),
-                                ofDays(8),
-                                body("status"),
-                                body("recipient_id"),
-                                body("recipient_participant_id"));
+                Preset.signed(HUB, null).batches().time(body("timestamp")).id(body("id"), ofDays(8), META_SCOPE);
             case STANDARD_WEBHOOKS ->
                 new Preset(AuthMethods::standardWebhooks)
                         .type(body("type"))

@@ -9,9 +9,8 @@ public record SentinelConfig(String master, String user, Secret password) {
         if (at.get("user").isPresent()) {
             at.get("password").require();
         }
+        String master = at.get("master").requiredText();
         return new SentinelConfig(
-                at.get("master").requiredText(),
-                at.get("user").text(""),
-                new Secret(at.get("password").text("")));
+                master, at.get("user").text(""), new Secret(at.get("password").text("")));
     }
 }

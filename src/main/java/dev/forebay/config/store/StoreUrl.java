@@ -10,6 +10,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Objects;
 import java.util.function.Function;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -81,14 +82,12 @@ public record StoreUrl(
             Function<Matcher, List<Address>> hosts) {
         Matcher url = SHAPE.matcher(at.text(fallback));
         List<Address> addresses = url.matches() ? hosts.apply(url) : List.of();
-        if (!addresses.isEmpty() && schemes.contains(url.group("scheme").toLowerCase(Locale.ROOT))) {
+        String scheme = addresses.isEmpty() ? "" : url.group("scheme").toLowerCase(Locale.ROOT);
+        if (schemes.contains(scheme)) {
+            Secret password = new Secret(decode(url.group("password")));
+            Map<String, String> query = parameters(url.group("query"));
             return new StoreUrl(
-                    url.group("scheme").toLowerCase(Locale.ROOT),
-                    decode(url.group("user")),
-                    new Secret(decode(url.group("password"))),
-                    addresses,
-                    decode(url.group("path")),
-                    parameters(url.group("query")));
+                    scheme, decode(url.group("user")), password, addresses, decode(url.group("path")), query);
         }
         at.reject("must look like " + schemes.get(0) + "://user:password@host:" + defaultPort + "/database");
         return new StoreUrl(
@@ -117,25 +116,19 @@ public record StoreUrl(
 
     private static Map<String, String> parameters(@Nullable String query) {
         Map<String, String> parameters = new LinkedHashMap<>();
-        if (query != null && !query.isEmpty()) {
-            for (String pair : query.split("&", -1)) {
-                String[] parts = pair.split("=", 2);
-                String name = decode(parts[0]);
-                // SQLAlchemy lists hosts by repeating the parameter.
-                parameters.merge(
-                        name,
-                        parts.length == 2 ? decode(parts[1]) : "",
-                        (earlier, later) -> name.equals("host") ? earlier + "," + later : later);
-            }
+        for (String pair : query == null || query.isEmpty() ? new String[0] : query.split("&", -1)) {
+            String[] parts = pair.split("=", 2);
+            String name = decode(parts[0]);
+            String value = parts.length == 2 ? decode(parts[1]) : "";
+            // SQLAlchemy lists hosts by repeating the parameter.
+            parameters.merge(name, value, (earlier, later) -> name.equals("host") ? earlier + "," + later : later);
         }
         return Collections.unmodifiableMap(parameters);
     }
 
     /** A plus sign, and a percent sign that starts no escape, stand for themselves. */
     private static String decode(@Nullable String part) {
-        return part == null
-                ? ""
-                : URLDecoder.decode(
-                        part.replaceAll("%(?![0-9A-Fa-f]{2})", "%25").replace("+", "%2B"), UTF_8);
+        String escaped = Objects.requireNonNullElse(part, "").replaceAll("%(?![0-9A-Fa-f]{2})", "%25");
+        return URLDecoder.decode(escaped.replace("+", "%2B"), UTF_8);
     }
 }

@@ -29,11 +29,8 @@ public final class Units {
         Matcher amount = AMOUNT.matcher(text);
         Long unit = amount.matches() ? units.get(amount.group(2).toLowerCase(Locale.ROOT)) : null;
         try {
-            return unit == null
-                    ? -1
-                    : new BigDecimal(amount.group(1))
-                            .multiply(BigDecimal.valueOf(unit))
-                            .longValueExact();
+            BigDecimal exact = unit == null ? null : new BigDecimal(amount.group(1)).multiply(new BigDecimal(unit));
+            return exact == null ? -1 : exact.longValueExact();
         } catch (ArithmeticException fractionalOrHuge) {
             return -1;
         }

@@ -33,7 +33,7 @@ final class JobParser {
 
     static void checkOptions(JobOptions options, QueueConfig queue, String path) {
         try {
-            queue.check(options);
+            queue.driver().check(options);
         } catch (InvalidField invalid) {
             throw Problem.at(Problem.Code.INVALID_JOB, invalid.under("opts").under(path));
         }

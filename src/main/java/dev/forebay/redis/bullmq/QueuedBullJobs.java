@@ -26,8 +26,6 @@ import org.jspecify.annotations.Nullable;
 
 /** The jobs of one BullMQ queue. */
 public record QueuedBullJobs(RedisLinks links, Queue queue) implements QueuedJobs {
-    /** It is {@code whole} unless there were too many jobs to look at each one's group, or too many priorities. */
-    public record Tally(Map<Integer, Long> readyByPriority, long active, long delayed, boolean whole) {}
 
     /** How many unfinished jobs a call has returned from a split, and whether to call again. */
     public record Returned(long returned, boolean more) {}
@@ -91,6 +89,7 @@ public record QueuedBullJobs(RedisLinks links, Queue queue) implements QueuedJob
                 .map(page -> new JobPage(page.records("jobs", QueuedBullJobs::entryOf), page.textOrNull("next")));
     }
 
+    @Override
     public Future<Tally> tally(@Nullable String group) {
         return links.ask(queue, TALLY.with("group", group)).map(reply -> {
             Map<Integer, Long> ready = reply.records("ready", jobs -> jobs).stream()
