@@ -102,7 +102,7 @@ final class BacklogBreakdown {
     /** A count that fails leaves the last one standing. */
     private Future<?> count(Queue queue) {
         return outbox.jobs()
-                .count(queue.name(), null)
+                .count(queue, null)
                 .compose(counts -> (queue.config().release().groups() == null
                                 ? Future.succeededFuture(GroupStore.Summary.NONE)
                                 : outbox.groups().summarize(queue, MOST_SHOWN))

@@ -57,7 +57,7 @@ record QueueEndpoints(Vertx vertx, Services services, OutboxGauges gauges, Outbo
     private Future<ObjectNode> flush(Queue queue) {
         LOG.info("An operator is flushing {}", queue.name());
         DrainControls controls = outbox.controls();
-        return controls.beginFlush(queue.name()).compose(start -> {
+        return controls.beginFlush(queue).compose(start -> {
             Future<Flush.State> end = follow(queue, start, new Flush(services.clock()));
             return end.transform(anyhow -> controls.endFlush(start))
                     .compose(restored -> end)

@@ -141,13 +141,12 @@ public final class Gateway {
 
     /** Takes the queues, the sources, the topics, the clients and the admin token. It blocks. */
     void reload(Config reloaded) {
-        // A new Redis is probed before any job is meant for it, or the first would be deferred for no fault of its own.
+        // As at the start, no job is taken before its Redis and its backlog are known, or it could overtake that
+        // backlog.
         Queues queues = reloaded.queues();
-        awaitAtMost(
-                Future.join(
-                        services.redis().reload(queues), drainServices.redis().reload(queues)),
-                FIRST_CONTACT);
+        awaitAtMost(Future.join(services.redis().reload(queues), drain.prepareFor(queues)), FIRST_CONTACT);
         services.queues().replace(queues);
+        awaitAtMost(intakes.readBacklogs(), FIRST_CONTACT);
         publicServer.reload(reloaded);
         Objects.requireNonNull(adminServer).reload(reloaded.admin());
     }

@@ -7,6 +7,7 @@ import dev.forebay.maintenance.Maintenance;
 import dev.forebay.outbox.Backlog;
 import dev.forebay.outbox.Outbox;
 import dev.forebay.outbox.OutboxCounts.Work;
+import dev.forebay.queue.Queues;
 import dev.forebay.redis.RedisLinks;
 import dev.forebay.redis.Replayer;
 import dev.forebay.services.Services;
@@ -57,6 +58,15 @@ public final class Drain extends VerticleBase {
         return identified.future();
     }
 
+    /** Completes once the Redis of each reloaded queue has been probed, and asked which it is. Safe on any thread. */
+    public Future<?> prepareFor(Queues reloaded) {
+        Promise<Object> asked = Promise.promise();
+        Future<Void> probed = services.redis().reload(reloaded);
+        context.runOnContext(
+                now -> requireNonNull(running).maintenance.identify(reloaded).onComplete(tried -> asked.complete()));
+        return Future.join(probed, asked.future());
+    }
+
     /** Looks for new rows now rather than at the next poll. Safe on any thread. */
     public void nudge() {
         Running current = running;
@@ -97,7 +107,8 @@ public final class Drain extends VerticleBase {
             // Nothing that needs the outbox starts before it has been migrated.
             if (!begun) {
                 begun = true;
-                maintenance.start().onComplete(tried -> identified.complete());
+                maintenance.start();
+                maintenance.identify(services.queues().current()).onComplete(tried -> identified.complete());
             }
             Future<List<Work>> found = outbox.counts().work().compose(this::mergeBacklogs);
             return found.map(scheduler::update).onComplete((busy, failure) -> {

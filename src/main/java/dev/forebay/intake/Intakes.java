@@ -1,11 +1,11 @@
 package dev.forebay.intake;
 
-import dev.forebay.base.Periodic;
+import static java.util.Objects.requireNonNull;
+
 import dev.forebay.config.store.PostgresConfig;
 import dev.forebay.outbox.Outbox;
 import dev.forebay.redis.RedisLinks;
 import dev.forebay.services.Services;
-import io.vertx.core.Context;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
 import org.jspecify.annotations.Nullable;
@@ -22,7 +22,7 @@ public final class Intakes {
     final Runnable onDeferred;
 
     private final OutboxGauges gauges;
-    private volatile Runnable hurryWatcher = () -> {};
+    private volatile @Nullable OutboxWatcher watcher;
 
     /** Calls {@code onDeferred}, on any thread, when new rows await replay. */
     public Intakes(Services services, PostgresConfig postgres, Runnable onDeferred) {
@@ -30,7 +30,8 @@ public final class Intakes {
         this.insertTimeout = postgres.timeout().toMillis();
         this.onDeferred = onDeferred;
         this.outboxHealth = new OutboxHealth(postgres.url().address(), services.clock());
-        this.backlogs = new Backlogs(services.clock(), () -> hurryWatcher.run());
+        this.backlogs =
+                new Backlogs(services.clock(), () -> requireNonNull(watcher).hurry());
         this.gauges = new OutboxGauges(services.queues(), services.metrics(), services.clock());
         services.metrics().flag("forebay.postgres.up", "1 while the outbox takes writes", outboxHealth::isUp);
     }
@@ -41,10 +42,14 @@ public final class Intakes {
      */
     public Future<Void> watch(Vertx vertx, Future<Void> identified) {
         Outbox outbox = services.destinations().connect(vertx, "watcher", 1);
-        Periodic loop = new OutboxWatcher(vertx, outbox, this, identified).loop;
-        Context context = vertx.getOrCreateContext();
-        hurryWatcher = () -> context.runOnContext(now -> loop.hurry(0));
-        return loop.run();
+        OutboxWatcher started = new OutboxWatcher(vertx, outbox, this, identified);
+        watcher = started;
+        return started.loop.run();
+    }
+
+    /** Completes once the backlogs of the queues that are now in force are known. */
+    public Future<Void> readBacklogs() {
+        return requireNonNull(watcher).readNow();
     }
 
     /** For the calling event loop, with connections of its own. */

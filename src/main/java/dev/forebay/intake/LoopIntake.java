@@ -60,7 +60,7 @@ final class LoopIntake implements Intake {
         Arrival arrival = new Arrival(queue, timed, now, shared.outboxHealth.isUp(), batchers.metrics());
         Batcher batcher = batchers.of(arrival);
         // Turning the newest away at once lets the others through. Otherwise part of every array would be too late.
-        if (waiting >= MAX_WAITING || batcher.isBacklogged(now - spiller.patience() / 3)) {
+        if (waiting >= MAX_WAITING || batcher.isBacklogged(now - spiller.patience(queue) / 3)) {
             arrival.fail(Reason.OVERLOADED);
         } else {
             batcher.add(arrival);

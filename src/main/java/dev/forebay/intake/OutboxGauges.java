@@ -129,6 +129,8 @@ public final class OutboxGauges {
         byLabel = labelled;
         byName = named;
         foreign = elsewhere;
+        warnedOf.retainAll(
+                elsewhere.values().stream().map(OutboxGauges::subjectOf).collect(Collectors.toSet()));
         elsewhere.forEach(this::warnOnce);
     }
 
@@ -136,8 +138,13 @@ public final class OutboxGauges {
         return queue == null ? UNKNOWN : queue.config().label();
     }
 
+    /** The queues of a pattern share one warning, since there can be any number of them. */
+    private static String subjectOf(Backlog foreign) {
+        return labelOf(foreign.queue()) + " " + foreign.server();
+    }
+
     private void warnOnce(String name, Backlog backlog) {
-        if (warnedOf.add(labelOf(backlog.queue()) + " " + backlog.server())) {
+        if (warnedOf.add(subjectOf(backlog))) {
             LOG.warn(
                     "The rows of {} are for {}, and this gateway leaves them alone. To deliver them here: forebay outbox adopt {}",
                     name,

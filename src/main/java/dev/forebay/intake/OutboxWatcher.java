@@ -3,6 +3,7 @@ package dev.forebay.intake;
 import dev.forebay.base.Deadline;
 import dev.forebay.base.Periodic;
 import dev.forebay.outbox.Outbox;
+import io.vertx.core.Context;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
 
@@ -15,22 +16,31 @@ final class OutboxWatcher {
 
     final Periodic loop;
 
-    private final Vertx vertx;
+    private final Context context;
     private final Outbox outbox;
     private final Intakes shared;
     private final Future<Void> identified;
 
     OutboxWatcher(Vertx vertx, Outbox outbox, Intakes shared, Future<Void> identified) {
-        this.vertx = vertx;
+        this.context = vertx.getOrCreateContext();
         this.outbox = outbox;
         this.shared = shared;
-        this.identified = Future.fromCompletionStage(identified.toCompletionStage(), vertx.getOrCreateContext());
+        this.identified = Future.fromCompletionStage(identified.toCompletionStage(), context);
         this.loop = new Periodic(
                 vertx,
                 () -> shared.backlogs.isPausing()
                         ? WHILE_PAUSING_MILLIS
                         : shared.services.intervals().outboxWatch(),
                 () -> (shared.outboxHealth.isUp() ? read() : reopen()).onFailure(shared.outboxHealth::failed));
+    }
+
+    /** Safe on any thread, as is {@link #readNow}. */
+    void hurry() {
+        context.runOnContext(now -> loop.hurry(0));
+    }
+
+    Future<Void> readNow() {
+        return Future.future(read -> context.runOnContext(now -> readDepths().onComplete(read)));
     }
 
     /** Only a write says that the outbox is down: a reading can be slow while inserts are not. */
@@ -42,8 +52,8 @@ final class OutboxWatcher {
         return outbox.link()
                 .open()
                 .compose(opened -> outbox.writer().probe())
-                .compose(writable ->
-                        Deadline.within(vertx, IDENTIFYING_MILLIS, identified).otherwiseEmpty())
+                .compose(writable -> Deadline.within(context.owner(), IDENTIFYING_MILLIS, identified)
+                        .otherwiseEmpty())
                 .compose(known -> readDepths().otherwiseEmpty())
                 .onSuccess(read -> shared.outboxHealth.recovered());
     }

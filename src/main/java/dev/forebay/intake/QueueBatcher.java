@@ -61,7 +61,7 @@ final class QueueBatcher extends Batcher {
     private Future<?> writeDirectly(RedisNode node, List<Arrival> batch) {
         long timeout = node.config().timeout().toMillis();
         long waited = shared.now() - batch.get(0).arrivedAt;
-        if (waited > spiller.patience()) {
+        if (waited > spiller.patience(queue)) {
             batch.get(0).fail(Reason.OVERLOADED);
             putBack(batch.subList(1, batch.size()));
             return Future.succeededFuture();

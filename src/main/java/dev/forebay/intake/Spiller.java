@@ -15,8 +15,8 @@ record Spiller(Intakes shared, OutboxWriter outbox) {
     static final long MAX_BYTES = 4 << 20;
 
     /** The longest that a job may wait before a write for it starts. */
-    long patience() {
-        return storeTimeout() - shared.insertTimeout / 4;
+    long patience(Queue queue) {
+        return storeTimeout(queue) - shared.insertTimeout / 4;
     }
 
     /**
@@ -30,7 +30,7 @@ record Spiller(Intakes shared, OutboxWriter outbox) {
         List<Arrival> batch = new ArrayList<>(arrivals.size());
         List<OutboxWriter.NewRow> rows = new ArrayList<>(arrivals.size());
         for (Arrival arrival : arrivals) {
-            if (up && now - arrival.arrivedAt <= patience()) {
+            if (up && now - arrival.arrivedAt <= patience(queue)) {
                 batch.add(arrival);
                 rows.add(arrival.toRow(obstacle));
             } else {
@@ -40,7 +40,7 @@ record Spiller(Intakes shared, OutboxWriter outbox) {
         if (batch.isEmpty()) {
             return Future.succeededFuture(List.of());
         }
-        long timeout = Math.min(shared.insertTimeout, batch.get(0).arrivedAt + storeTimeout() - now);
+        long timeout = Math.min(shared.insertTimeout, batch.get(0).arrivedAt + storeTimeout(queue) - now);
         return outbox.insert(queue, rows, maxBacklog, timeout).transform(insert -> {
             if (insert.failed()) {
                 return Future.succeededFuture(afterFailure(batch, insert.cause(), timeout));
@@ -87,8 +87,9 @@ record Spiller(Intakes shared, OutboxWriter outbox) {
         return List.of();
     }
 
-    /** The longest that a job waits for the two stores together. */
-    private long storeTimeout() {
-        return shared.services.queues().current().longestRedisTimeout() + shared.insertTimeout;
+    /** The longest that a job waits for the two stores together. Its queue's own timeout may predate a reload. */
+    private long storeTimeout(Queue queue) {
+        long longest = shared.services.queues().current().longestRedisTimeout();
+        return Math.max(longest, queue.config().redis().timeout().toMillis()) + shared.insertTimeout;
     }
 }

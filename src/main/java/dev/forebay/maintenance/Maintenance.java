@@ -4,6 +4,7 @@ import dev.forebay.base.Intervals;
 import dev.forebay.base.Periodic;
 import dev.forebay.outbox.Outbox;
 import dev.forebay.queue.QueueRegistry;
+import dev.forebay.queue.Queues;
 import dev.forebay.redis.RedisLinks;
 import dev.forebay.services.Services;
 import io.vertx.core.Future;
@@ -20,7 +21,7 @@ public final class Maintenance {
         Intervals intervals = services.intervals();
         identifier = new RedisIdentifier(vertx, services, outbox.destinations(), links);
         Purger purger = new Purger(vertx, services, outbox);
-        Sweeper sweeper = new Sweeper(vertx, queues, links, outbox, intervals.receiptGrace());
+        Sweeper sweeper = new Sweeper(vertx, services, links, outbox);
         StreamUpkeep streams =
                 new StreamUpkeep(vertx, queues, links, outbox.writer(), new StreamGauges(services.metrics()));
         loops = List.of(
@@ -28,13 +29,16 @@ public final class Maintenance {
                 new Periodic(vertx, intervals::sweep, sweeper::run),
                 new Periodic(vertx, intervals::streamUpkeep, streams::run),
                 new Periodic(vertx, () -> purger.isBehind() ? intervals.drainPoll() : intervals.purge(), purger::run),
-                new Periodic(vertx, intervals::splitReturn, new SplitReturner(queues, outbox.splits(), links)::run));
+                new Periodic(vertx, intervals::splitReturn, new SplitReturner(outbox.splits(), links)::run));
     }
 
-    /** Completes once each Redis has been asked which it is. */
-    public Future<?> start() {
+    public void start() {
         loops.forEach(Periodic::start);
-        return identifier.identifyEach();
+    }
+
+    /** Completes once the Redis of each of these queues has been asked which it is. */
+    public Future<?> identify(Queues queues) {
+        return identifier.identifyEach(queues);
     }
 
     public void stop() {

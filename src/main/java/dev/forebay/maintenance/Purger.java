@@ -41,8 +41,8 @@ final class Purger {
 
     private Future<?> purge(OutboxCounts.Depth depth) {
         // Only a gateway that has a queue, with this destination, knows its retention.
-        Queue queue = services.queues().find(depth.backlog().name());
-        if (queue == null) {
+        Queue queue = depth.backlog().queue();
+        if (queue == null || !depth.backlog().isForHere()) {
             return Future.succeededFuture();
         }
         return purge(queue, RowState.PARKED, depth.parked(), queue.config().keepParked())
@@ -55,7 +55,7 @@ final class Purger {
         if (rows == 0 || retention == null) {
             return Future.succeededFuture();
         }
-        return outbox.rows().purge(queue.name(), state, retention, ROWS_AT_ONCE).onSuccess(deleted -> {
+        return outbox.rows().purge(queue, state, retention, ROWS_AT_ONCE).onSuccess(deleted -> {
             services.metrics().purged(queue.config(), state.label(), deleted);
             behind |= deleted == ROWS_AT_ONCE;
         });

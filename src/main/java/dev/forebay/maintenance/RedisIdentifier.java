@@ -5,6 +5,7 @@ import dev.forebay.outbox.DestinationStore;
 import dev.forebay.outbox.Destinations;
 import dev.forebay.queue.Queue;
 import dev.forebay.queue.QueueRegistry;
+import dev.forebay.queue.Queues;
 import dev.forebay.redis.RedisLinks;
 import dev.forebay.redis.ServerIds;
 import dev.forebay.redis.ServerIds.Sighting;
@@ -46,16 +47,14 @@ final class RedisIdentifier {
 
     /** Does not wait for the answers, so that a slow Redis delays no other. */
     Future<?> run() {
-        identifyEach();
+        identifyEach(queues.current());
         return Future.succeededFuture();
     }
 
     /** Completes after one try for each Redis that has none under way. */
-    Future<?> identifyEach() {
+    Future<?> identifyEach(Queues configured) {
         Map<RedisConfig, Queue> onePerLogin = new LinkedHashMap<>();
-        queues.current()
-                .entries()
-                .forEach(entry -> onePerLogin.putIfAbsent(entry.redis(), new Queue(entry.label(), entry)));
+        configured.entries().forEach(entry -> onePerLogin.putIfAbsent(entry.redis(), new Queue(entry.label(), entry)));
         Map<String, List<Queue>> byAddress =
                 onePerLogin.values().stream().collect(Collectors.groupingBy(Queue::serverAddress));
         List<Future<?>> begun = new ArrayList<>();

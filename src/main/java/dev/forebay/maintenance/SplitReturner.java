@@ -1,10 +1,9 @@
 package dev.forebay.maintenance;
 
-import dev.forebay.job.Split;
 import dev.forebay.outbox.SplitStore;
 import dev.forebay.queue.Feature;
 import dev.forebay.queue.Queue;
-import dev.forebay.queue.QueueRegistry;
+import dev.forebay.queue.Split;
 import dev.forebay.redis.RedisLinks;
 import dev.forebay.redis.bullmq.QueuedBullJobs;
 import dev.forebay.redis.client.RedisFault;
@@ -18,14 +17,12 @@ import org.slf4j.LoggerFactory;
 final class SplitReturner {
     private static final Logger LOG = LoggerFactory.getLogger(SplitReturner.class);
 
-    private final QueueRegistry queues;
     private final SplitStore store;
     private final RedisLinks links;
     private final Set<String> failing = new HashSet<>();
 
-    SplitReturner(QueueRegistry queues, SplitStore store, RedisLinks links) {
+    SplitReturner(SplitStore store, RedisLinks links) {
 
-        this.queues = queues;
         this.store = store;
         this.links = links;
     }
@@ -39,7 +36,7 @@ final class SplitReturner {
     }
 
     private Future<Void> close(Split split) {
-        Queue queue = queues.find(split.queue());
+        Queue queue = split.own();
         if (queue == null || !queue.has(Feature.SPLITS)) {
             return Future.succeededFuture();
         }

@@ -7,12 +7,12 @@ import dev.forebay.outbox.Backlog;
 import dev.forebay.outbox.Outbox;
 import dev.forebay.outbox.OutboxCounts;
 import dev.forebay.queue.Queue;
-import dev.forebay.queue.QueueRegistry;
 import dev.forebay.redis.IdempotencyWindows;
 import dev.forebay.redis.Receipts;
 import dev.forebay.redis.RedisLinks;
 import dev.forebay.redis.client.RedisFault;
 import dev.forebay.redis.topology.RedisNode;
+import dev.forebay.services.Services;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
 import java.util.HashSet;
@@ -22,17 +22,17 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Deletes the receipts, void tokens and idempotency windows that nothing can ask for any more, and the outbox's idle counters. */
-record Sweeper(Vertx vertx, QueueRegistry queues, RedisLinks links, Outbox outbox, long graceMillis) {
+record Sweeper(Vertx vertx, Services services, RedisLinks links, Outbox outbox) {
     private static final Logger LOG = LoggerFactory.getLogger(Sweeper.class);
 
     Future<?> run() {
         // Named queues are always swept, since a gateway that died may have left receipts there.
-        Set<Queue> due = new HashSet<>(queues.current().named());
+        Set<Queue> due = new HashSet<>(services.queues().current().named());
         Set<Queue> writtenTo = links.nodes().mayHaveReceipts();
         for (Queue written : writtenTo) {
             writtenTo.remove(written);
             // After a reload, the old settings are only needed for a destination that the queue has left.
-            Queue current = queues.find(written.name());
+            Queue current = services.queues().find(written.name());
             due.add(current != null && current.hasDestinationOf(written) ? current : written);
         }
         // Other outboxes must hear which windows a queue's rows need, whoever has stored them.
@@ -70,11 +70,12 @@ record Sweeper(Vertx vertx, QueueRegistry queues, RedisLinks links, Outbox outbo
         long now = node.now().toEpochMilli();
         IdempotencyWindows inRedis = new IdempotencyWindows(links);
         return inRedis.areInUse(queue).compose(any -> {
-            if (!any) {
-                return Future.succeededFuture(false);
+            // Until its Redis is identified, the backlog whose rows need the windows may pass for another's.
+            if (!any || !services.destinations().isIdentified(queue)) {
+                return Future.succeededFuture(any);
             }
             return outbox.recordsInUse().firstArrival(queue, node.assumedSkew()).compose(first -> {
-                long before = Math.min(now, first) - graceMillis;
+                long before = Math.min(now, first) - graceMillis();
                 return sweepWindows(inRedis, queue, -1, before).compose(done -> inRedis.noteSwept(queue, before));
             });
         });
@@ -87,15 +88,19 @@ record Sweeper(Vertx vertx, QueueRegistry queues, RedisLinks links, Outbox outbo
             }
             long last = windows.get(windows.size() - 1).key().until();
             return outbox.recordsInUse()
-                    .windows(queue, links.nodes().of(queue).assumedSkew(), graceMillis, windows)
+                    .windows(queue, links.nodes().of(queue).assumedSkew(), graceMillis(), windows)
                     .compose(needed -> inRedis.sweep(queue, windows, needed))
                     .compose(swept -> sweepWindows(inRedis, queue, last, before));
         });
     }
 
+    private long graceMillis() {
+        return services.intervals().receiptGrace();
+    }
+
     /** Gives whether any receipt is left. */
     private Future<Boolean> sweepReceipts(Queue queue, String cursor) {
-        Receipts receipts = new Receipts(links, graceMillis);
+        Receipts receipts = new Receipts(links, graceMillis());
         return receipts.scan(queue, cursor)
                 .compose(page -> deleteUnnamed(receipts, queue, page.overdue()).compose(deleted -> {
                     boolean anyLeft = deleted < page.size();

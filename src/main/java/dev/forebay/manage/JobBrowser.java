@@ -40,7 +40,7 @@ public record JobBrowser(DeferredJobs outbox, RedisJobs redis) {
     }
 
     public Future<Counts> count(Queue queue, @Nullable String group) {
-        return StoreFailures.ofOutbox(outbox.count(queue.name(), group))
+        return StoreFailures.ofOutbox(outbox.count(queue, group))
                 .compose(rows ->
                         StoreFailures.ofRedis(redis.of(queue).tally(group)).map(jobs -> sum(rows, jobs)));
     }
@@ -67,7 +67,7 @@ public record JobBrowser(DeferredJobs outbox, RedisJobs redis) {
         if (rows == null || limit == 0) {
             return Future.succeededFuture(new JobPage(before, rows == null ? null : "o0"));
         }
-        return StoreFailures.ofOutbox(outbox.list(queue.name(), rows, group, afterSeq, limit))
+        return StoreFailures.ofOutbox(outbox.list(queue, rows, group, afterSeq, limit))
                 .map(page -> new JobPage(
                         Stream.concat(before.stream(), page.jobs().stream()).toList(),
                         page.next() == null ? null : "o" + page.next()));

@@ -53,7 +53,7 @@ record JobLookup(DeferredJobs outbox, RedisJobs redis, Queue queue, String id) {
     }
 
     private Future<Rows> rows() {
-        return ofJobInOutbox(outbox.rowsOf(queue.name(), id))
+        return ofJobInOutbox(outbox.rowsOf(queue, id))
                 .compose(rows -> rows.anyUnmerged()
                         ? OutcomeUnknown.because(
                                 "A gateway that had not yet reached its Redis has stored a job with this id")
@@ -65,7 +65,7 @@ record JobLookup(DeferredJobs outbox, RedisJobs redis, Queue queue, String id) {
             return findInRedisOr(id, () -> unlessForeign(rows, Optional.empty()));
         }
         // Rows that have gone since they were read may be in another backlog now, so the search starts again.
-        return ofJobInOutbox(outbox.find(queue.name(), id, rows))
+        return ofJobInOutbox(outbox.find(queue, id, rows))
                 .compose(
                         row -> row.isPresent() ? rowOrJobInRedis(rows, row) : findInRedisOr(id, this::find),
                         this::findWithoutOutbox);

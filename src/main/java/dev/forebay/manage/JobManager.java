@@ -78,7 +78,7 @@ public record JobManager(
 
         private Future<Cancellation> deleteRows(Rows rows) {
             // Without Redis, a possible repeat is not deleted: nobody could say what had become of the job.
-            return ofJobInOutbox(outbox.cancel(queue.name(), id, rows, redis.isReachable(queue)))
+            return ofJobInOutbox(outbox.cancel(queue, id, rows, redis.isReachable(queue)))
                     .compose(effect -> switch (effect) {
                         case BLOCKED -> afterAMoment(this::cancel);
                         case APPLIED -> succeededFuture(Cancellation.CANCELLED);
@@ -124,7 +124,7 @@ public record JobManager(
         }
 
         private Future<Change.Result> changeRows(Rows rows, Change change) {
-            return ofJobInOutbox(outbox.change(queue.name(), id, rows, change, redis.now(queue)))
+            return ofJobInOutbox(outbox.change(queue, id, rows, change, redis.now(queue)))
                     .compose(done -> {
                         boolean fits = change.kind() == Change.Kind.PRIORITY || done.wasDelayed();
                         Change.Result inOutbox = fits ? Change.Result.CHANGED : Change.Result.WRONG_STATE;

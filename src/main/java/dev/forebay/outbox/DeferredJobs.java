@@ -4,6 +4,7 @@ import dev.forebay.job.Change;
 import dev.forebay.job.FoundJob;
 import dev.forebay.job.IdempotencyKey;
 import dev.forebay.job.JobPage;
+import dev.forebay.queue.Queue;
 import io.vertx.core.Future;
 import java.time.Instant;
 import java.util.List;
@@ -56,22 +57,22 @@ public interface DeferredJobs {
 
     record Counts(SortedMap<Integer, Long> byPriority, long scheduled) {}
 
-    Future<Rows> rowsOf(String queue, String id);
+    Future<Rows> rowsOf(Queue queue, String id);
 
     /** Describes the row that is replayed first. It is empty if they have all gone since they were read. */
-    Future<Optional<FoundJob>> find(String queue, String id, Rows found);
+    Future<Optional<FoundJob>> find(Queue queue, String id, Rows found);
 
-    Future<Effect> cancel(String queue, String id, Rows found, boolean evenIfItMayRepeat);
+    Future<Effect> cancel(Queue queue, String id, Rows found, boolean evenIfItMayRepeat);
 
     /** Completes once no failover can bring back a row that an earlier, unconfirmed cancel has deleted. */
     Future<Void> confirmDeletions();
 
     /** Sets the priority, or else ends the delay. The time is Redis's. */
-    Future<Alteration> change(String queue, String id, Rows found, Change change, Instant now);
+    Future<Alteration> change(Queue queue, String id, Rows found, Change change, Instant now);
 
     /** Gives a page of jobs in the order of their arrival. It may have to read the whole backlog. */
-    Future<JobPage> list(String queue, RowState state, @Nullable String group, long afterSeq, int limit);
+    Future<JobPage> list(Queue queue, RowState state, @Nullable String group, long afterSeq, int limit);
 
     /** Counts the jobs of the {@value #MOST_PRIORITIES} most urgent priorities. It may read the whole backlog. */
-    Future<Counts> count(String queue, @Nullable String group);
+    Future<Counts> count(Queue queue, @Nullable String group);
 }

@@ -1,11 +1,14 @@
 package dev.forebay.outbox;
 
+import static java.util.stream.Collectors.toMap;
+
 import dev.forebay.config.store.RedisConfig;
 import dev.forebay.outbox.DestinationStore.Claim;
 import dev.forebay.outbox.DestinationStore.Server;
 import dev.forebay.outbox.DestinationStore.Wanted;
 import dev.forebay.queue.Queue;
 import dev.forebay.queue.QueueRegistry;
+import dev.forebay.queue.Queues;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
 import java.util.Collection;
@@ -15,7 +18,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -70,17 +72,17 @@ public final class Destinations {
                 : store.confirm(address, found.ids()).onSuccess(stored -> byAddress.put(address, found));
     }
 
-    /**
-     * Says whether the backlog is by now known to be the queue's own, and not one that must be merged into another. A
-     * cluster is taken at its address's word, since the node with its ids must not delay the others.
-     */
+    /** Says whether the backlog is by now known to be the queue's own, and not one that must be merged into another. */
     public boolean isOwn(Queue queue, String key) {
+        // The ids come first, since they decide which claim is the own one.
+        Claim own = isIdentified(queue) ? ownOf(queue, byQueue.getOrDefault(queue.name(), List.of())) : null;
+        return own != null && own.key().equals(key);
+    }
+
+    /** A cluster is taken at its address's word, since the node with its ids must not delay the others. */
+    public boolean isIdentified(Queue queue) {
         Server server = byAddress.get(queue.serverAddress());
-        Claim own = ownOf(queue, byQueue.getOrDefault(queue.name(), List.of()));
-        return server != null
-                && (server.confirmed() || queue.config().redis().mode() == RedisConfig.Mode.CLUSTER)
-                && own != null
-                && own.key().equals(key);
+        return server != null && (server.confirmed() || queue.config().redis().mode() == RedisConfig.Mode.CLUSTER);
     }
 
     /** Forgets the claims, since after an outage the outbox may be a standby that lacks the latest. */
@@ -121,8 +123,9 @@ public final class Destinations {
     public Future<Map<String, Backlog>> backlogs(DestinationStore store, Collection<String> keys) {
         Map<String, List<Claim>> claims = new HashMap<>();
         Set<Queue> unclear = new HashSet<>();
+        Queues current = queues.current();
         for (String key : keys) {
-            Queue queue = queues.find(Backlog.queueOf(key));
+            Queue queue = current.find(Backlog.queueOf(key));
             if (queue != null) {
                 List<Claim> known = claims.computeIfAbsent(queue.name(), name -> byQueue.getOrDefault(name, List.of()));
                 if (ownOf(queue, known) == null || withKey(known, key) == null) {
@@ -131,11 +134,11 @@ public final class Destinations {
             }
         }
         return claim(store, List.copyOf(unclear), claims)
-                .map(all -> keys.stream().distinct().collect(Collectors.toMap(key -> key, key -> describe(key, all))));
+                .map(all -> Set.copyOf(keys).stream().collect(toMap(key -> key, key -> describe(key, current, all))));
     }
 
-    private Backlog describe(String key, Map<String, List<Claim>> claims) {
-        Queue queue = queues.find(Backlog.queueOf(key));
+    private Backlog describe(String key, Queues current, Map<String, List<Claim>> claims) {
+        Queue queue = current.find(Backlog.queueOf(key));
         if (queue == null) {
             return new Backlog(key, Backlog.Relation.UNKNOWN, null, "", "");
         }

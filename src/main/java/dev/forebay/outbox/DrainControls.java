@@ -1,5 +1,6 @@
 package dev.forebay.outbox;
 
+import dev.forebay.queue.Queue;
 import io.vertx.core.Future;
 import java.time.Instant;
 import org.jspecify.annotations.Nullable;
@@ -7,7 +8,7 @@ import org.jspecify.annotations.Nullable;
 /** Pauses, flushes and adopts backlogs for an operator. Every gateway's drain obeys it. */
 public interface DrainControls {
     /** A flush covers the rows up to {@code lastSeq}. The totals are those at its start. */
-    record Start(String queue, long lastSeq, Instant at, long requeued, long duplicates) {}
+    record Start(Queue queue, long lastSeq, Instant at, long requeued, long duplicates) {}
 
     /** It differs from one reading to the next while a flush moves. {@code firstSeq} is null once no row waits. */
     record Headway(@Nullable Long firstSeq, long requeued) {}
@@ -21,7 +22,7 @@ public interface DrainControls {
     Future<Void> setPaused(String queue, boolean paused);
 
     /** Lets the rows that wait now pass a pause, until {@link #endFlush}. */
-    Future<Start> beginFlush(String queue);
+    Future<Start> beginFlush(Queue queue);
 
     Future<Headway> headway(Start flush);
 

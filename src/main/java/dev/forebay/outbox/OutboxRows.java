@@ -1,5 +1,6 @@
 package dev.forebay.outbox;
 
+import dev.forebay.queue.Queue;
 import io.vertx.core.Future;
 import java.time.Duration;
 import java.time.Instant;
@@ -77,5 +78,5 @@ public interface OutboxRows {
     Future<Page> apply(Action action, RowFilter filter, RowKey after, int limit);
 
     /** Deletes up to {@code limit} rows that have been parked or expired for that long, and gives their number. */
-    Future<Integer> purge(String queue, RowState state, Duration keptFor, int limit);
+    Future<Integer> purge(Queue queue, RowState state, Duration keptFor, int limit);
 }

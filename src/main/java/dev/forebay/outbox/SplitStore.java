@@ -1,6 +1,6 @@
 package dev.forebay.outbox;
 
-import dev.forebay.job.Split;
+import dev.forebay.queue.Split;
 import io.vertx.core.Future;
 import java.time.Duration;
 import java.util.List;

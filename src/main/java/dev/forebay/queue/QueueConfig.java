@@ -9,9 +9,9 @@ import dev.forebay.config.yaml.Setting;
 import dev.forebay.job.Job;
 import dev.forebay.job.JobOptions;
 import java.time.Duration;
-import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.TreeSet;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -90,7 +90,7 @@ public record QueueConfig(
     }
 
     private static void rejectSettingsOfOthers(Setting at, QueueType own, List<QueueType> types) {
-        Set<String> foreign = new LinkedHashSet<>(own.has(Feature.DURABLE) ? Set.of() : DURABLE_SETTINGS);
+        Set<String> foreign = new TreeSet<>(own.has(Feature.DURABLE) ? Set.of() : DURABLE_SETTINGS);
         types.forEach(type -> foreign.addAll(type.settings()));
         foreign.removeAll(own.settings());
         for (String key : foreign) {

@@ -1,8 +1,8 @@
 package dev.forebay.redis;
 
-import dev.forebay.job.Split;
 import dev.forebay.queue.Feature;
 import dev.forebay.queue.Queue;
+import dev.forebay.queue.Split;
 import dev.forebay.redis.client.Script;
 import io.vertx.core.Future;
 import java.util.LinkedHashMap;

@@ -1,8 +1,8 @@
 package dev.forebay.routing;
 
 import dev.forebay.base.Periodic;
-import dev.forebay.job.Split;
 import dev.forebay.outbox.SplitStore;
+import dev.forebay.queue.Split;
 import dev.forebay.services.Services;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;

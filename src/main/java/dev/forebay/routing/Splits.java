@@ -4,8 +4,8 @@ import dev.forebay.base.Clock;
 import dev.forebay.base.Json;
 import dev.forebay.config.Filter;
 import dev.forebay.config.ServerConfig;
-import dev.forebay.job.Split;
 import dev.forebay.metrics.Metrics;
+import dev.forebay.queue.Split;
 import io.vertx.core.Future;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -24,8 +24,8 @@ public final class Splits {
     private static final long SUSPENSION_MILLIS = 10_000;
 
     private static final class Open {
-        final Split split;
         final Filter filter;
+        volatile Split split;
         volatile long until;
         volatile long suspendedUntil = Long.MIN_VALUE;
 
@@ -56,6 +56,7 @@ public final class Splits {
         for (Split split : splits) {
             if (split.isOpen()) {
                 Open open = known.computeIfAbsent(split.id(), id -> new Open(split));
+                open.split = split;
                 open.until = readAt + split.ttlLeftMillis();
                 next.computeIfAbsent(split.queue(), queue -> new ArrayList<>()).add(open);
             }
@@ -94,7 +95,8 @@ public final class Splits {
     private boolean takes(Open open, RoutedJob routed, Evaluation evaluation) {
         long now = clock.monotonicMillis();
         try {
-            return now < open.until && now >= open.suspendedUntil && evaluation.admits(open.filter, routed.input());
+            boolean applies = now < open.until && now >= open.suspendedUntil && open.split.isOf(routed.queue());
+            return applies && evaluation.admits(open.filter, routed.input());
         } catch (EvaluationFailure failure) {
             count("forebay.split.faults", "Jobs that a split's expression failed on", routed);
             // One developer's mistake must not slow down every job of the queue.

@@ -12,11 +12,13 @@ import dev.forebay.fixture.GatewaySetup;
 import dev.forebay.fixture.RedisStore;
 import dev.forebay.fixture.Reply;
 import dev.forebay.fixture.Traffic;
+import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 
 /** A {@code serve} process whose queues are edited while it runs. */
-class QueueReloadIT extends IntegrationTest {
+class QueueReloadIT extends OperatorTest {
     private GatewaySetup setup;
     private GatewayProcess gateway;
     private int reloads;
@@ -119,8 +121,60 @@ class QueueReloadIT extends IntegrationTest {
         assertThat(other.streamed("moving")).containsExactly(fresh);
     }
 
+    @Test
+    void noJobOvertakesABacklogWhenItsRedisGetsAnotherAddressOrItsQueueComesBack() {
+        start("queues: { jobs: { outbox: always } }");
+        answer(gateway, "POST /queues/jobs/pause");
+        List<String> sent = new ArrayList<>(gateway.add("jobs", job("work")).ids());
+        String distant = stack.proxyTo(redis).delay(Duration.ofMillis(60)).url();
+
+        reload(setup.with("queues: { jobs: { outbox: fallback, redis: { url: '%s' } } }".formatted(distant)));
+        sent.add(gateway.add("jobs", job("work")).id());
+        assertThat(gateway.log()).doesNotContain("outbox adopt");
+
+        reload(setup.with("queues: { jobs: { prefix: other } }"));
+        gateway.awaitMetric(2, "forebay_outbox_foreign", "queue=jobs");
+        reload(setup.with("queues: { jobs: { prefix: bull } }"));
+        sent.add(gateway.add("jobs", job("work")).id());
+
+        assertThat(redis.waiting("jobs")).isEmpty();
+        answer(gateway, "POST /queues/jobs/resume");
+        eventually(() -> assertThat(redis.waiting("jobs")).containsExactlyElementsOf(sent));
+    }
+
+    @Test
+    void workUnderWayKeepsItsSplitItsFlushAndItsTimeout() {
+        FaultProxy network = stack.proxyTo(redis);
+        start("queues: { flushed: { maxWaiting: 1 }, slow: { redis: { url: '%s', timeout: 5s } } }"
+                .formatted(network.url()));
+        Reply split = gateway.admin()
+                .post(
+                        "/admin/v1/splits",
+                        "{\"queue\":\"jobs\",\"when\":\"true\"}",
+                        "Authorization",
+                        "Bearer " + ADMIN_TOKEN);
+        assertThat(split.status()).isEqualTo(200);
+        gateway.add("flushed", times(4, job("work")));
+        answer(gateway, "POST /queues/flushed/pause");
+        Traffic steady = stack.keepSending(1, () -> gateway.add("jobs", job("work")));
+        Traffic flush = stack.send(1, 1, n -> ask(gateway, "POST /queues/flushed/flush"));
+        Fault lost = network.swallowReplyTo("under-way");
+        Traffic underWay = stack.send(1, 1, n -> gateway.add("slow", job("under-way")));
+        lost.awaitReply();
+
+        reload(setup.with("""
+        queues: { jobs: { prefix: other }, flushed: { prefix: other }, slow: { redis: { timeout: 500ms } } }
+        """));
+
+        steady.awaitMore(10);
+        steady.stop();
+        assertThat(redis.texts("KEYS", "other:jobs-split-*")).isEmpty();
+        assertThat(flush.finish().get(0).status()).isEqualTo(200);
+        assertThat(underWay.finish().get(0).outcome()).isEqualTo("202 deferred redis_timeout");
+    }
+
     private void start(String queues) {
-        setup = stack.gateway().with(queues);
+        setup = withAdminToken().with(queues);
         gateway = setup.spawn();
     }
 

@@ -48,19 +48,19 @@ final class FakeStores {
         Counts counts;
 
         @Override
-        public Future<Rows> rowsOf(String queue, String id) {
+        public Future<Rows> rowsOf(Queue queue, String id) {
             Future<Rows> read = answer("rowsOf", rows);
             rows = thenBecome == null ? rows : thenBecome;
             return read;
         }
 
         @Override
-        public Future<Optional<FoundJob>> find(String queue, String id, Rows found) {
+        public Future<Optional<FoundJob>> find(Queue queue, String id, Rows found) {
             return answer("find", rows.entries().isEmpty() ? Optional.empty() : Optional.of(ROW));
         }
 
         @Override
-        public Future<Effect> cancel(String queue, String id, Rows found, boolean evenIfItMayRepeat) {
+        public Future<Effect> cancel(Queue queue, String id, Rows found, boolean evenIfItMayRepeat) {
             boolean refused = effect == Effect.APPLIED_TO_POSSIBLE_REPEAT && !evenIfItMayRepeat;
             return answer("cancel " + found.entries().size(), refused ? Effect.BLOCKED : effect);
         }
@@ -71,17 +71,17 @@ final class FakeStores {
         }
 
         @Override
-        public Future<Alteration> change(String queue, String id, Rows found, Change change, Instant now) {
+        public Future<Alteration> change(Queue queue, String id, Rows found, Change change, Instant now) {
             return answer("change", new Alteration(effect, delayed));
         }
 
         @Override
-        public Future<JobPage> list(String queue, RowState state, String group, long afterSeq, int limit) {
+        public Future<JobPage> list(Queue queue, RowState state, String group, long afterSeq, int limit) {
             return answer("list " + limit + " " + state.label() + " after " + afterSeq, page);
         }
 
         @Override
-        public Future<Counts> count(String queue, String group) {
+        public Future<Counts> count(Queue queue, String group) {
             return answer("count", counts);
         }
     }

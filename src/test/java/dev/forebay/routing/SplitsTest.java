@@ -7,9 +7,9 @@ import dev.forebay.config.Config;
 import dev.forebay.fixture.TestClock;
 import dev.forebay.job.Job;
 import dev.forebay.job.JobOptions;
-import dev.forebay.job.Split;
 import dev.forebay.metrics.Metrics;
 import dev.forebay.queue.QueueRegistry;
+import dev.forebay.queue.Split;
 import io.vertx.core.Vertx;
 import java.util.Collections;
 import java.util.List;
@@ -124,7 +124,15 @@ class SplitsTest {
     }
 
     private static Split split(String id, String when, long leftMillis) {
-        return new Split(id, "a", Json.object().put("when", when).toString(), TTL, leftMillis, TTL, false);
+        return new Split(
+                id,
+                "a",
+                CONFIG.queues().find("a"),
+                Json.object().put("when", when).toString(),
+                TTL,
+                leftMillis,
+                TTL,
+                false);
     }
 
     private static RoutedJob job(String queue, String body) {

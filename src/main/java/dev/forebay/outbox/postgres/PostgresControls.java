@@ -16,7 +16,7 @@ record PostgresControls(PostgresOutbox outbox) implements DrainControls {
     }
 
     @Override
-    public Future<Start> beginFlush(String queue) {
+    public Future<Start> beginFlush(Queue queue) {
         return outbox.searchOnQueue("begin-flush", queue)
                 .map(Values::only)
                 .map(row -> new Start(
@@ -57,7 +57,7 @@ record PostgresControls(PostgresOutbox outbox) implements DrainControls {
         // A delayed job waits in the outbox if its new queue has no place for it.
         Instant dueBy = queue.has(Feature.DELAYS) ? null : now;
         return outbox.searchOnQueue(
-                        "destinations/adopt", queue.name(), foreign.key(), PostgresOutbox.MOVED_AT_ONCE, force, dueBy)
+                        "destinations/adopt", queue, foreign.key(), PostgresOutbox.MOVED_AT_ONCE, force, dueBy)
                 .map(Values::only)
                 .map(row -> new Adoption(row.getLong("moved"), row.getBoolean("has_more"), row.getLong("remaining")));
     }

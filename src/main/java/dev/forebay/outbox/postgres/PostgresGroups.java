@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
 record PostgresGroups(PostgresOutbox outbox, WeakHashMap<ReleaseConfig.Groups, String> written) implements GroupStore {
     @Override
     public Future<Limit> read(Queue queue, String group) {
-        return outbox.runOnQueue("groups/read", queue.name(), group, limitsOf(queue))
+        return outbox.runOnQueue("groups/read", queue, group, limitsOf(queue))
                 .map(Values::only)
                 .map(row -> {
                     Long max = row.getLong("rate_max");
@@ -31,18 +31,17 @@ record PostgresGroups(PostgresOutbox outbox, WeakHashMap<ReleaseConfig.Groups, S
     public Future<Void> setRate(Queue queue, String group, @Nullable Rate rate) {
         Long max = rate == null ? null : rate.max();
         Duration span = rate == null ? null : rate.duration();
-        return outbox.runOnQueue("groups/set-rate", queue.name(), group, max, span)
-                .mapEmpty();
+        return outbox.runOnQueue("groups/set-rate", queue, group, max, span).mapEmpty();
     }
 
     @Override
     public Future<Void> hold(Queue queue, String group, Duration duration) {
-        return outbox.runOnQueue("groups/hold", queue.name(), group, duration).mapEmpty();
+        return outbox.runOnQueue("groups/hold", queue, group, duration).mapEmpty();
     }
 
     @Override
     public Future<Summary> summarize(Queue queue, int most) {
-        return outbox.searchOnQueue("groups/summarize", queue.name(), limitsOf(queue), most)
+        return outbox.searchOnQueue("groups/summarize", queue, limitsOf(queue), most)
                 .map(rows -> {
                     List<Size> largest = rows.stream()
                             .map(row -> new Size(

@@ -14,6 +14,7 @@ import dev.forebay.job.JobPage;
 import dev.forebay.job.Status;
 import dev.forebay.outbox.DeferredJobs;
 import dev.forebay.outbox.RowState;
+import dev.forebay.queue.Queue;
 import io.vertx.core.Future;
 import io.vertx.sqlclient.Row;
 import java.time.Instant;
@@ -27,7 +28,7 @@ import org.jspecify.annotations.Nullable;
 
 record PostgresJobs(PostgresOutbox outbox) implements DeferredJobs {
     @Override
-    public Future<Rows> rowsOf(String queue, String id) {
+    public Future<Rows> rowsOf(Queue queue, String id) {
         return outbox.runOnQueue("rows-of-job", queue, id).map(rows -> {
             Map<String, List<Row>> byRelation = rows.stream().collect(groupingBy(row -> row.getString("relation")));
             List<Row> own = byRelation.getOrDefault("own", List.of());
@@ -39,13 +40,13 @@ record PostgresJobs(PostgresOutbox outbox) implements DeferredJobs {
     }
 
     @Override
-    public Future<Optional<FoundJob>> find(String queue, String id, Rows found) {
+    public Future<Optional<FoundJob>> find(Queue queue, String id, Rows found) {
         return outbox.runOnQueue("find-job", queue, id, arrivalsOf(found))
                 .map(rows -> rows.stream().findFirst().map(PostgresJobs::describe));
     }
 
     @Override
-    public Future<Effect> cancel(String queue, String id, Rows found, boolean evenIfItMayRepeat) {
+    public Future<Effect> cancel(Queue queue, String id, Rows found, boolean evenIfItMayRepeat) {
         return outbox.runOnQueue("cancel-job", queue, id, arrivalsOf(found), evenIfItMayRepeat)
                 .map(rows -> effectOf(Values.only(rows)));
     }
@@ -56,7 +57,7 @@ record PostgresJobs(PostgresOutbox outbox) implements DeferredJobs {
     }
 
     @Override
-    public Future<Alteration> change(String queue, String id, Rows found, Change change, Instant now) {
+    public Future<Alteration> change(Queue queue, String id, Rows found, Change change, Instant now) {
         Integer priority = change.kind() == Change.Kind.PRIORITY ? change.priority() : null;
         return outbox.runOnQueue("change-job", queue, id, arrivalsOf(found), priority, change.lifo(), now)
                 .map(Values::only)
@@ -64,7 +65,7 @@ record PostgresJobs(PostgresOutbox outbox) implements DeferredJobs {
     }
 
     @Override
-    public Future<JobPage> list(String queue, RowState state, @Nullable String group, long afterSeq, int limit) {
+    public Future<JobPage> list(Queue queue, RowState state, @Nullable String group, long afterSeq, int limit) {
         return outbox.searchOnQueue("list-jobs", queue, state, group, afterSeq, limit + 1)
                 .map(found -> {
                     List<Row> rows = found.stream().limit(limit).toList();
@@ -76,7 +77,7 @@ record PostgresJobs(PostgresOutbox outbox) implements DeferredJobs {
     }
 
     @Override
-    public Future<Counts> count(String queue, @Nullable String group) {
+    public Future<Counts> count(Queue queue, @Nullable String group) {
         return outbox.searchOnQueue("count-by-priority", queue, group, MOST_PRIORITIES)
                 .map(rows -> {
                     SortedMap<Integer, Long> byPriority = new TreeMap<>();

@@ -110,7 +110,7 @@ public final class PostgresOutbox implements Outbox.Link {
         return onBacklog(timeout(), statement, keyOf(queue).map(key -> Tuple.of(key)), others);
     }
 
-    Future<RowSet<Row>> searchOnQueue(String statement, String queue, @Nullable Object... others) {
+    Future<RowSet<Row>> searchOnQueue(String statement, Queue queue, @Nullable Object... others) {
         return onBacklog(SEARCH_MILLIS, statement, keyOf(queue).map(key -> Tuple.of(key)), others);
     }
 

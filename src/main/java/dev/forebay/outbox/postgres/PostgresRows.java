@@ -6,6 +6,7 @@ import static java.util.Objects.requireNonNull;
 import dev.forebay.outbox.Backlog;
 import dev.forebay.outbox.OutboxRows;
 import dev.forebay.outbox.RowState;
+import dev.forebay.queue.Queue;
 import io.vertx.core.Future;
 import io.vertx.sqlclient.Row;
 import io.vertx.sqlclient.RowSet;
@@ -59,7 +60,7 @@ record PostgresRows(PostgresOutbox outbox) implements OutboxRows {
     }
 
     @Override
-    public Future<Integer> purge(String queue, RowState state, Duration keptFor, int limit) {
+    public Future<Integer> purge(Queue queue, RowState state, Duration keptFor, int limit) {
         return outbox.searchOnQueue("purge-rows", queue, state, keptFor, limit).map(RowSet::rowCount);
     }
 

@@ -1,8 +1,8 @@
 package dev.forebay.outbox.postgres;
 
-import dev.forebay.job.Split;
 import dev.forebay.outbox.Backlog;
 import dev.forebay.outbox.SplitStore;
+import dev.forebay.queue.Split;
 import io.vertx.core.Future;
 import io.vertx.sqlclient.Row;
 import java.time.Duration;
@@ -50,6 +50,7 @@ record PostgresSplits(PostgresOutbox outbox) implements SplitStore {
         return new Split(
                 row.getString("id"),
                 backlog.name(),
+                backlog.isForHere() ? backlog.queue() : null,
                 row.getString("filter"),
                 row.getLong("lease_millis"),
                 Duration.between(row.getOffsetDateTime("now"), row.getOffsetDateTime("lease_until"))

@@ -78,10 +78,11 @@ public final class RedisNodes {
     public Future<Void> reload(Queues reloaded) {
         Context context = requireNonNull(watcher);
         Promise<Void> probed = Promise.promise();
+        List<Primaries> before = configured;
         use(reloaded);
         context.runOnContext(now -> {
             watch(context.owner()).onComplete(probed);
-            context.owner().setTimer(LINGER_MILLIS, id -> stopUnusedBy(reloaded));
+            context.owner().setTimer(LINGER_MILLIS, id -> stopIfUnused(before));
         });
         return probed.future();
     }
@@ -141,14 +142,10 @@ public final class RedisNodes {
         return known != null ? known : newPrimaries(queue.redis());
     }
 
-    private synchronized void stopUnusedBy(Queues reloaded) {
-        // A later reload has a timer of its own.
-        if (reloaded.equals(queues)) {
-            byConfig.values().stream()
-                    .filter(redis -> !configured.contains(redis))
-                    .forEach(Primaries::stop);
-            byConfig.values().retainAll(configured);
-        }
+    private synchronized void stopIfUnused(List<Primaries> earlier) {
+        earlier.stream()
+                .filter(redis -> !configured.contains(redis) && byConfig.remove(redis.config(), redis))
+                .forEach(Primaries::stop);
     }
 
     private synchronized void use(Queues next) {
