@@ -54,7 +54,10 @@ final class BacklogBreakdown {
         this.outbox = services.destinations().connect(vertx, "census", 1);
         Metrics metrics = services.metrics();
         this.byPriority = metrics.table(
-                "forebay.outbox.pending.by.priority", "Ready jobs before a queue's window", "queue", "priority");
+                "forebay.outbox.pending.by.priority",
+                "Ready jobs held by a queue's waiting limit",
+                "queue",
+                "priority");
         this.largestGroup = metrics.table(
                 "forebay.groups.largest.pending", "Ready jobs of the largest group in the outbox", "queue");
         this.limitedGroups =

@@ -140,7 +140,7 @@ public final class Gateway {
     }
 
     /** Takes the queues, the sources, the topics, the clients and the admin token. It blocks. */
-    void reload(Config reloaded) {
+    public void reload(Config reloaded) {
         // As at the start, no job is taken before its Redis and its backlog are known, or it could overtake that
         // backlog.
         Queues queues = reloaded.queues();

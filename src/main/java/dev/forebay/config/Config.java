@@ -1,10 +1,11 @@
 package dev.forebay.config;
 
+import static java.util.Collections.unmodifiableMap;
+
 import dev.forebay.config.store.PostgresConfig;
 import dev.forebay.config.store.RedisConfig;
 import dev.forebay.config.yaml.Setting;
 import dev.forebay.queue.Queues;
-import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -33,13 +34,6 @@ public record Config(
         root.get("topics").entries().forEach((name, at) -> topics.put(name, TopicConfig.read(name, at, queues)));
         List<ClientConfig> clients = ClientConfig.readAll(root.get("clients"), queues, topics.keySet());
         return new Config(
-                server,
-                admin,
-                redis,
-                postgres,
-                queues,
-                Collections.unmodifiableMap(sources),
-                Collections.unmodifiableMap(topics),
-                clients);
+                server, admin, redis, postgres, queues, unmodifiableMap(sources), unmodifiableMap(topics), clients);
     }
 }

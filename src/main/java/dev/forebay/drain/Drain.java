@@ -60,7 +60,7 @@ public final class Drain extends VerticleBase {
 
     /** Completes once the Redis of each reloaded queue has been probed, and asked which it is. Safe on any thread. */
     public Future<?> prepareFor(Queues reloaded) {
-        Promise<Object> asked = Promise.promise();
+        Promise<Void> asked = Promise.promise();
         Future<Void> probed = services.redis().reload(reloaded);
         context.runOnContext(
                 now -> requireNonNull(running).maintenance.identify(reloaded).onComplete(tried -> asked.complete()));

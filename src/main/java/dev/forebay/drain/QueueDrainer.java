@@ -273,7 +273,7 @@ final class QueueDrainer {
             report.failed(
                     failure instanceof OutboxFailure
                             ? String.valueOf(failure.getMessage())
-                            : RedisFault.of(failure).detail());
+                            : RedisFault.describe(failure));
             backoff.waitLonger();
         }
         // Another gateway may fare better.

@@ -80,10 +80,10 @@ final class TurnScheduler {
     }
 
     private void lineUp(Work work) {
-        Queue queue = work.backlog().queue();
+        Queue queue = work.backlog().ownQueue();
         String key = work.backlog().key();
         // Rows for a destination that this gateway does not have are left to one that does.
-        if (queue == null || !work.backlog().isForHere() || !queue.has(Feature.DURABLE)) {
+        if (queue == null || !queue.has(Feature.DURABLE)) {
             return;
         }
         if (work.firstDue() != null

@@ -22,6 +22,22 @@ final class OptionRules {
     private static final int MAX_TEXT_LENGTH = 1024;
     private static final List<String> BUILT_IN_BACKOFFS = List.of("fixed", "exponential");
 
+    private static final String SCHEDULE = "a schedule is no single job; create it with BullMQ's upsertJobScheduler";
+    private static final String FLOW =
+            "a parent may finish while its child waits in the outbox; add flows with BullMQ's FlowProducer";
+
+    /** Options that BullMQ knows and Forebay cannot honour, each with what to do instead. */
+    private static final Map<String, String> REFUSED = Map.of(
+            "repeat", SCHEDULE,
+            "repeatJobKey", SCHEDULE,
+            "prevMillis", SCHEDULE,
+            "parent", FLOW,
+            "failParentOnFailure", FLOW,
+            "continueParentOnFailure", FLOW,
+            "ignoreDependencyOnFailure", FLOW,
+            "removeDependencyOnFailure", FLOW,
+            "debounce", "it is the old name of deduplication, which takes the same value");
+
     /** Returns the value to keep, or throws {@link InvalidField}. */
     private interface Rule {
         JsonNode check(JsonNode value);
@@ -75,7 +91,11 @@ final class OptionRules {
     private OptionRules() {}
 
     static ObjectNode check(JsonNode options) {
-        RefusedOptions.check(options);
+        options.forEachEntry((name, value) -> {
+            if (REFUSED.containsKey(name) && !value.isNull()) {
+                throw new InvalidField(name, "is not supported: " + REFUSED.get(name));
+            }
+        });
         return (ObjectNode) OPTIONS.check(options);
     }
 

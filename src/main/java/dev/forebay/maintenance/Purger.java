@@ -16,6 +16,7 @@ import org.slf4j.LoggerFactory;
 /** Deletes parked and expired rows at the end of their retention. */
 final class Purger {
     private static final Logger LOG = LoggerFactory.getLogger(Purger.class);
+    private static final String PURGED = "Kept rows deleted at the end of their retention";
     private static final int ROWS_AT_ONCE = 1000;
 
     private final Vertx vertx;
@@ -41,8 +42,8 @@ final class Purger {
 
     private Future<?> purge(OutboxCounts.Depth depth) {
         // Only a gateway that has a queue, with this destination, knows its retention.
-        Queue queue = depth.backlog().queue();
-        if (queue == null || !depth.backlog().isForHere()) {
+        Queue queue = depth.backlog().ownQueue();
+        if (queue == null) {
             return Future.succeededFuture();
         }
         return purge(queue, RowState.PARKED, depth.parked(), queue.config().keepParked())
@@ -56,7 +57,8 @@ final class Purger {
             return Future.succeededFuture();
         }
         return outbox.rows().purge(queue, state, retention, ROWS_AT_ONCE).onSuccess(deleted -> {
-            services.metrics().purged(queue.config(), state.label(), deleted);
+            String[] tags = {"queue", queue.config().label(), "state", state.label()};
+            services.metrics().counter("forebay.outbox.purged", PURGED, tags).increment(deleted);
             behind |= deleted == ROWS_AT_ONCE;
         });
     }

@@ -4,7 +4,6 @@ import dev.forebay.config.store.RedisConfig;
 import dev.forebay.outbox.DestinationStore;
 import dev.forebay.outbox.Destinations;
 import dev.forebay.queue.Queue;
-import dev.forebay.queue.QueueRegistry;
 import dev.forebay.queue.Queues;
 import dev.forebay.redis.RedisLinks;
 import dev.forebay.redis.ServerIds;
@@ -29,8 +28,8 @@ final class RedisIdentifier {
     private static final Logger LOG = LoggerFactory.getLogger(RedisIdentifier.class);
 
     private final Vertx vertx;
-    private final QueueRegistry queues;
-    private final Destinations destinations;
+    private final Services services;
+
     private final DestinationStore store;
     private final RedisLinks links;
     private final Map<String, Long> seenAt = new HashMap<>();
@@ -39,15 +38,15 @@ final class RedisIdentifier {
 
     RedisIdentifier(Vertx vertx, Services services, DestinationStore store, RedisLinks links) {
         this.vertx = vertx;
-        this.queues = services.queues();
-        this.destinations = services.destinations();
+        this.services = services;
+
         this.store = store;
         this.links = links;
     }
 
     /** Does not wait for the answers, so that a slow Redis delays no other. */
     Future<?> run() {
-        identifyEach(queues.current());
+        identifyEach(services.queues().current());
         return Future.succeededFuture();
     }
 
@@ -71,6 +70,7 @@ final class RedisIdentifier {
 
     /** A failure leaves the Redis known by its address, and the probes report its cause. */
     private Future<Void> identify(Queue queue) {
+        Destinations destinations = services.destinations();
         String address = queue.serverAddress();
         return destinations
                 .serverOf(store, queue)
@@ -81,10 +81,8 @@ final class RedisIdentifier {
                 .compose(seen -> destinations
                         .confirm(store, queue, seen.ids())
                         .onSuccess(stored -> seenAt.put(address, seen.at())))
-                .onFailure(failure -> LOG.debug(
-                        "Redis {} was not identified: {}",
-                        address,
-                        RedisFault.of(failure).detail()))
+                .onFailure(
+                        failure -> LOG.debug("Redis {} was not identified: {}", address, RedisFault.describe(failure)))
                 .otherwiseEmpty();
     }
 }

@@ -44,7 +44,7 @@ final class SplitReturner {
                 .compose(over -> over ? giveBack(queue, split, 0) : Future.succeededFuture())
                 .onFailure(failure -> {
                     if (failing.add(split.id())) {
-                        String why = RedisFault.of(failure).detail();
+                        String why = RedisFault.describe(failure);
                         LOG.warn("The jobs of the split {} cannot return to {} yet: {}", split.id(), queue.name(), why);
                     }
                 });

@@ -62,10 +62,8 @@ record StreamUpkeep(Vertx vertx, QueueRegistry queues, RedisLinks links, OutboxW
                             .map(group -> parkExcess(queue, group))
                             .toList());
                 })
-                .onFailure(failure -> LOG.debug(
-                        "The stream {} was not tended: {}",
-                        queue.name(),
-                        RedisFault.of(failure).detail()));
+                .onFailure(failure ->
+                        LOG.debug("The stream {} was not tended: {}", queue.name(), RedisFault.describe(failure)));
     }
 
     private Future<?> parkExcess(Queue queue, ConsumerGroups.Summary group) {

@@ -1,11 +1,7 @@
 package dev.forebay.maintenance;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.forebay.base.Periodic;
-import dev.forebay.outbox.Backlog;
 import dev.forebay.outbox.Outbox;
-import dev.forebay.outbox.OutboxCounts;
 import dev.forebay.queue.Queue;
 import dev.forebay.redis.IdempotencyWindows;
 import dev.forebay.redis.Receipts;
@@ -17,6 +13,7 @@ import io.vertx.core.Future;
 import io.vertx.core.Vertx;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Objects;
 import java.util.Set;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -39,9 +36,9 @@ record Sweeper(Vertx vertx, Services services, RedisLinks links, Outbox outbox) 
         return outbox.counts()
                 .work()
                 .onSuccess(found -> found.stream()
-                        .map(OutboxCounts.Work::backlog)
-                        .filter(Backlog::isForHere)
-                        .forEach(backlog -> due.add(requireNonNull(backlog.queue()))))
+                        .map(work -> work.backlog().ownQueue())
+                        .filter(Objects::nonNull)
+                        .forEach(due::add))
                 .transform(read -> Periodic.inTurn(vertx, due, this::sweep))
                 .compose(swept -> outbox.counts().compact())
                 .compose(compacted -> outbox.groups().sweep());
@@ -52,10 +49,8 @@ record Sweeper(Vertx vertx, Services services, RedisLinks links, Outbox outbox) 
                 ? sweepReceipts(queue, Receipts.FIRST_PAGE)
                         .compose(receiptsLeft -> sweepWindows(queue).map(windowsLeft -> receiptsLeft || windowsLeft))
                 : Future.succeededFuture(links.nodes().watches(queue));
-        return anyLeft.onFailure(failure -> LOG.debug(
-                        "The receipts of {} were not swept: {}",
-                        queue.name(),
-                        RedisFault.of(failure).detail()))
+        return anyLeft.onFailure(failure ->
+                        LOG.debug("The receipts of {} were not swept: {}", queue.name(), RedisFault.describe(failure)))
                 .otherwise(true)
                 .onSuccess(again -> {
                     if (again) {

@@ -26,6 +26,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.BooleanSupplier;
 import java.util.function.DoubleSupplier;
 import java.util.function.Function;
+import java.util.stream.Stream;
 
 /** One gateway's registry. */
 public final class Metrics implements AutoCloseable {
@@ -37,14 +38,10 @@ public final class Metrics implements AutoCloseable {
             counter("forebay.outbox.write.failures", "Inserts into the outbox that failed or went unconfirmed");
 
     public Metrics(QueueRegistry configured) {
-        List.of(
-                        new JvmMemoryMetrics(),
-                        garbageCollection,
-                        new JvmThreadMetrics(),
-                        new ProcessorMetrics(),
-                        new UptimeMetrics(),
-                        new FileDescriptorMetrics())
-                .forEach(binder -> binder.bindTo(registry));
+        Stream.of(new JvmMemoryMetrics(), garbageCollection, new JvmThreadMetrics())
+                .forEach(jvm -> jvm.bindTo(registry));
+        Stream.of(new ProcessorMetrics(), new UptimeMetrics(), new FileDescriptorMetrics())
+                .forEach(process -> process.bindTo(registry));
         // Series that exist from the start let rate() see their first rise.
         configured.follow(current -> current.entries().forEach(this::of));
     }
@@ -97,12 +94,6 @@ public final class Metrics implements AutoCloseable {
 
     public Counter counter(String name, String description, String... tags) {
         return Counter.builder(name).description(description).tags(tags).register(registry);
-    }
-
-    public void purged(QueueConfig queue, String state, int rows) {
-        String description = "Kept rows deleted at the end of their retention";
-        counter("forebay.outbox.purged", description, "queue", queue.label(), "state", state)
-                .increment(rows);
     }
 
     public void outboxWriteFailed() {

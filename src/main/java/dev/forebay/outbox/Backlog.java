@@ -53,6 +53,11 @@ public record Backlog(
         return isForHere() ? queueOf(key) : label();
     }
 
+    /** The queue, if this gateway has it with the backlog's destination. */
+    public @Nullable Queue ownQueue() {
+        return isForHere() ? queue : null;
+    }
+
     public boolean isForHere() {
         return relation == Relation.OWN || relation == Relation.UNMERGED;
     }

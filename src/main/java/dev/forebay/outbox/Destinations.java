@@ -108,15 +108,13 @@ public final class Destinations {
     /** Gives the backlog that was begun for the queue's address, if it has turned out to need merging. */
     public @Nullable String unmergedOf(Queue queue) {
         List<Claim> claims = byQueue.getOrDefault(queue.name(), List.of());
-        return claims.size() < 2
-                ? null
-                : claims.stream()
-                        .filter(claim -> isFor(queue, claim))
-                        .skip(1)
-                        .filter(claim -> claim.address().equals(queue.serverAddress()))
-                        .map(Claim::key)
-                        .findFirst()
-                        .orElse(null);
+        return claims.stream()
+                .filter(claim -> isFor(queue, claim))
+                .skip(1)
+                .filter(claim -> claim.address().equals(queue.serverAddress()))
+                .map(Claim::key)
+                .findFirst()
+                .orElse(null);
     }
 
     /** Describes backlogs. Rows that no destination has claimed, such as those of format 1, become this gateway's. */

@@ -41,7 +41,7 @@ public record Replayer(RedisLinks links) implements ReplayTarget {
                 // A connection that cannot be made says nothing about the batch.
                 .recover(failure -> call.wasSent()
                         ? Future.failedFuture(failure)
-                        : new RedisFault(RedisFault.LATE, RedisFault.of(failure).detail()).asFailure())
+                        : new RedisFault(RedisFault.LATE, RedisFault.describe(failure)).asFailure())
                 .map(Replayer::read);
     }
 

@@ -9,7 +9,7 @@ import dev.forebay.config.SourceConfig;
 import dev.forebay.config.sender.AuthMethod;
 import dev.forebay.routing.RequestVariables;
 import dev.forebay.webhook.request.Form;
-import dev.forebay.webhook.verify.Tokens;
+import dev.forebay.webhook.request.Tokens;
 import io.vertx.core.MultiMap;
 import io.vertx.core.http.HttpHeaders;
 import java.util.HashSet;

@@ -7,21 +7,20 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.forebay.fixture.Fault;
 import dev.forebay.fixture.FaultProxy;
-import dev.forebay.fixture.GatewayProcess;
 import dev.forebay.fixture.GatewaySetup;
 import dev.forebay.fixture.RedisStore;
 import dev.forebay.fixture.Reply;
+import dev.forebay.fixture.RunningGateway;
 import dev.forebay.fixture.Traffic;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 
-/** A {@code serve} process whose queues are edited while it runs. */
+/** Queues that are edited while the gateway runs. {@link ReloadIT} has the way from the file. */
 class QueueReloadIT extends OperatorTest {
     private GatewaySetup setup;
-    private GatewayProcess gateway;
-    private int reloads;
+    private RunningGateway gateway;
 
     @Test
     void addedAndChangedQueuesApplyAtOnceAndNoRequestSuffers() {
@@ -158,6 +157,8 @@ class QueueReloadIT extends OperatorTest {
         answer(gateway, "POST /queues/flushed/pause");
         Traffic steady = stack.keepSending(1, () -> gateway.add("jobs", job("work")));
         Traffic flush = stack.send(1, 1, n -> ask(gateway, "POST /queues/flushed/flush"));
+        eventually(() -> assertThat(postgres.number("SELECT max(paused_after) FROM forebay.drains"))
+                .isPositive());
         Fault lost = network.swallowReplyTo("under-way");
         Traffic underWay = stack.send(1, 1, n -> gateway.add("slow", job("under-way")));
         lost.awaitReply();
@@ -175,13 +176,10 @@ class QueueReloadIT extends OperatorTest {
 
     private void start(String queues) {
         setup = withAdminToken().with(queues);
-        gateway = setup.spawn();
+        gateway = setup.start();
     }
 
     private void reload(GatewaySetup edited) {
-        edited.rewrite();
-        reloads++;
-        eventually(() -> assertThat(gateway.log().lines().filter(line -> line.contains("Reloaded")))
-                .hasSize(reloads));
+        edited.reload(gateway);
     }
 }

@@ -42,9 +42,10 @@ class ReloadIT extends IntegrationTest {
 
         setup.with("""
                 admin: { token: new-admin }
+                queues: { added: {} }
                 clients: { rotated: { tokens: [new-token] } }
                 sources:
-                  added: { provider: none, routes: [{ queue: jobs }] }
+                  added: { provider: none, routes: [{ queue: added }] }
                   signed: { secrets: ["${WEBHOOK_SECRET}"], routes: [{ queue: jobs }, { queue: jobs, id: copy }] }
                   raised: { rateLimit: { max: 2 } }
                 """).rewrite();
@@ -56,6 +57,7 @@ class ReloadIT extends IntegrationTest {
         assertThat(replies).allMatch(Reply::isAcknowledgement);
         eventually(() -> assertThat(redis.number("XLEN", "events")).isEqualTo(replies.size()));
         assertThat(List.of(hook("kept"), hook("raised"), hook("added"))).containsExactly(429, 200, 200);
+        eventually(() -> assertThat(redis.waiting("added")).hasSize(1));
         assertThat(GitHub.push(gateway, "signed", "{}").header("Forebay-Status"))
                 .matches("\\w+, \\w+");
         assertThat(List.of(takesJobsWith("old-token"), takesJobsWith("new-token")))

@@ -6,7 +6,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.forebay.webhook.request.Delivery;
-import dev.forebay.webhook.verify.Verification;
+import dev.forebay.webhook.request.Verification;
 import io.vertx.core.http.HttpMethod;
 import java.security.GeneralSecurityException;
 import java.util.Base64;

@@ -12,7 +12,7 @@ import dev.forebay.webhook.HandshakeRefused;
 import dev.forebay.webhook.ReceivedRequest;
 import dev.forebay.webhook.Source;
 import dev.forebay.webhook.request.Delivery;
-import dev.forebay.webhook.verify.Verification;
+import dev.forebay.webhook.request.Verification;
 import io.micrometer.core.instrument.Timer;
 import io.vertx.core.Future;
 import io.vertx.core.MultiMap;

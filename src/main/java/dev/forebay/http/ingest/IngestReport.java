@@ -51,7 +51,13 @@ final class IngestReport {
     }
 
     void refused(String check, String explanation, Supplier<String> url) {
-        metrics.count("forebay.signature.failures", "Webhooks whose proof was refused", kind, name, "check", check);
+        metrics.count(
+                "forebay.signature.failures",
+                "Webhooks whose signature or token was refused",
+                kind,
+                name,
+                "check",
+                check);
         if (mayLog(check)) {
             LOG.warn(
                     "Refused a request for the {} {}: check={} url={} ({})", kind, name, check, url.get(), explanation);

@@ -19,7 +19,7 @@ import dev.forebay.redis.stream.ConsumerGroups;
 import dev.forebay.redis.stream.ConsumerGroups.Move;
 import dev.forebay.redis.stream.DeadLetters;
 import dev.forebay.redis.stream.Leases;
-import dev.forebay.redis.stream.Leases.Verdict;
+import dev.forebay.redis.stream.Leases.Action;
 import dev.forebay.redis.stream.StreamDriver;
 import io.vertx.core.Future;
 import java.time.Duration;
@@ -49,10 +49,10 @@ public record ConsumerEndpoint(LongPolls polls, Leases leases, ConsumerGroups gr
         routes.delete(GROUP, this::delete);
         routes.withBody(POST, GROUP + "/rewind", this::rewind, "from");
         routes.withBody(POST, GROUP + "/lease", this::lease, "max", "wait");
-        routes.withBody(POST, GROUP + "/ack", call -> settle(call, Verdict.ACK), "receipts");
-        routes.withBody(POST, GROUP + "/nack", call -> settle(call, Verdict.NACK), "receipts", "error", "delay");
-        routes.withBody(POST, GROUP + "/give-up", call -> settle(call, Verdict.GIVE_UP), "receipts", "error");
-        routes.withBody(POST, GROUP + "/extend", call -> settle(call, Verdict.EXTEND), "receipts");
+        routes.withBody(POST, GROUP + "/ack", call -> settle(call, Action.ACK), "receipts");
+        routes.withBody(POST, GROUP + "/nack", call -> settle(call, Action.NACK), "receipts", "error", "delay");
+        routes.withBody(POST, GROUP + "/give-up", call -> settle(call, Action.GIVE_UP), "receipts", "error");
+        routes.withBody(POST, GROUP + "/extend", call -> settle(call, Action.EXTEND), "receipts");
         routes.get(GROUP + "/dead-letters", this::listDeadLetters, "name", "after", "limit");
         routes.delete(GROUP + "/dead-letters", this::discardDeadLetters, "name");
         routes.withBody(POST, GROUP + "/dead-letters/retry", this::retryDeadLetters, "name");
@@ -99,13 +99,13 @@ public record ConsumerEndpoint(LongPolls polls, Leases leases, ConsumerGroups gr
                         .set("events", ReplyJson.array(events, ConsumerEndpoint::leased)));
     }
 
-    private Future<ObjectNode> settle(Call call, Verdict verdict) {
+    private Future<ObjectNode> settle(Call call, Action action) {
         BodyFields body = call.body();
         List<String> receipts = body.texts("receipts", MOST_EVENTS, Leases.RECEIPT, "a receipt from a lease");
         Duration delay = body.has("delay")
                 ? body.duration("delay", Duration.ZERO, Duration.ZERO, StreamDriver.LONGEST_DELAY)
                 : null;
-        return leases.settle(call.queue(), groupOf(call), verdict, receipts, body.mended("error", LONGEST_ERROR), delay)
+        return leases.settle(call.queue(), groupOf(call), action, receipts, body.mended("error", LONGEST_ERROR), delay)
                 .map(stale -> Json.object()
                         .put("changed", receipts.size() - stale.size())
                         .set("stale", Json.MAPPER.valueToTree(stale)));

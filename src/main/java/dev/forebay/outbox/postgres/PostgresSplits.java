@@ -50,7 +50,7 @@ record PostgresSplits(PostgresOutbox outbox) implements SplitStore {
         return new Split(
                 row.getString("id"),
                 backlog.name(),
-                backlog.isForHere() ? backlog.queue() : null,
+                backlog.ownQueue(),
                 row.getString("filter"),
                 row.getLong("lease_millis"),
                 Duration.between(row.getOffsetDateTime("now"), row.getOffsetDateTime("lease_until"))

@@ -1,8 +1,10 @@
 package dev.forebay.redis.client;
 
+import dev.forebay.base.Texts;
 import dev.forebay.job.Reason;
 import io.vertx.core.Future;
 import io.vertx.redis.client.impl.types.ErrorType;
+import java.util.List;
 import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.TimeoutException;
@@ -28,18 +30,8 @@ public record RedisFault(String code, String detail) {
     private static final String CONNECTION = "CONNECTION";
 
     /** Faults that every queue on the server shares. */
-    private static final Set<String> OF_THE_SERVER = Set.of(
-            TIMEOUT,
-            CONNECTION,
-            "READONLY",
-            "LOADING",
-            "BUSY",
-            "MASTERDOWN",
-            "MISCONF",
-            "NOREPLICAS",
-            "CLUSTERDOWN",
-            "NOAUTH",
-            "WRONGPASS");
+    private static final List<String> OF_THE_SERVER = Texts.words(TIMEOUT + " " + CONNECTION
+            + " READONLY LOADING BUSY MASTERDOWN MISCONF NOREPLICAS CLUSTERDOWN NOAUTH WRONGPASS");
 
     /** A cluster turns a command away with these before it runs. */
     private static final Set<String> REDIRECTIONS = Set.of("MOVED", "ASK", "TRYAGAIN");
@@ -93,6 +85,11 @@ public record RedisFault(String code, String detail) {
 
     public boolean isRedirection() {
         return REDIRECTIONS.contains(code);
+    }
+
+    /** Says what has failed, in words that are safe to log. */
+    public static String describe(Throwable failure) {
+        return of(failure).detail();
     }
 
     public boolean is(String codeWord) {

@@ -22,7 +22,7 @@ public record Leases(RedisLinks links, Metrics metrics) {
     public static final Pattern RECEIPT = Pattern.compile("(0|[1-9]\\d{0,9}):[mr]:\\d{1,20}-\\d{1,20}:\\d{1,9}");
 
     /** What a consumer says of its lease. */
-    public enum Verdict implements Labelled {
+    public enum Action implements Labelled {
         ACK,
         NACK,
         GIVE_UP,
@@ -44,9 +44,9 @@ public record Leases(RedisLinks links, Metrics metrics) {
 
     /** Gives the receipts whose lease is over. Without a delay, a nack backs off as configured. */
     public Future<List<String>> settle(
-            Queue queue, String group, Verdict verdict, List<String> receipts, String error, @Nullable Duration delay) {
+            Queue queue, String group, Action action, List<String> receipts, String error, @Nullable Duration delay) {
         Script.Call call = SETTLE.with("group", group)
-                .with("action", verdict.label())
+                .with("action", action.label())
                 .with("error", error)
                 .with("delay", delay == null ? "" : delay.toMillis())
                 .with("seed", ThreadLocalRandom.current().nextInt(Integer.MAX_VALUE));

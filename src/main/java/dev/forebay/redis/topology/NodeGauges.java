@@ -2,6 +2,7 @@ package dev.forebay.redis.topology;
 
 import dev.forebay.config.store.RedisConfig;
 import dev.forebay.metrics.Metrics;
+import dev.forebay.queue.QueueConfig;
 import dev.forebay.queue.Queues;
 import io.micrometer.core.instrument.Meter;
 import java.util.HashMap;
@@ -26,10 +27,10 @@ final class NodeGauges {
 
     synchronized void show(Queues queues, RedisNodes nodes) {
         Map<Primaries, String> settings = new HashMap<>();
-        queues.entries()
-                .forEach(queue -> settings.putIfAbsent(
-                        nodes.primariesOf(queue),
-                        queue.redis().equals(common) ? "redis" : "queues." + queue.label() + ".redis"));
+        for (QueueConfig queue : queues.entries()) {
+            String setting = queue.redis().equals(common) ? "redis" : "queues." + queue.label() + ".redis";
+            settings.putIfAbsent(nodes.primariesOf(queue), setting);
+        }
         Set<Series> wanted = new HashSet<>();
         settings.forEach((redis, setting) -> redis.all().forEach(node -> wanted.add(new Series(node, setting))));
         metrics.showOnly(wanted, shown, series -> register(series.node(), series.setting()));

@@ -1,4 +1,4 @@
-/** The parts of a webhook request, as they were received. */
+/** A webhook request as it was received, and the checks that it comes from its sender. */
 @NullMarked
 package dev.forebay.webhook.request;
 

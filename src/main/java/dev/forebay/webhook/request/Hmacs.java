@@ -1,4 +1,4 @@
-package dev.forebay.webhook.verify;
+package dev.forebay.webhook.request;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 

@@ -1,4 +1,4 @@
-package dev.forebay.webhook.verify;
+package dev.forebay.webhook.request;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
@@ -7,8 +7,6 @@ import dev.forebay.config.ServerConfig;
 import dev.forebay.config.sender.AuthMethod;
 import dev.forebay.config.sender.SignatureScheme;
 import dev.forebay.config.sender.SignedText;
-import dev.forebay.webhook.request.Delivery;
-import dev.forebay.webhook.request.Times;
 import java.security.GeneralSecurityException;
 import java.security.Key;
 import java.security.MessageDigest;

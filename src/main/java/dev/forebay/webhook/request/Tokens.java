@@ -1,4 +1,4 @@
-package dev.forebay.webhook.verify;
+package dev.forebay.webhook.request;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
@@ -7,7 +7,6 @@ import dev.forebay.base.JsonSpan;
 import dev.forebay.config.sender.AuthMethod;
 import dev.forebay.config.sender.SignatureScheme.Encoding;
 import dev.forebay.config.yaml.Secret;
-import dev.forebay.webhook.request.Delivery;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 

@@ -1,8 +1,7 @@
-package dev.forebay.webhook.verify;
+package dev.forebay.webhook.request;
 
 import dev.forebay.config.ServerConfig;
 import dev.forebay.config.sender.AuthMethod;
-import dev.forebay.webhook.request.Delivery;
 
 /** Checks a request by one {@link AuthMethod}. */
 public interface Verifier {

@@ -1,4 +1,4 @@
-package dev.forebay.webhook.verify;
+package dev.forebay.webhook.request;
 
 import dev.forebay.base.Labelled;
 

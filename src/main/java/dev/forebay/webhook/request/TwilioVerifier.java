@@ -1,4 +1,4 @@
-package dev.forebay.webhook.verify;
+package dev.forebay.webhook.request;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -7,8 +7,6 @@ import dev.forebay.config.sender.AuthMethod;
 import dev.forebay.config.sender.SignatureScheme.Algorithm;
 import dev.forebay.config.sender.SignatureScheme.Encoding;
 import dev.forebay.config.yaml.Secret;
-import dev.forebay.webhook.request.Delivery;
-import dev.forebay.webhook.request.Form;
 import java.net.URLEncoder;
 import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
