@@ -26,7 +26,7 @@ record Sweeper(Vertx vertx, Services services, RedisLinks links, Outbox outbox) 
         // Named queues are always swept, since a gateway that died may have left receipts there.
         Set<Queue> due = new HashSet<>(services.queues().current().named());
         Set<Queue> writtenTo = links.nodes().mayHaveReceipts();
-        for (Queue written : writtenTo) {
+        for (Queue written : List.copyOf(writtenTo)) {
             writtenTo.remove(written);
             // After a reload, the old settings are only needed for a destination that the queue has left.
             Queue current = services.queues().find(written.name());
