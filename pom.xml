@@ -18,7 +18,7 @@
     <!-- Tags of the integration tests that only `scripts/test` with its option runs. -->
     <it.excluded>slow,redis-7.2</it.excluded>
     <!-- How many classes of integration tests run at once, each in a JVM and on stores of its own. -->
-    <it.forks>5</it.forks>
+    <it.forks>4</it.forks>
     <!--
       The tests are too short to repay the optimising compiler, and too many at once for a parallel collector. Each TLS
       connection puts its key into a store in memory, whose usual hashing would cost more than the handshake.

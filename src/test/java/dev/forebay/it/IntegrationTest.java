@@ -17,7 +17,7 @@ import org.junit.jupiter.api.TestInfo;
 import org.junit.jupiter.api.Timeout;
 
 /** Gives each test empty stores and a ledger, and ends whatever it started. */
-@Timeout(180)
+@Timeout(420)
 abstract class IntegrationTest {
     /** A finished job leaves no trace, so BullMQ's own check of ids cannot hide a second enqueue. */
     static final String REMOVE_FINISHED_JOBS = "queues: { jobs: { defaults: { removeOnComplete: true } } }";

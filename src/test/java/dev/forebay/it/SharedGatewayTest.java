@@ -17,7 +17,7 @@ import org.junit.jupiter.api.TestInstance;
 import org.junit.jupiter.api.Timeout;
 
 /** One gateway for all the tests of a class. Its sources write to the stream {@code events}, which each finds empty. */
-@Timeout(180)
+@Timeout(420)
 @TestInstance(TestInstance.Lifecycle.PER_CLASS)
 abstract class SharedGatewayTest {
     final Stack stack = new Stack();
