@@ -11,7 +11,6 @@ import java.util.List;
 import org.junit.jupiter.api.Test;
 
 class ScriptTest {
-    private static final ErrorType FORGOTTEN = ErrorType.create("NOSCRIPT No matching script");
     private static final Script SCRIPT = new Script("""
             -- ARGV.mentioned is no argument.
             for row = FIRST_ROW, #ARGV, ROW_WIDTH do
@@ -19,9 +18,11 @@ class ScriptTest {
             end
             """);
 
+    private final ErrorType forgotten = ErrorType.create("NOSCRIPT No matching script");
+
     @Test
     void namesBecomePositionsAndLinesKeepTheirNumbers() {
-        CannedRedis redis = new CannedRedis(FORGOTTEN, 1);
+        CannedRedis redis = new CannedRedis(forgotten, 1);
 
         complete().run(redis.connection());
 
@@ -83,7 +84,7 @@ class ScriptTest {
 
     @Test
     void sourceIsSentOnlyToAServerThatHasForgottenIt() {
-        CannedRedis forgetful = new CannedRedis(FORGOTTEN, 5);
+        CannedRedis forgetful = new CannedRedis(forgotten, 5);
         CannedRedis full = new CannedRedis(ErrorType.create("OOM command not allowed"));
 
         assertThat(complete().run(forgetful.connection()).result().toInteger()).isEqualTo(5);
@@ -94,7 +95,7 @@ class ScriptTest {
 
     @Test
     void fileThatIsIncludedTwiceComesOnceAndFirst() {
-        CannedRedis redis = new CannedRedis(FORGOTTEN, 1);
+        CannedRedis redis = new CannedRedis(forgotten, 1);
 
         Script.of("prelude", "deadline")
                 .with("policy", "{}")
