@@ -26,6 +26,7 @@ class UpgradeIT extends BacklogTest {
               jobs: { defaults: { removeOnComplete: true } }
               events: { consume: { lease: 1h } }
               batched: { type: stream, outbox: always }
+              replayed: { type: stream, outbox: always }
               unsent: { type: stream, outbox: always }
               kept: { maxAge: 1d, maxJobSize: 1KB, holdDelaysOver: 0s }
               grouped: { maxWaiting: 10, groups: {} }
@@ -60,6 +61,11 @@ class UpgradeIT extends BacklogTest {
         String scheduled = old.add("kept", job("work", "{\"delay\":3600000}")).id();
         insertOldRows("kept", "parked", 1);
         insertOldRows("kept", "expired", 1);
+
+        // The batches that meet a fault must find their script loaded.
+        String replayed = old.add("replayed", job("first")).id();
+        eventually(() -> assertThat(redis.streamed("replayed")).containsExactly(replayed));
+        eventually(() -> assertThat(postgres.outbox("pending")).doesNotContain(replayed));
 
         // One open batch has reached Redis, and the other is still on its way.
         answer(old, "POST /queues/batched/pause");
