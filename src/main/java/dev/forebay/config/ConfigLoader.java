@@ -84,7 +84,7 @@ public final class ConfigLoader {
         }
     }
 
-    /** The parser's own message quotes the line, which may hold a secret. */
+    /** The parser's own message quotes the line, which may contain a secret. */
     private static String describe(MarkedYAMLException e, String text) {
         String problem = e.getProblem().replaceFirst("(undefined alias) .*", "$1; quote a value that starts with *");
         String hint = problem.endsWith("but got {") ? "; inside { } or [ ], write \"${VAR}\" in quotes" : "";

@@ -13,7 +13,7 @@ import net.thisptr.jackson.jq.exception.JsonQueryException;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Conditions on an event, all of which must hold.
+ * Conditions on an event, all of which must be met.
  *
  * @param events patterns for its type; none for any type
  * @param match regular expressions for the body's top-level fields

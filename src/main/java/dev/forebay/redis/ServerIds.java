@@ -26,7 +26,7 @@ public record ServerIds(RedisLinks links) {
 
     /** The Redis takes on the {@code expected} ids, unless it has had only others since before they were last seen. */
     public Future<Sighting> identify(Queue queue, Sighting expected) {
-        RedisNode node = links.nodes().holding(queue, KEY);
+        RedisNode node = links.nodes().serverOf(queue, KEY);
         Script.Call call = IDENTIFY.with("last_seen", expected.at()).key("identity", KEY);
         expected.ids().forEach(id -> call.row().column("id", id));
         return links.call(queue, node, node.timeoutMillis(), false, call::run)

@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Runs the expressions of one source, one topic or the splits, on threads that all evaluators share. Each may use only
- * two at a time, so that its slow expressions hold up no other. When every thread is busy, they take turns.
+ * two at a time, so that its slow expressions delay no other. When every thread is busy, they take turns.
  */
 public final class Evaluator {
     static final int THREADS = 16;

@@ -95,7 +95,7 @@ abstract class AdminCommand implements Callable<Integer> {
                     return url;
                 }
             } catch (URISyntaxException malformed) {
-                // The parser's message would repeat the URL, which may hold a password.
+                // The parser's message would repeat the URL, which may contain a password.
             }
             throw new TypeConversionException("it must look like " + DEFAULT_URL);
         }

@@ -76,7 +76,7 @@ final class Primaries {
         byAddress.forEach(this::retire);
     }
 
-    RedisNode holding(String key) {
+    RedisNode serverOf(String key) {
         return bySlot.get(isCluster() ? Slots.of(key) : 0);
     }
 

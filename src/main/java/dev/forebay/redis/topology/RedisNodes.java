@@ -94,12 +94,12 @@ public final class RedisNodes {
 
     /** The answer changes with a failover or a resharding. While no server is known, it is one with a fault. */
     public RedisNode of(Queue queue) {
-        return holding(queue, queue.redisKey());
+        return serverOf(queue, queue.redisKey());
     }
 
     /** The server that has a key of the queue's Redis. */
-    public RedisNode holding(Queue queue, String key) {
-        return primariesOf(queue.config()).holding(key);
+    public RedisNode serverOf(Queue queue, String key) {
+        return primariesOf(queue.config()).serverOf(key);
     }
 
     public List<RedisNode> all() {

@@ -8,7 +8,7 @@ import java.util.Set;
 import java.util.stream.Collectors;
 
 /**
- * Which primary holds which slots. Outside a cluster, one holds them all.
+ * Which primary has which slots. Outside a cluster, one has them all.
  *
  * @param contactPoints further servers that can be asked for the topology
  */

@@ -12,7 +12,7 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
 /** One gateway knows the Redis, and another has it under an address that has not answered yet. */
-class TwinBacklogIT extends OperatorTest {
+class UnmergedBacklogIT extends OperatorTest {
     private RunningGateway known;
     private RunningGateway blind;
     private FaultProxy secondAddress;
