@@ -36,7 +36,7 @@ record SplitEndpoints(Vertx vertx, QueueRegistry queues, SplitStore store, Inter
         routes.get("/splits", call -> store.all().map(this::describeAll));
         routes.withBody(HttpMethod.POST, "/splits", this::open, "queue", "match", "when", "lease", "drainTimeout");
         routes.delete("/splits/:id", this::end, "now");
-        routes.post("/splits/:id/renew", call -> extend(call, false).map(this::describe));
+        routes.post("/splits/:id/renew", call -> extend(call, false).map(ReplyJson::of));
         routes.post("/splits/:id/resume", call -> extend(call, true).compose(this::onceKnownToAll));
     }
 
@@ -83,15 +83,11 @@ record SplitEndpoints(Vertx vertx, QueueRegistry queues, SplitStore store, Inter
 
     /** Replies when every gateway that reaches Postgres has had time to read the change. */
     private Future<ObjectNode> onceKnownToAll(Split split) {
-        return vertx.timer(2 * intervals.splitWatch() + 100).map(waited -> describe(split));
-    }
-
-    private ObjectNode describe(Split split) {
-        return ReplyJson.of(split, queues.find(split.queue()));
+        return vertx.timer(2 * intervals.splitWatch() + 100).map(waited -> ReplyJson.of(split));
     }
 
     private ObjectNode describeAll(List<Split> splits) {
-        return Json.object().set("splits", ReplyJson.array(splits, this::describe));
+        return Json.object().set("splits", ReplyJson.array(splits, ReplyJson::of));
     }
 
     private static String newId() {

@@ -26,7 +26,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.function.BooleanSupplier;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The body of {@code /admin/v1/status}. It never asks Postgres, nor a Redis that is known to be down. */
@@ -75,9 +74,8 @@ record StatusReport(
 
     private Future<?> addQueues(ArrayNode list) {
         Map<String, OutboxGauges.Totals> byName = new TreeMap<>(intakes.gauges().byName());
-        Stream.concat(
-                        queues.current().named().stream(),
-                        links.nodes().streamsInUse().stream().flatMap(name -> Stream.ofNullable(queues.find(name))))
+        queues.current()
+                .namedAnd(links.nodes().streamsInUse())
                 .forEach(queue -> byName.putIfAbsent(queue.name(), OutboxGauges.Totals.NONE));
         List<Future<?>> counting = new ArrayList<>();
         byName.forEach((name, rows) -> {
@@ -125,8 +123,8 @@ record StatusReport(
     private Future<?> addSplits(ArrayNode list) {
         List<Future<?>> counting = new ArrayList<>();
         for (Split split : splits.latest()) {
-            Queue queue = queues.find(split.queue());
-            ObjectNode entry = ReplyJson.of(split, queue).putNull("inRedis");
+            Queue queue = split.own();
+            ObjectNode entry = ReplyJson.of(split).putNull("inRedis");
             list.add(entry);
             if (queue != null) {
                 counting.add(new QueueCounts(links).of(queue, split).map(jobs -> addCounts(entry, jobs)));

@@ -11,7 +11,6 @@ import dev.forebay.outbox.OutboxWriter;
 import dev.forebay.queue.Feature;
 import dev.forebay.queue.Queue;
 import dev.forebay.queue.QueueRegistry;
-import dev.forebay.queue.Queues;
 import dev.forebay.redis.BatchLimits;
 import dev.forebay.redis.RedisLinks;
 import dev.forebay.redis.client.RedisFault;
@@ -23,7 +22,6 @@ import io.vertx.core.Vertx;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -38,10 +36,8 @@ record StreamUpkeep(Vertx vertx, QueueRegistry queues, RedisLinks links, OutboxW
     private static final int LONGEST_ID = 512;
 
     Future<?> run() {
-        Queues current = queues.current();
-        Stream<Queue> inUse =
-                links.nodes().streamsInUse().stream().flatMap(name -> Stream.ofNullable(current.find(name)));
-        Set<Queue> streams = Stream.concat(current.named().stream(), inUse)
+        Set<Queue> streams = queues.current()
+                .namedAnd(links.nodes().streamsInUse())
                 .filter(queue -> queue.has(Feature.CONSUMER_GROUPS))
                 .collect(Collectors.toSet());
         return Periodic.inTurn(vertx, streams, this::tend).onComplete(done -> gauges.publish(streams));

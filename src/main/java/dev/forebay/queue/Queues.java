@@ -9,6 +9,8 @@ import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Finds the queue that a name stands for: its own entry, or else the longest pattern that matches. */
@@ -77,6 +79,11 @@ public final class Queues {
     /** The queues that have an entry of their own. */
     public List<Queue> named() {
         return List.copyOf(named.values());
+    }
+
+    /** The queues that have an entry of their own, and those of these names that a pattern still matches. */
+    public Stream<Queue> namedAnd(Set<String> names) {
+        return Stream.concat(named.values().stream(), names.stream().flatMap(name -> Stream.ofNullable(find(name))));
     }
 
     private static boolean isName(String name) {

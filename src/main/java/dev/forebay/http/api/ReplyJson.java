@@ -67,8 +67,8 @@ public final class ReplyJson {
         return json.put("data", row.data());
     }
 
-    /** The queue is null if this gateway does not know it. */
-    public static ObjectNode of(Split split, @Nullable Queue queue) {
+    public static ObjectNode of(Split split) {
+        Queue queue = split.own();
         ObjectNode json = Json.object()
                 .put("id", split.id())
                 .put("queue", split.queue())
