@@ -28,7 +28,7 @@ class UpgradeIT extends BacklogTest {
               batched: { type: stream, outbox: always }
               replayed: { type: stream, outbox: always }
               unsent: { type: stream, outbox: always }
-              kept: { maxAge: 1d, maxJobSize: 1KB, holdDelaysOver: 0s }
+              kept: { maxAge: 1d, keepExpired: forever, maxJobSize: 1KB, holdDelaysOver: 0s }
               grouped: { maxWaiting: 10, groups: {} }
               shared: {}
             """;
