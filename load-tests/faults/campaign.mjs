@@ -3,6 +3,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { formatCount } from "../../scripts/lib/table.mjs";
 import { until } from "../../scripts/lib/until.mjs";
 import { PENDING_ROWS } from "../lib/pending-rows.mjs";
+import { Service } from "../lib/service.mjs";
 import { watchEnqueues } from "./enqueues.mjs";
 import { startGateways } from "./gateways.mjs";
 import { KINDS } from "./kinds.mjs";
@@ -10,7 +11,6 @@ import { Ledger } from "./ledger.mjs";
 import { startPostgres } from "./postgres.mjs";
 import { startRedis } from "./redis.mjs";
 import { faultSchedule } from "./schedule.mjs";
-import { Service } from "./service.mjs";
 import { QUEUES } from "./settings.mjs";
 import { startTraffic } from "./traffic.mjs";
 

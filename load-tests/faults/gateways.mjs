@@ -1,5 +1,5 @@
-import { lastingPort } from "./ports.mjs";
-import { Service } from "./service.mjs";
+import { lastingPort } from "../lib/ports.mjs";
+import { Service } from "../lib/service.mjs";
 import { GATEWAY_COUNT, GITHUB_WEBHOOK_SECRET, PRODUCER_TOKEN, QUEUES } from "./settings.mjs";
 
 const { GATEWAY_JAR, JAVA } = process.env;

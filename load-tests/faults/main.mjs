@@ -1,8 +1,8 @@
 // Runs one contender's campaign within a time limit, writes its figures to a file, and leaves no process behind.
 import { existsSync, readFileSync, writeFileSync } from "node:fs";
+import { shutDownServices } from "../lib/service.mjs";
 import { runCampaign } from "./campaign.mjs";
 import { MEAN_GAP_MS } from "./schedule.mjs";
-import { shutDownServices } from "./service.mjs";
 
 // The baseline replays one job at a time, and would take many minutes over the backlog of Forebay's load.
 const BASELINE_SHARE = 0.1;

@@ -1,8 +1,8 @@
 import { readFileSync } from "node:fs";
 import pg from "pg";
+import { lastingPort } from "../lib/ports.mjs";
+import { Service } from "../lib/service.mjs";
 import { Link } from "./link.mjs";
-import { lastingPort } from "./ports.mjs";
-import { Service } from "./service.mjs";
 
 const { RUN_DIR } = process.env;
 const EXEC_POSTGRES =

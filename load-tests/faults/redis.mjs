@@ -1,10 +1,10 @@
 import { once } from "node:events";
 import { createServer } from "node:net";
 import { Redis } from "ioredis";
+import { lastingPort } from "../lib/ports.mjs";
 import { usedBytes } from "../lib/redis-memory.mjs";
+import { Service } from "../lib/service.mjs";
 import { Link } from "./link.mjs";
-import { lastingPort } from "./ports.mjs";
-import { Service } from "./service.mjs";
 
 const { REDIS_SERVER, RUN_DIR } = process.env;
 const ROOMY_LIMIT = 4 * 2 ** 30;

@@ -1,10 +1,19 @@
 // The gateway, as a producer and an operator see it.
 import { createHash } from "node:crypto";
+import { launchGateway, TOKEN } from "../launch-gateway.mjs";
 
-const { FOREBAY_ADMIN_PORT, FOREBAY_PORT, TOKEN } = process.env;
 const ARRAY_LENGTH = 500;
 const SENDERS = 2;
 const NOISE = createHash("shake256", { outputLength: 500 }).digest("hex");
+
+let ports;
+
+/** Starts the scenario's gateway. The settings are top-level keys of the configuration. */
+export async function startGateway(settings) {
+  const gateway = await launchGateway(settings);
+  ports = gateway.ports;
+  return gateway;
+}
 
 async function ask(port, method, path, body) {
   const headers = { authorization: `Bearer ${TOKEN}` };
@@ -14,10 +23,15 @@ async function ask(port, method, path, body) {
   if (!reply.ok) {
     throw new Error(`${path} answered ${text.slice(0, 300)}`);
   }
+  return text;
 }
 
-export function admin(method, path) {
-  return ask(FOREBAY_ADMIN_PORT, method, path);
+export function admin(method, path, body) {
+  return ask(ports.admin, method, path, body);
+}
+
+export function api(method, path, body) {
+  return ask(ports.public, method, path, body);
 }
 
 /** Adds jobs of 1 KB, whose data is numbered from 0. */
@@ -31,7 +45,7 @@ export async function addJobs(queue, count, groupOf) {
   async function send() {
     while (next < count) {
       const jobs = Array.from({ length: Math.min(ARRAY_LENGTH, count - next) }, () => job(next++));
-      await ask(FOREBAY_PORT, "POST", `/v1/queues/${queue}/jobs`, JSON.stringify(jobs));
+      await api("POST", `/v1/queues/${queue}/jobs`, JSON.stringify(jobs));
     }
   }
   await Promise.all(Array.from({ length: SENDERS }, send));

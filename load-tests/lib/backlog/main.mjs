@@ -1,16 +1,9 @@
-// Runs the named scenarios, prints a Markdown table for each, and fails if one falls short.
-import { describeMachine, markdownTable } from "../markdown.mjs";
-import { compareDepths } from "./depth.mjs";
-import { overtakeLargeTenant } from "./fairness.mjs";
-import { passThroughSmallRedis } from "./window.mjs";
+// Runs the named scenario, prints its Markdown table, and fails if it falls short.
+import { markdownTable } from "../markdown.mjs";
+import { shutDownServices } from "../service.mjs";
 
-const SCENARIOS = { window: passThroughSmallRedis, depth: compareDepths, fairness: overtakeLargeTenant };
-
-console.log(`${describeMachine()}\n`);
-let isAllMet = true;
-for (const name of process.argv.slice(2)) {
-  const { heading, rows, isMet } = await SCENARIOS[name]();
-  console.log(`${markdownTable(heading, rows)}\n${isMet ? "" : "\nThis falls short.\n"}`);
-  isAllMet &&= isMet;
-}
-process.exit(isAllMet ? 0 : 1);
+const scenario = await import(`./scenarios/${process.argv[2]}.mjs`);
+const { heading, rows, isMet } = await scenario.default();
+console.log(`${markdownTable(heading, rows)}\n${isMet ? "" : "\nThis falls short.\n"}`);
+await shutDownServices();
+process.exit(isMet ? 0 : 1);

@@ -1,8 +1,8 @@
-import { formatCount } from "../../../scripts/lib/table.mjs";
-import { until } from "../../../scripts/lib/until.mjs";
-import { median, repeat } from "../statistics.mjs";
-import { addJobs, admin } from "./gateway.mjs";
-import { countRows, postgres, redis } from "./stores.mjs";
+import { formatCount } from "../../../../scripts/lib/table.mjs";
+import { until } from "../../../../scripts/lib/until.mjs";
+import { median, repeat } from "../../statistics.mjs";
+import { addJobs, admin, startGateway } from "../gateway.mjs";
+import { countRows, postgres, redis } from "../stores.mjs";
 
 const [SHALLOW, DEEP] = [100_000, 1_000_000];
 const TIMED_ROWS = 80_000;
@@ -24,7 +24,6 @@ async function replaySome(queue) {
     }
     return performance.now();
   }
-  await redis.flushall("SYNC");
   await switchReplay(queue, "resume");
   const startedAt = await timeOf(1);
   const endedAt = await timeOf(TIMED_ROWS);
@@ -59,7 +58,9 @@ async function ratesUnderOldSnapshot(queue) {
   return [rates[0], rates.at(-1)];
 }
 
-export async function compareDepths() {
+export default async function compareDepths() {
+  // The waiting limit is never reached, so that only the choice of rows is measured.
+  await startGateway({ queues: { plain: { outbox: "always" }, grouped: { maxWaiting: 100_000_000, groups: {} } } });
   const columns = [];
   for (const kind of KINDS) {
     await switchReplay(kind.queue, "pause");
@@ -69,7 +70,6 @@ export async function compareDepths() {
     columns.push({ shallow, deep, latencies, pinned: await ratesUnderOldSnapshot(kind.queue) });
     await postgres.query("truncate forebay.outbox");
   }
-  await redis.flushall("SYNC");
   const row = (title, cell) => [title, ...columns.map(cell)];
   return {
     isMet: columns.every(({ shallow, deep }) => deep >= shallow * LEAST_SHARE),

@@ -1,15 +1,18 @@
 import { Worker } from "bullmq";
-import { formatCount } from "../../../scripts/lib/table.mjs";
-import { until } from "../../../scripts/lib/until.mjs";
-import { peakResidentMb } from "../process.mjs";
-import { addJobs } from "./gateway.mjs";
-import { countRows, redis, redisUsedMb } from "./stores.mjs";
+import { formatCount } from "../../../../scripts/lib/table.mjs";
+import { until } from "../../../../scripts/lib/until.mjs";
+import { peakResidentMb } from "../../process.mjs";
+import { addJobs, startGateway } from "../gateway.mjs";
+import { countRows, redis, redisUsedMb } from "../stores.mjs";
 
-const { GATEWAY_PID, JOBS } = process.env;
+const { JOBS } = process.env;
 const STALL_MS = 30_000;
 
 /** Every job is added before a stock worker starts, so the backlog is as deep as it can be. */
-export async function passThroughSmallRedis() {
+export default async function passThroughSmallRedis() {
+  const gateway = await startGateway({
+    queues: { window: { maxWaiting: 5000, defaults: { removeOnComplete: true } } },
+  });
   const jobs = Number(JOBS);
   await redis.config("SET", "maxmemory", "64mb");
   const startedAt = performance.now();
@@ -36,7 +39,6 @@ export async function passThroughSmallRedis() {
   };
   await until(isOver, { timeoutMs: 3_600_000, everyMs: 100 });
   await worker.close();
-  await redis.config("SET", "maxmemory", "0");
 
   const lost = runs.filter((times) => times === 0).length;
   const doubled = runs.filter((times) => times > 1).length + (await countRows("window"));
@@ -51,7 +53,7 @@ export async function passThroughSmallRedis() {
       ["Processed by one worker", rate(addedAt, seen.movedAt)],
       ["Looks at Redis that found no job waiting", `${seen.dry} of ${formatCount(seen.looks)}`],
       ["Most memory used in Redis", `${formatCount(seen.usedMb)} MB`],
-      ["The gateway's peak resident memory", `${formatCount(peakResidentMb(GATEWAY_PID))} MB`],
+      ["The gateway's peak resident memory", `${formatCount(peakResidentMb(gateway.pid))} MB`],
     ],
   };
 }

@@ -45,6 +45,10 @@ export class Service {
     services.push(this);
   }
 
+  get pid() {
+    return this.#child.pid;
+  }
+
   async start() {
     if (isShuttingDown) {
       throw new Error(`${this.name} cannot start during the shutdown`);

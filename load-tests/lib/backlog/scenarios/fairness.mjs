@@ -1,10 +1,10 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { Worker } from "bullmq";
-import { formatCount } from "../../../scripts/lib/table.mjs";
-import { until } from "../../../scripts/lib/until.mjs";
-import { median, repeat } from "../statistics.mjs";
-import { addJobs } from "./gateway.mjs";
-import { redis } from "./stores.mjs";
+import { formatCount } from "../../../../scripts/lib/table.mjs";
+import { until } from "../../../../scripts/lib/until.mjs";
+import { median, repeat } from "../../statistics.mjs";
+import { addJobs, startGateway } from "../gateway.mjs";
+import { redis } from "../stores.mjs";
 
 const MAX_WAITING = 100;
 const A_FEW = 20;
@@ -14,7 +14,10 @@ const JOB_MS = 10;
 const CONCURRENCY = 5;
 
 /** Counts the large tenant's jobs that start between the acknowledgement of a small tenant's job and its start. */
-export async function overtakeLargeTenant() {
+export default async function overtakeLargeTenant() {
+  await startGateway({
+    queues: { fair: { maxWaiting: MAX_WAITING, groups: {}, defaults: { removeOnComplete: true } } },
+  });
   // The surplus keeps the backlog that deep to the last trial.
   await addJobs("fair", BACKLOG + TRIALS * 2 * (MAX_WAITING + A_FEW), () => "large");
   let started = 0;
