@@ -27,7 +27,8 @@ public final class Postgres {
 
     private final Vertx vertx;
     private final PostgresConfig config;
-    private final Map<String, String> statements = new HashMap<>();
+    private final Map<String, String> texts = new HashMap<>();
+    private final Statements statements = new Statements();
     private final SessionPool pool;
 
     public Postgres(Vertx vertx, PostgresConfig config, String role, int size) {
@@ -57,7 +58,7 @@ public final class Postgres {
 
     /** Gives an SQL file. Each is written for the schema {@code forebay}, so that it can be pasted into psql. */
     public String sql(String name) {
-        return statements.computeIfAbsent(
+        return texts.computeIfAbsent(
                 name,
                 absent -> SCHEMA.matcher(Resources.text(Outbox.class, name + ".sql"))
                         .replaceAll('"' + config.schema() + '"'));
@@ -68,9 +69,7 @@ public final class Postgres {
     }
 
     public Future<RowSet<Row>> run(String statement, Tuple arguments, long timeout) {
-        return withConnection(
-                timeout,
-                connection -> connection.preparedQuery(sql("sql/" + statement)).execute(arguments));
+        return withConnection(timeout, connection -> statements.run(connection, sql("sql/" + statement), arguments));
     }
 
     public <T> Future<T> withConnection(long timeout, Function<SqlConnection, Future<T>> work) {

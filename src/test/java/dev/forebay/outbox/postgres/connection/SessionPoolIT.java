@@ -16,6 +16,7 @@ import io.vertx.core.Context;
 import io.vertx.core.Future;
 import io.vertx.core.Promise;
 import io.vertx.core.Vertx;
+import io.vertx.sqlclient.Tuple;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
@@ -23,6 +24,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.function.IntSupplier;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
@@ -38,6 +40,8 @@ class SessionPoolIT {
     private static final String PORT = "SHOW port";
     private static final String BACKENDS =
             "SELECT count(*) FROM pg_stat_activity WHERE application_name = 'forebay-pool'";
+    private static final String MIGRATIONS =
+            "CREATE SCHEMA forebay; CREATE TABLE forebay.migrations AS SELECT 7 AS version";
     private static final Duration LONG = Duration.ofHours(1);
 
     private final Stack stack = new Stack();
@@ -141,6 +145,43 @@ class SessionPoolIT {
                 .toList();
 
         assertThat(calls).extracting(call -> call.await()).containsOnly(only);
+    }
+
+    @Test
+    void aKnownStatementTakesOneRoundTripOnAnyConnectionAndLeavesNothingPrepared() {
+        server.execute(MIGRATIONS);
+        FaultProxy network = stack.proxyTo(server);
+        Postgres postgres = open(network.url(), 1, Duration.ofMillis(100));
+        run(postgres, "schema-version");
+        String first = ask(postgres, BACKEND);
+        eventually(() -> assertThat(ask(postgres, BACKEND)).isNotEqualTo(first));
+        IntSupplier roundTrips = network.countRoundTrips("migrations");
+
+        assertThat(run(postgres, "schema-version")).isEqualTo("7");
+
+        assertThat(roundTrips.getAsInt()).isOne();
+        assertThat(ask(postgres, "SELECT count(*) FROM pg_prepared_statements")).isEqualTo("0");
+    }
+
+    @Test
+    void aStatementWhoseColumnsAMigrationHasChangedFailsOnlyOnce() {
+        String function = "CREATE FUNCTION forebay.claim_backlogs(jsonb, %s) LANGUAGE sql AS 'SELECT %s'";
+        server.execute("CREATE SCHEMA forebay;" + function.formatted("OUT a int, OUT b int", "1, 1"));
+        Postgres postgres = open(server.url(), 1, LONG);
+        assertThat(run(postgres, "destinations/claim", "[]")).isEqualTo("1");
+        server.execute("DROP FUNCTION forebay.claim_backlogs;"
+                + function.formatted("OUT a int, OUT b int, OUT c int", "2, 2, 2"));
+        assertThatThrownBy(() -> run(postgres, "destinations/claim", "[]")).isInstanceOf(OutboxFailure.class);
+
+        assertThat(run(postgres, "destinations/claim", "[]")).isEqualTo("2");
+    }
+
+    private String run(Postgres postgres, String statement, Object... arguments) {
+        Promise<String> answer = Promise.promise();
+        loop.runOnContext(start -> postgres.run(statement, Tuple.from(arguments), postgres.timeout())
+                .map(rows -> String.valueOf(rows.iterator().next().getValue(0)))
+                .onComplete(answer));
+        return answer.future().await();
     }
 
     private Postgres open(String url, int size, Duration lifetime) {
