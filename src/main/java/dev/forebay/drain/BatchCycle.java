@@ -70,7 +70,9 @@ record BatchCycle(
                 .close(queue, key, batch, results.taken, results.requeued.size(), results.kept)
                 .map(closed -> closed.map(position -> {
                     sender.closed(batch);
-                    order.released(results.requeued, allTaken);
+                    if (!allTaken) {
+                        order.dropReadAhead();
+                    }
                     return new Closed(results, position);
                 }));
     }

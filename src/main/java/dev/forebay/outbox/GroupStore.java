@@ -31,6 +31,6 @@ public interface GroupStore {
     /** Gives the {@code most} largest groups, and takes time in proportion to the backlog. */
     Future<Summary> summarize(Queue queue, int most);
 
-    /** Deletes what no longer limits any group. */
+    /** Deletes what no longer limits any group, and prepares the order of the backlogs that stand still. */
     Future<Void> sweep();
 }

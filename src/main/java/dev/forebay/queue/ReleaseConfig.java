@@ -28,14 +28,7 @@ public record ReleaseConfig(
     private static final Duration YEAR = Duration.ofDays(365);
 
     /** A job gains {@code step} once it has waited {@code after}, and again each {@code every}, up to priority 1. */
-    public record Aging(Duration after, Duration every, int step) {
-        public int priorityAfter(int priority, long waitedMillis) {
-            long overdue = waitedMillis - after.toMillis();
-            return priority <= 1 || overdue < 0
-                    ? priority
-                    : (int) Math.max(1, priority - step * (1 + overdue / every.toMillis()));
-        }
-    }
+    public record Aging(Duration after, Duration every, int step) {}
 
     public record Groups(@Nullable Rate rateLimit, Map<String, Rate> overrides) {
         public @Nullable Rate limitOf(String group) {

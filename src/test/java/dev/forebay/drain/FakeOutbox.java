@@ -5,7 +5,6 @@ import static io.vertx.core.Future.succeededFuture;
 import dev.forebay.job.StoredJob;
 import dev.forebay.outbox.Backlog;
 import dev.forebay.outbox.BatchSelector;
-import dev.forebay.outbox.BatchSelector.Head;
 import dev.forebay.outbox.ReplayLog;
 import dev.forebay.outbox.RowState;
 import dev.forebay.queue.Queue;
@@ -46,10 +45,6 @@ final class FakeOutbox implements ReplayLog, BatchSelector {
 
     /** What to answer instead, once, to the next call of that name. */
     final Map<String, Supplier<Future<?>>> instead = new HashMap<>();
-
-    final Map<Integer, List<Head>> heads = new TreeMap<>();
-    final List<Integer> prioritiesOfOldest = new ArrayList<>();
-    final List<String> afterGroups = new ArrayList<>();
 
     /** The times that rows were expired or woken by. */
     final List<Instant> cutoffs = new ArrayList<>();
@@ -154,7 +149,8 @@ final class FakeOutbox implements ReplayLog, BatchSelector {
     }
 
     @Override
-    public Future<List<StoredJob>> next(String key, long lastSeq, List<Long> leftOut, int maxRows, long maxBytes) {
+    public Future<List<StoredJob>> next(
+            Queue queue, String key, long lastSeq, List<Long> leftOut, Instant now, int maxRows, long maxBytes) {
         return call(
                 leftOut.isEmpty() ? "select" : "selectAhead",
                 () -> upTo(key, lastSeq)
@@ -173,23 +169,6 @@ final class FakeOutbox implements ReplayLog, BatchSelector {
                         .filter(row -> row.job().options().delay() == 0)
                         .limit(maxRows)
                         .toList());
-    }
-
-    @Override
-    public Future<List<Integer>> priorities(String key, int most) {
-        return call("priorities", () -> List.copyOf(heads.keySet()));
-    }
-
-    @Override
-    public Future<List<Integer>> prioritiesOfOldest(String key, int rows) {
-        return call("prioritiesOfOldest", () -> prioritiesOfOldest);
-    }
-
-    @Override
-    public Future<List<Head>> heads(
-            Queue queue, String key, int priority, String afterGroup, long lastSeq, int maxRows) {
-        afterGroups.add(afterGroup);
-        return call("heads " + priority, () -> heads.getOrDefault(priority, List.of()));
     }
 
     @Override

@@ -347,7 +347,7 @@ class QueueDrainerTest extends DrainFixture {
     void aFruitlessSearchOfGroupsIsFollowedByTwiceAsLongAWait() {
         drainer = drainerOf("maxWaiting: 100, groups: {}");
         redis.room = 100;
-        outbox.instead.put("priorities", () -> {
+        outbox.instead.put("select", () -> {
             clock.advance(70);
             return succeededFuture(List.of());
         });

@@ -30,6 +30,15 @@ abstract class BacklogTest extends OperatorTest {
         return runs.stream().map(BullMq.Run::name).toList();
     }
 
+    /** Stores a pending row for each {@code n} from 1, with that id. The group and the priority are SQL. */
+    void insertRows(int count, String group, String priority) {
+        postgres.execute("""
+                INSERT INTO forebay.outbox (queue, job_id, name, group_id, priority, opts, release_at, arrived_at, event_at, data)
+                SELECT 'jobs', n, 'n', %s, %s, json_build_object('priority', %2$s), now(), now(), now(), '{}'
+                FROM generate_series(1, %d) n
+                """.formatted(group, priority, count));
+    }
+
     long readyInRedis() {
         return redis.number(
                 "EVAL",

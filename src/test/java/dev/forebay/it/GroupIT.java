@@ -68,7 +68,7 @@ class GroupIT extends BacklogTest {
     }
 
     @Test
-    void searchGoesOnWhenItsLastStepEndsTheRound() {
+    void freeGroupIsFoundAmongManyHeldOnes() {
         RunningGateway gateway = withQueue("maxWaiting: 5, groups: {}").start();
         gateway.add("jobs", inGroup("b")).id();
         postgres.awaitEmptyOutbox();
@@ -78,8 +78,7 @@ class GroupIT extends BacklogTest {
                 SELECT 'jobs', id, id, 'n', '{}', now(), now(), now(), '{}' FROM (SELECT group_id FROM forebay.groups UNION SELECT 'a') ids (id)
                 """);
 
-        assertThat(postgres.texts("SELECT head_group FROM forebay.group_heads('jobs', 0, 'b', 1000000, 1, '{}')"))
-                .containsExactly("a");
+        eventually(() -> assertThat(redis.waiting("jobs")).hasSize(2).endsWith("a"));
     }
 
     @Test

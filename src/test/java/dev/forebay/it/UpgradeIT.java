@@ -1,5 +1,6 @@
 package dev.forebay.it;
 
+import static dev.forebay.fixture.Jobs.array;
 import static dev.forebay.fixture.Jobs.job;
 import static dev.forebay.fixture.Jobs.times;
 import static dev.forebay.fixture.Waits.eventually;
@@ -121,6 +122,30 @@ class UpgradeIT extends BacklogTest {
         assertThat(redis.waiting("grouped")).containsExactly(held);
         assertThat(redis.waiting("kept")).containsExactlyInAnyOrder(scheduled, "parked-1", "expired-1");
         assertThat(redis.streamed("events")).containsExactly(keyed);
+    }
+
+    @Test
+    void groupsKeepTheirOrderAndWhatTheyHaveUsedOfTheirLimits() {
+        String settings = "maxWaiting: 100, groups: { rateLimit: { max: 2, duration: 1h } }";
+        GatewayProcess old = withQueue(settings).running(Release.FORMAT_1).spawn();
+        old.add("jobs", array(named("a1", "group: { id: a }"), named("a2", "group: { id: a }")))
+                .ids();
+        postgres.awaitEmptyOutbox();
+        answer(old, "POST /queues/jobs/pause");
+        old.add(
+                        "jobs",
+                        array(
+                                named("a3", "group: { id: a }"),
+                                named("b2", "group: { id: b, priority: 2 }"),
+                                named("b1", "group: { id: b, priority: 1 }"),
+                                named("b3", "group: { id: b, priority: 3 }")))
+                .ids();
+        old.kill();
+
+        answer(withQueue(settings).start(), "POST /queues/jobs/resume");
+
+        eventually(() -> assertThat(postgres.outbox("pending")).containsExactly("a3", "b3"));
+        assertThat(redis.waiting("jobs")).containsExactly("a1", "a2", "b1", "b2");
     }
 
     @Test

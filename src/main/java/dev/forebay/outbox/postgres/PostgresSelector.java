@@ -10,6 +10,7 @@ import dev.forebay.job.StoredJob;
 import dev.forebay.job.UnconfirmedWrite;
 import dev.forebay.outbox.BatchSelector;
 import dev.forebay.queue.Queue;
+import dev.forebay.queue.ReleaseConfig;
 import io.vertx.core.Future;
 import io.vertx.sqlclient.Row;
 import io.vertx.sqlclient.RowSet;
@@ -18,13 +19,14 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.IntFunction;
 import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
 record PostgresSelector(PostgresOutbox outbox, PostgresGroups groups, LongSupplier extraMillis)
         implements BatchSelector {
-    private static final int MOST_ROWS_SEARCHED = 20_000;
-    private static final Long[] NO_ROWS = {};
+    /** How many pages of changes one choice may have to wait for. The next choice goes on from there. */
+    private static final int MOST_PAGES = 500;
 
     @Override
     public BatchSelector withExtraTime(LongSupplier millis) {
@@ -32,63 +34,87 @@ record PostgresSelector(PostgresOutbox outbox, PostgresGroups groups, LongSuppli
     }
 
     @Override
-    public Future<List<StoredJob>> next(String key, long lastSeq, List<Long> leftOut, int maxRows, long maxBytes) {
+    public Future<List<StoredJob>> next(
+            Queue queue, String key, long lastSeq, List<Long> leftOut, Instant now, int maxRows, long maxBytes) {
+        PostgresGroups.Limits limits = groups.configured(queue);
+        String digest = limits == null ? null : limits.digest();
         Long[] skipped = leftOut.toArray(Long[]::new);
-        return select("select-batch", key, null, true, maxBytes, lastSeq, END_OF_TIME, maxRows, maxRows, skipped);
+        Long[] aging = agingOf(queue, now);
+        return choose(0, page -> {
+            // The limits can be long, and the outbox nearly always has them.
+            String json = limits == null || page == 0 ? null : limits.json();
+            return select(
+                    "select-batch",
+                    key,
+                    true,
+                    maxBytes,
+                    null,
+                    maxRows,
+                    flushed(lastSeq),
+                    null,
+                    skipped,
+                    digest,
+                    json,
+                    aging);
+        });
     }
 
     @Override
     public Future<List<StoredJob>> nextReady(String key, long lastSeq, Instant dueBy, int maxRows, long maxBytes) {
-        return select("select-batch", key, null, true, maxBytes, lastSeq, dueBy, maxRows, MOST_ROWS_SEARCHED, NO_ROWS);
-    }
-
-    @Override
-    public Future<List<Integer>> priorities(String key, int most) {
-        return outbox.run("priorities", key, most)
-                .map(rows -> List.of(Values.only(rows).getArrayOfIntegers("priorities")));
-    }
-
-    @Override
-    public Future<List<Integer>> prioritiesOfOldest(String key, int rows) {
-        return outbox.run("oldest-priority", key, rows)
-                .map(found ->
-                        found.stream().map(row -> row.getInteger("priority")).toList());
-    }
-
-    @Override
-    public Future<List<Head>> heads(
-            Queue queue, String key, int priority, String afterGroup, long lastSeq, int maxRows) {
-        return outbox.run("group-heads", key, priority, afterGroup, lastSeq, maxRows, groups.limitsOf(queue))
-                .map(rows -> rows.stream().map(PostgresSelector::headOf).toList());
+        return choose(
+                0,
+                page -> select(
+                        "select-batch",
+                        key,
+                        true,
+                        maxBytes,
+                        null,
+                        maxRows,
+                        flushed(lastSeq),
+                        dueBy,
+                        null,
+                        null,
+                        null,
+                        null));
     }
 
     @Override
     public Future<List<StoredJob>> inDoubt(String key, int maxRows) {
-        return select("select-in-doubt", key, maxRows);
+        return select("select-in-doubt", key, maxRows).map(PostgresSelector::jobsOf);
     }
 
     @Override
     public Future<List<StoredJob>> rows(String key, List<Long> seqs, boolean withData, long maxBytes) {
         Long[] wanted = seqs.toArray(Long[]::new);
-        return select("select-batch", key, wanted, withData, maxBytes, 0L, END_OF_TIME, 0, 0, NO_ROWS);
+        return select("select-batch", key, withData, maxBytes, wanted, null, null, null, null, null, null, null)
+                .map(PostgresSelector::jobsOf);
     }
 
-    private Future<List<StoredJob>> select(String statement, @Nullable Object... arguments) {
-        long timeout = outbox.timeout() + extraMillis.getAsLong();
-        return outbox.runWithin(timeout, statement, arguments).map(PostgresSelector::jobsOf);
+    /** Repeats the statement for as long as it only catches up with the backlog's changes. */
+    private Future<List<StoredJob>> choose(int page, IntFunction<Future<RowSet<Row>>> statement) {
+        return statement.apply(page).compose(rows -> {
+            if (rows.size() != 1 || Values.only(rows).getValue("seq") != null) {
+                return Future.succeededFuture(jobsOf(rows));
+            }
+            return page < MOST_PAGES ? choose(page + 1, statement) : Future.succeededFuture(List.of());
+        });
     }
 
-    private static Head headOf(Row row) {
-        Long seq = row.getLong("head_seq");
-        return seq == null
-                ? new Head(row.getString("head_group"), null, 0, 0, 0, 0)
-                : new Head(
-                        row.getString("head_group"),
-                        seq,
-                        row.getLong("head_turn"),
-                        millis(row.getOffsetDateTime("head_arrival")),
-                        row.getLong("head_allowance"),
-                        row.getInteger("share"));
+    private Future<RowSet<Row>> select(String statement, @Nullable Object... arguments) {
+        return outbox.runWithin(outbox.timeout() + extraMillis.getAsLong(), statement, arguments);
+    }
+
+    private static @Nullable Long flushed(long lastSeq) {
+        return lastSeq == Long.MAX_VALUE ? null : lastSeq;
+    }
+
+    private static Long @Nullable [] agingOf(Queue queue, Instant now) {
+        ReleaseConfig.Aging aging = queue.config().release().aging();
+        return aging == null
+                ? null
+                : new Long[] {
+                    aging.after().toMillis(), aging.every().toMillis(), (long) aging.step(), now.toEpochMilli()
+                };
     }
 
     /** Every replayed job passes through here, so the columns are looked up once for all the rows. */

@@ -15,5 +15,7 @@ FROM (
 ) counts
 LEFT JOIN LATERAL (
     SELECT seq, stored_at FROM forebay.outbox
-    WHERE counts.pending > 0 AND queue = counts.queue AND state = 'pending' ORDER BY seq LIMIT 1
+    WHERE counts.pending > 0 AND queue = counts.queue AND state = 'pending'
+      AND seq >= (SELECT first_seq FROM forebay.bounds(counts.queue))
+    ORDER BY seq LIMIT 1
 ) head ON true

@@ -3,7 +3,8 @@
 WITH stale AS (
     SELECT seq, address FROM (
         SELECT seq, ctid AS address, event_at, skew, token, forced FROM forebay.outbox
-        WHERE queue = $1 AND state = 'pending' ORDER BY seq LIMIT (SELECT 5000)
+        WHERE queue = $1 AND state = 'pending' AND seq >= (SELECT first_seq FROM forebay.bounds($1))
+        ORDER BY seq LIMIT (SELECT 5000)
     ) oldest
     WHERE event_at + coalesce(skew, $3::bigint) * interval '1 millisecond' < $2 AND token IS NULL AND NOT forced
 ), fence AS (

@@ -1,19 +1,23 @@
--- Gives the pending rows $2 of the backlog $1 in that order, as far as they start within $4 bytes, and their data if
--- $3.
--- Without $2 it gives the first $7 in the order of release, leaving out the rows $9. They are up to the row $5, due by
--- $6, and among the first $8.
-SELECT seq, job_id, name, CASE WHEN $3 THEN data ELSE '' END AS data, opts, arrived_at, event_at, token, token_index, dedup_key,
+-- Gives pending rows of the backlog $1 in their order, as far as they start within $3 bytes, and their data if $2.
+-- They are the rows $4, or else the first $5 up to the row $6: those due by $7, or without it the next in the order of
+-- release, for which choose_rows explains $8 to $11. One row of nulls means that the statement must be sent again.
+WITH chosen AS MATERIALIZED (
+    SELECT CASE WHEN $4::bigint[] IS NOT NULL THEN $4
+                WHEN $7::timestamptz IS NOT NULL THEN forebay.ready_rows($1, $6, $7, $5, max_searched => 20000)
+                ELSE forebay.choose_rows($1, $6, left_out => $8, max_rows => $5, limits_digest => $9, new_limits => $10, aging => $11)
+           END AS seqs,
+           -- Choosing writes only what can be worked out again, so this transaction need not wait for the disk.
+           set_config('synchronous_commit', 'off', true)
+)
+SELECT seq, job_id, name, CASE WHEN $2 THEN data ELSE '' END AS data, opts, arrived_at, event_at, token, token_index, dedup_key,
        dedup_until, forced,
        CASE WHEN split IS NOT NULL THEN (SELECT id FROM forebay.splits WHERE id = split AND NOT is_returning) END AS split,
        coalesce(turn, seq) AS turn, skew
-FROM (
+FROM chosen LEFT JOIN LATERAL (
     SELECT found.*, place, sum(octet_length(data)) OVER (ORDER BY place) - octet_length(data) AS bytes_before
-    FROM unnest(coalesce($2::bigint[], ARRAY(
-             -- The subquery keeps the planner from running the function as well, to estimate its rows.
-             SELECT seq FROM unnest((SELECT forebay.first_rows($1, $5, $6, $7 + cardinality($9::bigint[]), $8 + cardinality($9)))) seq
-             WHERE seq <> ALL ($9) LIMIT $7::integer))) WITH ORDINALITY wanted (seq, place),
+    FROM unnest(seqs) WITH ORDINALITY wanted (seq, place),
          LATERAL (SELECT * FROM forebay.outbox WHERE queue = $1 AND seq = wanted.seq OFFSET 0) found
     WHERE state = 'pending'
-) measured
-WHERE bytes_before < $4::bigint
+) measured ON true
+WHERE seqs IS NULL OR bytes_before < $3::bigint
 ORDER BY place
