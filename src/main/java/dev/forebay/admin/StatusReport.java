@@ -75,7 +75,7 @@ record StatusReport(
     private Future<?> addQueues(ArrayNode list) {
         Map<String, OutboxGauges.Totals> byName = new TreeMap<>(intakes.gauges().byName());
         queues.current()
-                .namedAnd(links.nodes().streamsInUse())
+                .namedAnd(links.nodes().streams().inUse())
                 .forEach(queue -> byName.putIfAbsent(queue.name(), OutboxGauges.Totals.NONE));
         List<Future<?>> counting = new ArrayList<>();
         byName.forEach((name, rows) -> {

@@ -6,7 +6,7 @@ package dev.forebay.base;
  * @param outboxWatch between intake's readings of the outbox's depth
  * @param drainPoll between the drain's looks for rows, while it has none to replay
  * @param housekeeping between a backlog's checks for rows that have expired or are in doubt
- * @param identify between checks of which Redis is behind an address
+ * @param identify between checks of which Redis is behind an address. One that has answered is checked less often
  * @param splitWatch between readings of the open splits
  * @param splitReturn between looks for splits that are over
  * @param streamUpkeep between trims and measurements of a stream

@@ -8,20 +8,26 @@ import io.vertx.core.Future;
 import io.vertx.core.Promise;
 import java.time.Duration;
 import java.util.ArrayDeque;
+import java.util.ArrayList;
 import java.util.Deque;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.function.BooleanSupplier;
 
 /**
  * Lets consumers wait for events. Of those that wait for one group on one event loop, only the first asks Redis, and
- * none blocks a connection.
+ * none blocks a connection. A group that keeps finding nothing falls asleep among the {@link QuietGroups}.
  */
 public final class LongPolls {
     private static final long FIRST_PAUSE_MILLIS = 2;
-    private static final long LONGEST_PAUSE_MILLIS = 50;
+    private static final long TICK_MILLIS = 50;
+
+    /** Among more groups than this, one that finds nothing falls asleep at once. */
+    private static final int FEW_GROUPS = 8;
+
+    /** The longest that a consumer who has gone keeps its place. */
+    private static final long GONE_CHECK_MILLIS = 250;
 
     /** Leases up to {@code most} events, and gives none at once if there are none. */
     interface Events {
@@ -33,19 +39,35 @@ public final class LongPolls {
         void after(long millis, Runnable task);
     }
 
-    private record Group(Queue queue, String name) {}
+    private record Key(Queue queue, String name) {}
 
     private record Waiter(int most, long until, BooleanSupplier isGone, Promise<List<DeliveredEvent>> events) {}
 
+    private static final class Group {
+        final Key key;
+        final Deque<Waiter> waiters = new ArrayDeque<>();
+        boolean isAsleep;
+
+        /** No waiter needs to leave before then. */
+        long checkAt = Long.MAX_VALUE;
+
+        Group(Key key) {
+            this.key = key;
+        }
+    }
+
     private final Events leases;
+    private final QuietGroups quiet;
     private final Clock clock;
     private final Scheduler scheduler;
     private final int maxWaiting;
-    private final Map<Group, Deque<Waiter>> byGroup = new HashMap<>();
+    private final Map<Key, Group> groups = new HashMap<>();
     private int waiting;
+    private boolean ticking;
 
-    LongPolls(Events leases, Clock clock, Scheduler scheduler, int maxWaiting) {
+    LongPolls(Events leases, QuietGroups quiet, Clock clock, Scheduler scheduler, int maxWaiting) {
         this.leases = leases;
+        this.quiet = quiet;
         this.clock = clock;
         this.scheduler = scheduler;
         this.maxWaiting = maxWaiting;
@@ -60,42 +82,87 @@ public final class LongPolls {
         if (waiting >= maxWaiting) {
             return OutcomeUnknown.because("Too many consumers are waiting");
         }
-        Group group = new Group(queue, name);
-        Waiter waiter = new Waiter(most, clock.monotonicMillis() + wait.toMillis(), isGone, Promise.promise());
-        Deque<Waiter> waiters = byGroup.computeIfAbsent(group, absent -> new ArrayDeque<>());
-        waiters.add(waiter);
+        long now = clock.monotonicMillis();
+        Waiter waiter = new Waiter(most, now + wait.toMillis(), isGone, Promise.promise());
+        Group group = groups.computeIfAbsent(new Key(queue, name), Group::new);
+        group.waiters.add(waiter);
+        group.checkAt = Math.min(group.checkAt, Math.min(waiter.until(), now + GONE_CHECK_MILLIS));
         waiting++;
-        if (waiters.size() == 1) {
-            serve(group, waiters, FIRST_PAUSE_MILLIS);
+        if (group.waiters.size() == 1) {
+            serve(group, FIRST_PAUSE_MILLIS);
+        } else if (group.isAsleep) {
+            // However short its wait, a consumer must not miss an event that was there before it came.
+            quiet.hurry(queue);
         }
         return waiter.events().future().onComplete(left -> waiting--);
     }
 
-    private void serve(Group group, Deque<Waiter> waiters, long pause) {
-        Waiter first = waiters.getFirst();
+    private void serve(Group group, long pause) {
+        group.isAsleep = false;
+        Waiter first = group.waiters.getFirst();
         // An event that is leased to nobody would wait out the lease, and lose an attempt.
-        Future<List<DeliveredEvent>> taken = first.isGone().getAsBoolean()
+        boolean isGone = first.isGone().getAsBoolean();
+        Future<List<DeliveredEvent>> taken = isGone
                 ? Future.succeededFuture(List.of())
-                : leases.take(group.queue(), group.name(), first.most());
+                : leases.take(group.key.queue(), group.key.name(), first.most());
         taken.onComplete(result -> {
-            long now = clock.monotonicMillis();
-            boolean found = result.succeeded() && !result.result().isEmpty();
-            List<Waiter> leaving = found
-                    ? List.of(first)
-                    : waiters.stream()
-                            .filter(waiter -> result.failed()
-                                    || now >= waiter.until()
-                                    || waiter.isGone().getAsBoolean())
-                            .toList();
-            waiters.removeAll(Set.copyOf(leaving));
-            if (waiters.isEmpty()) {
-                byGroup.remove(group);
-            } else if (found) {
-                scheduler.after(0, () -> serve(group, waiters, FIRST_PAUSE_MILLIS));
+            boolean isServed = isGone || (result.succeeded() && !result.result().isEmpty());
+            List<Waiter> leaving = isServed ? List.of(group.waiters.remove()) : takeLeaving(group, result.failed());
+            if (group.waiters.isEmpty()) {
+                groups.remove(group.key);
+            } else if (isServed) {
+                scheduler.after(0, () -> serve(group, FIRST_PAUSE_MILLIS));
+            } else if (pause < TICK_MILLIS && groups.size() <= FEW_GROUPS) {
+                scheduler.after(pause, () -> serve(group, 2 * pause));
             } else {
-                scheduler.after(pause, () -> serve(group, waiters, Math.min(2 * pause, LONGEST_PAUSE_MILLIS)));
+                group.isAsleep = true;
+                quiet.add(group.key.queue(), group.key.name(), () -> serve(group, TICK_MILLIS));
+                keepTicking();
             }
             leaving.forEach(waiter -> waiter.events().handle(result));
         });
+    }
+
+    /** Removes those whose wait is over, or else all. */
+    private List<Waiter> takeLeaving(Group group, boolean all) {
+        long now = clock.monotonicMillis();
+        List<Waiter> leaving = new ArrayList<>();
+        if (all || now >= group.checkAt) {
+            group.waiters.removeIf(
+                    waiter -> (all || now >= waiter.until() || waiter.isGone().getAsBoolean()) && leaving.add(waiter));
+            group.checkAt = group.waiters.stream().mapToLong(Waiter::until).reduce(now + GONE_CHECK_MILLIS, Math::min);
+        }
+        return leaving;
+    }
+
+    private void keepTicking() {
+        if (!ticking && !quiet.isEmpty()) {
+            ticking = true;
+            scheduler.after(TICK_MILLIS, this::tick);
+        }
+    }
+
+    /** A wait ends only after the tick's looks, which may still find it an event. */
+    private void tick() {
+        ticking = false;
+        long now = clock.monotonicMillis();
+        List<Group> due = groups.values().stream()
+                .filter(group -> group.isAsleep && now >= group.checkAt)
+                .toList();
+        quiet.tick().onComplete(looked -> due.forEach(this::endWaits));
+        keepTicking();
+    }
+
+    private void endWaits(Group group) {
+        if (!group.isAsleep) {
+            return;
+        }
+        List<Waiter> leaving = takeLeaving(group, false);
+        if (group.waiters.isEmpty()) {
+            group.isAsleep = false;
+            groups.remove(group.key);
+            quiet.remove(group.key.queue(), group.key.name());
+        }
+        leaving.forEach(waiter -> waiter.events().complete(List.of()));
     }
 }

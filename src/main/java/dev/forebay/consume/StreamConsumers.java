@@ -1,22 +1,45 @@
 package dev.forebay.consume;
 
 import dev.forebay.config.ServerConfig;
+import dev.forebay.queue.Queue;
 import dev.forebay.redis.RedisLinks;
 import dev.forebay.redis.stream.ConsumerGroups;
 import dev.forebay.redis.stream.DeadLetters;
 import dev.forebay.redis.stream.Leases;
 import dev.forebay.services.Services;
+import io.vertx.core.Context;
+import io.vertx.core.Future;
 import io.vertx.core.Vertx;
+import java.util.List;
 
 /** One event loop's ways to consume streams, on connections that intake does not use. */
 public record StreamConsumers(LongPolls waiting, Leases leases, ConsumerGroups groups, DeadLetters deadLetters) {
+    private record RedisLooks(Leases leases) implements QuietGroups.Looks {
+        @Override
+        public Object serverOf(Queue stream) {
+            return leases.links().nodes().of(stream);
+        }
+
+        @Override
+        public Future<List<Leases.Sight>> look(List<Leases.Look> looks) {
+            return leases.look(looks);
+        }
+    }
+
     public static StreamConsumers open(Vertx vertx, ServerConfig server, Services services) {
         RedisLinks links = new RedisLinks(vertx, services.redis());
         Leases leases = new Leases(links, services.metrics());
         // Waiting consumers may take half of the connections, so the rest stay free for senders and producers.
         int maxWaiting = Math.max(1, server.maxConnections() / 2 / server.eventLoops());
-        LongPolls polls =
-                new LongPolls(leases::take, services.clock(), (millis, task) -> after(vertx, millis, task), maxWaiting);
+        QuietGroups quiet = new QuietGroups(new RedisLooks(leases), server.eventLoops());
+        Context context = vertx.getOrCreateContext();
+        services.redis().streams().onWrite(stream -> {
+            if (quiet.watches(stream)) {
+                context.runOnContext(now -> quiet.wakeAll(stream));
+            }
+        });
+        LongPolls polls = new LongPolls(
+                leases::take, quiet, services.clock(), (millis, task) -> after(vertx, millis, task), maxWaiting);
         return new StreamConsumers(polls, leases, new ConsumerGroups(links), new DeadLetters(links));
     }
 

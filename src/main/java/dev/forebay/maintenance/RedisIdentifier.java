@@ -19,13 +19,18 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Keeps the outbox and each Redis agreed on which Redis that is. Any number of gateways may do so at once. */
 final class RedisIdentifier {
     private static final Logger LOG = LoggerFactory.getLogger(RedisIdentifier.class);
+
+    /** A Redis that has answered is left alone for this many runs. A cluster's change is still noticed within a second. */
+    private static final int RUNS_BETWEEN_CHECKS = 4;
 
     private final Vertx vertx;
     private final Services services;
@@ -35,6 +40,10 @@ final class RedisIdentifier {
     private final Map<String, Long> seenAt = new HashMap<>();
     private final Map<String, Integer> tries = new HashMap<>();
     private final Set<String> underWay = new HashSet<>();
+    private final Map<String, Long> dueAtRun = new HashMap<>();
+    private long runs;
+    private @Nullable Queues grouped;
+    private Map<String, List<Queue>> loginsByAddress = Map.of();
 
     RedisIdentifier(Vertx vertx, Services services, DestinationStore store, RedisLinks links) {
         this.vertx = vertx;
@@ -46,19 +55,20 @@ final class RedisIdentifier {
 
     /** Does not wait for the answers, so that a slow Redis delays no other. */
     Future<?> run() {
-        identifyEach(services.queues().current());
+        runs++;
+        identifyEach(services.queues().current(), address -> runs >= dueAtRun.getOrDefault(address, 0L));
         return Future.succeededFuture();
     }
 
     /** Completes after one try for each Redis that has none under way. */
     Future<?> identifyEach(Queues configured) {
-        Map<RedisConfig, Queue> onePerLogin = new LinkedHashMap<>();
-        configured.entries().forEach(entry -> onePerLogin.putIfAbsent(entry.redis(), new Queue(entry.label(), entry)));
-        Map<String, List<Queue>> byAddress =
-                onePerLogin.values().stream().collect(Collectors.groupingBy(Queue::serverAddress));
+        return identifyEach(configured, address -> true);
+    }
+
+    private Future<?> identifyEach(Queues configured, Predicate<String> isDue) {
         List<Future<?>> begun = new ArrayList<>();
-        byAddress.forEach((address, logins) -> {
-            if (underWay.add(address)) {
+        loginsOf(configured).forEach((address, logins) -> {
+            if (isDue.test(address) && underWay.add(address)) {
                 // The logins take turns, since one may be refused, or have no right to the ids.
                 Queue queue = logins.get(Math.floorMod(tries.merge(address, 1, Integer::sum) - 1, logins.size()));
                 Future<?> tried = links.nodes().probed(vertx, queue).transform(probed -> identify(queue));
@@ -68,19 +78,33 @@ final class RedisIdentifier {
         return Future.join(begun);
     }
 
+    private Map<String, List<Queue>> loginsOf(Queues configured) {
+        if (!configured.equals(grouped)) {
+            grouped = configured;
+            Map<RedisConfig, Queue> onePerLogin = new LinkedHashMap<>();
+            configured
+                    .entries()
+                    .forEach(entry -> onePerLogin.putIfAbsent(entry.redis(), new Queue(entry.label(), entry)));
+            loginsByAddress = onePerLogin.values().stream().collect(Collectors.groupingBy(Queue::serverAddress));
+        }
+        return loginsByAddress;
+    }
+
     /** A failure leaves the Redis known by its address, and the probes report its cause. */
     private Future<Void> identify(Queue queue) {
         Destinations destinations = services.destinations();
         String address = queue.serverAddress();
+        long begunAtRun = runs;
         return destinations
                 .serverOf(store, queue)
                 .compose(known -> {
                     long at = known.confirmed() ? seenAt.getOrDefault(address, Sighting.UNKNOWN) : Sighting.NEVER;
                     return new ServerIds(links).identify(queue, new Sighting(known.ids(), at));
                 })
-                .compose(seen -> destinations
-                        .confirm(store, queue, seen.ids())
-                        .onSuccess(stored -> seenAt.put(address, seen.at())))
+                .compose(seen -> destinations.confirm(store, queue, seen.ids()).onSuccess(stored -> {
+                    seenAt.put(address, seen.at());
+                    dueAtRun.put(address, begunAtRun + RUNS_BETWEEN_CHECKS);
+                }))
                 .onFailure(
                         failure -> LOG.debug("Redis {} was not identified: {}", address, RedisFault.describe(failure)))
                 .otherwiseEmpty();

@@ -3,15 +3,16 @@ package dev.forebay.maintenance;
 import dev.forebay.metrics.GaugeTable;
 import dev.forebay.metrics.Metrics;
 import dev.forebay.queue.Queue;
+import dev.forebay.queue.Queues;
 import dev.forebay.redis.stream.ConsumerGroups.Summary;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.BiFunction;
 import java.util.function.DoubleBinaryOperator;
 import java.util.function.ToDoubleFunction;
+import org.jspecify.annotations.Nullable;
 
 /** The consumer groups' figures. The streams of one pattern share theirs. */
 final class StreamGauges {
@@ -22,6 +23,7 @@ final class StreamGauges {
 
     private final List<Gauge> gauges;
     private final Map<Queue, List<Summary>> latest = new HashMap<>();
+    private @Nullable Queues published;
 
     StreamGauges(Metrics metrics) {
         BiFunction<String, String, GaugeTable> table =
@@ -43,9 +45,12 @@ final class StreamGauges {
         }
     }
 
-    /** Forgets the other streams, which a reload has changed or removed. */
-    void publish(Set<Queue> streams) {
-        latest.keySet().retainAll(streams);
+    /** Forgets the streams that a reload has changed or removed. */
+    void publish(Queues current) {
+        if (!current.equals(published)) {
+            published = current;
+            latest.keySet().removeIf(stream -> !stream.equals(current.find(stream.name())));
+        }
         for (Gauge gauge : gauges) {
             Map<String, TreeMap<String, Double>> byLabel = new HashMap<>();
             latest.forEach((queue, groups) -> groups.forEach(

@@ -2,6 +2,7 @@ package dev.forebay.maintenance;
 
 import dev.forebay.base.Periodic;
 import dev.forebay.base.Progress;
+import dev.forebay.base.Rota;
 import dev.forebay.base.Texts;
 import dev.forebay.job.DeliveredEvent;
 import dev.forebay.job.IdempotencyKey;
@@ -11,6 +12,7 @@ import dev.forebay.outbox.OutboxWriter;
 import dev.forebay.queue.Feature;
 import dev.forebay.queue.Queue;
 import dev.forebay.queue.QueueRegistry;
+import dev.forebay.queue.Queues;
 import dev.forebay.redis.BatchLimits;
 import dev.forebay.redis.RedisLinks;
 import dev.forebay.redis.client.RedisFault;
@@ -19,14 +21,19 @@ import dev.forebay.redis.stream.DeadLetters;
 import dev.forebay.redis.stream.StreamDriver;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
+import java.util.Collection;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
-import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Applies each stream's retention, moves its excess dead letters to the outbox, and measures its consumer groups. */
-record StreamUpkeep(Vertx vertx, QueueRegistry queues, RedisLinks links, OutboxWriter outbox, StreamGauges gauges) {
+/**
+ * Applies each stream's retention, moves its excess dead letters to the outbox, and measures its consumer groups. Each
+ * run tends the streams that this gateway has stirred, and a few of the others.
+ */
+final class StreamUpkeep {
     private static final Logger LOG = LoggerFactory.getLogger(StreamUpkeep.class);
 
     /** Enough to see what went wrong. {@code lease.lua} knows it too. */
@@ -35,12 +42,40 @@ record StreamUpkeep(Vertx vertx, QueueRegistry queues, RedisLinks links, OutboxW
     /** Anyone may have added an entry, and the outbox has an index of ids. */
     private static final int LONGEST_ID = 512;
 
+    private static final int QUIET_STREAMS_PER_RUN = 50;
+
+    private final Vertx vertx;
+    private final QueueRegistry queues;
+    private final RedisLinks links;
+    private final OutboxWriter outbox;
+    private final StreamGauges gauges;
+    private final Rota<String> quiet = new Rota<>(this::allStreams);
+
+    StreamUpkeep(Vertx vertx, QueueRegistry queues, RedisLinks links, OutboxWriter outbox, StreamGauges gauges) {
+        this.vertx = vertx;
+        this.queues = queues;
+        this.links = links;
+        this.outbox = outbox;
+        this.gauges = gauges;
+    }
+
     Future<?> run() {
-        Set<Queue> streams = queues.current()
-                .namedAnd(links.nodes().streamsInUse())
+        Set<String> due = new HashSet<>(links.nodes().streams().takeStirred());
+        due.addAll(quiet.next(QUIET_STREAMS_PER_RUN));
+        Queues current = queues.current();
+        List<Queue> streams = due.stream()
+                .flatMap(name -> Stream.ofNullable(current.find(name)))
                 .filter(queue -> queue.has(Feature.CONSUMER_GROUPS))
-                .collect(Collectors.toSet());
-        return Periodic.inTurn(vertx, streams, this::tend).onComplete(done -> gauges.publish(streams));
+                .toList();
+        return Periodic.inTurn(vertx, streams, this::tend).onComplete(done -> gauges.publish(current));
+    }
+
+    private Collection<String> allStreams() {
+        return queues.current()
+                .namedAnd(links.nodes().streams().inUse())
+                .filter(queue -> queue.has(Feature.CONSUMER_GROUPS))
+                .map(Queue::name)
+                .toList();
     }
 
     private Future<?> tend(Queue queue) {
@@ -48,7 +83,7 @@ record StreamUpkeep(Vertx vertx, QueueRegistry queues, RedisLinks links, OutboxW
         return groups.trim(queue)
                 .compose(exists -> {
                     if (!exists) {
-                        links.nodes().streamsInUse().remove(queue.name());
+                        links.nodes().streams().inUse().remove(queue.name());
                     }
                     return exists ? groups.list(queue) : Future.succeededFuture(List.<ConsumerGroups.Summary>of());
                 })

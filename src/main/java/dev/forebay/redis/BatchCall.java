@@ -86,7 +86,8 @@ final class BatchCall {
             sent = true;
             return call.run(connection);
         };
-        links.nodes().noteUseOf(queue);
+        links.nodes().streams().used(queue);
+        node.memory().noteWrite();
         WaitConfig wait = queue.config().waitFor();
         Future<Response> answer = wait == null
                 ? links.call(queue, node, timeout, apart || bytes > MOST_SHARED_BYTES, write)
@@ -105,6 +106,7 @@ final class BatchCall {
         String faultText = reply.text("fault");
         RedisFault fault = faultText.isEmpty() ? null : RedisFault.parse(faultText);
         boolean refusedForRoom = fault == null && ceiling > 0 && results.indexOf('n') >= 0;
+        links.nodes().streams().written(queue);
         node.memory().observe(reply.number("used"), reply.number("limit"), refusedForRoom);
         if (fault != null && fault.is("OOM")) {
             node.memory().observeFull(true);

@@ -18,6 +18,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Function;
+import java.util.function.ObjIntConsumer;
 import java.util.function.Predicate;
 
 /** One event loop's connections to Redis. */
@@ -58,6 +59,26 @@ public final class RedisLinks {
     /** As {@link #run}, for a script that replies with names and values. */
     public Future<ScriptReply> ask(Queue queue, Script.Call call) {
         return run(queue, call).map(ScriptReply::new);
+    }
+
+    /**
+     * Runs a {@link Script#forEachQueue} script on queues of one server, and gives an answer for each.
+     *
+     * @param arguments adds the columns of the queue with that index
+     */
+    public Future<List<String>> askEach(Script script, List<Queue> queues, ObjIntConsumer<Script.Call> arguments) {
+        String policy = DurableDriver.of(queues.get(0)).policy();
+        Script.Call call = script.with("policy", policy);
+        for (int i = 0; i < queues.size(); i++) {
+            DurableDriver driver = DurableDriver.of(queues.get(i));
+            call.row()
+                    .column("queue", driver.scriptKey(queues.get(i)))
+                    .column("policy", driver.policy().equals(policy) ? null : driver.policy());
+            policy = driver.policy();
+            arguments.accept(call, i);
+        }
+        return call(queues.get(0), call::run)
+                .map(answers -> answers.stream().map(Response::toString).toList());
     }
 
     /** As {@link #run}, but waits for replicas or the disk if the queue does. */

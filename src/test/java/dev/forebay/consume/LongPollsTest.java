@@ -8,11 +8,13 @@ import dev.forebay.fixture.TestClock;
 import dev.forebay.job.DeliveredEvent;
 import dev.forebay.job.OutcomeUnknown;
 import dev.forebay.queue.Queue;
+import dev.forebay.redis.stream.Leases;
 import io.vertx.core.Future;
 import io.vertx.core.Promise;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.Deque;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -28,6 +30,21 @@ class LongPollsTest {
 
     private record Pause(long millis, Runnable then) {}
 
+    private final class FakeLooks implements QuietGroups.Looks {
+        @Override
+        public Object serverOf(Queue stream) {
+            return "one server";
+        }
+
+        @Override
+        public Future<List<Leases.Sight>> look(List<Leases.Look> asked) {
+            looks.add(asked);
+            return Future.succeededFuture(Collections.nCopies(asked.size(), sight));
+        }
+    }
+
+    private final List<List<Leases.Look>> looks = new ArrayList<>();
+    private Leases.Sight sight = new Leases.Sight(null, null);
     private final TestClock clock = new TestClock();
     private final Deque<Ask> asks = new ArrayDeque<>();
     private final Deque<Pause> pauses = new ArrayDeque<>();
@@ -36,6 +53,7 @@ class LongPollsTest {
                 asks.add(new Ask(group, most, Promise.promise()));
                 return asks.getLast().answer().future();
             },
+            new QuietGroups(new FakeLooks(), 1),
             clock,
             (millis, task) -> pauses.add(new Pause(millis, task)),
             3);
@@ -118,6 +136,45 @@ class LongPollsTest {
         poll("f", 1, 1000);
 
         assertThat(asks).extracting(Ask::group).containsExactly("b", "c", "e", "f");
+    }
+
+    @Test
+    void aSleepingGroupLeasesNothingUntilALookFindsItReady() {
+        Future<List<DeliveredEvent>> poll = fallAsleep(60_000);
+        for (int tick = 0; tick < 20; tick++) {
+            endPause();
+        }
+        assertThat(looks).hasSize(20);
+        assertThat(asks).isEmpty();
+
+        sight = new Leases.Sight(List.of("a"), null);
+        endPause();
+        answer(EVENTS);
+        assertThat(poll.result()).isEqualTo(EVENTS);
+        assertThat(pauses).isEmpty();
+    }
+
+    @Test
+    void aWaitEndsOnTimeWhileItsGroupSleeps() {
+        Future<List<DeliveredEvent>> poll = fallAsleep(150);
+        endPause();
+        assertThat(poll.isComplete()).isFalse();
+
+        endPause();
+        assertThat(poll.result()).isEmpty();
+        assertThat(pauses).isEmpty();
+    }
+
+    /** It takes 62 ms. */
+    private Future<List<DeliveredEvent>> fallAsleep(long waitMillis) {
+        sight = new Leases.Sight(List.of(), "tips");
+        Future<List<DeliveredEvent>> poll = poll("a", 1, waitMillis);
+        for (int pause = 0; pause < 5; pause++) {
+            answer(List.of());
+            endPause();
+        }
+        answer(List.of());
+        return poll;
     }
 
     private Future<List<DeliveredEvent>> poll(String group, int most, long waitMillis) {

@@ -28,6 +28,19 @@ public final class Script {
 
     private static final Pattern INCLUDE = Pattern.compile("(?m)^-- @include (.+)");
 
+    /** A row without a policy has that of the row before. */
+    private static final String FOR_EACH_QUEUE = """
+            local function answer(row) %s end
+            local answers = {}
+            for row = FIRST_ROW, #ARGV, ROW_WIDTH do
+              local own_policy = ARGV[row + COLUMN.policy]
+              policy = own_policy == '' and policy or cjson.decode(own_policy)
+              local has_answer, text = pcall(answer, row)
+              answers[#answers + 1] = has_answer and text or ''
+            end
+            return answers
+            """;
+
     private final List<String> keyNames = new ArrayList<>();
     private final List<String> argumentNames = new ArrayList<>();
     private final List<String> columnNames = new ArrayList<>();
@@ -55,6 +68,21 @@ public final class Script {
     /** Joins files under {@code dev/forebay/redis}. Each comes once, after those that its {@code @include} line names. */
     public static Script of(String... files) {
         return new Script(String.join("", include(new LinkedHashMap<>(), files).values()));
+    }
+
+    /**
+     * As {@link #of}, but runs the files once for each row, whose columns are the queue's key, its policy, and their
+     * arguments. They must only read, and return text. A row that meets an error gets empty text.
+     *
+     * <p>The script declares no key, so in a cluster it can read all the slots of its node.
+     */
+    public static Script forEachQueue(String... files) {
+        Map<String, String> texts = include(new LinkedHashMap<>(), "prelude");
+        String once = String.join("", texts.values());
+        String each = String.join("", include(texts, files).values())
+                .substring(once.length())
+                .replaceAll("\\b(?:KEYS|ARGV)\\.(\\w+)", "ARGV[row + COLUMN.$1]");
+        return new Script(once + FOR_EACH_QUEUE.formatted(each));
     }
 
     public Call call() {

@@ -49,7 +49,8 @@ public record ConsumerGroups(RedisLinks links) {
 
     /** The group reads on from this epoch millisecond. */
     public Future<Void> move(Queue queue, String group, Move move, long from) {
-        links.nodes().noteUseOf(queue);
+        links.nodes().streams().used(queue);
+        links.nodes().streams().stirred(queue);
         Script.Call call = POSITION.with("group", group).with("action", move.label());
         return links.runAndWait(queue, call.with("from", from)).mapEmpty();
     }

@@ -29,17 +29,40 @@ public record Leases(RedisLinks links, Metrics metrics) {
         EXTEND
     }
 
+    /**
+     * A question about consumer groups that have found nothing to lease. With the {@code tips} of an earlier answer,
+     * it is only whether the stream has new events, which is much cheaper.
+     */
+    public record Look(
+            Queue queue, List<String> groups, @Nullable String tips) {}
+
+    /** @param ready the groups that a lease may give something to, or null if that may be any of the stream's */
+    public record Sight(
+            @Nullable List<String> ready, @Nullable String tips) {}
+
     /** One call leases no further event once its events have this much data. */
     private static final int MOST_BYTES = 1 << 20;
 
     private static final Script LEASE = Script.of("stream/lease");
+    private static final Script QUIET_GROUPS = Script.forEachQueue("stream/quiet-groups");
     private static final Script SETTLE = Script.of("stream/settle");
 
     /** A group that is not there starts at the beginning. */
     public Future<List<DeliveredEvent>> take(Queue queue, String group, int most) {
-        links.nodes().noteUseOf(queue);
+        links.nodes().streams().used(queue);
         return run(queue, LEASE.with("group", group).with("most", most).with("most_bytes", MOST_BYTES))
                 .map(reply -> reply.records("events", event -> ConsumerGroups.deliveredOf(event, null)));
+    }
+
+    /** Looks at streams of one server, in one call that changes nothing. */
+    public Future<List<Sight>> look(List<Look> looks) {
+        List<Queue> streams = looks.stream().map(Look::queue).toList();
+        return links.askEach(
+                        QUIET_GROUPS,
+                        streams,
+                        (call, i) -> call.column("tips", looks.get(i).tips())
+                                .column("groups", String.join(" ", looks.get(i).groups())))
+                .map(answers -> answers.stream().map(Leases::sightOf).toList());
     }
 
     /** Gives the receipts whose lease is over. Without a delay, a nack backs off as configured. */
@@ -51,7 +74,18 @@ public record Leases(RedisLinks links, Metrics metrics) {
                 .with("delay", delay == null ? "" : delay.toMillis())
                 .with("seed", ThreadLocalRandom.current().nextInt(Integer.MAX_VALUE));
         receipts.forEach(receipt -> call.row().column("receipt", receipt));
+        links.nodes().streams().stirred(queue);
         return run(queue, call).map(reply -> reply.texts("stale"));
+    }
+
+    private static Sight sightOf(String answer) {
+        int bar = answer.indexOf('|');
+        if (bar < 0) {
+            return new Sight(null, null);
+        }
+        return new Sight(
+                bar == 0 ? List.of() : List.of(answer.substring(0, bar).split(" ", -1)),
+                bar == answer.length() - 1 ? null : answer.substring(bar + 1));
     }
 
     /** Counts in the metrics what the script has done. */

@@ -1,5 +1,6 @@
 package dev.forebay.redis.topology;
 
+import dev.forebay.base.Deadline;
 import dev.forebay.config.store.RedisConfig;
 import dev.forebay.job.Reason;
 import dev.forebay.queue.QueueConfig;
@@ -19,6 +20,7 @@ public final class MemoryLevel {
     private volatile boolean high;
     private volatile boolean full;
     private volatile boolean evicting;
+    private volatile long writtenAt = Deadline.now();
     private boolean warnedOfNoLimit;
 
     MemoryLevel(String server, RedisConfig config) {
@@ -37,6 +39,15 @@ public final class MemoryLevel {
 
     public boolean isSpilling() {
         return high || full;
+    }
+
+    /** Says that this gateway is sending jobs. */
+    public void noteWrite() {
+        writtenAt = Deadline.now();
+    }
+
+    long millisSinceWrite() {
+        return Deadline.now() - writtenAt;
     }
 
     boolean isEvicting() {

@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNull;
 
 import dev.forebay.config.store.RedisConfig;
 import dev.forebay.metrics.Metrics;
-import dev.forebay.queue.Feature;
 import dev.forebay.queue.Queue;
 import dev.forebay.queue.QueueConfig;
 import dev.forebay.queue.Queues;
@@ -31,7 +30,7 @@ public final class RedisNodes {
 
     /** What the two views have in common. */
     private record Shared(
-            MemoryLevels memory, Set<Queue> mayHaveReceipts, Set<String> streamsInUse, Supplier<String> outboxId) {}
+            MemoryLevels memory, Set<Queue> mayHaveReceipts, StreamActivity streams, Supplier<String> outboxId) {}
 
     private final String role;
     private final Shared shared;
@@ -53,8 +52,7 @@ public final class RedisNodes {
 
     /** {@code common} is the Redis of the queues that have none of their own. */
     public static RedisNodes forIntake(RedisConfig common, Queues queues, Metrics metrics, Supplier<String> outboxId) {
-        Shared shared =
-                new Shared(new MemoryLevels(), ConcurrentHashMap.newKeySet(), ConcurrentHashMap.newKeySet(), outboxId);
+        Shared shared = new Shared(new MemoryLevels(), ConcurrentHashMap.newKeySet(), new StreamActivity(), outboxId);
         return new RedisNodes("intake", shared, queues, new NodeGauges(metrics, common)::show);
     }
 
@@ -111,20 +109,13 @@ public final class RedisNodes {
         return shared.mayHaveReceipts();
     }
 
-    /** The names of the streams under a pattern that this gateway has used since they were last found not to exist. */
-    public Set<String> streamsInUse() {
-        return shared.streamsInUse();
+    public StreamActivity streams() {
+        return shared.streams();
     }
 
     /** Of the outbox that this gateway's records in Redis belong to. Empty until that has been reached. */
     public String outboxId() {
         return shared.outboxId().get();
-    }
-
-    public void noteUseOf(Queue queue) {
-        if (queue.has(Feature.CONSUMER_GROUPS) && queue.config().isPattern()) {
-            shared.streamsInUse().add(queue.name());
-        }
     }
 
     public void lookAgainFor(Queue queue) {

@@ -19,12 +19,18 @@ import java.util.stream.Collectors;
 final class RedisProbe {
     private static final long INTERVAL_MILLIS = 200;
 
+    /** A server that is well, and has had no job for a while, is asked less often. */
+    private static final long QUIET_INTERVAL_MILLIS = 1000;
+
+    private static final long QUIET_AFTER_MILLIS = 5000;
+
     private final Vertx vertx;
     private final RedisNode node;
     private final RedisLink link;
     private final Map<WaitConfig, RedisLink> waitLinks = new HashMap<>();
     private final Periodic loop;
     private long leastTimeout = RedisLink.FIRST_TIMEOUT_MILLIS;
+    private long quietUntil = Long.MIN_VALUE;
 
     RedisProbe(Vertx vertx, RedisNode node) {
 
@@ -39,6 +45,7 @@ final class RedisProbe {
         // A server that has died is noticed at once, so that no batch is committed for it meanwhile.
         link.onHangUp(() -> {
             if (node.fault() == null) {
+                quietUntil = Long.MIN_VALUE;
                 loop.hurry(0);
             }
         });
@@ -52,6 +59,13 @@ final class RedisProbe {
             waitLinks.values().forEach(RedisLink::close);
             return Future.succeededFuture();
         }
+        long now = Deadline.now();
+        if (now < quietUntil && isQuiet()) {
+            return Future.succeededFuture();
+        }
+        // Intake and the drain keep the same beat, so that the drain commits no batch for a server that intake knows to
+        // be down.
+        quietUntil = now - Math.floorMod(now, QUIET_INTERVAL_MILLIS) + QUIET_INTERVAL_MILLIS;
         if (node.fault() == null) {
             node.failedWaits().forEach(this::retry);
         }
@@ -65,6 +79,13 @@ final class RedisProbe {
                 link.close();
             }
         });
+    }
+
+    private boolean isQuiet() {
+        return node.fault() == null
+                && node.failedWaits().isEmpty()
+                && !node.memory().isSpilling()
+                && node.memory().millisSinceWrite() > QUIET_AFTER_MILLIS;
     }
 
     private Future<Void> ask(CommandSender connection) {
