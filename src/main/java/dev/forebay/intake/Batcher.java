@@ -39,11 +39,15 @@ abstract class Batcher {
 
     final void add(Arrival arrival) {
         waiting.add(arrival);
-        if (!busy) {
-            busy = true;
-            // Whatever else this turn of the loop has read joins the batch.
-            context.runOnContext(turn -> next());
-        }
+        wake();
+    }
+
+    final int waitingJobs() {
+        return waiting.size();
+    }
+
+    final boolean isFirst(Arrival arrival) {
+        return arrival.equals(waiting.peek());
     }
 
     /** Whether many wait, and the first of them arrived before this time. */
@@ -51,7 +55,7 @@ abstract class Batcher {
         return waiting.size() >= MANY_WAITING && waiting.element().arrivedAt < since;
     }
 
-    final boolean isIdle() {
+    boolean isIdle() {
         return !busy;
     }
 
@@ -78,6 +82,21 @@ abstract class Batcher {
         for (int i = arrivals.size() - 1; i >= 0; i--) {
             waiting.addFirst(arrivals.get(i));
         }
+        wake();
+    }
+
+    /** A bug must cost these jobs a 503, and not leave the queue without answers for good. */
+    static void abandon(List<Arrival> batch, Throwable bug) {
+        LOG.error("A batch could not be written", bug);
+        batch.forEach(arrival -> arrival.fail(Reason.OVERLOADED));
+    }
+
+    private void wake() {
+        if (!busy && !waiting.isEmpty()) {
+            busy = true;
+            // Whatever else this turn of the loop has read joins the batch.
+            context.runOnContext(turn -> next());
+        }
     }
 
     private void next() {
@@ -91,10 +110,7 @@ abstract class Batcher {
                 .compose(arrival -> advance(arrival).mapEmpty())
                 .onComplete(result -> {
                     if (result.failed()) {
-                        // A bug must cost these jobs a 503, and not leave the queue without answers for good.
-                        LOG.error("A batch could not be written", result.cause());
-                        (taken.isEmpty() ? take(1, 0, any -> false) : taken)
-                                .forEach(arrival -> arrival.fail(Reason.OVERLOADED));
+                        abandon(taken.isEmpty() ? take(1, 0, any -> false) : taken, result.cause());
                     }
                     context.runOnContext(turn -> next());
                 });

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.forebay.config.store.PostgresConfig;
 import dev.forebay.outbox.Outbox;
+import dev.forebay.queue.Queue;
 import dev.forebay.redis.RedisLinks;
 import dev.forebay.services.Services;
 import io.vertx.core.Future;
@@ -12,7 +13,7 @@ import org.jspecify.annotations.Nullable;
 
 /** What a gateway's event loops share, and the maker of each one's {@link Intake}. */
 public final class Intakes {
-    private static final int CONNECTIONS_PER_LOOP = 4;
+    private static final int CONNECTIONS_PER_LOOP = 8;
 
     final Services services;
     final long insertTimeout;
@@ -69,6 +70,12 @@ public final class Intakes {
     /** Keeps the connections that are about to be closed from being reported as faults. */
     public void close() {
         outboxHealth.stopReporting();
+    }
+
+    /** The longest that a job waits for the two stores together. Its queue's own timeout may predate a reload. */
+    long storeTimeout(Queue queue) {
+        long longest = services.queues().current().longestRedisTimeout();
+        return Math.max(longest, queue.config().redis().timeout().toMillis()) + insertTimeout;
     }
 
     long now() {

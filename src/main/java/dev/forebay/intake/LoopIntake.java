@@ -45,7 +45,7 @@ final class LoopIntake implements Intake {
         this.vertx = vertx;
         this.shared = shared;
         this.redis = redis;
-        this.spiller = new Spiller(shared, outbox);
+        this.spiller = new Spiller(vertx, shared, outbox);
         // A pattern admits any number of queue names.
         vertx.setPeriodic(EVICTION_MILLIS, id -> byQueue.values().removeIf(Batchers::areIdle));
     }

@@ -4,24 +4,15 @@ import dev.forebay.job.Reason;
 import dev.forebay.queue.Queue;
 import io.vertx.core.Context;
 import io.vertx.core.Future;
-import java.util.List;
 
 /** Writes scheduled, parked or expired jobs. They have no order to keep, so their wait for the outbox delays no other job. */
-final class OutboxBatcher extends Batcher {
-
-    private final Spiller spiller;
-    private final long maxBacklog;
-
+final class OutboxBatcher extends SpillingBatcher {
     OutboxBatcher(Context context, Intakes shared, Queue queue, Spiller spiller, long maxBacklog) {
-        super(context, shared, queue);
-
-        this.spiller = spiller;
-        this.maxBacklog = maxBacklog;
+        super(context, shared, queue, spiller, maxBacklog);
     }
 
     @Override
     Future<?> advance(Arrival first) {
-        List<Arrival> batch = take(Spiller.MAX_ROWS, Spiller.MAX_BYTES, any -> true);
-        return spiller.store(queue, batch, Reason.BACKLOG, maxBacklog).onSuccess(this::putBack);
+        return spill(first, Reason.BACKLOG, any -> true);
     }
 }

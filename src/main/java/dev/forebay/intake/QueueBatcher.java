@@ -12,24 +12,23 @@ import dev.forebay.redis.topology.RedisNode;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
 import java.util.List;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** One queue's jobs on one event loop, on their way into Redis or behind the backlog. */
-final class QueueBatcher extends Batcher {
+final class QueueBatcher extends SpillingBatcher {
     private static final long PAUSE_CHECK_MILLIS = 3;
 
     private final Vertx vertx;
 
     private final DirectWriter redis;
-    private final Spiller spiller;
     private final Batcher kept;
 
     QueueBatcher(Vertx vertx, Intakes shared, Queue queue, DirectWriter redis, Spiller spiller, Batcher kept) {
-        super(vertx.getOrCreateContext(), shared, queue);
+        super(vertx.getOrCreateContext(), shared, queue, spiller, queue.config().maxBacklog());
         this.vertx = vertx;
 
         this.redis = redis;
-        this.spiller = spiller;
         this.kept = kept;
     }
 
@@ -40,10 +39,10 @@ final class QueueBatcher extends Batcher {
         Reason obstacle =
                 mode == QueueConfig.OutboxMode.ALWAYS ? Reason.OUTBOX_ALWAYS : node.obstacleFor(queue.config());
         if (obstacle != null) {
-            return defer(take(Spiller.MAX_ROWS, Spiller.MAX_BYTES, any -> true), obstacle);
+            return defer(first, obstacle, any -> true);
         }
         if (!first.isNew()) {
-            return defer(take(Spiller.MAX_ROWS, Spiller.MAX_BYTES, next -> !next.isNew()), Reason.BACKLOG);
+            return defer(first, Reason.BACKLOG, next -> !next.isNew());
         }
         // Without an outbox to queue up in, accepting a job matters more than its order.
         boolean keepsOrder = mode == QueueConfig.OutboxMode.FALLBACK && shared.outboxHealth.isUp();
@@ -52,16 +51,20 @@ final class QueueBatcher extends Batcher {
                         queue.name(), node.roundTrip(), node.config().timeout())
                 : Backlogs.Route.DIRECT;
         return switch (route) {
-            case DIRECT -> writeDirectly(node, take(BatchLimits.JOBS, BatchLimits.bytes(node), Arrival::isNew));
+            // Rows that are on their way are about to be a backlog.
+            case DIRECT ->
+                isSpilling()
+                        ? nextEnding()
+                        : writeDirectly(node, take(BatchLimits.JOBS, BatchLimits.bytes(node), Arrival::isNew));
             case PAUSE -> vertx.timer(PAUSE_CHECK_MILLIS);
-            case DEFER -> defer(take(Spiller.MAX_ROWS, Spiller.MAX_BYTES, any -> true), Reason.BACKLOG);
+            case DEFER -> defer(first, Reason.BACKLOG, any -> true);
         };
     }
 
     private Future<?> writeDirectly(RedisNode node, List<Arrival> batch) {
         long timeout = node.config().timeout().toMillis();
         long waited = shared.now() - batch.get(0).arrivedAt;
-        if (waited > spiller.patience(queue)) {
+        if (isLate().test(batch.get(0))) {
             batch.get(0).fail(Reason.OVERLOADED);
             putBack(batch.subList(1, batch.size()));
             return Future.succeededFuture();
@@ -111,12 +114,12 @@ final class QueueBatcher extends Batcher {
         putBack(batch);
     }
 
-    private Future<?> defer(List<Arrival> batch, Reason obstacle) {
+    private Future<?> defer(Arrival first, Reason obstacle, Predicate<Arrival> qualifies) {
         if (queue.config().outbox() == QueueConfig.OutboxMode.NEVER) {
-            batch.forEach(arrival -> arrival.fail(arrival.reasonOr(obstacle)));
+            take(BatchLimits.JOBS, Long.MAX_VALUE, qualifies)
+                    .forEach(arrival -> arrival.fail(arrival.reasonOr(obstacle)));
             return Future.succeededFuture();
         }
-        return spiller.store(queue, batch, obstacle, queue.config().maxBacklog())
-                .onSuccess(this::putBack);
+        return spill(first, obstacle, qualifies);
     }
 }

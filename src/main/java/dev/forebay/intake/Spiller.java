@@ -1,95 +1,162 @@
 package dev.forebay.intake;
 
-import dev.forebay.job.Reason;
-import dev.forebay.outbox.OutboxFailure;
 import dev.forebay.outbox.OutboxWriter;
-import dev.forebay.outbox.RowState;
 import dev.forebay.queue.Queue;
 import io.vertx.core.Future;
-import java.util.ArrayList;
+import io.vertx.core.Promise;
+import io.vertx.core.Vertx;
+import java.util.ArrayDeque;
+import java.util.Deque;
 import java.util.List;
+import java.util.Optional;
 
-/** Commits arrivals to the outbox, and answers them. */
-record Spiller(Intakes shared, OutboxWriter outbox) {
-    static final int MAX_ROWS = 1000;
-    static final long MAX_BYTES = 4 << 20;
+/**
+ * Decides when one event loop's inserts start, and which queues share them.
+ *
+ * <p>Large jobs, and queues whose rows the outbox has just refused, have a lane of their own, so that they delay no
+ * others. An insert copies its jobs, so each lane bounds the bytes that it has in flight.
+ */
+final class Spiller {
+    private static final int LARGE_JOB_BYTES = 128 << 10;
+    private static final int SLOW_INSERTS = 2;
+
+    /** A lane starts no insert while it has this much in flight. */
+    private static final long LANE_BYTES = 2 * SharedInsert.MAX_BYTES;
+
+    /** Behind an insert in flight, jobs gather for at least this long, since each insert costs a commit. */
+    private static final long GATHER_MILLIS = 2;
+
+    private static final long DISMISS_MILLIS = 20;
+
+    private record Waiter(int firstBytes, long lateAt, Promise<Optional<SharedInsert>> served) {}
+
+    private final Vertx vertx;
+    private final Intakes shared;
+    private final OutboxWriter outbox;
+    private final Lane quick;
+    private final Lane slow;
+    private boolean isAboutToStart;
+    private boolean isAboutToDismiss;
+
+    Spiller(Vertx vertx, Intakes shared, OutboxWriter outbox) {
+        this.vertx = vertx;
+        this.shared = shared;
+        this.outbox = outbox;
+        this.quick = new Lane(outbox.concurrency(), LARGE_JOB_BYTES);
+        this.slow = new Lane(SLOW_INSERTS, Integer.MAX_VALUE);
+    }
 
     /** The longest that a job may wait before a write for it starts. */
     long patience(Queue queue) {
-        return storeTimeout(queue) - shared.insertTimeout / 4;
+        return shared.storeTimeout(queue) - shared.insertTimeout / 4;
     }
 
     /**
-     * Gives back the arrivals that are certainly not in the outbox and have no answer yet: Redis may still take them.
-     *
-     * @param obstacle what keeps the new ones among them from Redis
+     * Gives an insert with room for the arrival, to which the caller must add at once. It gives none if the outbox goes
+     * down first, or the arrival's patience ends.
      */
-    Future<List<Arrival>> store(Queue queue, List<Arrival> arrivals, Reason obstacle, long maxBacklog) {
-        boolean up = shared.outboxHealth.isUp();
-        long now = shared.now();
-        List<Arrival> batch = new ArrayList<>(arrivals.size());
-        List<OutboxWriter.NewRow> rows = new ArrayList<>(arrivals.size());
-        for (Arrival arrival : arrivals) {
-            if (up && now - arrival.arrivedAt <= patience(queue)) {
-                batch.add(arrival);
-                rows.add(arrival.toRow(obstacle));
-            } else {
-                arrival.fail(up ? Reason.OVERLOADED : Reason.OUTBOX_UNAVAILABLE);
-            }
-        }
-        if (batch.isEmpty()) {
-            return Future.succeededFuture(List.of());
-        }
-        long timeout = Math.min(shared.insertTimeout, batch.get(0).arrivedAt + storeTimeout(queue) - now);
-        return outbox.insert(queue, rows, maxBacklog, timeout).transform(insert -> {
-            if (insert.failed()) {
-                return Future.succeededFuture(afterFailure(batch, insert.cause(), timeout));
-            }
-            OutboxWriter.Stored stored = insert.result();
-            if (rows.stream().limit(stored.count()).anyMatch(row -> row.state() == RowState.PENDING)) {
-                shared.backlogs.inserted(queue.name(), stored.lastSeq());
-                shared.onDeferred.run();
-            }
-            acknowledge(batch, obstacle, stored);
-            return Future.succeededFuture(List.of());
-        });
+    Future<Optional<SharedInsert>> nextInsert(Queue queue, Arrival first, boolean wasRefused) {
+        Waiter waiter = new Waiter(first.job.size(), first.arrivedAt + patience(queue), Promise.promise());
+        (wasRefused || waiter.firstBytes() > LARGE_JOB_BYTES ? slow : quick).waiters.add(waiter);
+        startSoon();
+        return waiter.served().future();
     }
 
-    private void acknowledge(List<Arrival> batch, Reason obstacle, OutboxWriter.Stored stored) {
-        long now = shared.now();
-        for (int i = 0; i < batch.size(); i++) {
-            Arrival arrival = batch.get(i);
-            if (i >= stored.count()) {
-                arrival.fail(Reason.QUEUE_FULL);
-            } else if (arrival.state() == Arrival.State.IN_DOUBT
-                    && now - arrival.arrivedAt > shared.services.intervals().spillLimit()) {
-                // Its receipt may have been swept before the row came to name it.
-                arrival.fail(Reason.OUTBOX_UNAVAILABLE);
-            } else {
-                arrival.acknowledge(obstacle);
-            }
+    /** The other queues that this turn of the loop has given jobs get the time to join. */
+    private void startSoon() {
+        if (!isAboutToStart) {
+            isAboutToStart = true;
+            vertx.runOnContext(turn -> {
+                isAboutToStart = false;
+                start();
+            });
         }
     }
 
-    private List<Arrival> afterFailure(List<Arrival> batch, Throwable cause, long timeout) {
-        shared.services.metrics().outboxWriteFailed();
-        // Missing a deadline that was already cut short by waiting says little about Postgres.
-        boolean hadLittleTime =
-                cause instanceof OutboxFailure late && late.timedOut() && timeout < shared.insertTimeout / 2;
-        if (!hadLittleTime) {
-            shared.outboxHealth.failed(cause);
+    private void start() {
+        // The slow lane goes first, since it can take only a few of the places.
+        slow.start();
+        quick.start();
+        if (!isAboutToDismiss && !(slow.waiters.isEmpty() && quick.waiters.isEmpty())) {
+            isAboutToDismiss = true;
+            vertx.setTimer(DISMISS_MILLIS, id -> {
+                isAboutToDismiss = false;
+                slow.dismissHopeless();
+                quick.dismissHopeless();
+                start();
+            });
         }
-        if (cause instanceof OutboxFailure failure && !failure.mayHaveCommitted()) {
-            return batch;
-        }
-        // The rows may yet be replayed, so these jobs must never go to Redis as well.
-        batch.forEach(arrival -> arrival.fail(Reason.OUTBOX_UNAVAILABLE));
-        return List.of();
     }
 
-    /** The longest that a job waits for the two stores together. Its queue's own timeout may predate a reload. */
-    private long storeTimeout(Queue queue) {
-        long longest = shared.services.queues().current().longestRedisTimeout();
-        return Math.max(longest, queue.config().redis().timeout().toMillis()) + shared.insertTimeout;
+    private final class Lane {
+        private final Deque<Waiter> waiters = new ArrayDeque<>();
+        private final int maxInserts;
+        private final int largestJob;
+        private int inserts;
+        private long bytes;
+        private long lastTook;
+        private boolean isGathering;
+        private long gathering = -1;
+
+        Lane(int maxInserts, int largestJob) {
+            this.maxInserts = maxInserts;
+            this.largestJob = largestJob;
+        }
+
+        void start() {
+            while (!waiters.isEmpty() && mayStart()) {
+                SharedInsert insert = new SharedInsert(vertx, shared, largestJob);
+                while (!waiters.isEmpty() && insert.hasRoomFor(waiters.element().firstBytes())) {
+                    waiters.remove().served().complete(Optional.of(insert));
+                }
+                if (!insert.isEmpty()) {
+                    send(insert);
+                }
+            }
+        }
+
+        void dismissHopeless() {
+            long now = shared.now();
+            boolean isUp = shared.outboxHealth.isUp();
+            List<Waiter> all = List.copyOf(waiters);
+            waiters.clear();
+            for (Waiter waiter : all) {
+                if (isUp && now <= waiter.lateAt()) {
+                    waiters.add(waiter);
+                } else {
+                    waiter.served().complete(Optional.empty());
+                }
+            }
+        }
+
+        private boolean mayStart() {
+            boolean hasPlace = inserts < maxInserts && quick.inserts + slow.inserts < outbox.concurrency();
+            return hasPlace && bytes < LANE_BYTES && (inserts == 0 || !isGathering);
+        }
+
+        private void send(SharedInsert insert) {
+            long began = shared.now();
+            inserts++;
+            bytes += insert.bytes();
+            if (waiters.isEmpty()) {
+                gather();
+            }
+            insert.send(outbox).onComplete(ended -> {
+                inserts--;
+                bytes -= insert.bytes();
+                lastTook = shared.now() - began;
+                startSoon();
+            });
+        }
+
+        /** Spreads the inserts over a round trip. If they all left together, later jobs would wait for most of one. */
+        private void gather() {
+            isGathering = true;
+            vertx.cancelTimer(gathering);
+            gathering = vertx.setTimer(Math.max(GATHER_MILLIS, lastTook / outbox.concurrency()), id -> {
+                isGathering = false;
+                Spiller.this.start();
+            });
+        }
     }
 }

@@ -1,8 +1,9 @@
 /**
  * Decides, per job, between Redis and the outbox.
  *
- * <p>Each event loop has one {@code QueueBatcher} per queue, with at most one write in flight; the jobs that gather
- * behind it form the next batch. The loops share what they know of the stores, and of each queue's backlog.
+ * <p>Each event loop has one {@code QueueBatcher} per queue, with at most one direct write in flight; the jobs that
+ * gather behind it form the next batch. For the outbox, the loop's {@code Spiller} puts the batches of many queues into
+ * one {@code SharedInsert}, and keeps several of those in flight. The loops share what they know of the stores, and of each queue's backlog.
  *
  * <p>A job is an {@code Arrival} until it is answered. It can start in any state but {@code IN_DOUBT}, and only a new one
  * changes its state, by what a direct write says of it:

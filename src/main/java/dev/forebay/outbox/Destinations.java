@@ -11,6 +11,7 @@ import dev.forebay.queue.QueueRegistry;
 import dev.forebay.queue.Queues;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -99,10 +100,25 @@ public final class Destinations {
 
     /** For this very destination, even if a reload has since given the queue another, or removed it. */
     public Future<String> keyOf(DestinationStore store, Queue queue) {
-        Claim own = ownOf(queue, byQueue.getOrDefault(queue.name(), List.of()));
-        return own != null
-                ? Future.succeededFuture(own.key())
-                : claim(store, List.of(queue), new HashMap<>()).compose(claims -> keyOf(store, queue));
+        return keysOf(store, List.of(queue)).map(keys -> keys.get(0));
+    }
+
+    /** As {@link #keyOf(DestinationStore, Queue)} for each, and begins the new backlogs together. */
+    public Future<List<String>> keysOf(DestinationStore store, List<Queue> wanted) {
+        List<String> keys = new ArrayList<>(wanted.size());
+        Map<String, Queue> unclaimed = new HashMap<>();
+        for (Queue queue : wanted) {
+            Claim own = ownOf(queue, byQueue.getOrDefault(queue.name(), List.of()));
+            if (own == null) {
+                unclaimed.put(queue.name(), queue);
+            } else {
+                keys.add(own.key());
+            }
+        }
+        return unclaimed.isEmpty()
+                ? Future.succeededFuture(keys)
+                : claim(store, List.copyOf(unclaimed.values()), new HashMap<>())
+                        .compose(claims -> keysOf(store, wanted));
     }
 
     /** Gives the backlog that was begun for the queue's address, if it has turned out to need merging. */

@@ -16,14 +16,29 @@ public interface OutboxWriter {
             @Nullable Reason reason,
             @Nullable UnconfirmedWrite unconfirmed) {}
 
-    /** The first {@code count} rows are committed; the rest did not fit the backlog's limit. */
-    record Stored(int count, long lastSeq) {}
+    /** One queue's rows in an insert, in order. */
+    record Part(Queue queue, List<NewRow> rows, long maxBacklog) {}
+
+    /** What became of a part. */
+    sealed interface Result {}
+
+    /** The first {@code count} rows are committed, none after {@code lastSeq}. The rest did not fit the backlog's limit. */
+    record Stored(int count, long lastSeq) implements Result {}
+
+    /** No row is stored, because one of them is bad, or else because the backlog {@code isBusy} for now. */
+    record Refused(String why, boolean isBusy) implements Result {}
+
+    /** How many inserts can be under way at once without waiting for each other. */
+    int concurrency();
 
     /** Fails as an insert would, without storing a job. */
     Future<Void> probe();
 
-    /** Stores as many of the rows as keep the backlog within its limit. The timeout is in milliseconds. */
-    Future<Stored> insert(Queue queue, List<NewRow> rows, long maxBacklog, long timeout);
+    /**
+     * Stores as many of each part's rows as keep its backlog within its limit, and gives a result for each part. It fails
+     * only for a fault that concerns them all. The timeout is in milliseconds.
+     */
+    Future<List<Result>> insert(List<Part> parts, long timeout);
 
     /** Each job needs its error, and an idempotency key by which a second attempt to park it is ignored. */
     Future<Void> parkDeadLetters(Queue queue, List<Job> letters);

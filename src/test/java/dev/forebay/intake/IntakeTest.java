@@ -39,6 +39,8 @@ import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Supplier;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -46,7 +48,15 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 /** Intake with a Redis that has never answered, and an outbox whose every insert the test completes. */
 class IntakeTest {
-    private record Insert(List<OutboxWriter.NewRow> rows, long timeout, Promise<OutboxWriter.Stored> result) {}
+    private record Insert(List<OutboxWriter.Part> parts, long timeout, Promise<List<OutboxWriter.Result>> result) {
+        List<OutboxWriter.NewRow> rows() {
+            return parts.stream().flatMap(part -> part.rows().stream()).toList();
+        }
+
+        List<Job> jobs() {
+            return rows().stream().map(OutboxWriter.NewRow::job).toList();
+        }
+    }
 
     private final Vertx vertx = Vertx.vertx();
     private final Context loop = vertx.getOrCreateContext();
@@ -56,6 +66,7 @@ class IntakeTest {
     private QueueRegistry queues;
     private Intakes shared;
     private Intake intake;
+    private int concurrency = 1;
 
     @AfterEach
     void stop() {
@@ -124,6 +135,108 @@ class IntakeTest {
     }
 
     @Test
+    void aJobDoesNotWaitForTheInsertInFlight() {
+        concurrency = 8;
+        start("{}");
+        Future<Outcome> first = submit(job("{}"));
+        nextInsert();
+
+        Future<Outcome> second = submit(job("{}"));
+        commitAll(nextInsert());
+
+        assertThat(second.await().status()).isEqualTo(Status.DEFERRED);
+        assertThat(first.isComplete()).isFalse();
+    }
+
+    @ParameterizedTest
+    @CsvSource({"1200, 2, 1000", "50, 100000, 41"})
+    void theRestOfARequestWaitsForItsFirstInsertWhileOtherQueuesGoOn(int count, int bytes, int fit) {
+        concurrency = 8;
+        start("{}");
+        List<Job> jobs = Stream.generate(() -> jobOfSize(bytes)).limit(count).toList();
+        onLoop(() ->
+                jobs.stream().map(job -> intake.submit(queues.find("q"), job)).toList());
+        Insert first = nextInsert();
+
+        Job other = job("{}");
+        submit("other-1", other);
+        assertThat(idsOf(nextInsert().jobs())).containsExactly(other.id());
+        commitAll(first);
+
+        assertThat(idsOf(first.jobs())).isEqualTo(idsOf(jobs.subList(0, fit)));
+        assertThat(idsOf(nextInsert().jobs())).isEqualTo(idsOf(jobs.subList(fit, count)));
+    }
+
+    @Test
+    void largeJobsOfManyQueuesGoTwoAtATimeAndSmallOnesPassThem() {
+        concurrency = 8;
+        start("{}");
+        Job large = jobOfSize(5_000_000);
+        onLoop(() -> IntStream.range(0, 100)
+                .mapToObj(n -> intake.submit(queues.find("other-" + n), large))
+                .toList());
+        List<Insert> inFlight = List.of(nextInsert(), nextInsert());
+
+        Job small = job("{}");
+        submit(small);
+
+        assertThat(inFlight).allSatisfy(insert -> assertThat(insert.rows()).hasSize(1));
+        assertThat(idsOf(nextInsert().jobs())).containsExactly(small.id());
+        commitAll(inFlight.get(0));
+        assertThat(idsOf(nextInsert().jobs())).containsExactly(large.id());
+    }
+
+    @Test
+    void aJobThatFindsNoInsertInTimeIsRefusedThoughNoneHasEnded() {
+        start("{}");
+        submit(job("{}"));
+        nextInsert();
+        Future<Outcome> late = submit("other-1", job("{}"));
+
+        clock.advance(1700);
+
+        assertThat(late.await()).isEqualTo(Outcome.failed(Reason.OVERLOADED));
+    }
+
+    @Test
+    void eachQueueOfASharedInsertKeepsItsOwnDeadline() {
+        start("{}");
+        submit(job("{}"));
+        Insert slow = nextInsert();
+        Future<Outcome> old = submit("other-1", job("{}"));
+        clock.advance(1600);
+        Future<Outcome> fresh = submit("other-2", job("{}"));
+        onLoop(() -> "both wait");
+        commitAll(slow);
+        Insert both = nextInsert();
+
+        assertThat(old.await()).isEqualTo(Outcome.failed(Reason.OUTBOX_UNAVAILABLE));
+        commitAll(both);
+
+        assertThat(both.parts()).hasSize(2);
+        assertThat(both.timeout()).isEqualTo(1500);
+        assertThat(fresh.await().status()).isEqualTo(Status.DEFERRED);
+    }
+
+    @Test
+    void aBusyQueueIsTriedAgainApartFromTheOthers() {
+        concurrency = 8;
+        start("{}");
+        Future<Outcome> busy = submit(job("{}"));
+        Insert refused = nextInsert();
+
+        onLoop(() -> {
+            refused.result().complete(List.of(new OutboxWriter.Refused("locked", true)));
+            return intake.submit(queues.find("other-1"), job("{}"));
+        });
+        List<Insert> next = List.of(nextInsert(), nextInsert());
+        next.forEach(this::commitAll);
+
+        assertThat(next).allSatisfy(insert -> assertThat(insert.parts()).hasSize(1));
+        assertThat(busy.await().status()).isEqualTo(Status.DEFERRED);
+    }
+
+    @Test
     void aFailedInsertFailsItsJobAndNoLaterJobWaitsForTheOutbox() {
         start("{}");
         Future<Outcome> outcome = submit(job("{}"));
@@ -160,7 +273,8 @@ class IntakeTest {
                 shared.services.metrics().of(queue.config()));
         arrival.becomeInDoubt(write, Reason.REDIS_TIMEOUT);
 
-        new Spiller(shared, writer()).store(queue, List.of(arrival), Reason.BACKLOG, Long.MAX_VALUE);
+        Batcher batcher = new OutboxBatcher(loop, shared, queue, new Spiller(vertx, shared, writer()), Long.MAX_VALUE);
+        loop.runOnContext(now -> batcher.add(arrival));
         Insert insert = nextInsert();
         clock.advance(commitAfter);
         commit(insert, 1);
@@ -187,7 +301,7 @@ class IntakeTest {
     }
 
     private void start(String queue) {
-        Config config = Configs.of("queues: { q: " + queue + " }");
+        Config config = Configs.of("queues: { q: " + queue + ", 'other-*': {} }");
         queues = new QueueRegistry(config.queues());
         Metrics metrics = new Metrics(queues);
         RedisNodes redis = RedisNodes.forIntake(config.redis(), config.queues(), metrics, () -> "");
@@ -202,8 +316,13 @@ class IntakeTest {
     private OutboxWriter writer() {
         return new OutboxWriter() {
             @Override
-            public Future<Stored> insert(Queue queue, List<NewRow> rows, long maxBacklog, long timeout) {
-                Insert insert = new Insert(rows, timeout, Promise.promise());
+            public int concurrency() {
+                return concurrency;
+            }
+
+            @Override
+            public Future<List<Result>> insert(List<Part> parts, long timeout) {
+                Insert insert = new Insert(parts, timeout, Promise.promise());
                 inserts.add(insert);
                 return insert.result().future();
             }
@@ -229,7 +348,27 @@ class IntakeTest {
     }
 
     private Future<Outcome> submit(Job job) {
-        return onLoop(() -> intake.submit(queues.find("q"), job));
+        return submit("q", job);
+    }
+
+    private Future<Outcome> submit(String queue, Job job) {
+        return onLoop(() -> intake.submit(queues.find(queue), job));
+    }
+
+    private Job jobOfSize(int bytes) {
+        return Job.arriving("work", new byte[bytes], JobOptions.parse(Json.tree("{}")), clock.epochMillis());
+    }
+
+    private static List<String> idsOf(List<Job> jobs) {
+        return jobs.stream().map(Job::id).toList();
+    }
+
+    private void commitAll(Insert insert) {
+        onLoop(() -> insert.result()
+                .tryComplete(insert.parts().stream()
+                        .<OutboxWriter.Result>map(
+                                part -> new OutboxWriter.Stored(part.rows().size(), 1))
+                        .toList()));
     }
 
     private Insert nextInsert() {
@@ -237,7 +376,7 @@ class IntakeTest {
     }
 
     private void commit(Insert insert, int rows) {
-        onLoop(() -> insert.result().tryComplete(new OutboxWriter.Stored(rows, 1)));
+        onLoop(() -> insert.result().tryComplete(List.of(new OutboxWriter.Stored(rows, 1))));
     }
 
     private <T> T onLoop(Supplier<T> work) {

@@ -149,6 +149,27 @@ class UpgradeIT extends BacklogTest {
     }
 
     @Test
+    void rowsOfFormat1CountAgainstTheLimitInASharedInsert() {
+        String settings = """
+                clients: { tests: { publish: [both] } }
+                topics: { both: { routes: [{ queue: jobs }, { queue: events }] } }
+                queues: { jobs: { outbox: always, maxBacklog: 1 }, events: { outbox: always } }
+                """;
+        GatewayProcess old =
+                withAdminToken().with(settings).running(Release.FORMAT_1).spawn();
+        answer(old, "POST /queues/jobs/pause");
+        String first = old.add("jobs", job("work")).id();
+        RunningGateway gateway = withAdminToken().with(settings).start();
+
+        Reply reply = gateway.http()
+                .post("/v1/topics/both/events", "{\"data\":{}}", "Authorization", "Bearer " + RunningGateway.TOKEN);
+
+        assertThat(reply.body()).contains("queue_full");
+        eventually(() -> assertThat(postgres.outbox("pending")).containsExactly(first));
+        assertThat(redis.streamed("events")).hasSize(1);
+    }
+
+    @Test
     void replicasAreReplacedOneByOneUnderTrafficAndFaults() {
         FaultProxy network = stack.proxyTo(redis);
         GatewayProcess old =

@@ -41,14 +41,14 @@ public final class PostgresOutbox implements Outbox.Link {
 
     public static Outbox.Factory at(PostgresConfig config) {
         return (vertx, role, connections, destinations) ->
-                new PostgresOutbox(new Postgres(vertx, config, role, connections), destinations).roles();
+                new PostgresOutbox(new Postgres(vertx, config, role, connections), destinations).roles(connections);
     }
 
-    private Outbox roles() {
+    private Outbox roles(int connections) {
         PostgresGroups groups = new PostgresGroups(this, new WeakHashMap<>());
         return new Outbox(
                 this,
-                new PostgresWriter(this),
+                new PostgresWriter(this, connections),
                 new PostgresCounts(this),
                 new PostgresReplayLog(this, groups, UUID.randomUUID().toString()),
                 new PostgresSelector(this, groups, () -> 0),
@@ -132,6 +132,10 @@ public final class PostgresOutbox implements Outbox.Link {
 
     Future<String> keyOf(Queue queue) {
         return destinations.keyOf(claims, queue);
+    }
+
+    Future<List<String>> keysOf(List<Queue> queues) {
+        return destinations.keysOf(claims, queues);
     }
 
     Future<String> keyOf(String label) {

@@ -8,56 +8,66 @@ import dev.forebay.job.Job;
 import dev.forebay.job.UnconfirmedWrite;
 import dev.forebay.outbox.OutboxWriter;
 import dev.forebay.queue.Queue;
+import io.netty.buffer.Unpooled;
 import io.vertx.core.Future;
 import io.vertx.core.buffer.Buffer;
+import io.vertx.core.internal.buffer.BufferInternal;
+import io.vertx.sqlclient.Row;
 import io.vertx.sqlclient.Tuple;
 import java.util.List;
+import java.util.Set;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-record PostgresWriter(PostgresOutbox outbox) implements OutboxWriter {
+record PostgresWriter(PostgresOutbox outbox, int concurrency) implements OutboxWriter {
+    /** The SQL states for a lock that was not had in time, and for a deadlock. */
+    private static final Set<String> BUSY = Set.of("55P03", "40P01");
+
     @Override
     public Future<Void> probe() {
-        return insertInto(Future.succeededFuture(Tuple.of("", (Object) null)), List.of(), 0, outbox.timeout())
+        return insert(List.of(), outbox.timeout())
                 .compose(none -> outbox.run("probe"))
                 .mapEmpty();
     }
 
     @Override
-    public Future<Stored> insert(Queue queue, List<NewRow> rows, long maxBacklog, long timeout) {
-        // The unmerged backlog is asked for last, since the Redis can be recognised at any moment.
-        Future<Tuple> backlog = outbox.keyOf(queue).map(key -> Tuple.of(key, outbox.destinations.unmergedOf(queue)));
-        return insertInto(backlog, rows, maxBacklog, timeout);
-    }
-
-    private Future<Stored> insertInto(Future<Tuple> backlog, List<NewRow> rows, long maxBacklog, long timeout) {
+    public Future<List<Result>> insert(List<Part> parts, long timeout) {
+        List<Queue> queues = parts.stream().map(Part::queue).toList();
+        // The unmerged backlogs are asked for last, since a Redis can be recognised at any moment.
+        Future<Tuple> backlogs = outbox.keysOf(queues)
+                .map(keys -> Tuple.of(
+                        keys.toArray(String[]::new), column(queues, String[]::new, outbox.destinations::unmergedOf)));
+        List<NewRow> rows = parts.stream().flatMap(part -> part.rows().stream()).toList();
         List<Job> jobs = rows.stream().map(NewRow::job).toList();
         return outbox.onBacklog(
                         timeout,
                         "insert",
-                        backlog,
-                        maxBacklog == Long.MAX_VALUE ? null : maxBacklog,
+                        backlogs,
+                        column(
+                                parts,
+                                Long[]::new,
+                                part -> part.maxBacklog() == Long.MAX_VALUE ? null : part.maxBacklog()),
+                        column(parts, Integer[]::new, part -> part.rows().size()),
                         column(rows, String[]::new, NewRow::state),
                         column(rows, String[]::new, NewRow::reason),
                         column(jobs, String[]::new, Job::id),
                         column(jobs, String[]::new, Job::name),
-                        column(jobs, Buffer[]::new, job -> Buffer.buffer(job.data())),
+                        column(jobs, Buffer[]::new, PostgresWriter::bodyOf),
                         column(jobs, String[]::new, job -> job.options().json()),
                         column(jobs, Integer[]::new, job -> job.options().priority()),
                         column(jobs, Long[]::new, Job::releaseAt),
                         column(jobs, Long[]::new, Job::arrivedAt),
                         column(jobs, Long[]::new, Job::eventAt),
-                        column(rows, String[]::new, row -> part(row.unconfirmed(), UnconfirmedWrite::token)),
-                        column(rows, Integer[]::new, row -> part(row.unconfirmed(), UnconfirmedWrite::index)),
-                        column(jobs, String[]::new, job -> part(job.key(), IdempotencyKey::digest)),
-                        column(jobs, Long[]::new, job -> part(job.key(), IdempotencyKey::until)),
+                        column(rows, String[]::new, row -> field(row.unconfirmed(), UnconfirmedWrite::token)),
+                        column(rows, Integer[]::new, row -> field(row.unconfirmed(), UnconfirmedWrite::index)),
+                        column(jobs, String[]::new, job -> field(job.key(), IdempotencyKey::digest)),
+                        column(jobs, Long[]::new, job -> field(job.key(), IdempotencyKey::until)),
                         column(jobs, String[]::new, Job::split),
                         column(jobs, String[]::new, Job::error),
                         column(jobs, String[]::new, job -> job.options().group()),
                         column(jobs, Integer[]::new, job -> job.options().groupPriority()),
                         column(jobs, Long[]::new, Job::skew))
-                .map(Values::only)
-                .map(row -> new Stored(row.getInteger("stored"), row.getLong("last_seq")));
+                .map(results -> results.stream().map(PostgresWriter::resultOf).toList());
     }
 
     @Override
@@ -69,7 +79,7 @@ record PostgresWriter(PostgresOutbox outbox) implements OutboxWriter {
                         queue,
                         column(letters, String[]::new, Job::id),
                         column(letters, String[]::new, Job::name),
-                        column(letters, Buffer[]::new, job -> Buffer.buffer(job.data())),
+                        column(letters, Buffer[]::new, PostgresWriter::bodyOf),
                         column(letters, String[]::new, job -> job.options().json()),
                         column(letters, Integer[]::new, job -> job.options().priority()),
                         column(letters, Long[]::new, Job::arrivedAt),
@@ -78,7 +88,19 @@ record PostgresWriter(PostgresOutbox outbox) implements OutboxWriter {
                 .mapEmpty();
     }
 
-    private static <T> @Nullable Object part(@Nullable T whole, Function<T, Object> part) {
-        return whole == null ? null : part.apply(whole);
+    private static Result resultOf(Row row) {
+        String state = row.getString("error_state");
+        return state == null
+                ? new Stored(row.getInteger("stored"), row.getLong("last_seq"))
+                : new Refused(row.getString("error_message") + " (" + state + ")", BUSY.contains(state));
+    }
+
+    /** Wraps the data, so that its only copy is the message to the server. */
+    private static Buffer bodyOf(Job job) {
+        return BufferInternal.buffer(Unpooled.wrappedBuffer(job.data()));
+    }
+
+    private static <T> @Nullable Object field(@Nullable T whole, Function<T, Object> field) {
+        return whole == null ? null : field.apply(whole);
     }
 }
