@@ -1,8 +1,8 @@
 import { formatCount } from "../../../../scripts/lib/table.mjs";
-import { until } from "../../../../scripts/lib/until.mjs";
 import { median, repeat } from "../../statistics.mjs";
 import { addJobs, admin, startGateway } from "../gateway.mjs";
-import { countRows, postgres, redis } from "../stores.mjs";
+import { replaySome, switchReplay } from "../replay.mjs";
+import { countRows, postgres } from "../stores.mjs";
 
 const [SHALLOW, DEEP] = [100_000, 1_000_000];
 const TIMED_ROWS = 80_000;
@@ -13,29 +13,11 @@ const KINDS = [
   { title: "10,000 groups", queue: "grouped", groupOf: (number) => `tenant-${number % 10_000}` },
 ];
 
-const switchReplay = (queue, action) => admin("POST", `/admin/v1/queues/${queue}/${action}`);
-
-/** Replays some rows, and resolves to how many a second. */
-async function replaySome(queue) {
-  const queued = () => redis.llen(`bull:${queue}:wait`);
-  async function timeOf(count) {
-    if (!(await until(async () => (await queued()) >= count, { timeoutMs: 300_000, everyMs: 10 }))) {
-      throw new Error("the replay has stalled");
-    }
-    return performance.now();
-  }
-  await switchReplay(queue, "resume");
-  const startedAt = await timeOf(1);
-  const endedAt = await timeOf(TIMED_ROWS);
-  await switchReplay(queue, "pause");
-  return (TIMED_ROWS / (endedAt - startedAt)) * 1000;
-}
-
 async function rateAt(depth, { queue, groupOf }) {
   const rates = await repeat(ROUNDS, async () => {
     await addJobs(queue, depth - (await countRows(queue)), groupOf);
     await postgres.query("checkpoint");
-    return replaySome(queue);
+    return replaySome(queue, TIMED_ROWS);
   });
   return median(rates);
 }
@@ -49,15 +31,6 @@ async function slowestMs(path) {
   return Math.max(...times);
 }
 
-/** Postgres cannot clear away rows that an open transaction might still see. */
-async function ratesUnderOldSnapshot(queue) {
-  const reader = await postgres.connect();
-  await reader.query("begin isolation level repeatable read; select 1");
-  const rates = await repeat(5, () => replaySome(queue));
-  reader.release(true);
-  return [rates[0], rates.at(-1)];
-}
-
 export default async function compareDepths() {
   // The waiting limit is never reached, so that only the choice of rows is measured.
   await startGateway({ queues: { plain: { outbox: "always" }, grouped: { maxWaiting: 100_000_000, groups: {} } } });
@@ -67,7 +40,7 @@ export default async function compareDepths() {
     await rateAt(SHALLOW, kind);
     const [shallow, deep] = [await rateAt(SHALLOW, kind), await rateAt(DEEP, kind)];
     const latencies = [await slowestMs("/admin/v1/status"), await slowestMs("/metrics")];
-    columns.push({ shallow, deep, latencies, pinned: await ratesUnderOldSnapshot(kind.queue) });
+    columns.push({ shallow, deep, latencies });
     await postgres.query("truncate forebay.outbox");
   }
   const row = (title, cell) => [title, ...columns.map(cell)];
@@ -82,8 +55,6 @@ export default async function compareDepths() {
         "Slowest of 20 for the status, and for the metrics",
         ({ latencies }) => `${latencies.map(formatCount).join(", ")} ms`,
       ),
-      row("With an old snapshot open, at first", ({ pinned }) => `${formatCount(pinned[0])}/s`),
-      row(`The same, ${formatCount(4 * TIMED_ROWS)} rows later`, ({ pinned }) => `${formatCount(pinned[1])}/s`),
     ],
   };
 }
