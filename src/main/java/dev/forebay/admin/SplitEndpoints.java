@@ -51,6 +51,8 @@ record SplitEndpoints(Vertx vertx, QueueRegistry queues, SplitStore store, Inter
                 .map(opened -> opened.orElseThrow(() -> new Problem(
                         Problem.Code.TOO_MANY_SPLITS, SplitStore.MOST_SPLITS + " splits exist already; end one")))
                 .onSuccess(split -> LOG.info("An operator has opened the split {} of {}", split.id(), queue))
+                // A gateway that knows of no split first learns from the outbox's depths that there is one.
+                .compose(split -> vertx.timer(intervals.quietOutboxWatch()).map(split))
                 .compose(this::onceKnownToAll);
     }
 

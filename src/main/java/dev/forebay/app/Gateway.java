@@ -196,7 +196,8 @@ public final class Gateway {
         adminServer = admin;
         return admin.listen(vertx).compose(port -> {
             adminPort = port;
-            Future<Void> outboxKnown = intakes.watch(vertx, drain.identified()).compose(read -> watcher.watch());
+            Future<Void> outboxKnown =
+                    intakes.watch(vertx, drain.identified()).compose(read -> watcher.watch(intakes::mayHaveSplits));
             Future<?> storesKnown = Future.join(services.redis().watch(vertx), outboxKnown);
             return Deadline.within(vertx, FIRST_CONTACT.toMillis(), storesKnown).otherwiseEmpty();
         });

@@ -4,7 +4,7 @@ package dev.forebay.base;
  * How often a gateway does its periodic work, and how long it allows for a late write. All are in milliseconds.
  *
  * @param outboxWatch between intake's readings of the outbox's depth
- * @param drainPoll between the drain's looks for rows, while it has none to replay
+ * @param drainPoll between the drain's looks for rows, while those that it has cannot be replayed
  * @param housekeeping between a backlog's checks for rows that have expired or are in doubt
  * @param identify between checks of which Redis is behind an address. One that has answered is checked less often
  * @param splitWatch between readings of the open splits
@@ -36,5 +36,15 @@ public record Intervals(
         if (spillLimit >= receiptGrace) {
             throw new IllegalArgumentException("An acknowledged row must be committed before its receipt is swept");
         }
+    }
+
+    /** While no backlog is young. A new one is still seen before it is old enough to count. */
+    public long quietOutboxWatch() {
+        return 2 * outboxWatch;
+    }
+
+    /** While the drain has nothing to do. Intake tells it of new rows sooner. */
+    public long quietDrainPoll() {
+        return 10 * drainPoll;
     }
 }

@@ -3,9 +3,11 @@ package dev.forebay.drain;
 import static java.util.Objects.requireNonNull;
 
 import dev.forebay.base.Periodic;
+import dev.forebay.maintenance.KnownBacklogs;
 import dev.forebay.maintenance.Maintenance;
-import dev.forebay.outbox.Backlog;
 import dev.forebay.outbox.Outbox;
+import dev.forebay.outbox.OutboxCounts;
+import dev.forebay.outbox.OutboxCounts.Changes;
 import dev.forebay.outbox.OutboxCounts.Work;
 import dev.forebay.queue.Queues;
 import dev.forebay.redis.RedisLinks;
@@ -14,20 +16,20 @@ import dev.forebay.services.Services;
 import io.vertx.core.Future;
 import io.vertx.core.Promise;
 import io.vertx.core.VerticleBase;
-import java.util.HashSet;
-import java.util.List;
-import java.util.Set;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Polls the outbox for backlogs, and hands them to the {@link TurnScheduler}. */
+/** Polls the outbox for the backlogs that have changed, and hands them to the {@link TurnScheduler}. */
 public final class Drain extends VerticleBase {
     private static final Logger LOG = LoggerFactory.getLogger(Drain.class);
 
     /** Just after a replay, another gateway may be pausing requests until its last rows clear. */
     private static final long BUSY_POLL_MILLIS = 10;
+
+    /** While backlogs stand still, a flood of new rows must not become a flood of polls. */
+    private static final long STILL_POLL_MILLIS = 50;
 
     private final Services services;
     private final Promise<Void> identified = Promise.promise();
@@ -86,12 +88,17 @@ public final class Drain extends VerticleBase {
                         services.intervals(),
                         outbox.replayLog(),
                         outbox.selector(),
+                        outbox.surveys(),
                         new Replayer(links),
                         services.destinations()::isOwn),
                 services.metrics());
-        private final Set<String> failingMerges = new HashSet<>();
-        private final Maintenance maintenance = new Maintenance(vertx, services, outbox, links);
-        private final Periodic poller = new Periodic(vertx, () -> this.pause, this::poll);
+        private final OutboxCounts.Feed<Work> feed = outbox.counts().followWork();
+        private final KnownBacklogs known = new KnownBacklogs();
+        private final Merger merger = new Merger(outbox.replayLog(), known);
+        private final Witness witness = new Witness(outbox.surveys());
+        private final Maintenance maintenance = new Maintenance(vertx, services, outbox, links, known);
+        private final Periodic poller =
+                new Periodic(vertx, () -> nudged.get() ? pauseAfterNudge() : this.pause, this::poll);
         private boolean begun;
         private long pause;
         private long polledAt;
@@ -110,57 +117,44 @@ public final class Drain extends VerticleBase {
                 maintenance.start();
                 maintenance.identify(services.queues().current()).onComplete(tried -> identified.complete());
             }
-            Future<List<Work>> found = outbox.counts().work().compose(this::mergeBacklogs);
-            return found.map(scheduler::update).onComplete((busy, failure) -> {
+            return feed.next().compose(this::update).onComplete((busy, failure) -> {
                 if (failure != null && outboxReadable) {
                     LOG.warn("The drain cannot read the outbox: {}", failure.getMessage());
                 }
                 outboxReadable = failure == null;
-                pause = outboxReadable && busy
-                        ? BUSY_POLL_MILLIS
-                        : services.intervals().drainPoll();
+                pause = outboxReadable ? pauseWhen(busy) : services.intervals().drainPoll();
             });
         }
 
-        /** A nudge helps only a queue that the drain does not know of, so a flood of them costs no more polls. */
-        void hurry() {
-            if (!scheduler.hasBacklogs()) {
-                poller.hurry(Math.max(
-                        1, polledAt + BUSY_POLL_MILLIS - services.clock().monotonicMillis()));
+        private Future<Boolean> update(Changes<Work> changes) {
+            return merger.merge(known.take(changes))
+                    .map(scheduler::update)
+                    .onSuccess(busy -> witness.tick(
+                            services.clock().monotonicMillis(), known.all(), changes.witnesses(), scheduler::isHeld));
+        }
+
+        private long pauseWhen(boolean busy) {
+            if (busy) {
+                return BUSY_POLL_MILLIS;
             }
+            return scheduler.isIdle() && merger.isIdle()
+                    ? services.intervals().quietDrainPoll()
+                    : services.intervals().drainPoll();
+        }
+
+        private long pauseAfterNudge() {
+            long least = Math.min(pause, scheduler.hasBacklogs() ? STILL_POLL_MILLIS : BUSY_POLL_MILLIS);
+            return Math.max(1, polledAt + least - services.clock().monotonicMillis());
+        }
+
+        void hurry() {
+            poller.hurry(pauseAfterNudge());
         }
 
         Future<?> stop() {
             maintenance.stop();
             poller.stop();
             return scheduler.stop();
-        }
-
-        /** Leaves out each queue with an unmerged backlog whose rows have yet to join its own, to keep their order. */
-        private Future<List<Work>> mergeBacklogs(List<Work> found) {
-            Set<String> merging = new HashSet<>();
-            List<Future<Boolean>> merges = found.stream()
-                    .map(Work::backlog)
-                    .filter(backlog -> backlog.relation() == Backlog.Relation.UNMERGED)
-                    .map(unmerged -> merge(unmerged).map(more -> more && merging.add(unmerged.name())))
-                    .toList();
-            return Future.join(merges)
-                    .map(merged -> found.stream()
-                            .filter(work -> !merging.contains(work.backlog().name()))
-                            .toList());
-        }
-
-        private Future<Boolean> merge(Backlog unmerged) {
-            return outbox.replayLog()
-                    .merge(unmerged)
-                    .onSuccess(more -> failingMerges.remove(unmerged.key()))
-                    .otherwise(failure -> {
-                        if (failingMerges.add(unmerged.key())) {
-                            String cause = failure.getMessage();
-                            LOG.warn("The rows of {} cannot join {} yet: {}", unmerged.label(), unmerged.name(), cause);
-                        }
-                        return false;
-                    });
         }
     }
 }

@@ -4,6 +4,7 @@ import dev.forebay.base.Clock;
 import dev.forebay.base.Intervals;
 import dev.forebay.outbox.BatchSelector;
 import dev.forebay.outbox.ReplayLog;
+import dev.forebay.outbox.Surveys;
 import dev.forebay.queue.Queue;
 import dev.forebay.redis.ReplayTarget;
 import io.vertx.core.Vertx;
@@ -16,6 +17,7 @@ record DrainContext(
         Intervals intervals,
         ReplayLog outbox,
         BatchSelector selector,
+        Surveys surveys,
         ReplayTarget redis,
         BiPredicate<Queue, String> isOwn) {
     long now() {

@@ -53,6 +53,7 @@ final class QueueDrainer {
     /** Whether Redis has turned the last batch away, although its memory may look fine. */
     private boolean needsHeadroom;
 
+    private Wait waitsFor = Wait.TIME;
     private long housekeepingAt;
     private long noteHeldAt = Long.MIN_VALUE;
 
@@ -77,6 +78,28 @@ final class QueueDrainer {
         return backoff.isOver();
     }
 
+    boolean isDueForHousekeeping() {
+        return drain.now() >= housekeepingAt && isDue();
+    }
+
+    boolean isFailing() {
+        return report.isFailing();
+    }
+
+    /** What stood in the way of the last turn, as far as only a turn can tell. */
+    Wait waitsFor() {
+        return waitsFor;
+    }
+
+    /** Keeps the report current between turns. */
+    void reportSleep(boolean isBlockedByMemory) {
+        if (isBlockedByMemory) {
+            report.blockedByMemory();
+        } else {
+            report.notBlocked();
+        }
+    }
+
     boolean isSendingSlowly() {
         return sender.isSlow();
     }
@@ -94,6 +117,7 @@ final class QueueDrainer {
     Future<Turn> takeTurn() {
         Position last = known;
         known = null;
+        waitsFor = Wait.TIME;
         if (last == null) {
             order.dropReadAhead();
         }
@@ -128,6 +152,7 @@ final class QueueDrainer {
     private Future<Turn> act(State state, Position at, RedisNode node) {
         return switch (state) {
             case LOCKED, PAUSED -> {
+                waitsFor = state == State.LOCKED ? Wait.LOCK : Wait.TIME;
                 report.notBlocked();
                 yield succeededFuture(Turn.IDLE);
             }
@@ -214,6 +239,7 @@ final class QueueDrainer {
         report.notBlocked();
         long worthwhile = Math.min(BatchLimits.JOBS, queue.waitingLimit() / 4);
         if (room == 0 || (room < worthwhile && drain.now() < smallBatchAt)) {
+            waitsFor = Wait.ROOM;
             return succeededFuture(Turn.HELD);
         }
         smallBatchAt = drain.now() + RECHECK_MILLIS;
@@ -230,6 +256,7 @@ final class QueueDrainer {
                     }
                 })
                 .compose(rows -> {
+                    waitsFor = rows.isEmpty() ? Wait.ROWS : Wait.TIME;
                     if (rows.isEmpty() && queue.config().release().groups() != null) {
                         // Every group is at its limit, and finding that out takes longer the more there are.
                         backoff.waitAtLeast(Math.max(RECHECK_MILLIS, 2 * (drain.now() - began)));
@@ -256,6 +283,8 @@ final class QueueDrainer {
             if (results.changesAnyRow()) {
                 backoff.reset();
             }
+        } else if (turn == Turn.HELD) {
+            waitsFor = Wait.ROOM;
         } else if (turn == Turn.NO_MEMORY) {
             needsHeadroom = results.needsHeadroom();
             report.blockedByMemory();

@@ -17,7 +17,7 @@ enum Turn {
     /** A store has failed, or Redis has refused the queue or never got the batch. */
     FAILED;
 
-    /** Whether the next turn follows at once. Otherwise it waits for a poll, and reads the backlog afresh. */
+    /** Whether the next turn follows at once. Otherwise the backlog sleeps, and is then read afresh. */
     boolean goesOn() {
         return this == CLOSED || this == EXPIRED;
     }

@@ -1,6 +1,11 @@
 /**
- * Replays the outbox into Redis, on a verticle, connections and timers of its own. {@link Drain} polls for backlogs,
- * {@link TurnScheduler} gives them turns, and in each turn a {@link QueueDrainer} moves at most one batch.
+ * Replays the outbox into Redis, on a verticle, connections and timers of its own. {@link Drain} polls for the
+ * backlogs that have changed, {@link TurnScheduler} gives them turns, and in each turn a {@link QueueDrainer} moves at
+ * most one batch.
+ *
+ * <p><b>Sleep.</b> A backlog that cannot move gets no turn until what it {@linkplain Wait waits for} is seen. One call
+ * watches many: {@link Lookout} asks Redis, {@link Surveyor} asks the outbox, and {@link Witness} tells other gateways
+ * which are held. Their answers only decide when a turn is taken. The turn checks everything again.
  *
  * <p><b>The invariant.</b> A batch's number and rows are committed before Redis sees them, a backlog has one open batch
  * at most, and only Redis's answer for that number closes it. Redis runs a number once. So a turn can break off

@@ -2,9 +2,13 @@ package dev.forebay.intake;
 
 import dev.forebay.base.Clock;
 import dev.forebay.outbox.OutboxCounts;
+import dev.forebay.outbox.OutboxCounts.Depth;
 import java.time.Duration;
+import java.util.HashSet;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -36,6 +40,10 @@ final class Backlogs {
     }
 
     private final Map<String, Backlog> byQueue = new ConcurrentHashMap<>();
+
+    /** The queues that time alone, or a reading without news of them, can route otherwise. */
+    private final Set<String> unsettled = new HashSet<>();
+
     private final Runnable onPause;
     private final Clock clock;
     private long inserts;
@@ -67,6 +75,7 @@ final class Backlogs {
         Backlog backlog = byQueue.computeIfAbsent(queue, absent -> new Backlog());
         backlog.ownLastSeq = Math.max(backlog.ownLastSeq, lastSeq);
         backlog.lastInsert = ++inserts;
+        unsettled.add(queue);
     }
 
     /** To be taken before reading the outbox: the reading says nothing of inserts after it. */
@@ -74,26 +83,35 @@ final class Backlogs {
         return inserts;
     }
 
-    synchronized void observe(Map<String, OutboxCounts.Depth> depths, long insertsBefore) {
-        depths.forEach((queue, depth) -> {
-            if (isOld(depth.head())) {
-                byQueue.computeIfAbsent(queue, absent -> new Backlog());
-            }
-        });
-        byQueue.entrySet().removeIf(entry -> {
-            Backlog backlog = entry.getValue();
-            OutboxCounts.Depth depth = depths.get(entry.getKey());
-            OutboxCounts.Head head = depth == null ? null : depth.head();
-            backlog.nearlyDrained = !isOld(head) && (depth == null || depth.pending() <= NEARLY_DRAINED_ROWS);
-            boolean ownRowsWait =
-                    backlog.lastInsert > insertsBefore || (head != null && head.seq() <= backlog.ownLastSeq);
-            return !ownRowsWait && !isOld(head);
-        });
+    /** {@code depths} answers for any queue, and for one without rows it may give null. */
+    synchronized void observe(Set<String> changed, Function<String, @Nullable Depth> depths, long insertsBefore) {
+        unsettled.addAll(changed);
+        unsettled.removeIf(queue -> settles(queue, depths.apply(queue), insertsBefore));
     }
 
     synchronized boolean isPausing() {
         long now = clock.monotonicMillis();
-        return byQueue.values().stream().anyMatch(backlog -> now < backlog.pauseEnd);
+        return unsettled.stream().map(byQueue::get).anyMatch(backlog -> backlog != null && now < backlog.pauseEnd);
+    }
+
+    /** Whether each queue either has no pending row, or has an old one. */
+    synchronized boolean isSettled() {
+        return unsettled.isEmpty();
+    }
+
+    private boolean settles(String queue, @Nullable Depth depth, long insertsBefore) {
+        OutboxCounts.Head head = depth == null ? null : depth.head();
+        Backlog backlog = isOld(head) ? byQueue.computeIfAbsent(queue, absent -> new Backlog()) : byQueue.get(queue);
+        if (backlog == null) {
+            return head == null;
+        }
+        backlog.nearlyDrained = !isOld(head) && (depth == null || depth.pending() <= NEARLY_DRAINED_ROWS);
+        boolean ownRowsWait = backlog.lastInsert > insertsBefore || (head != null && head.seq() <= backlog.ownLastSeq);
+        if (!ownRowsWait && !isOld(head)) {
+            byQueue.remove(queue);
+            return head == null;
+        }
+        return isOld(head);
     }
 
     private static boolean isOld(OutboxCounts.@Nullable Head head) {

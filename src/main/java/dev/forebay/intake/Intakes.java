@@ -53,6 +53,12 @@ public final class Intakes {
         return requireNonNull(watcher).readNow();
     }
 
+    /** False only if the outbox had no split at its last reading. */
+    public boolean mayHaveSplits() {
+        OutboxWatcher current = watcher;
+        return current == null || current.mayHaveSplits();
+    }
+
     /** For the calling event loop, with connections of its own. */
     public Intake open(Vertx vertx) {
         Outbox outbox = services.destinations().connect(vertx, "intake", CONNECTIONS_PER_LOOP);

@@ -3,20 +3,23 @@ package dev.forebay.intake;
 import dev.forebay.base.Clock;
 import dev.forebay.metrics.Metrics;
 import dev.forebay.outbox.Backlog;
-import dev.forebay.outbox.OutboxCounts;
+import dev.forebay.outbox.OutboxCounts.Depth;
 import dev.forebay.queue.Queue;
 import dev.forebay.queue.QueueConfig;
 import dev.forebay.queue.QueueRegistry;
 import io.micrometer.core.instrument.Meter;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.DoubleSupplier;
 import java.util.function.Function;
+import java.util.function.LongSupplier;
 import java.util.function.ToDoubleFunction;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -40,32 +43,56 @@ public final class OutboxGauges {
     /**
      * One queue's rows. Times are on the monotonic clock, so ages keep rising when no new reading comes.
      *
-     * @param stuckSince since when nothing has shown that the pending rows wait by policy
+     * @param heldAt when a drain last found that the pending rows wait by policy
+     * @param version differs from an earlier one if the rows or their groups have changed since
      */
-    public record Totals(
-            Clock clock,
-            long pending,
-            long scheduled,
-            long parked,
-            long expired,
-            long oldestSince,
-            long stuckSince,
-            boolean hasWaitingLimit,
-            boolean paused) {
-        public static final Totals NONE = new Totals(Clock.SYSTEM, 0, 0, 0, 0, 0, 0, false, false);
+    public record Totals(Clock clock, Depth depth, long oldestSince, LongSupplier heldAt, long version) {
+        public static final Totals NONE = new Totals(
+                Clock.SYSTEM, Depth.none(new Backlog("", Backlog.Relation.UNKNOWN, null, "", "")), 0, () -> 0, 0);
+
+        public long pending() {
+            return depth.pending();
+        }
+
+        public long parked() {
+            return depth.parked();
+        }
+
+        public long expired() {
+            return depth.expired();
+        }
+
+        public boolean paused() {
+            return depth.paused();
+        }
 
         public Waiting forFault() {
-            return pending == 0 || isHeld() ? Waiting.NONE : new Waiting(pending, secondsSince(stuckSince));
+            return pending() == 0 || isHeld() ? Waiting.NONE : new Waiting(pending(), secondsSince(stuckSince()));
         }
 
         public Waiting byPolicy() {
-            return pending > 0 && isHeld()
-                    ? new Waiting(pending + scheduled, secondsSince(oldestSince))
-                    : new Waiting(scheduled, 0);
+            return pending() > 0 && isHeld()
+                    ? new Waiting(pending() + depth.scheduled(), secondsSince(oldestSince))
+                    : new Waiting(depth.scheduled(), 0);
         }
 
         private boolean isHeld() {
-            return hasWaitingLimit && clock.monotonicMillis() - stuckSince < HELD_FOR_MILLIS;
+            return hasWaitingLimit() && isRecent(stuckSince());
+        }
+
+        /** Since when nothing has shown that the pending rows wait by policy. */
+        private long stuckSince() {
+            return hasWaitingLimit() ? Math.max(oldestSince, heldAt.getAsLong()) : oldestSince;
+        }
+
+        /** Another destination's gateways say whether only a waiting limit holds its rows. */
+        private boolean hasWaitingLimit() {
+            Queue queue = depth.backlog().ownQueue();
+            return queue != null ? queue.waitingLimit() > 0 : isForeign(depth) && isRecent(heldAt.getAsLong());
+        }
+
+        private boolean isRecent(long time) {
+            return clock.monotonicMillis() - time < HELD_FOR_MILLIS;
         }
 
         private double secondsSince(long time) {
@@ -79,15 +106,15 @@ public final class OutboxGauges {
             Map.of("fault", Totals::forFault, "held", Totals::byPolicy);
     private static final Logger LOG = LoggerFactory.getLogger(OutboxGauges.class);
 
-    private final QueueRegistry queues;
     private final Clock clock;
     private final Set<String> warnedOf = new HashSet<>();
-    private volatile Map<String, List<Totals>> byLabel = Map.of();
-    private volatile Map<String, Totals> byName = Map.of();
-    private volatile Map<String, Backlog> foreign = Map.of();
+    private final Map<String, Map<String, Totals>> byLabel = new ConcurrentHashMap<>();
+    private final Map<String, Totals> byName = new ConcurrentHashMap<>();
+    private final Map<String, Backlog> foreign = new ConcurrentHashMap<>();
+    private volatile Map<String, Long> vouchedAt = Map.of();
+    private long readings;
 
     OutboxGauges(QueueRegistry queues, Metrics metrics, Clock clock) {
-        this.queues = queues;
         this.clock = clock;
         Map<String, List<Meter>> shown = new HashMap<>();
         queues.follow(current -> metrics.showOnly(
@@ -99,39 +126,57 @@ public final class OutboxGauges {
 
     /** The queues that have rows or are paused, under their real names. */
     public Map<String, Totals> byName() {
-        return byName;
+        return Collections.unmodifiableMap(byName);
     }
 
     /** Those of {@link #byName} that are meant for another destination. */
     public Map<String, Backlog> foreign() {
-        return foreign;
+        return Collections.unmodifiableMap(foreign);
     }
 
-    void observe(Map<String, OutboxCounts.Depth> depths) {
-        Map<String, List<Totals>> labelled = new HashMap<>();
-        Map<String, Totals> named = new HashMap<>();
-        Map<String, Backlog> elsewhere = new TreeMap<>();
-        depths.forEach((name, depth) -> {
-            Queue queue = queues.find(name);
-            boolean isForeign = depth.backlog().relation() == Backlog.Relation.FOREIGN;
-            if (depth.hasRows() || (depth.paused() && !isForeign)) {
-                boolean isLimited = queue != null && queue.waitingLimit() > 0;
-                // Another destination's gateways say whether only a waiting limit holds its rows.
-                Totals rows = totalsOf(depth, isForeign ? depth.heldMillisAgo() < HELD_FOR_MILLIS : isLimited);
-                named.put(name, rows);
-                labelled.computeIfAbsent(labelOf(queue), absent -> new ArrayList<>())
-                        .add(rows);
-                if (isForeign) {
-                    elsewhere.put(name, depth.backlog());
-                }
-            }
-        });
-        byLabel = labelled;
-        byName = named;
-        foreign = elsewhere;
-        warnedOf.retainAll(
-                elsewhere.values().stream().map(OutboxGauges::subjectOf).collect(Collectors.toSet()));
-        elsewhere.forEach(this::warnOnce);
+    /** Takes the depths that have changed, by name, and how many milliseconds ago each witness has vouched. */
+    void observe(Map<String, Depth> changed, Map<String, Long> witnesses) {
+        long now = clock.monotonicMillis();
+        readings++;
+        vouchedAt =
+                witnesses.entrySet().stream().collect(Collectors.toMap(Map.Entry::getKey, ago -> now - ago.getValue()));
+        boolean touchesForeign = changed.entrySet().stream()
+                .anyMatch(entry -> isForeign(entry.getValue()) || foreign.containsKey(entry.getKey()));
+        changed.forEach((name, depth) -> observe(name, depth, now));
+        if (touchesForeign) {
+            warnedOf.retainAll(
+                    foreign.values().stream().map(OutboxGauges::subjectOf).collect(Collectors.toSet()));
+            new TreeMap<>(foreign).forEach(this::warnOnce);
+        }
+    }
+
+    private void observe(String name, Depth depth, long now) {
+        Totals before = byName.get(name);
+        boolean isShown = depth.hasRows() || (depth.paused() && !isForeign(depth));
+        if (before != null && !(isShown && labelOf(before.depth()).equals(labelOf(depth)))) {
+            rowsUnder(labelOf(before.depth())).remove(name);
+        }
+        foreign.compute(name, (same, was) -> isShown && isForeign(depth) ? depth.backlog() : null);
+        if (isShown) {
+            Totals rows = totalsOf(depth, now, before == null || depth.isStirred() ? readings : before.version());
+            byName.put(name, rows);
+            rowsUnder(labelOf(depth)).put(name, rows);
+        } else {
+            byName.remove(name);
+        }
+    }
+
+    private Map<String, Totals> rowsUnder(String label) {
+        return byLabel.computeIfAbsent(label, absent -> new ConcurrentHashMap<>());
+    }
+
+    private static boolean isForeign(Depth depth) {
+        return depth.backlog().relation() == Backlog.Relation.FOREIGN;
+    }
+
+    /** Rows for another destination count as those of an unknown queue. */
+    private static String labelOf(Depth depth) {
+        return labelOf(depth.backlog().ownQueue());
     }
 
     private static String labelOf(@Nullable Queue queue) {
@@ -157,24 +202,17 @@ public final class OutboxGauges {
         return foreign.entrySet().stream()
                 .filter(entry -> labelOf(entry.getValue().queue()).equals(label))
                 .map(entry -> byName.getOrDefault(entry.getKey(), Totals.NONE))
-                .mapToDouble(rows -> rows.pending() + rows.scheduled())
+                .mapToDouble(rows -> rows.pending() + rows.depth().scheduled())
                 .sum();
     }
 
-    private Totals totalsOf(OutboxCounts.Depth depth, boolean hasWaitingLimit) {
-        long now = clock.monotonicMillis();
+    private Totals totalsOf(Depth depth, long now, long version) {
         long age = depth.head() == null ? 0 : depth.head().ageMillis();
-        long stuckFor = hasWaitingLimit ? Math.min(age, depth.heldMillisAgo()) : age;
-        return new Totals(
-                clock,
-                depth.pending(),
-                depth.scheduled(),
-                depth.parked(),
-                depth.expired(),
-                now - age,
-                now - stuckFor,
-                hasWaitingLimit,
-                depth.paused());
+        long notedAt = now - depth.heldMillisAgo();
+        String witness = depth.witness();
+        LongSupplier heldAt =
+                () -> witness == null ? notedAt : Math.max(notedAt, vouchedAt.getOrDefault(witness, notedAt));
+        return new Totals(clock, depth, now - age, heldAt, version);
     }
 
     private List<Meter> register(Metrics metrics, String label) {
@@ -209,6 +247,6 @@ public final class OutboxGauges {
     }
 
     private Stream<Totals> of(String label) {
-        return byLabel.getOrDefault(label, List.of()).stream();
+        return byLabel.getOrDefault(label, Map.of()).values().stream();
     }
 }

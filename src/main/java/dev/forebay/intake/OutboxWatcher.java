@@ -1,13 +1,17 @@
 package dev.forebay.intake;
 
 import dev.forebay.base.Deadline;
+import dev.forebay.base.Intervals;
 import dev.forebay.base.Periodic;
 import dev.forebay.outbox.Outbox;
+import dev.forebay.outbox.OutboxCounts;
+import dev.forebay.outbox.OutboxCounts.Depth;
 import io.vertx.core.Context;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
+import java.util.Map;
 
-/** Reads the outbox's depth again and again, and finds out when a failed outbox is back. */
+/** Follows the outbox's depths, and finds out when a failed outbox is back. */
 final class OutboxWatcher {
     /** A Redis that is frozen must not keep jobs from the outbox. */
     private static final long IDENTIFYING_MILLIS = 1500;
@@ -18,19 +22,21 @@ final class OutboxWatcher {
 
     private final Context context;
     private final Outbox outbox;
+    private final OutboxCounts.Feed<Depth> feed;
+    private final LatestDepths depths = new LatestDepths();
     private final Intakes shared;
     private final Future<Void> identified;
+    private volatile boolean mayHaveSplits = true;
 
     OutboxWatcher(Vertx vertx, Outbox outbox, Intakes shared, Future<Void> identified) {
         this.context = vertx.getOrCreateContext();
         this.outbox = outbox;
+        this.feed = outbox.counts().followDepths();
         this.shared = shared;
         this.identified = Future.fromCompletionStage(identified.toCompletionStage(), context);
         this.loop = new Periodic(
                 vertx,
-                () -> shared.backlogs.isPausing()
-                        ? WHILE_PAUSING_MILLIS
-                        : shared.services.intervals().outboxWatch(),
+                this::pause,
                 () -> (shared.outboxHealth.isUp() ? read() : reopen()).onFailure(shared.outboxHealth::failed));
     }
 
@@ -41,6 +47,20 @@ final class OutboxWatcher {
 
     Future<Void> readNow() {
         return Future.future(read -> context.runOnContext(now -> readDepths().onComplete(read)));
+    }
+
+    boolean mayHaveSplits() {
+        return mayHaveSplits;
+    }
+
+    private long pause() {
+        if (shared.backlogs.isPausing()) {
+            return WHILE_PAUSING_MILLIS;
+        }
+        Intervals intervals = shared.services.intervals();
+        return shared.backlogs.isSettled() && shared.outboxHealth.isUp()
+                ? intervals.quietOutboxWatch()
+                : intervals.outboxWatch();
     }
 
     /** Only a write says that the outbox is down: a reading can be slow while inserts are not. */
@@ -60,9 +80,14 @@ final class OutboxWatcher {
 
     private Future<Void> readDepths() {
         long insertsBefore = shared.backlogs.insertsSoFar();
-        return outbox.counts().depths().map(depths -> {
-            shared.backlogs.observe(depths, insertsBefore);
-            shared.gauges().observe(depths);
+        return feed.next().onFailure(failure -> mayHaveSplits = true).map(changes -> {
+            Map<String, Depth> changed = depths.take(changes, shared.now());
+            shared.backlogs.observe(changed.keySet(), depths::of, insertsBefore);
+            shared.gauges().observe(changed, changes.witnesses());
+            mayHaveSplits = changes.hasSplits();
+            if (changes.backlogs().stream().anyMatch(Depth::isStirred)) {
+                shared.onDeferred.run();
+            }
             return null;
         });
     }

@@ -16,20 +16,24 @@ public final class Maintenance {
     private final RedisIdentifier identifier;
     private final List<Periodic> loops;
 
-    public Maintenance(Vertx vertx, Services services, Outbox outbox, RedisLinks links) {
+    public Maintenance(Vertx vertx, Services services, Outbox outbox, RedisLinks links, KnownBacklogs backlogs) {
         QueueRegistry queues = services.queues();
         Intervals intervals = services.intervals();
         identifier = new RedisIdentifier(vertx, services, outbox.destinations(), links);
-        Purger purger = new Purger(vertx, services, outbox);
-        Sweeper sweeper = new Sweeper(vertx, services, links, outbox);
+        Purger purger = new Purger(vertx, services, outbox.rows(), backlogs);
+        Sweeper sweeper = new Sweeper(vertx, services, links, outbox, backlogs);
         StreamUpkeep streams =
                 new StreamUpkeep(vertx, queues, links, outbox.writer(), new StreamGauges(services.metrics()));
+        SplitReturner splits = new SplitReturner(outbox.splits(), links);
         loops = List.of(
                 new Periodic(vertx, intervals::identify, identifier::run),
                 new Periodic(vertx, intervals::sweep, sweeper::run),
                 new Periodic(vertx, intervals::streamUpkeep, streams::run),
                 new Periodic(vertx, () -> purger.isBehind() ? intervals.drainPoll() : intervals.purge(), purger::run),
-                new Periodic(vertx, intervals::splitReturn, new SplitReturner(outbox.splits(), links)::run));
+                new Periodic(
+                        vertx,
+                        intervals::splitReturn,
+                        () -> backlogs.hasSplits() ? splits.run() : Future.succeededFuture()));
     }
 
     public void start() {

@@ -19,7 +19,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Deletes the receipts, void tokens and idempotency windows that nothing can ask for any more, and the outbox's idle counters. */
-record Sweeper(Vertx vertx, Services services, RedisLinks links, Outbox outbox) {
+record Sweeper(Vertx vertx, Services services, RedisLinks links, Outbox outbox, KnownBacklogs backlogs) {
     private static final Logger LOG = LoggerFactory.getLogger(Sweeper.class);
 
     Future<?> run() {
@@ -33,13 +33,11 @@ record Sweeper(Vertx vertx, Services services, RedisLinks links, Outbox outbox) 
             due.add(current != null && current.hasDestinationOf(written) ? current : written);
         }
         // Other outboxes must hear which windows a queue's rows need, whoever has stored them.
-        return outbox.counts()
-                .work()
-                .onSuccess(found -> found.stream()
-                        .map(work -> work.backlog().ownQueue())
-                        .filter(Objects::nonNull)
-                        .forEach(due::add))
-                .transform(read -> Periodic.inTurn(vertx, due, this::sweep))
+        backlogs.all().stream()
+                .map(work -> work.backlog().ownQueue())
+                .filter(Objects::nonNull)
+                .forEach(due::add);
+        return Periodic.inTurn(vertx, due, this::sweep)
                 .compose(swept -> outbox.counts().compact())
                 .compose(compacted -> outbox.groups().sweep());
     }

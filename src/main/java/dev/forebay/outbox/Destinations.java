@@ -19,6 +19,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -38,6 +39,7 @@ public final class Destinations {
     private final Outbox.Factory outboxes;
     private final Map<String, Server> byAddress = new ConcurrentHashMap<>();
     private final Map<String, List<Claim>> byQueue = new ConcurrentHashMap<>();
+    private final AtomicLong changes = new AtomicLong();
     private volatile String outboxId = "";
 
     public Destinations(QueueRegistry queues, Outbox.Factory outboxes) {
@@ -55,6 +57,11 @@ public final class Destinations {
         return outboxId;
     }
 
+    /** Equal to an earlier one unless the same key may now be {@linkplain #backlogs described} otherwise. */
+    public Object version() {
+        return List.of(queues.current(), changes.get());
+    }
+
     /** Gives the Redis's ids as far as they are known, without asking it. */
     public Future<Server> serverOf(DestinationStore store, Queue queue) {
         String address = queue.serverAddress();
@@ -70,7 +77,10 @@ public final class Destinations {
         Server found = new Server(ids.stream().sorted().toList(), true);
         return found.equals(byAddress.get(address))
                 ? Future.succeededFuture()
-                : store.confirm(address, found.ids()).onSuccess(stored -> byAddress.put(address, found));
+                : store.confirm(address, found.ids()).onSuccess(stored -> {
+                    byAddress.put(address, found);
+                    changes.incrementAndGet();
+                });
     }
 
     /** Says whether the backlog is by now known to be the queue's own, and not one that must be merged into another. */
@@ -88,7 +98,7 @@ public final class Destinations {
 
     /** Forgets the claims, since after an outage the outbox may be a standby that lacks the latest. */
     public void opened(String id) {
-        byQueue.clear();
+        forgetClaims();
         outboxId = id;
     }
 
@@ -180,12 +190,17 @@ public final class Destinations {
                 .toList();
         return Future.all(wanted).compose(all -> store.claim(all.list())).compose(claims -> {
             if (byQueue.size() > MOST_REMEMBERED) {
-                byQueue.clear();
+                forgetClaims();
             }
             byQueue.putAll(claims);
             into.putAll(claims);
             return claim(store, unclear.subList(first.size(), unclear.size()), into);
         });
+    }
+
+    private void forgetClaims() {
+        byQueue.clear();
+        changes.incrementAndGet();
     }
 
     private @Nullable Claim ownOf(Queue queue, List<Claim> claims) {

@@ -12,6 +12,7 @@ public record Outbox(
         Link link,
         OutboxWriter writer,
         OutboxCounts counts,
+        Surveys surveys,
         ReplayLog replayLog,
         BatchSelector selector,
         DeferredJobs jobs,

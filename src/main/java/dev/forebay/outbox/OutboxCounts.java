@@ -8,12 +8,16 @@ import java.util.Map;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
-/** Says how many rows each queue has, at a cost that does not grow with them. */
+/** Says how many rows each queue has, at a cost that grows neither with them nor with the backlogs that stand still. */
 public interface OutboxCounts {
     /** A queue's first pending row. Its age is on the outbox's clock. */
     record Head(long seq, long ageMillis) {}
 
-    /** {@code heldMillisAgo} is when the drain last found that only policy, and no fault, keeps the rows waiting. */
+    /**
+     * @param heldMillisAgo when a drain last found that only policy, and no fault, keeps the rows waiting
+     * @param witness the drain that has gone on {@linkplain Surveys#vouch vouching} for that, if any
+     * @param isStirred false if nothing else than these two has changed since the feed's last reading
+     */
     record Depth(
             Backlog backlog,
             long pending,
@@ -22,7 +26,29 @@ public interface OutboxCounts {
             @Nullable Head head,
             boolean paused,
             long scheduled,
-            long heldMillisAgo) {
+            long heldMillisAgo,
+            @Nullable String witness,
+            boolean isStirred) {
+
+        public static Depth none(Backlog backlog) {
+            return new Depth(backlog, 0, 0, 0, null, false, 0, 0, null, true);
+        }
+
+        /** What a later reading would have said, had nothing changed. */
+        public Depth after(long millis) {
+            Head older = head == null ? null : new Head(head.seq(), head.ageMillis() + millis);
+            return new Depth(
+                    backlog,
+                    pending,
+                    parked,
+                    expired,
+                    older,
+                    paused,
+                    scheduled,
+                    heldMillisAgo + millis,
+                    witness,
+                    isStirred);
+        }
 
         public boolean hasRows() {
             return pending + scheduled + parked + expired > 0;
@@ -44,20 +70,65 @@ public interface OutboxCounts {
                     isFirst ? head : other.head,
                     paused || other.paused,
                     scheduled + other.scheduled,
-                    Math.min(heldMillisAgo, other.heldMillisAgo));
+                    Math.min(heldMillisAgo, other.heldMillisAgo),
+                    witness == null ? other.witness : witness,
+                    isStirred || other.isStirred);
         }
     }
 
-    /** {@code firstDue} is when the first scheduled row is due, in epoch milliseconds. */
+    /**
+     * A backlog as the drain needs it. See {@link Depth}.
+     *
+     * @param firstDue when the first scheduled row is due, in epoch milliseconds
+     * @param isStopped whether it is paused, and no flush lets any row pass
+     */
     record Work(
-            Backlog backlog, boolean hasPending, @Nullable Long firstDue) {}
+            Backlog backlog,
+            long pending,
+            @Nullable Long firstDue,
+            boolean hasParked,
+            boolean hasExpired,
+            boolean paused,
+            boolean isStopped,
+            @Nullable String witness,
+            boolean isStirred) {
+
+        public static Work none(Backlog backlog) {
+            return new Work(backlog, 0, null, false, false, false, false, null, true);
+        }
+
+        public boolean isEmpty() {
+            return pending == 0 && firstDue == null && !hasParked && !hasExpired && !paused;
+        }
+    }
+
+    /**
+     * One reading of a feed.
+     *
+     * @param isWhole whether the backlogs that it lacks are empty. Otherwise they are as they were
+     * @param witnesses how many milliseconds ago each witness last vouched
+     */
+    record Changes<T>(List<T> backlogs, boolean isWhole, Map<String, Long> witnesses, boolean hasSplits) {}
+
+    /** Follows the outbox for one reader. */
+    interface Feed<T> {
+        /**
+         * Gives each backlog whose rows, pause or groups have changed since the last reading, or of which a batch has
+         * been opened or the lock given up. The first reading is whole, and so is one after {@link Destinations#version}
+         * has changed. It covers all that was committed before this call.
+         */
+        Future<Changes<T>> next();
+    }
+
+    Feed<Depth> followDepths();
+
+    Feed<Work> followWork();
 
     /** Gives the depth of each backlog: see {@link Depth#byName}. */
-    Future<Map<String, Depth>> depths();
+    default Future<Map<String, Depth>> depths() {
+        return followDepths().next().map(all -> Depth.byName(all.backlogs()));
+    }
 
-    /** Gives the backlogs that have any row, or a pause. */
-    Future<List<Work>> work();
-
-    /** Forgets queues without rows, of which a pattern can bring any number. */
+    /** Forgets queues without rows, of which a pattern can bring any number, and what the feeds no longer need. */
     Future<Void> compact();
 }

@@ -11,15 +11,21 @@ import dev.forebay.redis.client.Script;
 /** The driver of a type that is {@link Feature#DURABLE}. With its scripts, it inherits the whole delivery protocol. */
 public interface DurableDriver extends QueueDriver {
     /** The scripts of the protocol, around one type's Lua. */
-    record Scripts(Script direct, Script replay, Script dry, Script room, Script counts) {
+    record Scripts(Script direct, Script replay, Script dry, Script room, Script look, Script counts) {
         /** The type's folder has a {@code counts.lua}, and a {@code queue.lua} as {@code batch.lua} describes it. */
         public static Scripts in(String folder) {
+            return in(folder, Script.forEachQueue(folder + "/queue", "any-type/look"));
+        }
+
+        /** For a type with a cheaper way to do what {@code any-type/look.lua} does. */
+        public static Scripts in(String folder, Script look) {
             String queue = folder + "/queue";
             return new Scripts(
                     Script.of(queue, "any-type/direct"),
                     Script.of(queue, "any-type/replay"),
                     Script.of(queue, "any-type/dry"),
                     Script.of(queue, "any-type/room"),
+                    look,
                     Script.of(folder + "/counts"));
         }
     }

@@ -28,6 +28,9 @@ public interface ReplayTarget {
     /** Which batch a call is: its number within its record, and one of the ids of the Redis that it is meant for. */
     record Stamp(String record, long number, String server) {}
 
+    /** Asks whether the queue {@link #isDry}, or else whether it has any {@link #room}. */
+    record Look(Queue queue, boolean asksIfDry) {}
+
     RedisNode nodeOf(Queue queue);
 
     /** Stops at {@code ceiling} percent of the memory limit. At 0 it sends no data, and only settles rows in doubt. */
@@ -41,4 +44,7 @@ public interface ReplayTarget {
 
     /** How many of {@code wanted} jobs fit below the waiting limit of a queue that has one. */
     Future<Integer> room(Queue queue, int wanted);
+
+    /** Answers for queues of one type and one server in one call. A queue that cannot be read gets a yes. */
+    Future<List<Boolean>> look(List<Look> looks);
 }

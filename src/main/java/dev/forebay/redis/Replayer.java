@@ -63,6 +63,18 @@ public record Replayer(RedisLinks links) implements ReplayTarget {
         return links.run(queue, room.with("wanted", wanted)).map(Response::toInteger);
     }
 
+    @Override
+    public Future<List<Boolean>> look(List<Look> looks) {
+        List<Queue> queues = looks.stream().map(Look::queue).toList();
+        Script look = DurableDriver.of(queues.get(0)).scripts().look();
+        return links.askEach(
+                        look,
+                        queues,
+                        (call, i) -> call.column("question", looks.get(i).asksIfDry() ? "dry" : "room"))
+                .map(answers ->
+                        answers.stream().map(answer -> !answer.equals("no")).toList());
+    }
+
     static Result read(BatchCall.Reply reply) {
         if (reply.fault() != null && reply.fault().is("STALE")) {
             return new Stale(reply.all().number("highest"));

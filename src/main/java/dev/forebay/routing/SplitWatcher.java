@@ -7,8 +7,10 @@ import dev.forebay.services.Services;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
 import java.util.List;
+import java.util.function.BooleanSupplier;
+import java.util.function.Supplier;
 
-/** Reads the splits from the outbox on a timer. While it cannot, each split lasts until its ttl runs out. */
+/** Reads the splits from the outbox on a timer, if there are any. While it cannot, each split lasts until its ttl runs out. */
 public final class SplitWatcher {
 
     private final Vertx vertx;
@@ -25,8 +27,10 @@ public final class SplitWatcher {
     }
 
     /** Completes after the first reading, whatever its result, and goes on for as long as the verticle. */
-    public Future<Void> watch() {
-        return new Periodic(vertx, services.intervals()::splitWatch, this::read).run();
+    public Future<Void> watch(BooleanSupplier mayHaveSplits) {
+        Supplier<Future<?>> task =
+                () -> mayHaveSplits.getAsBoolean() || !latest.isEmpty() ? read() : Future.succeededFuture();
+        return new Periodic(vertx, services.intervals()::splitWatch, task).run();
     }
 
     /** Includes the splits that have ended, until their jobs are back. */

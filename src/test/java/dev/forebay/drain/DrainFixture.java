@@ -9,6 +9,7 @@ import dev.forebay.job.StoredJob;
 import dev.forebay.job.UnconfirmedWrite;
 import dev.forebay.metrics.Metrics;
 import dev.forebay.outbox.Backlog;
+import dev.forebay.outbox.OutboxCounts.Work;
 import dev.forebay.outbox.ReplayLog;
 import dev.forebay.queue.Queue;
 import dev.forebay.queue.QueueRegistry;
@@ -16,6 +17,7 @@ import dev.forebay.redis.topology.TestNodes;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.LongStream;
+import org.jspecify.annotations.Nullable;
 import org.junit.jupiter.api.AfterEach;
 
 /** What the drain works with, all fake and on the test's thread. The stores answer at once unless told otherwise. */
@@ -34,8 +36,8 @@ abstract class DrainFixture {
     final Metrics metrics =
             new Metrics(new QueueRegistry(Configs.of("queues: { jobs: {} }").queues()));
     boolean isOwn = true;
-    final DrainContext drain =
-            new DrainContext(loop.vertx, clock, Intervals.DEFAULT, outbox, outbox, redis, (queue, key) -> isOwn);
+    final DrainContext drain = new DrainContext(
+            loop.vertx, clock, Intervals.DEFAULT, outbox, outbox, outbox, redis, (queue, key) -> isOwn);
 
     @AfterEach
     void closeMetrics() {
@@ -52,6 +54,10 @@ abstract class DrainFixture {
 
     static Backlog backlogOf(Queue queue) {
         return new Backlog(queue.name(), Backlog.Relation.OWN, queue, "server", "here");
+    }
+
+    static Work work(Backlog backlog, boolean hasPending, @Nullable Long firstDue) {
+        return new Work(backlog, hasPending ? 1 : 0, firstDue, false, false, false, false, null, true);
     }
 
     static StoredJob row(long seq) {

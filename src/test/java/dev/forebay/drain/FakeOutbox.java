@@ -7,6 +7,7 @@ import dev.forebay.outbox.Backlog;
 import dev.forebay.outbox.BatchSelector;
 import dev.forebay.outbox.ReplayLog;
 import dev.forebay.outbox.RowState;
+import dev.forebay.outbox.Surveys;
 import dev.forebay.queue.Queue;
 import io.vertx.core.Future;
 import java.time.Instant;
@@ -16,14 +17,16 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.function.LongSupplier;
 import java.util.function.Supplier;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Keeps rows and batches in memory, and lists the calls that it gets. */
-final class FakeOutbox implements ReplayLog, BatchSelector {
+final class FakeOutbox implements ReplayLog, BatchSelector, Surveys {
     /** One backlog. */
     static final class Table {
         final TreeMap<Long, StoredJob> pending = new TreeMap<>();
@@ -31,6 +34,8 @@ final class FakeOutbox implements ReplayLog, BatchSelector {
         long revision;
         long number;
         boolean lockedByAnother;
+        long limitedMillis;
+        Instant firstEvent = Instant.EPOCH;
 
         @Nullable
         Batch open;
@@ -190,6 +195,39 @@ final class FakeOutbox implements ReplayLog, BatchSelector {
                         .filter(pending::containsKey)
                         .map(pending::get)
                         .toList());
+    }
+
+    @Override
+    public Future<Map<String, Chores>> chores(List<String> keys, Map<String, Long> assumedSkews) {
+        return call(
+                "chores",
+                () -> keys.stream()
+                        .collect(Collectors.toMap(
+                                key -> key,
+                                key -> new Chores(
+                                        table(key).open != null
+                                                || upTo(key, Long.MAX_VALUE).anyMatch(row -> row.unconfirmed() != null),
+                                        assumedSkews.containsKey(key) ? table(key).firstEvent : null))));
+    }
+
+    @Override
+    public Future<Map<String, Delays>> delays(List<String> keys) {
+        return call(
+                "delays",
+                () -> keys.stream()
+                        .collect(Collectors.toMap(
+                                key -> key,
+                                key -> new Delays(table(key).lockedByAnother ? 2000 : 0, table(key).limitedMillis))));
+    }
+
+    @Override
+    public Future<Void> vouch(String witness, List<String> added, List<String> withdrawn) {
+        throw new UnsupportedOperationException();
+    }
+
+    @Override
+    public Future<Map<String, SortedMap<Integer, Long>>> priorities(List<String> keys) {
+        throw new UnsupportedOperationException();
     }
 
     private Stream<StoredJob> upTo(String key, long lastSeq) {

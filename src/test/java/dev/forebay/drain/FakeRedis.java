@@ -100,6 +100,13 @@ final class FakeRedis implements ReplayTarget {
         return succeededFuture(Math.min(room, wanted));
     }
 
+    @Override
+    public Future<List<Boolean>> look(List<Look> looks) {
+        calls.add("look");
+        return succeededFuture(
+                looks.stream().map(look -> look.asksIfDry() ? dry : room > 0).toList());
+    }
+
     private static Future<Result> take(Replay replay) {
         return succeededFuture(
                 each(replay.rows(), replay.ceiling() == 0 ? WriteResult.NOT_TAKEN : WriteResult.ENQUEUED, null, false));

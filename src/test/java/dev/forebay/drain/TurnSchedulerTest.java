@@ -2,19 +2,23 @@ package dev.forebay.drain;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.forebay.maintenance.KnownBacklogs;
 import dev.forebay.outbox.Backlog;
+import dev.forebay.outbox.OutboxCounts.Changes;
 import dev.forebay.outbox.OutboxCounts.Work;
 import dev.forebay.queue.Queue;
 import dev.forebay.redis.client.RedisFault;
 import io.vertx.core.Future;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 class TurnSchedulerTest extends DrainFixture {
     private final TurnScheduler scheduler = new TurnScheduler(drain, metrics);
+    private final KnownBacklogs known = new KnownBacklogs();
     private final Queue queue = queue("");
 
     @Test
@@ -79,9 +83,9 @@ class TurnSchedulerTest extends DrainFixture {
     @Test
     void rowsForAnotherDestinationOrAChannelAreLeftAlone() {
         poll(
-                new Work(new Backlog("jobs:2", Backlog.Relation.FOREIGN, queue, "", ""), true, 0L),
-                new Work(new Backlog("other", Backlog.Relation.UNKNOWN, null, "", ""), true, 0L),
-                new Work(backlogOf(queue("type: pubsub")), true, 0L));
+                work(new Backlog("jobs:2", Backlog.Relation.FOREIGN, queue, "", ""), true, 0L),
+                work(new Backlog("other", Backlog.Relation.UNKNOWN, null, "", ""), true, 0L),
+                work(backlogOf(queue("type: pubsub")), true, 0L));
 
         assertThat(calls()).isEmpty();
         assertThat(scheduler.hasBacklogs()).isFalse();
@@ -98,7 +102,7 @@ class TurnSchedulerTest extends DrainFixture {
         loop.runTasks();
         calls();
 
-        poll(new Work(backlogOf(queue), false, null));
+        poll(work(backlogOf(queue), false, null));
 
         assertThat(calls()).containsExactly("forget 1");
         assertThat(scheduler.hasBacklogs()).isFalse();
@@ -163,7 +167,7 @@ class TurnSchedulerTest extends DrainFixture {
 
     @Test
     void aQueueThatIsRemovedInALongReplayKeepsTheRestOfItsRows() {
-        Work removed = new Work(new Backlog(KEY, Backlog.Relation.UNKNOWN, null, "", ""), true, null);
+        Work removed = work(new Backlog(KEY, Backlog.Relation.UNKNOWN, null, "", ""), true, null);
         store(rows(1100));
         Runnable arrive = redis.willStall();
         poll(pending(queue));
@@ -204,18 +208,17 @@ class TurnSchedulerTest extends DrainFixture {
         assertThat(scheduler.update(List.of())).isTrue();
         clock.advance(1);
         assertThat(scheduler.update(List.of())).isFalse();
-        assertThat(scheduler.update(List.of(new Work(backlogOf(queue), false, 0L))))
-                .isTrue();
+        assertThat(scheduler.update(List.of(work(backlogOf(queue), false, 0L)))).isTrue();
         assertThat(calls()).endsWith("wake");
     }
 
     private void poll(Work... found) {
-        scheduler.update(List.of(found));
+        scheduler.update(known.take(new Changes<>(List.of(found), true, Map.of(), false)));
         loop.runTasks();
     }
 
     private static Work pending(Queue queue) {
-        return new Work(backlogOf(queue), true, null);
+        return work(backlogOf(queue), true, null);
     }
 
     private Work[] backlogs(int count, int rowsEach) {

@@ -6,7 +6,7 @@ import dev.forebay.fixture.TestClock;
 import dev.forebay.outbox.Backlog;
 import dev.forebay.outbox.OutboxCounts;
 import java.time.Duration;
-import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Supplier;
 import org.junit.jupiter.api.Test;
@@ -36,10 +36,10 @@ class BacklogsTest {
         long before = backlogs.insertsSoFar();
         backlogs.inserted("q", 7);
 
-        backlogs.observe(Map.of(), before);
+        backlogs.observe(Set.of(), queue -> null, before);
         assertThat(route()).isNotEqualTo(Backlogs.Route.DIRECT);
 
-        backlogs.observe(Map.of(), backlogs.insertsSoFar());
+        backlogs.observe(Set.of(), queue -> null, backlogs.insertsSoFar());
         assertThat(route()).isEqualTo(Backlogs.Route.DIRECT);
     }
 
@@ -79,6 +79,8 @@ class BacklogsTest {
         Backlog own = new Backlog("q", Backlog.Relation.OWN, null, "", "");
         OutboxCounts.Head head = new OutboxCounts.Head(firstSeq, ageMillis);
         backlogs.observe(
-                Map.of("q", new OutboxCounts.Depth(own, pending, 0, 0, head, false, 0, 0)), backlogs.insertsSoFar());
+                Set.of("q"),
+                queue -> new OutboxCounts.Depth(own, pending, 0, 0, head, false, 0, 0, null, true),
+                backlogs.insertsSoFar());
     }
 }

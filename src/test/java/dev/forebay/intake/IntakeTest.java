@@ -289,8 +289,12 @@ class IntakeTest {
         start("{ maxWaiting: 1 }");
         Backlog own = new Backlog("q", Backlog.Relation.OWN, queues.find("q"), "", "");
         shared.gauges()
-                .observe(Map.of(
-                        "q", new OutboxCounts.Depth(own, 4, 0, 0, new OutboxCounts.Head(1, 60_000), false, 0, 1000)));
+                .observe(
+                        Map.of(
+                                "q",
+                                new OutboxCounts.Depth(
+                                        own, 4, 0, 0, new OutboxCounts.Head(1, 60_000), false, 0, 1000, null, true)),
+                        Map.of());
         OutboxGauges.Totals totals = shared.gauges().byName().get("q");
 
         assertThat(totals.byPolicy()).isEqualTo(new OutboxGauges.Waiting(4, 60));

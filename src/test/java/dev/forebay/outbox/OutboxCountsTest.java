@@ -15,22 +15,22 @@ class OutboxCountsTest {
 
     @Test
     void unmergedBacklogCountsAsTheQueuesOwnAndAForeignOneApart() {
-        Depth foreign = new Depth(FOREIGN, 100, 0, 0, new Head(1, 9000), false, 0, 0);
+        Depth foreign = new Depth(FOREIGN, 100, 0, 0, new Head(1, 9000), false, 0, 0, null, true);
         List<Depth> depths = List.of(
                 foreign,
-                new Depth(OWN, 1, 2, 3, new Head(9, 10), false, 4, 700),
-                new Depth(UNMERGED, 10, 20, 30, new Head(5, 600), true, 40, 50));
+                new Depth(OWN, 1, 2, 3, new Head(9, 10), false, 4, 700, null, true),
+                new Depth(UNMERGED, 10, 20, 30, new Head(5, 600), true, 40, 50, null, true));
 
         assertThat(Depth.byName(depths))
                 .hasSize(2)
                 .containsEntry("jobs:1", foreign)
-                .containsEntry("jobs", new Depth(OWN, 11, 22, 33, new Head(5, 600), true, 44, 50));
+                .containsEntry("jobs", new Depth(OWN, 11, 22, 33, new Head(5, 600), true, 44, 50, null, true));
     }
 
     @Test
     void backlogWithoutPendingRowsHidesNoOthersFirstRow() {
-        Depth empty = new Depth(OWN, 0, 1, 0, null, false, 0, 0);
-        Depth waiting = new Depth(UNMERGED, 1, 0, 0, new Head(5, 600), false, 0, 0);
+        Depth empty = new Depth(OWN, 0, 1, 0, null, false, 0, 0, null, true);
+        Depth waiting = new Depth(UNMERGED, 1, 0, 0, new Head(5, 600), false, 0, 0, null, true);
 
         assertThat(Depth.byName(List.of(empty, waiting)).get("jobs").head()).isEqualTo(waiting.head());
         assertThat(Depth.byName(List.of(waiting, empty)).get("jobs").head()).isEqualTo(waiting.head());

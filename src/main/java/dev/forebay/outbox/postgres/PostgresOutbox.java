@@ -46,11 +46,13 @@ public final class PostgresOutbox implements Outbox.Link {
 
     private Outbox roles(int connections) {
         PostgresGroups groups = new PostgresGroups(this, new WeakHashMap<>());
+        String owner = UUID.randomUUID().toString();
         return new Outbox(
                 this,
                 new PostgresWriter(this, connections),
                 new PostgresCounts(this),
-                new PostgresReplayLog(this, groups, UUID.randomUUID().toString()),
+                new PostgresSurveys(this, owner),
+                new PostgresReplayLog(this, groups, owner),
                 new PostgresSelector(this, groups, () -> 0),
                 new PostgresJobs(this),
                 new PostgresRows(this),
@@ -144,6 +146,10 @@ public final class PostgresOutbox implements Outbox.Link {
 
     /** Reads each row together with the backlog that its column {@code queue} names. */
     <T> Future<List<T>> withBacklogs(RowSet<Row> rows, BiFunction<Backlog, Row, T> reader) {
+        return withBacklogs(rows.stream().toList(), reader);
+    }
+
+    <T> Future<List<T>> withBacklogs(List<Row> rows, BiFunction<Backlog, Row, T> reader) {
         return backlogs(rows.stream().map(row -> row.getString("queue")).toList())
                 .map(backlogs -> rows.stream()
                         .map(row -> reader.apply(requireNonNull(backlogs.get(row.getString("queue"))), row))

@@ -13,6 +13,7 @@ import dev.forebay.queue.ReleaseConfig;
 import dev.forebay.redis.DurableDriver;
 import dev.forebay.redis.QueuedJobs;
 import dev.forebay.redis.RedisLinks;
+import dev.forebay.redis.client.Script;
 import java.util.List;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
@@ -31,7 +32,7 @@ public record BullMqDriver(String prefix, ReleaseConfig release, String policy) 
             Set.of("prefix", "maxWaiting", "holdDelaysOver", "aging", "groups"),
             BullMqDriver::read);
 
-    private static final Scripts SCRIPTS = Scripts.in("bullmq");
+    private static final Scripts SCRIPTS = Scripts.in("bullmq", Script.forEachQueue("bullmq/look"));
 
     private static BullMqDriver read(Setting entry) {
         if (entry.get("name").textOrEmpty().contains(":")) {

@@ -1,5 +1,5 @@
 -- Returns a BullMQ queue or a split, as versions 5 and 6 lay it out, whose keys all start with `base`.
--- @include prelude, bullmq/scores, bullmq/aging, bullmq/deduplication
+-- @include prelude, bullmq/scores, bullmq/waiting, bullmq/aging, bullmq/deduplication
 local function bull_queue(base)
   local queue = {}
   local wait, paused, delayed, prioritized = base .. 'wait', base .. 'paused', base .. 'delayed', base .. 'prioritized'
@@ -161,8 +161,7 @@ local function bull_queue(base)
 
   -- A delayed job that is due is ready too, although only a worker moves it.
   function queue.room()
-    return policy.waiting_limit - redis.call('LLEN', wait) - redis.call('LLEN', paused)
-      - redis.call('ZCARD', prioritized) - redis.call('ZCOUNT', delayed, '-inf', (now + 1) * DELAY_SLOTS - 1)
+    return room_in(base)
   end
 
   function queue.takes_room(job)
@@ -190,9 +189,7 @@ local function bull_queue(base)
   end
 
   function queue.is_dry()
-    local due_by = (now + 1000) * DELAY_SLOTS
-    return redis.call('EXISTS', wait, prioritized) == 0 and redis.call('HEXISTS', meta, 'paused') == 0
-      and #redis.call('ZRANGEBYSCORE', delayed, '-inf', due_by, 'LIMIT', 0, 1) == 0
+    return has_nothing_to_take(base)
   end
 
   -- Places a job whose hash has been moved here. Without a due time it is ready.

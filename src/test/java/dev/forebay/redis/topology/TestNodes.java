@@ -10,9 +10,13 @@ public final class TestNodes {
     /** Gives a node that has answered its probe, with a clock that agrees and no memory limit. */
     public static RedisNode available(RedisConfig config) {
         RedisNode node = new RedisNode("a test", config, config.seeds().get(0), new MemoryLevel("a test", config));
+        recover(node);
+        return node;
+    }
+
+    public static void recover(RedisNode node) {
         while (node.fault() != null) {
             node.answered(Deadline.now(), System.currentTimeMillis());
         }
-        return node;
     }
 }

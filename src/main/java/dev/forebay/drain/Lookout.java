@@ -1,0 +1,112 @@
+package dev.forebay.drain;
+
+import dev.forebay.redis.ReplayTarget;
+import dev.forebay.redis.topology.RedisNode;
+import io.vertx.core.Future;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.Iterator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Asks Redis for many sleeping backlogs at once whether their queues have room, or are dry. The longer a backlog has
+ * stood still, and the more there are, the less often it is looked at.
+ */
+final class Lookout {
+    /** The pace for the backlogs that have long stood still, all together. */
+    private static final int LOOKS_PER_SECOND = 2500;
+
+    /** Redis serves nobody else during a call. */
+    private static final int LOOKS_PER_CALL = 250;
+
+    private static final long LIVELY_MILLIS = 1000;
+
+    /** Those that can share a call. They have one under way at most, so a slow server delays no other. */
+    private record Kind(RedisNode node, String type) {}
+
+    /** {@code isYes} is null if the look has failed. */
+    interface Answers {
+        void take(BacklogState backlog, Wait asked, @Nullable Boolean isYes);
+    }
+
+    private final DrainContext drain;
+    private final Answers answers;
+    private final Map<Kind, Deque<BacklogState>> due = new HashMap<>();
+    private final Set<Kind> underWay = new HashSet<>();
+    private int watched;
+    private long longestPause;
+
+    Lookout(DrainContext drain, Answers answers) {
+        this.drain = drain;
+        this.answers = answers;
+    }
+
+    /** To be called for each backlog that needs looks, before each {@link #send}. */
+    void watch(BacklogState backlog, long now) {
+        watched++;
+        if (now >= backlog.lookAt) {
+            backlog.lookAt = BacklogState.NEVER;
+            Kind kind = new Kind(backlog.node, backlog.queue.config().type().label());
+            Deque<BacklogState> line = due.computeIfAbsent(kind, absent -> new ArrayDeque<>());
+            if (now - backlog.activeAt < LIVELY_MILLIS && !backlog.isInCrowd) {
+                line.addFirst(backlog);
+            } else {
+                line.addLast(backlog);
+            }
+        }
+    }
+
+    void send() {
+        longestPause = watched * 1000L / LOOKS_PER_SECOND;
+        watched = 0;
+        List.copyOf(due.keySet()).forEach(this::send);
+    }
+
+    private void send(Kind kind) {
+        Deque<BacklogState> line = due.get(kind);
+        if (line == null || underWay.contains(kind)) {
+            return;
+        }
+        Map<BacklogState, Wait> page = new LinkedHashMap<>();
+        while (!line.isEmpty() && page.size() < LOOKS_PER_CALL) {
+            BacklogState backlog = line.remove();
+            if (backlog.waitsFor == Wait.ROOM || backlog.waitsFor == Wait.MEMORY) {
+                page.put(backlog, backlog.waitsFor);
+            }
+        }
+        if (line.isEmpty()) {
+            due.remove(kind);
+        }
+        if (!page.isEmpty()) {
+            underWay.add(kind);
+            look(page).onComplete(done -> {
+                underWay.remove(kind);
+                send(kind);
+            });
+        }
+    }
+
+    private Future<?> look(Map<BacklogState, Wait> page) {
+        List<ReplayTarget.Look> looks = page.entrySet().stream()
+                .map(entry -> new ReplayTarget.Look(entry.getKey().queue, entry.getValue() == Wait.MEMORY))
+                .toList();
+        return drain.redis().look(looks).andThen(found -> {
+            long now = drain.now();
+            Iterator<Boolean> each = found.succeeded() ? found.result().iterator() : null;
+            page.forEach((backlog, asked) -> {
+                Boolean isYes = each == null ? null : each.next();
+                if (backlog.waitsFor == asked) {
+                    long pause = Math.max(longestPause, drain.intervals().drainPoll() / 2);
+                    backlog.lookAt = now + Math.min(pause, (now - backlog.activeAt) / 2);
+                    answers.take(backlog, asked, isYes);
+                }
+            });
+        });
+    }
+}

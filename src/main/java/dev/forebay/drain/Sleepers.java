@@ -1,0 +1,191 @@
+package dev.forebay.drain;
+
+import static dev.forebay.drain.BacklogState.NEVER;
+
+import java.util.LinkedHashSet;
+import java.util.Objects;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The backlogs that cannot move. They have no lock, and cost no call of their own: each is woken once what it
+ * {@linkplain Wait waits for} is seen, or it needs housekeeping.
+ */
+final class Sleepers {
+    /** Puts a backlog in line. A turn that is not {@code promising} will probably move no job. */
+    interface Line {
+        void add(BacklogState backlog, boolean promising);
+    }
+
+    private final DrainContext drain;
+    private final Line line;
+    private final Lookout lookout;
+    private final Surveyor surveyor;
+    private final Set<BacklogState> asleep = new LinkedHashSet<>();
+    private long reviewAt = Long.MIN_VALUE;
+
+    Sleepers(DrainContext drain, Line line) {
+        this.drain = drain;
+        this.line = line;
+        this.lookout = new Lookout(drain, this::see);
+        this.surveyor = new Surveyor(drain, this::wakeForChores);
+    }
+
+    /** Takes a new backlog, which gets a turn only if nothing is known to stand in its way. */
+    void add(BacklogState backlog) {
+        askChoresSoon(backlog);
+        resume(backlog, false, true);
+    }
+
+    void addAfterTurn(BacklogState backlog, Wait wait) {
+        backlog.isHeld = backlog.queue.waitingLimit() > 0 && (wait == Wait.ROOM || wait == Wait.ROWS);
+        backlog.isUnsettled = false;
+        backlog.expiresAt = NEVER;
+        backlog.askChoresAt = NEVER;
+        askChoresSoon(backlog);
+        sleep(backlog, wait);
+    }
+
+    void remove(BacklogState backlog) {
+        asleep.remove(backlog);
+        backlog.waitsFor = null;
+    }
+
+    /** Says that the outbox has changed the backlog. */
+    void stir(BacklogState backlog) {
+        backlog.isStirred = true;
+        askChoresSoon(backlog);
+        if (backlog.waitsFor == Wait.LOCK) {
+            backlog.askDelayAt =
+                    Math.min(backlog.askDelayAt, drain.now() + drain.intervals().drainPoll());
+        }
+    }
+
+    /** Compares a few numbers for each sleeper, and sends the questions that are due. */
+    void tick() {
+        long now = drain.now();
+        if (now >= reviewAt) {
+            reviewAt = now + drain.intervals().housekeeping();
+            asleep.forEach(this::review);
+        }
+        asleep.stream().filter(backlog -> isOver(backlog, now)).toList().forEach(this::resume);
+        for (BacklogState backlog : asleep) {
+            surveyor.watch(backlog, now);
+            if (needsLooks(backlog)) {
+                lookout.watch(backlog, now);
+            }
+        }
+        lookout.send();
+        surveyor.send();
+        wakeForChores();
+    }
+
+    private void askChoresSoon(BacklogState backlog) {
+        backlog.askChoresAt =
+                Math.min(backlog.askChoresAt, drain.now() + drain.intervals().housekeeping());
+    }
+
+    /** A slot may have moved, and a shortage of memory becomes a stall by lasting. */
+    private void review(BacklogState backlog) {
+        backlog.node = drain.redis().nodeOf(backlog.queue);
+        if (backlog.waitsFor != Wait.TIME) {
+            backlog.drainer.reportSleep(backlog.isObstructed()
+                    && !backlog.isRedisDown()
+                    && !backlog.work.isStopped()
+                    && backlog.waitsFor != Wait.LOCK);
+        }
+    }
+
+    private boolean isOver(BacklogState backlog, long now) {
+        if (backlog.node.isRetired()) {
+            backlog.node = drain.redis().nodeOf(backlog.queue);
+        }
+        return switch (Objects.requireNonNull(backlog.waitsFor)) {
+                    case TIME -> true;
+                    case REDIS -> !backlog.isRedisDown();
+                    case RESUME -> !backlog.work.isStopped();
+                    case IDENTITY -> drain.isOwn().test(backlog.queue, backlog.key);
+                    case ROOM -> false;
+                    case MEMORY -> !backlog.isObstructed();
+                    case LOCK -> now >= backlog.delayEndsAt;
+                    case ROWS -> now >= backlog.delayEndsAt || backlog.isStirred;
+                }
+                && backlog.drainer.isDue();
+    }
+
+    private static boolean needsLooks(BacklogState backlog) {
+        return (backlog.waitsFor == Wait.ROOM
+                        || (backlog.waitsFor == Wait.MEMORY
+                                && backlog.node.memory().hasHeadroom()))
+                && !backlog.isRedisDown();
+    }
+
+    private void see(BacklogState backlog, Wait asked, @Nullable Boolean isYes) {
+        if (isYes == null) {
+            // The turn finds out what is wrong, and says so.
+            if (!backlog.isRedisDown()) {
+                wake(backlog, false);
+            }
+        } else if (!isYes) {
+            backlog.isHeld |= asked == Wait.ROOM;
+        } else if (asked == Wait.ROOM) {
+            resume(backlog, true, true);
+        } else if (backlog.drainer.isDue()) {
+            wake(backlog, true);
+        }
+    }
+
+    private void wakeForChores() {
+        long now = drain.now();
+        asleep.stream()
+                .filter(backlog -> now >= backlog.expiresAt || (backlog.isUnsettled && !backlog.isRedisDown()))
+                .filter(backlog -> backlog.waitsFor != Wait.LOCK && backlog.drainer.isDueForHousekeeping())
+                .toList()
+                .forEach(backlog -> wake(backlog, false));
+    }
+
+    private void resume(BacklogState backlog) {
+        // One that has just had a turn needs no look: if it had lacked room, it would be waiting for that.
+        boolean hadTurn = backlog.waitsFor == Wait.TIME || backlog.waitsFor == Wait.ROWS;
+        resume(backlog, hadTurn, !(backlog.waitsFor == Wait.TIME && backlog.drainer.isFailing()));
+    }
+
+    private void resume(BacklogState backlog, boolean hasRoom, boolean promising) {
+        backlog.node = drain.redis().nodeOf(backlog.queue);
+        if (backlog.isRedisDown()) {
+            sleep(backlog, Wait.REDIS);
+        } else if (backlog.work.isStopped()) {
+            sleep(backlog, Wait.RESUME);
+        } else if (!drain.isOwn().test(backlog.queue, backlog.key)) {
+            sleep(backlog, Wait.IDENTITY);
+        } else if (!hasRoom && backlog.queue.waitingLimit() > 0) {
+            sleep(backlog, Wait.ROOM);
+        } else if (backlog.isObstructed()) {
+            sleep(backlog, Wait.MEMORY);
+        } else {
+            // Only a turn can tell whether any group may move, and in a crowd few can.
+            wake(
+                    backlog,
+                    promising
+                            && !(backlog.isInCrowd
+                                    && backlog.queue.config().release().groups() != null));
+        }
+    }
+
+    private void sleep(BacklogState backlog, Wait wait) {
+        long now = drain.now();
+        asleep.add(backlog);
+        backlog.waitsFor = wait;
+        backlog.isHeld &= wait == Wait.ROOM || wait == Wait.ROWS;
+        // A turn that a look has brought about in vain leaves the next look as far off as it was.
+        backlog.lookAt = backlog.lookAt == NEVER ? now : backlog.lookAt;
+        backlog.delayEndsAt = NEVER;
+        backlog.askDelayAt = wait == Wait.LOCK || wait == Wait.ROWS ? now : NEVER;
+    }
+
+    private void wake(BacklogState backlog, boolean promising) {
+        remove(backlog);
+        backlog.isStirred = false;
+        line.add(backlog, promising);
+    }
+}
