@@ -200,6 +200,21 @@ class UpgradeIT extends BacklogTest {
     }
 
     @Test
+    void backlogThatAnOldReplicaFillsSleepsAsHeldAndWakesWhenThereIsRoom() {
+        GatewayProcess old =
+                withQueue("maxWaiting: 1").running(Release.FORMAT_1).spawn();
+        old.add("jobs", times(2, job("before"))).ids();
+        RunningGateway gateway = withQueue("maxWaiting: 1").start();
+        eventually(() -> assertThat(postgres.texts("SELECT queue FROM forebay.drains WHERE witness IS NOT NULL"))
+                .containsExactly("jobs"));
+
+        old.add("jobs", job("after")).id();
+
+        gateway.awaitMetric(2, "forebay_outbox_pending", "queue=jobs", "cause=held");
+        assertThat(names(runsOf(stack.bullMq("jobs").work(), 3))).containsExactly("before", "before", "after");
+    }
+
+    @Test
     void roleThatMayOnlyUseTheTablesMayUseTheNewOnes() {
         assertThat(stack.gateway().running(Release.FORMAT_1).run("migrate").code())
                 .isZero();
