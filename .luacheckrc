@@ -7,6 +7,7 @@ read_globals = {
   redis = { fields = { "call", "pcall", "error_reply" } },
   cjson = { fields = { "decode", "encode" } },
   cmsgpack = { fields = { "pack", "unpack" } },
+  struct = { fields = { "pack", "unpack" } },
   -- Script.java turns the names in these into positions.
   "KEYS", "COLUMN", "FIRST_ROW", "ROW_WIDTH",
 }

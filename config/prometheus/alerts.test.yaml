@@ -450,3 +450,33 @@ tests:
         eval_time: 10m
         exp_samples:
           - { labels: '{alertname="ForebayDeadLetters", severity="warning", queue="events", group="mailer"}', value: 1 }
+
+  - name: idempotency records that take over 30% of a known limit
+    interval: 1m
+    input_series:
+      - *up
+      - { series: 'forebay_redis_idempotency_bytes{job="forebay", server="small"}', values: 31x20 }
+      - { series: 'forebay_redis_memory_limit_bytes{job="forebay", server="small", setting="redis"}', values: 100x20 }
+      - { series: 'forebay_redis_idempotency_bytes{job="forebay", server="large"}', values: 31x20 }
+      - { series: 'forebay_redis_memory_limit_bytes{job="forebay", server="large", setting="redis"}', values: 200x20 }
+      - { series: 'forebay_redis_idempotency_bytes{job="forebay", server="unlimited"}', values: 31x20 }
+      - { series: 'forebay_redis_memory_limit_bytes{job="forebay", server="unlimited", setting="redis"}', values: 0x20 }
+    promql_expr_test:
+      - { expr: *firing, eval_time: 14m, exp_samples: [] }
+      - expr: *firing
+        eval_time: 15m
+        exp_samples:
+          - { labels: '{alertname="ForebayIdempotencyRecordsLarge", severity="warning", server="small"}', value: 1 }
+
+  - name: idempotency records that were forgotten
+    interval: 1m
+    input_series:
+      - *up
+      - { series: 'forebay_idempotency_forgotten_total{job="forebay", queue="payments"}', values: 0x4 900x10 }
+      - { series: 'forebay_idempotency_forgotten_total{job="forebay", queue="events"}', values: 0x15 }
+    promql_expr_test:
+      - { expr: *firing, eval_time: 4m, exp_samples: [] }
+      - expr: *firing
+        eval_time: 5m
+        exp_samples:
+          - { labels: '{alertname="ForebayIdempotencyRecordsForgotten", severity="critical", queue="payments"}', value: 1 }

@@ -87,6 +87,23 @@ groups:
           summary: Redis at {{ $labels.server }} is short of memory, so jobs go to the outbox.
           runbook: docs/runbook.md#forebayredismemoryhigh
 
+      - alert: ForebayIdempotencyRecordsLarge
+        expr: |
+          max by (namespace, server) (forebay_redis_idempotency_bytes{job="forebay"})
+          / max by (namespace, server) (forebay_redis_memory_limit_bytes{job="forebay"} > 0) > 0.3
+        for: 15m
+        labels: { severity: warning }
+        annotations:
+          summary: Idempotency records take {{ $value | humanizePercentage }} of the memory of Redis at {{ $labels.server }}.
+          runbook: docs/runbook.md#forebayidempotencyrecordslarge
+
+      - alert: ForebayIdempotencyRecordsForgotten
+        expr: sum by (namespace, queue) (increase(forebay_idempotency_forgotten_total{job="forebay"}[1h])) > 0
+        labels: { severity: critical }
+        annotations:
+          summary: Idempotency records of {{ $labels.queue }} were forgotten early, so a repeat can become a second job.
+          runbook: docs/runbook.md#forebayidempotencyrecordsforgotten
+
       - alert: ForebayRedisUnconfirmed
         expr: max by (namespace, server) (forebay_redis_unconfirmed{job="forebay"}) == 1
         for: 2m

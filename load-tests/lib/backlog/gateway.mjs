@@ -15,8 +15,8 @@ export async function startGateway(settings) {
   return gateway;
 }
 
-async function ask(port, method, path, body) {
-  const headers = { authorization: `Bearer ${TOKEN}` };
+async function ask(port, method, path, body, moreHeaders) {
+  const headers = { authorization: `Bearer ${TOKEN}`, ...moreHeaders };
   const signal = AbortSignal.timeout(30_000);
   const reply = await fetch(`http://127.0.0.1:${port}${path}`, { method, headers, body, signal });
   const text = await reply.text();
@@ -30,8 +30,8 @@ export function admin(method, path, body) {
   return ask(ports.admin, method, path, body);
 }
 
-export function api(method, path, body) {
-  return ask(ports.public, method, path, body);
+export function api(method, path, body, headers) {
+  return ask(ports.public, method, path, body, headers);
 }
 
 /** Adds jobs of 1 KB, whose data is numbered from 0. */

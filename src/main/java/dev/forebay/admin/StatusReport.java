@@ -8,6 +8,7 @@ import dev.forebay.http.api.ReplyJson;
 import dev.forebay.intake.Intakes;
 import dev.forebay.intake.OutboxGauges;
 import dev.forebay.job.Status;
+import dev.forebay.metrics.IdempotencyMetrics;
 import dev.forebay.metrics.Metrics;
 import dev.forebay.outbox.Backlog;
 import dev.forebay.queue.Feature;
@@ -43,7 +44,7 @@ record StatusReport(
 
     void send(AdminExchange exchange) {
         ObjectNode status = Json.object().put("ready", ready.getAsBoolean());
-        status.set("redis", ReplyJson.array(links.nodes().all(), StatusReport::describe));
+        status.set("redis", ReplyJson.array(links.nodes().all(), this::describe));
         String outboxFault = intakes.outboxFault();
         status.putObject("postgres")
                 .put("server", postgres.url().address())
@@ -59,8 +60,11 @@ record StatusReport(
         counted.onComplete(anyhow -> exchange.reply(200, status));
     }
 
-    private static ObjectNode describe(RedisNode node) {
+    private ObjectNode describe(RedisNode node) {
         RedisFault fault = node.fault();
+        ObjectNode idempotency = describe(metrics.idempotency().ofServer(node.address()))
+                .put("forgotten", metrics.idempotency().forgottenOn(node.address()))
+                .put("forgetAbovePercent", node.config().forgetAbove());
         return Json.object()
                 .put("server", node.address())
                 .put("up", fault == null)
@@ -69,7 +73,12 @@ record StatusReport(
                 .put("usedBytes", node.memory().used())
                 .put("limitBytes", node.memory().limit())
                 .put("spillAbovePercent", node.config().spillAbove())
-                .put("resumeBelowPercent", node.config().resumeBelow());
+                .put("resumeBelowPercent", node.config().resumeBelow())
+                .set("idempotency", idempotency);
+    }
+
+    private static ObjectNode describe(IdempotencyMetrics.Size size) {
+        return Json.object().put("records", size.records()).put("bytes", size.bytes());
     }
 
     private Future<?> addQueues(ArrayNode list) {
@@ -94,6 +103,7 @@ record StatusReport(
                     .put("stalled", queue != null && metrics.of(queue.config()).isStalled(name))
                     .put("unconfirmed", queue == null ? null : whyUnconfirmed(queue))
                     .putNull("inRedis");
+            entry.set("idempotency", describe(metrics.idempotency().ofQueue(name)));
             Backlog foreign = intakes.gauges().foreign().get(name);
             if (foreign != null) {
                 entry.put("destination", foreign.destination());

@@ -61,6 +61,26 @@ public final class Periodic {
         return done.future();
     }
 
+    /** Repeats a step for as long as it gives true, or until it fails. The stack does not grow with the steps. */
+    public static Future<Void> whileTrue(Vertx vertx, Supplier<Future<Boolean>> step) {
+        Promise<Void> done = Promise.promise();
+        repeat(vertx, step, done);
+        return done.future();
+    }
+
+    private static void repeat(Vertx vertx, Supplier<Future<Boolean>> step, Promise<Void> done) {
+        Future.succeededFuture()
+                .compose(begun -> step.get())
+                .onFailure(done::fail)
+                .onSuccess(again -> {
+                    if (again) {
+                        vertx.runOnContext(turn -> repeat(vertx, step, done));
+                    } else {
+                        done.complete();
+                    }
+                });
+    }
+
     private static <T> void next(Vertx vertx, Iterator<T> items, Function<T, Future<?>> step, Promise<Void> done) {
         if (items.hasNext()) {
             guarded(() -> step.apply(items.next()))

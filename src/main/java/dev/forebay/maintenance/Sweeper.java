@@ -1,90 +1,164 @@
 package dev.forebay.maintenance;
 
 import dev.forebay.base.Periodic;
+import dev.forebay.metrics.IdempotencyMetrics;
 import dev.forebay.outbox.Outbox;
 import dev.forebay.queue.Queue;
+import dev.forebay.queue.Queues;
+import dev.forebay.redis.IdempotencyMemory;
 import dev.forebay.redis.IdempotencyWindows;
 import dev.forebay.redis.Receipts;
 import dev.forebay.redis.RedisLinks;
 import dev.forebay.redis.client.RedisFault;
 import dev.forebay.redis.topology.RedisNode;
+import dev.forebay.redis.topology.RedisNodes;
 import dev.forebay.services.Services;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
+import java.util.ArrayList;
 import java.util.HashSet;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Deletes the receipts, void tokens and idempotency windows that nothing can ask for any more, and the outbox's idle counters. */
-record Sweeper(Vertx vertx, Services services, RedisLinks links, Outbox outbox, KnownBacklogs backlogs) {
+/**
+ * Deletes the receipts, void tokens and idempotency windows that nothing can ask for any more, and the outbox's idle
+ * counters. It also keeps the memory of the other windows in bounds.
+ */
+final class Sweeper {
     private static final Logger LOG = LoggerFactory.getLogger(Sweeper.class);
 
+    /** A pattern can bring any number of queues, and a late sweep costs only memory. */
+    private static final int QUIET_QUEUES_PER_SWEEP = 100;
+
+    private final Vertx vertx;
+    private final Services services;
+    private final RedisLinks links;
+    private final Outbox outbox;
+    private final KnownBacklogs backlogs;
+    private final IdempotencyMetrics sizes;
+    private final QueueFinder finder;
+    private final RecordPacker packer;
+    private final RecordForgetter forgetter;
+
+    /** The queues that take turns to be swept although this gateway has not written to them, next first. */
+    private final Set<Queue> quiet = new LinkedHashSet<>();
+
+    private final Set<String> serversStillPacking = new HashSet<>();
+
+    Sweeper(Vertx vertx, Services services, RedisLinks links, Outbox outbox, KnownBacklogs backlogs) {
+        this.vertx = vertx;
+        this.services = services;
+        this.links = links;
+        this.outbox = outbox;
+        this.backlogs = backlogs;
+        sizes = services.metrics().idempotency();
+        IdempotencyMemory memory = new IdempotencyMemory(links);
+        finder = new QueueFinder(vertx, memory);
+        packer = new RecordPacker(vertx, memory, sizes);
+        forgetter = new RecordForgetter(vertx, memory, sizes);
+    }
+
     Future<?> run() {
+        Queues queues = services.queues().current();
         // Named queues are always swept, since a gateway that died may have left receipts there.
-        Set<Queue> due = new HashSet<>(services.queues().current().named());
-        Set<Queue> writtenTo = links.nodes().mayHaveReceipts();
-        for (Queue written : List.copyOf(writtenTo)) {
-            writtenTo.remove(written);
-            // After a reload, the old settings are only needed for a destination that the queue has left.
-            Queue current = services.queues().find(written.name());
-            due.add(current != null && current.hasDestinationOf(written) ? current : written);
-        }
+        quiet.addAll(queues.named());
+        serversStillPacking.clear();
         // Other outboxes must hear which windows a queue's rows need, whoever has stored them.
         backlogs.all().stream()
                 .map(work -> work.backlog().ownQueue())
                 .filter(Objects::nonNull)
-                .forEach(due::add);
-        return Periodic.inTurn(vertx, due, this::sweep)
+                .forEach(quiet::add);
+        return finder.run(queues, this::noteFound)
+                .compose(found -> Periodic.inTurn(vertx, takeDue(), this::sweep))
+                .onSuccess(swept -> publishSizes())
+                .compose(swept -> forgetter.run(serversStillPacking))
                 .compose(swept -> outbox.counts().compact())
                 .compose(compacted -> outbox.groups().sweep());
+    }
+
+    private void noteFound(Queue queue) {
+        if (sizes.ofQueue(queue.name()).records() == 0) {
+            links.nodes().mayHaveReceipts().add(queue);
+        }
+    }
+
+    private Set<Queue> takeDue() {
+        Set<Queue> writtenTo = links.nodes().mayHaveReceipts();
+        List<Queue> taken = new ArrayList<>(writtenTo);
+        taken.forEach(writtenTo::remove);
+        taken.forEach(quiet::remove);
+        quiet.stream().limit(QUIET_QUEUES_PER_SWEEP).forEach(taken::add);
+        taken.forEach(quiet::remove);
+        Set<Queue> due = new HashSet<>();
+        for (Queue queue : taken) {
+            // After a reload, the old settings are only needed for a destination that the queue has left.
+            Queue current = services.queues().find(queue.name());
+            due.add(current != null && current.hasDestinationOf(queue) ? current : queue);
+        }
+        return due;
+    }
+
+    private void publishSizes() {
+        RedisNodes nodes = links.nodes();
+        List<String> servers = nodes.all().stream().map(RedisNode::address).toList();
+        sizes.publish(
+                services.queues().current().entries(),
+                servers,
+                queue -> nodes.of(queue).address());
     }
 
     private Future<?> sweep(Queue queue) {
         Future<Boolean> anyLeft = links.nodes().of(queue).fault() == null
                 ? sweepReceipts(queue, Receipts.FIRST_PAGE)
-                        .compose(receiptsLeft -> sweepWindows(queue).map(windowsLeft -> receiptsLeft || windowsLeft))
+                        // Packing needs no outbox, so it goes ahead whatever has failed.
+                        .onFailure(failure -> logFailure(queue, failure))
+                        .otherwise(true)
+                        .compose(receiptsLeft -> keepWindows(queue).map(windowsLeft -> receiptsLeft || windowsLeft))
                 : Future.succeededFuture(links.nodes().watches(queue));
-        return anyLeft.onFailure(failure ->
-                        LOG.debug("The receipts of {} were not swept: {}", queue.name(), RedisFault.describe(failure)))
+        return anyLeft.onFailure(failure -> logFailure(queue, failure))
                 .otherwise(true)
                 .onSuccess(again -> {
                     if (again) {
-                        links.nodes().mayHaveReceipts().add(queue);
+                        quiet.add(queue);
+                    } else {
+                        sizes.observe(queue, IdempotencyMetrics.Size.NONE);
                     }
                 });
     }
 
-    /** A window stays while a job that arrived within it may still come. Gives whether any is left. */
-    private Future<Boolean> sweepWindows(Queue queue) {
-        RedisNode node = links.nodes().of(queue);
-        long now = node.now().toEpochMilli();
+    /** Gives whether any window is left. */
+    private Future<Boolean> keepWindows(Queue queue) {
         IdempotencyWindows inRedis = new IdempotencyWindows(links);
         return inRedis.areInUse(queue).compose(any -> {
-            // Until its Redis is identified, the backlog whose rows need the windows may pass for another's.
-            if (!any || !services.destinations().isIdentified(queue)) {
-                return Future.succeededFuture(any);
+            if (!any) {
+                sizes.observe(queue, IdempotencyMetrics.Size.NONE);
+                return Future.succeededFuture(false);
             }
-            return outbox.recordsInUse().firstArrival(queue, node.assumedSkew()).compose(first -> {
-                long before = Math.min(now, first) - graceMillis();
-                return sweepWindows(inRedis, queue, -1, before).compose(done -> inRedis.noteSwept(queue, before));
-            });
+            // Until its Redis is identified, the backlog whose rows need the windows may pass for another's.
+            Future<Void> swept = services.destinations().isIdentified(queue)
+                    ? new WindowSweeper(vertx, inRedis, outbox.recordsInUse(), queue, graceMillis()).run()
+                    : Future.succeededFuture();
+            return swept.onFailure(failure -> logFailure(queue, failure))
+                    .transform(anyhow -> pack(queue))
+                    .map(packed -> sizes.ofQueue(queue.name()).records() > 0);
         });
     }
 
-    private Future<Void> sweepWindows(IdempotencyWindows inRedis, Queue queue, long after, long before) {
-        return inRedis.ended(queue, after, before).compose(windows -> {
-            if (windows.isEmpty()) {
-                return Future.succeededFuture();
+    private Future<Boolean> pack(Queue queue) {
+        return packer.pack(queue).onSuccess(isDone -> {
+            if (!isDone) {
+                serversStillPacking.add(links.nodes().of(queue).address());
+                links.nodes().mayHaveReceipts().add(queue);
             }
-            long last = windows.get(windows.size() - 1).key().until();
-            return outbox.recordsInUse()
-                    .windows(queue, links.nodes().of(queue).assumedSkew(), graceMillis(), windows)
-                    .compose(needed -> inRedis.sweep(queue, windows, needed))
-                    .compose(swept -> sweepWindows(inRedis, queue, last, before));
         });
+    }
+
+    private static void logFailure(Queue queue, Throwable failure) {
+        LOG.debug("The records of {} were not swept: {}", queue.name(), RedisFault.describe(failure));
     }
 
     private long graceMillis() {

@@ -37,6 +37,8 @@ public final class Metrics implements AutoCloseable {
     private final Counter outboxWriteFailures =
             counter("forebay.outbox.write.failures", "Inserts into the outbox that failed or went unconfirmed");
 
+    private final IdempotencyMetrics idempotency = new IdempotencyMetrics(this);
+
     public Metrics(QueueRegistry configured) {
         Stream.of(new JvmMemoryMetrics(), garbageCollection, new JvmThreadMetrics())
                 .forEach(jvm -> jvm.bindTo(registry));
@@ -44,6 +46,7 @@ public final class Metrics implements AutoCloseable {
                 .forEach(process -> process.bindTo(registry));
         // Series that exist from the start let rate() see their first rise.
         configured.follow(current -> current.entries().forEach(this::of));
+        configured.follow(current -> current.entries().forEach(idempotency::forgottenOf));
     }
 
     public QueueMetrics of(QueueConfig queue) {
@@ -52,6 +55,10 @@ public final class Metrics implements AutoCloseable {
             Set<String> stalled = stalledByLabel.computeIfAbsent(queue.label(), this::showStalled);
             return new QueueMetrics(registry, queue.label(), queue.type(), stalled);
         });
+    }
+
+    public IdempotencyMetrics idempotency() {
+        return idempotency;
     }
 
     private Set<String> showStalled(String label) {

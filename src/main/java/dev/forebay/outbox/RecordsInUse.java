@@ -14,6 +14,6 @@ public interface RecordsInUse {
     /** Gives when the first pending row arrived, or the end of time. A row without a skew gets this one. */
     Future<Long> firstArrival(Queue queue, long skew);
 
-    /** Gives the places in the list of the windows that a row may yet be judged by. */
+    /** Gives the places in the list of the windows that a row may yet be judged by. Digests match by their first 12 characters. */
     Future<Set<Integer>> windows(Queue queue, long skew, long graceMillis, List<IdempotencyWindow> windows);
 }

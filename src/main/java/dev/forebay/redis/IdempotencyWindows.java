@@ -18,13 +18,27 @@ import org.jspecify.annotations.Nullable;
 public record IdempotencyWindows(RedisLinks links) {
     private static final Script COVERS = Script.of("idempotency/covers");
     private static final Script ENDED = Script.of("idempotency/ended");
+    private static final Script ENDED_PACKED = Script.of("idempotency/ended-packed");
     private static final Script SWEEP = Script.of("idempotency/sweep");
     private static final Script SWEPT = Script.of("idempotency/swept");
     private static final int PER_CALL = 1000;
 
+    /**
+     * The ended windows among a part of the packed ones.
+     *
+     * @param next the position of the next page, or null after the last
+     * @param canWait too few have ended for a walk through all to be worth it, so there is no page
+     */
+    public record PackedPage(
+            List<IdempotencyWindow> windows, @Nullable Long next, boolean canWait) {}
+
     /** Whether the queue has any windows, or has had lately. */
     public Future<Boolean> areInUse(Queue queue) {
-        Request exists = Request.cmd(Command.EXISTS, QueueKeys.windowsKey(queue), QueueKeys.pinsKey(queue));
+        Request exists = Request.cmd(
+                Command.EXISTS,
+                QueueKeys.windowsKey(queue),
+                QueueKeys.packedWindowsKey(queue),
+                QueueKeys.pinsKey(queue));
         return links.call(queue, connection -> connection.send(exists)).map(reply -> reply.toInteger() > 0);
     }
 
@@ -45,6 +59,16 @@ public record IdempotencyWindows(RedisLinks links) {
                 .map(reply -> ScriptReply.each(reply, IdempotencyWindows::windowOf));
     }
 
+    /** The first page is at position 0. */
+    public Future<PackedPage> endedPacked(Queue queue, long position, long before) {
+        return run(queue, ENDED_PACKED.with("position", position).with("before", before))
+                .map(ScriptReply::new)
+                .map(reply -> new PackedPage(
+                        reply.records("windows", IdempotencyWindows::windowOf),
+                        reply.isTrue("next") ? reply.number("next") : null,
+                        reply.isTrue("can_wait")));
+    }
+
     /** Deletes the windows that no outbox needs. This one needs those whose indexes are in {@code needed}. */
     public Future<Void> sweep(Queue queue, List<IdempotencyWindow> windows, Set<Integer> needed) {
         Script.Call call = SWEEP.call();
@@ -56,9 +80,10 @@ public record IdempotencyWindows(RedisLinks links) {
         return run(queue, call).mapEmpty();
     }
 
-    /** Lets other outboxes delete what this one has swept and not needed. Gives whether any window is left. */
-    public Future<Boolean> noteSwept(Queue queue, long before) {
-        return run(queue, SWEPT.with("before", before)).map(reply -> reply.toInteger() > 0);
+    /** Lets other outboxes delete what this one has swept and not needed. A complete sweep saw the packed windows. */
+    public Future<Void> noteSwept(Queue queue, long before, boolean isComplete) {
+        return run(queue, SWEPT.with("before", before).with("is_complete", isComplete))
+                .mapEmpty();
     }
 
     private static IdempotencyWindow windowOf(ScriptReply reply) {
@@ -67,7 +92,7 @@ public record IdempotencyWindows(RedisLinks links) {
         return new IdempotencyWindow(member, key, reply.number("length"));
     }
 
-    private Future<Response> run(Queue queue, Script.Call call) {
+    Future<Response> run(Queue queue, Script.Call call) {
         QueueKeys.withWindows(call, queue).offer("outbox", links.nodes().outboxId());
         return links.call(queue, call::run);
     }

@@ -58,6 +58,7 @@ class ConfigLoaderTest {
             server: { port: 1, port: 2 }                             | server.port
             admin: { port: 8470 }                                    | admin.port
             redis: { spillAbove: 70% }                               | redis.resumeBelow
+            redis: { forgetAbove: 75% }                              | redis.forgetAbove
             redis: { url: "http://localhost" }                       | redis.url
             clients: { a: { tokens: [t] }, b: { tokens: [t] } }      | clients.b.tokens
             clients: { a: { tokens: [t], produce: [nope] } }         | clients.a.produce[0]

@@ -1,6 +1,7 @@
 package dev.forebay.it;
 
 import static dev.forebay.fixture.Jobs.job;
+import static dev.forebay.fixture.Jobs.times;
 import static dev.forebay.fixture.Waits.eventually;
 import static dev.forebay.fixture.Waits.throughout;
 import static java.time.Duration.ofMillis;
@@ -99,6 +100,28 @@ class ClusterIT extends IntegrationTest {
         postgres.awaitEmptyOutbox();
         assertThat(to.streamed("{b}")).startsWith(before.toArray(String[]::new)).hasSize(before.size() + 1);
         eventually(() -> assertThat(lookUp(gateway, waiting).status()).isEqualTo(200));
+    }
+
+    @Test
+    void recordsArePackedOnEachNodeAndMoveWithTheirSlot() {
+        RunningGateway gateway = setup().sweepingOften().start();
+        String jobs = times(100, job("work"));
+        List<String> queues = List.of("first", "second", "third");
+        queues.forEach(queue -> gateway.addWithKey(queue, jobs, "key").ids());
+        for (int i = 0; i < 3; i++) {
+            RedisStore node = cluster.node(i);
+            eventually(() -> assertThat(node.texts("KEYS", "*:packed-marks*")).hasSize(1));
+        }
+
+        RedisCluster.Migration migration = cluster.beginMigration("{b}", cluster.node(0), cluster.node(1));
+        migration.move(cluster.node(0).texts("KEYS", "*:packed-marks*"));
+        queues.forEach(queue -> gateway.addWithKey(queue, jobs, "key").ids());
+        migration.finish();
+
+        postgres.awaitEmptyOutbox();
+        assertThat(cluster.node(1).streamed("{b}")).hasSize(100);
+        assertThat(cluster.node(1).streamed("{c}")).hasSize(100);
+        assertThat(cluster.node(2).streamed("{a}")).hasSize(100);
     }
 
     @Test

@@ -4,6 +4,8 @@ import static dev.forebay.fixture.Jobs.array;
 import static dev.forebay.fixture.Jobs.job;
 import static dev.forebay.fixture.Jobs.times;
 import static dev.forebay.fixture.Waits.eventually;
+import static dev.forebay.fixture.Waits.throughout;
+import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.forebay.fixture.BullMq;
@@ -212,6 +214,31 @@ class UpgradeIT extends BacklogTest {
 
         gateway.awaitMetric(2, "forebay_outbox_pending", "queue=jobs", "cause=held");
         assertThat(names(runsOf(stack.bullMq("jobs").work(), 3))).containsExactly("before", "before", "after");
+    }
+
+    @Test
+    void recordsArePackedOnceTheLastOldReplicaHasStopped() {
+        GatewayProcess old = stack.gateway().running(Release.FORMAT_1).spawn();
+        String jobs = times(100, job("work"));
+        ledger.record(old.addWithKey("events", jobs, "to the old"));
+        RunningGateway gateway = stack.gateway().sweepingOften().start();
+        ledger.record(gateway.addWithKey("events", jobs, "to the new"));
+        List<String> keys = List.of("to the old", "to the new");
+
+        eventually(() -> assertThat(gateway.log()).contains("are not packed while an older release uses it"));
+        throughout(
+                ofSeconds(4),
+                () -> assertThat(redis.number("ZCARD", "forebay:events:marks")).isEqualTo(200));
+        keys.forEach(key -> old.addWithKey("events", jobs, key).ids());
+
+        old.terminate();
+        old.awaitExit();
+        eventually(() -> assertThat(redis.texts("KEYS", "*marks")).containsExactly("forebay:events:packed-marks"));
+        keys.forEach(key -> gateway.addWithKey("events", jobs, key).ids());
+        postgres.awaitEmptyOutbox();
+        ledger.assertEachArrivedOnce(redis.streamed("events"));
+        assertThat(postgres.texts("SELECT indexname::text FROM pg_indexes WHERE indexname LIKE '%out_of_turn'"))
+                .containsExactly("outbox_short_keys_out_of_turn");
     }
 
     @Test

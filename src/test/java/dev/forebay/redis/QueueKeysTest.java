@@ -5,7 +5,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.forebay.config.Configs;
 import dev.forebay.fixture.CannedRedis;
 import dev.forebay.queue.Queue;
+import dev.forebay.queue.Queues;
 import dev.forebay.redis.client.Script;
+import java.util.List;
 import org.junit.jupiter.api.Test;
 
 class QueueKeysTest {
@@ -32,6 +34,21 @@ class QueueKeysTest {
     void queueWithAnotherNameInRedisKeepsItsOwnRecords() {
         assertThat(QueueKeys.replayKey(queue("{ name: shared }"))).isEqualTo("forebay:bull:shared:replay:jobs");
         assertThat(QueueKeys.replayKey(queue("{ name: jobs }"))).isEqualTo("forebay:bull:jobs:replay");
+    }
+
+    @Test
+    void keyOfWindowsLeadsToItsQueue() {
+        Queues queues = Configs.of("queues: { 'a*': { prefix: 'x:y' }, 'b*': { type: pubsub }, c: { name: shared } }")
+                .queues();
+
+        for (String name : List.of("a1", "b1", "c")) {
+            Queue queue = queues.find(name);
+            assertThat(QueueKeys.ownerOfWindows(QueueKeys.windowsKey(queue), queues))
+                    .isEqualTo(queue);
+            assertThat(QueueKeys.ownerOfWindows(QueueKeys.packedWindowsKey(queue), queues))
+                    .isEqualTo(queue);
+        }
+        assertThat(QueueKeys.ownerOfWindows("forebay:another:a1:marks", queues)).isNull();
     }
 
     private static Queue queue(String entry) {

@@ -37,12 +37,28 @@ final class StatusCommand extends AdminCommand {
         if (!status.path("ready").asBoolean()) {
             output.line("This gateway is not ready: it is stopping, or no store takes writes.");
         }
+        status.path("redis").forEach(this::describeRecords);
         output.line("Since this gateway started: " + counts(status.path("totals")) + ".");
         output.line("");
         stores(status).printTo(output);
         output.line("");
         queues(queues).printTo(output);
         return 0;
+    }
+
+    private void describeRecords(JsonNode redis) {
+        JsonNode records = redis.path("idempotency");
+        String server = redis.path("server").asText();
+        if (records.path("records").asLong() > 0) {
+            long kilobytes = Math.max(1, records.path("bytes").asLong() >> 10);
+            String size = kilobytes < 10_000 ? kilobytes + " KB" : (kilobytes >> 10) + " MB";
+            output.line("Idempotency records in Redis " + server + ": " + records.path("records") + ", about " + size
+                    + ".");
+        }
+        if (records.path("forgotten").asLong() > 0) {
+            output.line("Forgotten early, to make room for jobs in Redis " + server + ": " + records.path("forgotten")
+                    + ".");
+        }
     }
 
     private static Table stores(JsonNode status) {

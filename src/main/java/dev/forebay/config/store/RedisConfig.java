@@ -18,6 +18,8 @@ import org.jspecify.annotations.Nullable;
  * @param asksToSkipVerification the URL does, in vain
  * @param spillAbove percent of the memory limit
  * @param resumeBelow percent of the memory limit
+ * @param forgetAbove percent of the memory limit beyond which idempotency records must make room for jobs, or null
+ *     if they never do
  * @param maxMemory the limit to assume if a server reports none, or 0
  */
 public record RedisConfig(
@@ -33,6 +35,7 @@ public record RedisConfig(
         Duration timeout,
         int spillAbove,
         int resumeBelow,
+        @Nullable Integer forgetAbove,
         long maxMemory) {
     public enum Mode implements Labelled {
         STANDALONE,
@@ -46,7 +49,7 @@ public record RedisConfig(
     private static final List<String> SCHEMES = List.of("redis", "valkey", "rediss", "valkeys");
 
     public static RedisConfig read(Setting at) {
-        return read(at, Duration.ofMillis(500), 85, 75);
+        return read(at, Duration.ofMillis(500), 85, 75, 50);
     }
 
     /** A queue's own Redis takes over this one's timeout and watermarks, but nothing that describes a server. */
@@ -55,10 +58,15 @@ public record RedisConfig(
             return this;
         }
         at.get("url").require();
-        return read(at, timeout, spillAbove, resumeBelow);
+        return read(at, timeout, spillAbove, resumeBelow, forgetAbove);
     }
 
-    private static RedisConfig read(Setting at, Duration timeout, int defaultSpillAbove, int defaultResumeBelow) {
+    private static RedisConfig read(
+            Setting at,
+            Duration timeout,
+            int defaultSpillAbove,
+            int defaultResumeBelow,
+            @Nullable Integer defaultForgetAbove) {
         Mode mode = at.get("mode").choice(Mode.class, Mode.STANDALONE);
         int defaultPort = mode == Mode.SENTINEL ? 26_379 : 6379;
         StoreUrl url = StoreUrl.read(at.get("url"), "redis://localhost", SCHEMES, defaultPort);
@@ -87,7 +95,23 @@ public record RedisConfig(
                 at.get("timeout").duration(timeout, Duration.ofMillis(10), Duration.ofSeconds(5)),
                 spillAbove,
                 resumeBelow,
+                readForgetAbove(at.get("forgetAbove"), defaultForgetAbove, resumeBelow),
                 at.get("maxMemory").size(0, Long.MAX_VALUE));
+    }
+
+    /** Records that keep a share of {@code resumeBelow} or more would keep jobs out for good. */
+    private static @Nullable Integer readForgetAbove(Setting at, @Nullable Integer fallback, int resumeBelow) {
+        if (!at.isPresent()) {
+            return fallback == null ? null : Math.min(fallback, resumeBelow * 2 / 3);
+        }
+        if ("never".equals(at.optionalText())) {
+            return null;
+        }
+        int share = at.percent(0, HEADROOM_LIMIT);
+        if (share >= resumeBelow) {
+            at.reject("must be never, or below resumeBelow, but " + share + "% is not below " + resumeBelow + "%");
+        }
+        return share;
     }
 
     private static List<Address> readSeeds(Setting at, Mode mode, StoreUrl url, int defaultPort) {

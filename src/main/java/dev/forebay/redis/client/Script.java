@@ -128,6 +128,11 @@ public final class Script {
             return this;
         }
 
+        /** For a key that all scripts are offered, and that is sent only to those that read it. */
+        public Call offerKey(String name, String key) {
+            return keyNames.contains(name) ? key(name, key) : this;
+        }
+
         public Call with(String name, @Nullable Object value) {
             return set(values, 0, argumentNames, name, value);
         }

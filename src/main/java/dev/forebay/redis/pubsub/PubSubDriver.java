@@ -42,7 +42,7 @@ public record PubSubDriver(ReleaseConfig release) implements PublishingDriver {
         RedisNode node = links.nodes().of(queue);
         long deadline = node.latestTime() + node.timeoutMillis();
         Script.Call call = PUBLISH.with("channel", queue.redisKey()).with("deadline", deadline);
-        call.key("windows", QueueKeys.windowsKey(queue));
+        QueueKeys.withWindows(call, queue);
         for (Job job : jobs) {
             IdempotencyKey key = job.key();
             call.row()

@@ -124,6 +124,12 @@ public final class RedisNode {
 
     /** A key that this server is responsible for, and that never exists. */
     String probeKey() {
+        // The tag keeps it in the slot of the key that it is named after.
+        return probeKey + ":{" + PROBE_KEY + "}";
+    }
+
+    /** The key with which gateways that cannot read packed idempotency records probe this server. */
+    public String olderProbeKey() {
         return probeKey;
     }
 

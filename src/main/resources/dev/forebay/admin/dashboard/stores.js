@@ -1,6 +1,6 @@
 // Each store's state in words, and Redis's memory against its watermarks.
 import { badge, find, html, svg, update } from "./dom.js";
-import { bytes, memoryPercent } from "./format.js";
+import { bytes, memoryPercent, number } from "./format.js";
 
 function card(name, store, [level, state, words], ...more) {
   return html(
@@ -51,9 +51,17 @@ function memory(node, level) {
   ];
 }
 
+function records({ idempotency }) {
+  if (!(idempotency?.records > 0 || idempotency?.forgotten > 0)) return [];
+  const size = `Idempotency records take about ${bytes(idempotency.bytes)}.`;
+  const loss =
+    idempotency.forgotten > 0 ? ` Forgotten early, to make room for jobs: ${number(idempotency.forgotten)}.` : "";
+  return [html("p", { class: loss ? "fault" : "muted" }, size + loss)];
+}
+
 function redisCard(node) {
   const state = redisState(node);
-  return card("Redis", node, state, ...memory(node, state[0]));
+  return card("Redis", node, state, ...memory(node, state[0]), ...records(node));
 }
 
 export function showStores({ redis, postgres }) {

@@ -1153,7 +1153,7 @@ components:
           properties: { enqueued: *count, deferred: *count, replayed: *count, failed: *count }
     RedisStatus:
       type: object
-      required: [server, up, fault, spilling, usedBytes, limitBytes, spillAbovePercent, resumeBelowPercent]
+      required: [server, up, fault, spilling, usedBytes, limitBytes, spillAbovePercent, resumeBelowPercent, idempotency]
       properties:
         server: { type: string }
         up: { type: boolean }
@@ -1163,11 +1163,20 @@ components:
         limitBytes: { type: integer, format: int64, description: 0 if unknown }
         spillAbovePercent: { type: integer }
         resumeBelowPercent: { type: integer }
+        idempotency:
+          type: object
+          description: The idempotency records of this gateway's queues on the server, as its sweep last found them
+          required: [records, bytes, forgotten, forgetAbovePercent]
+          properties:
+            records: *count
+            bytes: &estimate { type: integer, format: int64, description: An estimate of their memory }
+            forgotten: { type: integer, format: int64, description: Given up early by this gateway since its start }
+            forgetAbovePercent: { type: [integer, "null"], description: Null if none is ever given up }
     QueueStatus:
       type: object
       required:
         [queue, known, type, pending, oldestAgeSeconds, held, heldAgeSeconds, parked, expired, paused, stalled,
-         unconfirmed, inRedis]
+         unconfirmed, inRedis, idempotency]
       properties:
         queue: { type: string }
         known: { type: boolean, description: Whether this gateway's configuration covers the queue }
@@ -1187,6 +1196,11 @@ components:
         unconfirmed:
           type: [string, "null"]
           description: Why the queue's wait for replicas or the disk fails, if it does
+        idempotency:
+          type: object
+          description: Its idempotency records in Redis, as the sweep last found them
+          required: [records, bytes]
+          properties: { records: *count, bytes: *estimate }
         inRedis: &inRedis
           type: [object, "null"]
           description: Four counts for BullMQ and RedisQ, `length` for a stream, or null if Redis gave none

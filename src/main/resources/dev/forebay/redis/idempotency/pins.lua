@@ -46,6 +46,33 @@ do
     end
   end
 
+  local all_sets
+
+  -- Returns the keys of those outboxes' pins that have any, as they were at the first call.
+  function pins.all_sets()
+    if not all_sets then
+      all_sets = {}
+      for _, of in ipairs(redis.call('HKEYS', key)) do
+        all_sets[#all_sets + 1] = redis.call('EXISTS', pins.set_of(of)) == 1 and pins.set_of(of) or nil
+      end
+    end
+    return all_sets
+  end
+
+  function pins.is_in(sets, pin)
+    for _, set in ipairs(sets) do
+      if redis.call('ZSCORE', set, pin) then
+        return true
+      end
+    end
+  end
+
+  function pins.unpin_for_all(pin)
+    for _, set in ipairs(pins.all_sets()) do
+      redis.call('ZREM', set, pin)
+    end
+  end
+
   function pins.own_sweep()
     return (read(outbox))
   end

@@ -2,9 +2,15 @@
 --
 -- The sorted set `KEYS.windows` scores each key by the end of its latest window. An earlier window is `<key>:<end>`.
 -- It is in that set too, for the sweep, and in `KEYS.earlier_windows`, where it can be found by its key.
--- @include clock, idempotency/scores
+-- Once a queue has more than a few windows, the sweep moves them out of both: see packed.lua.
+-- @include clock, idempotency/scores, idempotency/packed
 local function window_name(key, ends_at)
   return string.format('%s:%015.0f', key, ends_at)
+end
+
+-- A key's latest window is pinned under the name that it gets if the key is used again.
+local function pin_of(window, ends_at)
+  return string.find(window, ':', 1, true) and window or window_name(window, ends_at)
 end
 
 -- The id that a job gets if that of its key is taken by a job from an earlier window.
@@ -26,19 +32,24 @@ do
 
   -- Returns the end of a window that overlaps this one, of which the job is then a repeat, however late it comes.
   function windows.find(key, since, ends_at)
-    local function overlapping(name)
-      -- During an upgrade, a gateway of format 1 may have swept an earlier window's score.
-      local score = name and (redis.call('ZSCORE', ends, name) or string.match(name, ':(%d+)$'))
-      if not score then
-        return nil
-      end
+    local function end_if_overlapping(score)
       local found, length = read_window(score, ends_at - since)
       -- Its length may be a guess, but it cannot have begun in the future.
       return found >= since and math.min(found - length, now) <= ends_at and found or nil
     end
-    return overlapping(first_earlier(key, since)) or overlapping(key)
+    local function overlapping(name)
+      -- During an upgrade, a gateway of format 1 may have swept an earlier window's score.
+      local score = name and (redis.call('ZSCORE', ends, name) or string.match(name, ':(%d+)$'))
+      return score and end_if_overlapping(score)
+    end
+    local earliest = overlapping(first_earlier(key, since)) or overlapping(key)
       -- Format 1 kept one earlier window, under this name.
       or (now > ends_at and overlapping(key .. ':overtaken')) or nil
+    packed.each_of(key, function(score, is_note)
+      local found = not is_note and end_if_overlapping(score)
+      earliest = found and math.min(found, earliest or found) or earliest
+    end)
+    return earliest
   end
 
   -- Returns the function that removes the window again.
@@ -67,6 +78,16 @@ do
   end
 
   function windows.has_own_id(key, ends_at)
-    return redis.call('ZSCORE', ends, window_name(key, ends_at) .. ':id')
+    local has_note = redis.call('ZSCORE', ends, window_name(key, ends_at) .. ':id')
+    packed.each_of(key, function(score, is_note)
+      has_note = has_note or (is_note and math.floor(score) == ends_at)
+    end)
+    return has_note
+  end
+
+  -- Removes members of the sorted set.
+  function windows.remove(...)
+    redis.call('ZREM', earlier, ...)
+    redis.call('ZREM', ends, ...)
   end
 end

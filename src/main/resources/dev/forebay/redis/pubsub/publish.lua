@@ -1,10 +1,12 @@
 -- Publishes one message per row. Returns for each how many subscribers it reached, or why it was not published.
--- @include deadline
+-- @include deadline, idempotency/packed
 local REPEAT, NO_ROOM_FOR_KEY = -1, -2
 
 local function publish(message, key, key_until, arrival)
   if key ~= '' then
-    if tonumber(redis.call('ZSCORE', KEYS.windows, key) or 0) >= tonumber(arrival) then
+    local latest = tonumber(redis.call('ZSCORE', KEYS.windows, key) or 0)
+    packed.each_of(key, function(score) latest = math.max(latest, score) end)
+    if latest >= tonumber(arrival) then
       return REPEAT
     end
     if type(redis.pcall('ZADD', KEYS.windows, key_until, key)) == 'table' then

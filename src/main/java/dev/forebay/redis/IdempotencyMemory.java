@@ -1,0 +1,103 @@
+package dev.forebay.redis;
+
+import dev.forebay.metrics.IdempotencyMetrics.Size;
+import dev.forebay.queue.Queue;
+import dev.forebay.queue.Queues;
+import dev.forebay.redis.client.Script;
+import dev.forebay.redis.client.ScriptReply;
+import dev.forebay.redis.topology.RedisNode;
+import io.vertx.core.Future;
+import io.vertx.redis.client.Command;
+import io.vertx.redis.client.Request;
+import io.vertx.redis.client.Response;
+import java.util.List;
+import java.util.Locale;
+import java.util.concurrent.ThreadLocalRandom;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Measures the memory of idempotency records, and reduces it. Each call does a few milliseconds of work at most. */
+public record IdempotencyMemory(RedisLinks links) {
+    public static final int PACKED_PER_CALL = 500;
+    public static final String FIRST_PAGE = "0";
+
+    private static final Script MEASURE = Script.of("idempotency/measure");
+    private static final Script OLDER_GATEWAYS = Script.of("idempotency/older-gateways");
+    private static final Script PACK = Script.of("idempotency/pack");
+    private static final Script SAMPLE = Script.of("idempotency/sample");
+    private static final Script GIVE_UP = Script.of("idempotency/give-up");
+
+    public record Measurement(Size size, boolean shouldPack) {}
+
+    /** Whether a server has gateways that cannot read packed records. */
+    public enum OlderGateways {
+        NONE,
+        SOME,
+        UNKNOWN
+    }
+
+    /** {@code left} records could not be packed, and the next call must skip them. */
+    public record Packed(long left, boolean hasMore) {}
+
+    /** Stands for records of so many bytes, whose windows end at about that time. */
+    public record Point(long endsAt, long bytes) {}
+
+    /** {@code next} is the position to go on from, or null at the end. */
+    public record Forgotten(long count, @Nullable Long next, boolean hasRoom) {}
+
+    /** {@code next} is the cursor of the next page, or {@link #FIRST_PAGE} after the last. */
+    public record Found(List<Queue> queues, String next) {}
+
+    public Future<Measurement> measure(Queue queue) {
+        return ask(queue, MEASURE.call())
+                .map(reply -> new Measurement(
+                        new Size(reply.number("records"), reply.number("bytes")), reply.isTrue("should_pack")));
+    }
+
+    public Future<OlderGateways> olderGateways(Queue queue) {
+        Script.Call call =
+                OLDER_GATEWAYS.call().key("probe", links.nodes().of(queue).olderProbeKey());
+        return links.call(queue, call::run)
+                .map(reply -> OlderGateways.valueOf(reply.toString().toUpperCase(Locale.ROOT)));
+    }
+
+    public Future<Packed> pack(Queue queue, long skipped) {
+        return ask(queue, PACK.with("skipped", skipped).with("limit", PACKED_PER_CALL))
+                .map(reply -> new Packed(reply.number("left"), reply.isTrue("has_more")));
+    }
+
+    /** The points' bytes add up to those of all the queue's records. */
+    public Future<List<Point>> sample(Queue queue) {
+        return run(queue, SAMPLE.with("offset", ThreadLocalRandom.current().nextDouble()))
+                .map(reply -> ScriptReply.each(reply, at -> new Point(at.number("ends_at"), at.number("bytes"))));
+    }
+
+    /** Deletes some records whose windows end by the cutoff, unless Redis uses less than {@code targetBytes}. */
+    public Future<Forgotten> forget(Queue queue, long position, long cutoff, long targetBytes) {
+        Script.Call call = GIVE_UP.with("position", position).with("cutoff", cutoff);
+        return ask(queue, call.with("target", targetBytes))
+                .map(reply -> new Forgotten(
+                        reply.number("forgotten"),
+                        reply.isTrue("next") ? reply.number("next") : null,
+                        reply.isTrue("has_room")));
+    }
+
+    /** Looks through a page of a server's keys for queues that have records. {@code any} is a queue of that Redis. */
+    public Future<Found> findQueues(Queue any, RedisNode node, String cursor, Queues queues) {
+        Request scan = Request.cmd(Command.SCAN, cursor, "MATCH", QueueKeys.ANY_WINDOWS, "COUNT", 1000);
+        return links.call(any, node, node.timeoutMillis(), false, connection -> connection.send(scan))
+                .map(reply -> new Found(
+                        reply.get(1).stream()
+                                .flatMap(key -> Stream.ofNullable(QueueKeys.ownerOfWindows(key.toString(), queues)))
+                                .toList(),
+                        reply.get(0).toString()));
+    }
+
+    private Future<ScriptReply> ask(Queue queue, Script.Call call) {
+        return run(queue, call).map(ScriptReply::new);
+    }
+
+    private Future<Response> run(Queue queue, Script.Call call) {
+        return new IdempotencyWindows(links).run(queue, call);
+    }
+}
