@@ -13,10 +13,10 @@ export function postJob(queue) {
   return post(`/v1/queues/${queue}/jobs`, `{"name":"work","data":${KILOBYTE}}`, { authorization: `Bearer ${TOKEN}` });
 }
 
-/** Sends the requests round and round. Resolves to how many were sent, and how many of those were deferred. */
+/** Sends the requests round and round. Resolves to how many were sent, and how many of those were acknowledged. */
 export async function flood(port, requests, connections, seconds) {
   const began = performance.now();
-  let deferred = 0;
+  let acknowledged = 0;
   let sent = 0;
   const sender = () =>
     new Promise((resolve, reject) => {
@@ -29,7 +29,7 @@ export async function flood(port, requests, connections, seconds) {
         reply += chunk;
         const head = /^HTTP\/1.1 (\d+).*?content-length: (\d+).*?\r\n\r\n/is.exec(reply);
         if (head && reply.length === head[0].length + Number(head[2])) {
-          deferred += head[1] === "202" ? 1 : 0;
+          acknowledged += head[1] < 300 ? 1 : 0;
           reply = "";
           if (performance.now() - began < seconds * 1000) {
             send();
@@ -40,5 +40,5 @@ export async function flood(port, requests, connections, seconds) {
       });
     });
   await Promise.all(Array.from({ length: connections }, sender));
-  return { sent, deferred, deferredPerSecond: deferred / ((performance.now() - began) / 1000) };
+  return { sent, acknowledged, perSecond: acknowledged / ((performance.now() - began) / 1000) };
 }

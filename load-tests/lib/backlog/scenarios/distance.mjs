@@ -31,7 +31,7 @@ export default async function workAtADistance() {
   farRedis.setCut(true);
   const warmUp = await flood(ports.public, [postJob("spilled")], 4 * CONNECTIONS, 3 * SECONDS);
   const spill = await flood(ports.public, [postJob("spilled")], CONNECTIONS, SECONDS);
-  const isWhole = spill.deferred === spill.sent && (await countRows("spilled")) === warmUp.deferred + spill.deferred;
+  const isWhole = spill.acknowledged === spill.sent && (await countRows("spilled")) === warmUp.acknowledged + spill.acknowledged;
   farRedis.setCut(false);
 
   const groupOf = (number) => `tenant-${number % GROUPS}`;
@@ -43,12 +43,12 @@ export default async function workAtADistance() {
   const possible = (CONNECTIONS * 1000) / POSTGRES_MS;
   const row = (name, rate, whole) => [name, formatCount(Math.round(rate)), whole ? "Yes" : "No"];
   return {
-    isMet: spill.deferredPerSecond >= LEAST_SHARE * possible && isWhole && releases.every(([, run]) => run.isWhole),
+    isMet: spill.perSecond >= LEAST_SHARE * possible && isWhole && releases.every(([, run]) => run.isWhole),
     heading: [`Postgres ${POSTGRES_MS} ms and Redis ${REDIS_MS} ms away`, "Jobs a second", "Each job once"],
     rows: [
       row(
         `Spill from ${CONNECTIONS} connections, of ${formatCount(possible)} possible`,
-        spill.deferredPerSecond,
+        spill.perSecond,
         isWhole,
       ),
       ...releases.map(([name, run]) => row(name, run.rate, run.isWhole)),

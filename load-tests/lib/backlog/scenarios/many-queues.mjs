@@ -35,13 +35,13 @@ export default async function spillOverManyQueues() {
   const results = [];
   for (const { name, requests, jobs } of loads) {
     await postgres.query("truncate forebay.outbox");
-    const { sent, deferred, deferredPerSecond } = await flood(ports.public, requests, CONNECTIONS, SECONDS);
+    const { sent, acknowledged, perSecond } = await flood(ports.public, requests, CONNECTIONS, SECONDS);
     const [{ count }] = (await postgres.query("select count(*)::int from forebay.outbox")).rows;
     results.push({
       name,
-      rate: deferredPerSecond * jobs,
-      refused: sent - deferred,
-      isWhole: count === deferred * jobs,
+      rate: perSecond * jobs,
+      refused: sent - acknowledged,
+      isWhole: count === acknowledged * jobs,
     });
   }
   const shareOf = ({ rate }) => rate / results[0].rate;
