@@ -22,6 +22,7 @@ export default async function workAtADistance() {
     postgres: { url: farPostgres.url },
     queues: {
       spilled: {},
+      warming: { maxWaiting: 2 * BACKLOG, groups: {} },
       plain: { outbox: "always" },
       grouped: { maxWaiting: 2 * BACKLOG, groups: {} },
       limited: { maxWaiting: 2 * BACKLOG, groups: { rateLimit: { max: BACKLOG, duration: "1h" } } },
@@ -29,12 +30,14 @@ export default async function workAtADistance() {
   });
   await admin("POST", "/admin/v1/queues/spilled/pause");
   farRedis.setCut(true);
-  const warmUp = await flood(ports.public, [postJob("spilled")], 4 * CONNECTIONS, 3 * SECONDS);
+  const warmUp = await flood(ports.public, [postJob("spilled")], 4 * CONNECTIONS, 2 * SECONDS);
   const spill = await flood(ports.public, [postJob("spilled")], CONNECTIONS, SECONDS);
-  const isWhole = spill.acknowledged === spill.sent && (await countRows("spilled")) === warmUp.acknowledged + spill.acknowledged;
+  const isWhole =
+    spill.acknowledged === spill.sent && (await countRows("spilled")) === warmUp.acknowledged + spill.acknowledged;
   farRedis.setCut(false);
 
   const groupOf = (number) => `tenant-${number % GROUPS}`;
+  await release("warming", groupOf);
   const releases = [
     ["Replay", await release("plain")],
     [`Release from ${GROUPS} groups`, await release("grouped", groupOf)],
@@ -46,11 +49,7 @@ export default async function workAtADistance() {
     isMet: spill.perSecond >= LEAST_SHARE * possible && isWhole && releases.every(([, run]) => run.isWhole),
     heading: [`Postgres ${POSTGRES_MS} ms and Redis ${REDIS_MS} ms away`, "Jobs a second", "Each job once"],
     rows: [
-      row(
-        `Spill from ${CONNECTIONS} connections, of ${formatCount(possible)} possible`,
-        spill.perSecond,
-        isWhole,
-      ),
+      row(`Spill from ${CONNECTIONS} connections, of ${formatCount(possible)} possible`, spill.perSecond, isWhole),
       ...releases.map(([name, run]) => row(name, run.rate, run.isWhole)),
     ],
   };

@@ -23,9 +23,6 @@ final class Spiller {
     /** A lane starts no insert while it has this much in flight. */
     private static final long LANE_BYTES = 2 * SharedInsert.MAX_BYTES;
 
-    /** Behind an insert in flight, jobs gather for at least this long, since each insert costs a commit. */
-    private static final long GATHER_MILLIS = 2;
-
     private static final long DISMISS_MILLIS = 20;
 
     private record Waiter(int firstBytes, long lateAt, Promise<Optional<SharedInsert>> served) {}
@@ -57,7 +54,7 @@ final class Spiller {
      */
     Future<Optional<SharedInsert>> nextInsert(Queue queue, Arrival first, boolean wasRefused) {
         Waiter waiter = new Waiter(first.job.size(), first.arrivedAt + patience(queue), Promise.promise());
-        (wasRefused || waiter.firstBytes() > LARGE_JOB_BYTES ? slow : quick).waiters.add(waiter);
+        (wasRefused || waiter.firstBytes() > LARGE_JOB_BYTES ? slow : quick).add(waiter);
         startSoon();
         return waiter.served().future();
     }
@@ -94,6 +91,7 @@ final class Spiller {
         private final int largestJob;
         private int inserts;
         private long bytes;
+        private long lastBegan;
         private long lastTook;
         private boolean isGathering;
         private long gathering = -1;
@@ -101,6 +99,13 @@ final class Spiller {
         Lane(int maxInserts, int largestJob) {
             this.maxInserts = maxInserts;
             this.largestJob = largestJob;
+        }
+
+        void add(Waiter waiter) {
+            if (waiters.isEmpty() && inserts > 0) {
+                gather();
+            }
+            waiters.add(waiter);
         }
 
         void start() {
@@ -138,9 +143,7 @@ final class Spiller {
             long began = shared.now();
             inserts++;
             bytes += insert.bytes();
-            if (waiters.isEmpty()) {
-                gather();
-            }
+            lastBegan = began;
             insert.send(outbox).onComplete(ended -> {
                 inserts--;
                 bytes -= insert.bytes();
@@ -149,11 +152,14 @@ final class Spiller {
             });
         }
 
-        /** Spreads the inserts over a round trip. If they all left together, later jobs would wait for most of one. */
+        /**
+         * Jobs come in bursts, and each insert costs a commit, so the first waits a moment for the rest. That also spreads
+         * the inserts over a round trip: if they all left together, later jobs would wait for most of one.
+         */
         private void gather() {
             isGathering = true;
             vertx.cancelTimer(gathering);
-            gathering = vertx.setTimer(Math.max(GATHER_MILLIS, lastTook / outbox.concurrency()), id -> {
+            gathering = vertx.setTimer(Math.max(1, lastBegan + lastTook / outbox.concurrency() - shared.now()), id -> {
                 isGathering = false;
                 Spiller.this.start();
             });
