@@ -25,6 +25,9 @@ export function familyCpuSeconds(pid) {
   return [pid, ...children].reduce((sum, member) => sum + cpuSeconds(member), ended);
 }
 
-export function peakResidentMb(pid) {
-  return Number(readFileSync(`/proc/${pid}/status`, "utf8").match(/VmHWM:\s*(\d+)/)[1]) / 1024;
+function megabytes(pid, field) {
+  return Number(readFileSync(`/proc/${pid}/status`, "utf8").match(`${field}:\\s*(\\d+)`)[1]) / 1024;
 }
+
+export const residentMb = (pid) => megabytes(pid, "VmRSS");
+export const peakResidentMb = (pid) => megabytes(pid, "VmHWM");

@@ -1,14 +1,27 @@
 // The gateway, as its operator sees it.
-import { execFile } from "node:child_process";
 import { setTimeout as sleep } from "node:timers/promises";
-import { promisify } from "node:util";
+import { launchGateway, TOKEN } from "../launch-gateway.mjs";
+import { residentMb } from "../process.mjs";
+import { SECRET } from "./requests.mjs";
 
-const { FOREBAY_ADMIN_PORT, GATEWAY_PID } = process.env;
 const PROBE_TIMEOUT_MS = 10_000;
+export const QUEUES = ["jobs", ...Array.from({ length: 99 }, (_, n) => `copies-${n}`)];
+
+const routesTo = (count) => QUEUES.slice(0, count).map((queue) => ({ queue }));
+const source = (routes) => ({ provider: "github", secrets: [SECRET], routes: routesTo(routes) });
+
+// The limits are the defaults, but for a shorter wait for slow uploads.
+export const gateway = await launchGateway({
+  server: { requestTimeout: "10s" },
+  queues: Object.fromEntries(QUEUES.map((queue) => [queue, { defaults: { removeOnComplete: true } }])),
+  clients: { overload: { tokens: [TOKEN], produce: ["jobs"], publish: ["*"] } },
+  sources: { github: source(1), quiet: source(1), "to-20": source(20), "to-100": source(100) },
+  topics: { "to-10": { routes: routesTo(10) }, "to-100": { routes: routesTo(100) } },
+});
 
 async function get(path) {
   const signal = AbortSignal.timeout(PROBE_TIMEOUT_MS);
-  const response = await fetch(`http://127.0.0.1:${FOREBAY_ADMIN_PORT}${path}`, { signal });
+  const response = await fetch(`http://127.0.0.1:${gateway.ports.admin}${path}`, { signal });
   const text = await response.text();
   if (!response.ok) {
     throw new Error(`${path} answered ${response.status}`);
@@ -16,8 +29,8 @@ async function get(path) {
   return text;
 }
 
-export async function holdsNoBodies() {
-  return /^forebay_http_buffered_bytes 0(\.0)?$/m.test(await get("/metrics"));
+export async function holdsNoRequests() {
+  return /^forebay_admission_used_bytes 0(\.0)?$/m.test(await get("/metrics"));
 }
 
 /** Runs the load while probing `/livez` and the resident memory. Rejects as soon as a probe fails. */
@@ -32,10 +45,7 @@ export async function watchDuring(load) {
         throw new Error(`The gateway did not stay up: ${error.cause?.message ?? error.message}`);
       });
       peaks.livezMs = Math.max(peaks.livezMs, performance.now() - startedAt);
-      const { stdout } = await promisify(execFile)("ps", ["-o", "rss=", "-p", GATEWAY_PID]).catch(() => ({
-        stdout: 0,
-      }));
-      peaks.residentMb = Math.max(peaks.residentMb, Number(stdout) / 1024);
+      peaks.residentMb = Math.max(peaks.residentMb, residentMb(gateway.pid));
       await sleep(500);
     }
   }

@@ -1,6 +1,7 @@
 // Takes one gateway through the scenarios in turn, and fails if any of them leaves a complaint.
 import { until } from "../../../scripts/lib/until.mjs";
-import { holdsNoBodies, watchDuring } from "./gateway.mjs";
+import { shutDownServices } from "../service.mjs";
+import { gateway, holdsNoRequests, watchDuring } from "./gateway.mjs";
 import { complaintsAbout, printReport } from "./report.mjs";
 import { ORDINARY_WEBHOOK, SCENARIOS } from "./scenarios.mjs";
 import { Sender } from "./sender.mjs";
@@ -10,11 +11,11 @@ const ACCEPT_WITHIN = { timeoutMs: 10_000, everyMs: 100 };
 const CLEAR_WITHIN = { timeoutMs: 300_000, everyMs: 250 };
 const TRIAL_REQUESTS = 20;
 
-/** Recovered means that requests are accepted again, no body is still held, and the backlog has reached Redis. */
+/** Recovered means that requests are accepted again, no request is still held, and the backlog has reached Redis. */
 async function recover(sender, stores) {
   const acceptsAll = async () =>
     (await Promise.all(Array.from({ length: TRIAL_REQUESTS }, () => sender.send(ORDINARY_WEBHOOK)))).every(Boolean);
-  const isIdle = async () => (await holdsNoBodies()) && (await stores.isEmpty());
+  const isIdle = async () => (await holdsNoRequests()) && (await stores.isEmpty());
   const startedAt = performance.now();
   const msUntil = async (condition, limit) =>
     (await until(condition, limit)) ? performance.now() - startedAt : undefined;
@@ -23,8 +24,7 @@ async function recover(sender, stores) {
 
 async function play(scenario, stores) {
   const senders = [];
-  const newSender = () => senders[senders.push(new Sender()) - 1];
-  const total = (count) => senders.reduce((sum, sender) => sum + sender[count], 0);
+  const newSender = () => senders[senders.push(new Sender(gateway.ports.public)) - 1];
   stores.removedJobs = 0;
 
   const figures = await watchDuring(async () => ({
@@ -34,12 +34,13 @@ async function play(scenario, stores) {
   for (const sender of senders) {
     sender.close();
   }
+  const total = (count) => [...senders, figures.bystander].reduce((sum, sender) => sum + (sender?.[count] ?? 0), 0);
   const jobs = { sent: total("sentJobs"), acknowledged: total("acknowledgedJobs"), stored: stores.removedJobs };
   return { ...scenario, ...figures, jobs };
 }
 
-const chosen = SCENARIOS.filter(({ title }) => title.includes(process.env.ONLY ?? ""));
-const complaints = chosen.length > 0 ? [] : [`No scenario's title contains '${process.env.ONLY}'.`];
+const chosen = SCENARIOS.filter(({ title }) => title.match(process.env.ONLY ?? ""));
+const complaints = chosen.length > 0 ? [] : [`No scenario's title matches '${process.env.ONLY}'.`];
 const results = [];
 const stores = await openStores();
 for (const scenario of chosen) {
@@ -57,4 +58,5 @@ complaints.push(...results.flatMap((result) => complaintsAbout(result).map((text
 for (const complaint of complaints) {
   console.error(complaint);
 }
+await shutDownServices();
 process.exit(complaints.length > 0 ? 1 : 0);

@@ -3,6 +3,8 @@ import { describeMachine, markdownTable } from "../markdown.mjs";
 
 /** Allows for the sender's last tick. */
 const LEAST_OVERLOAD = 1.95;
+const LEAST_SHARE_OF_PEAK = 0.7;
+const MOST_QUIET_P99_MS = 250;
 
 function listReplies({ replies }) {
   return Object.entries(replies)
@@ -11,15 +13,17 @@ function listReplies({ replies }) {
     .join(", ");
 }
 
-export function complaintsAbout({ must, may, sender, bystander, rates, acceptingMs, idleMs, jobs }) {
+export function complaintsAbout({ must, may, sender, bystander, crowd, rates, acceptingMs, idleMs, jobs }) {
   const hasOnly = ({ replies }, outcomes) => Object.keys(replies).every((outcome) => outcomes.includes(outcome));
   return [
     ...must.map((outcome) => !sender.replies[outcome] && `no request got ${outcome}`),
     !hasOnly(sender, [...must, ...may]) && `the replies were ${listReplies(sender)}`,
-    bystander && !hasOnly(bystander, ["2xx", "503"]) && `ordinary webhooks got ${listReplies(bystander)}`,
+    bystander && !hasOnly(bystander, ["2xx"]) && `ordinary webhooks got ${listReplies(bystander)}`,
+    crowd && bystander.p99Ms > MOST_QUIET_P99_MS && `the quiet source's p99 was ${formatCount(bystander.p99Ms)} ms`,
+    crowd && crowd.crowded < LEAST_SHARE_OF_PEAK * crowd.peak && "the crowd got too little through",
     rates && rates.offered < LEAST_OVERLOAD * rates.capacity && "the sender could not offer twice the capacity",
     acceptingMs === undefined && "the gateway went on refusing requests after the load",
-    idleMs === undefined && "the gateway still holds bodies or a backlog",
+    idleMs === undefined && "the gateway still holds requests or a backlog",
     (jobs.stored < jobs.acknowledged || jobs.stored > jobs.sent) && `the jobs do not add up: ${JSON.stringify(jobs)}`,
   ].filter(Boolean);
 }
@@ -32,15 +36,20 @@ const SURGE_COLUMNS = {
   Replies: ({ sender }) => listReplies(sender),
   p99: ({ sender }) => seconds(sender.p99Ms),
 };
-const UPLOAD_COLUMNS = {
+const BURST_COLUMNS = {
   Replies: ({ sender }) => listReplies(sender),
   "Ordinary webhooks meanwhile": ({ bystander }) => listReplies(bystander),
+  "Their p99": ({ bystander }) => `${formatCount(bystander.p99Ms)} ms`,
+};
+const CROWD_COLUMNS = {
+  "Jobs/s from 4": ({ crowd }) => formatCount(crowd.peak),
+  "From 200": ({ crowd }) => `${formatCount(crowd.crowded)} (${formatCount((crowd.crowded / crowd.peak) * 100)}%)`,
+  ...BURST_COLUMNS,
 };
 const HEALTH_COLUMNS = {
   "Slowest `/livez`": ({ livezMs }) => seconds(livezMs),
   Resident: ({ residentMb }) => `${formatCount(residentMb)} MB`,
   "Accepts all after": ({ acceptingMs }) => seconds(acceptingMs),
-  "Backlog gone after": ({ idleMs }) => seconds(idleMs),
 };
 
 function printTable(heading, ownColumns, results) {
@@ -54,13 +63,18 @@ function printTable(heading, ownColumns, results) {
 export function printReport(results) {
   console.log(`\nOn ${describeMachine()}.`);
   printTable(
+    "Fifty times the senders",
+    CROWD_COLUMNS,
+    results.filter(({ crowd }) => crowd),
+  );
+  printTable(
     "Twice the capacity",
     SURGE_COLUMNS,
     results.filter(({ rates }) => rates),
   );
   printTable(
-    "1,000 uploads at once",
-    UPLOAD_COLUMNS,
-    results.filter(({ bystander }) => bystander),
+    "All at once",
+    BURST_COLUMNS,
+    results.filter(({ crowd, rates }) => !crowd && !rates),
   );
 }

@@ -7,6 +7,7 @@ const REPLY_TIMEOUT_MS = 30_000;
 // Below the gateway's `maxConnections`, beyond which it may hang up without a reply.
 const MAX_IN_FLIGHT = 8000;
 const TICK_MS = 5;
+const RETRY_AFTER_MS = 1000;
 
 function storedJobs(request, status, body) {
   if (status < 300) {
@@ -25,6 +26,11 @@ export class Sender {
   replies = {};
   #agent = new Agent({ keepAlive: true, maxFreeSockets: MAX_IN_FLIGHT });
   #latencies = [];
+  #port;
+
+  constructor(port) {
+    this.#port = port;
+  }
 
   get p99Ms() {
     return percentile(this.#latencies, 0.99);
@@ -37,8 +43,12 @@ export class Sender {
     this.sentJobs += request.jobs;
     const outcome = await this.#post(request).then(
       ({ status, headers, body }) => {
-        this.acknowledgedJobs += storedJobs(request, status, body);
-        if (status === 503 && !headers["retry-after"]) {
+        const stored = storedJobs(request, status, body);
+        this.acknowledgedJobs += stored;
+        if (status === 503 && stored > 0) {
+          return "503, partly stored";
+        }
+        if (status === 503 && headers["retry-after"] !== `${RETRY_AFTER_MS / 1000}`) {
           return "503 without Retry-After";
         }
         return status < 300 ? "2xx" : `${status}`;
@@ -50,18 +60,22 @@ export class Sender {
     return outcome === "2xx";
   }
 
-  /** Each connection waits for its reply before it sends again. Resolves to the 2xx replies per second. */
+  /** Each connection waits for its reply, and for `Retry-After`. Resolves to the 2xx replies per second. */
   async saturate(request, { connections, seconds }) {
     const startedAt = performance.now();
     let accepted = 0;
     const keepSending = async () => {
       while (performance.now() - startedAt < seconds * 1000) {
         const isAccepted = await this.send(request);
-        accepted += isAccepted ? 1 : 0;
+        const isInTime = performance.now() - startedAt < seconds * 1000;
+        accepted += isAccepted && isInTime ? 1 : 0;
+        if (!isAccepted && isInTime) {
+          await sleep(RETRY_AFTER_MS);
+        }
       }
     };
     await Promise.all(Array.from({ length: connections }, keepSending));
-    return accepted / ((performance.now() - startedAt) / 1000);
+    return accepted / seconds;
   }
 
   /** Keeps to the rate whatever the replies, opening connections as needed. Resolves once all are answered. */
@@ -85,7 +99,7 @@ export class Sender {
 
   #post({ path, headers, send }) {
     return new Promise((resolve, reject) => {
-      const target = { host: "127.0.0.1", port: process.env.FOREBAY_PORT, path, method: "POST", agent: this.#agent };
+      const target = { host: "127.0.0.1", port: this.#port, path, method: "POST", agent: this.#agent };
       const message = httpRequest({ ...target, headers: { "content-type": "application/json", ...headers } });
       const timer = setTimeout(() => message.destroy(new Error("no reply")), REPLY_TIMEOUT_MS);
       message.on("error", reject).on("close", () => clearTimeout(timer));

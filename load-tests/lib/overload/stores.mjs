@@ -3,14 +3,21 @@ import { Redis } from "ioredis";
 import pg from "pg";
 import { PENDING_ROWS } from "../pending-rows.mjs";
 import { fillRedis } from "../redis-memory.mjs";
+import { QUEUES } from "./gateway.mjs";
 import { MB } from "./requests.mjs";
 
 const PAGE = 1000;
-const ROOMY_LIMIT = 2048 * MB;
+const ROOMY_LIMIT = 4096 * MB;
 const REMOVE_JOBS = `
-  local ids = redis.call('RPOP', 'bull:jobs:wait', ARGV[1]) or {}
-  for _, id in ipairs(ids) do redis.call('DEL', 'bull:jobs:' .. id) end
-  return #ids`;
+  local left = tonumber(ARGV[1])
+  for _, list in ipairs(KEYS) do
+    for _, id in ipairs(left > 0 and redis.call('RPOP', list, left) or {}) do
+      redis.call('DEL', string.sub(list, 1, -5) .. id)
+      left = left - 1
+    end
+  end
+  return ARGV[1] - left`;
+const LISTS = QUEUES.map((queue) => `bull:${queue}:wait`);
 
 /** Removes and counts each job that reaches Redis, which no real worker could do at these rates. */
 export async function openStores() {
@@ -23,7 +30,7 @@ export async function openStores() {
 
     async isEmpty() {
       const { rowCount } = await postgres.query(`select from ${PENDING_ROWS.forebay} limit 1`);
-      return rowCount === 0 && (await redis.exists("bull:jobs:wait")) === 0;
+      return rowCount === 0 && (await redis.exists(LISTS)) === 0;
     },
 
     fillRedis: () => fillRedis(redis),
@@ -36,7 +43,7 @@ export async function openStores() {
 
   async function removeForever() {
     for (;;) {
-      const count = await redis.eval(REMOVE_JOBS, 0, PAGE);
+      const count = await redis.eval(REMOVE_JOBS, LISTS.length, LISTS, PAGE);
       stores.removedJobs += count;
       if (count < PAGE) {
         await sleep(50);

@@ -9,7 +9,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * The public port.
  *
- * @param maxBufferedBytes all request bodies in flight, together
+ * @param maxBufferedBytes the memory of all requests in flight, together
  * @param requestTimeout for a whole body to arrive
  * @param idleTimeout for the next complete request head to arrive
  * @param expressionTimeout for one run of a jq expression
@@ -34,8 +34,8 @@ public record ServerConfig(
     static ServerConfig read(Setting at) {
         Runtime runtime = Runtime.getRuntime();
         int maxBodySize = (int) at.get("maxBodySize").size(5 * Units.MB, 256 * Units.MB);
-        // A body is copied about four times on its way to a store.
-        long fitsHeap = Math.max(maxBodySize, Math.min(runtime.maxMemory() / 8, 256 * Units.MB));
+        // The rest is for the one request that may overdraw it, for the writes under way, and for the collector.
+        long fitsHeap = Math.max(maxBodySize, Math.min(runtime.maxMemory() / 4, 512 * Units.MB));
         long maxBufferedBytes = at.get("maxBufferedBytes").size(fitsHeap, Long.MAX_VALUE);
         if (maxBufferedBytes < maxBodySize) {
             at.get("maxBufferedBytes").reject("must be at least maxBodySize");

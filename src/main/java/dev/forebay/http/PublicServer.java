@@ -133,8 +133,9 @@ public final class PublicServer {
 
         Timer managed = metrics.requestDuration("job");
         JsonRoutes managing = new JsonRoutes(routing, QUEUE, route -> {
-            connections.exchangeOf(route).timeWith(managed);
-            return clients.admit(route, ClientConfig.Right.MANAGE, "manage the jobs of");
+            Exchange exchange = connections.exchangeOf(route);
+            exchange.timeWith(managed);
+            return clients.admit(exchange, route, ClientConfig.Right.MANAGE, "manage the jobs of");
         });
         Managers managers = services.management();
         new JobEndpoint(managers.jobs()).mount(managing);
@@ -142,8 +143,10 @@ public final class PublicServer {
 
         Timer consumed = metrics.requestDuration("consume");
         JsonRoutes consuming = new JsonRoutes(routing, QUEUE, route -> {
-            connections.exchangeOf(route).timeWith(consumed);
-            return Call.require(Feature.CONSUMER_GROUPS, clients.admit(route, ClientConfig.Right.CONSUME, "consume"));
+            Exchange exchange = connections.exchangeOf(route);
+            exchange.timeWith(consumed);
+            return Call.require(
+                    Feature.CONSUMER_GROUPS, clients.admit(exchange, route, ClientConfig.Right.CONSUME, "consume"));
         });
         StreamConsumers streams = services.consuming();
         new ConsumerEndpoint(streams.waiting(), streams.leases(), streams.groups(), streams.deadLetters())

@@ -17,9 +17,6 @@ import org.slf4j.LoggerFactory;
 abstract class Batcher {
     private static final Logger LOG = LoggerFactory.getLogger(Batcher.class);
 
-    /** This is many batches. With fewer waiting, a delay comes from one slow write, and is soon made up. */
-    private static final int MANY_WAITING = 10_000;
-
     final Intakes shared;
     final Queue queue;
 
@@ -48,11 +45,6 @@ abstract class Batcher {
 
     final boolean isFirst(Arrival arrival) {
         return arrival.equals(waiting.peek());
-    }
-
-    /** Whether many wait, and the first of them arrived before this time. */
-    final boolean isBacklogged(long since) {
-        return waiting.size() >= MANY_WAITING && waiting.element().arrivedAt < since;
     }
 
     boolean isIdle() {

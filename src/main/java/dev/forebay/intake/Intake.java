@@ -11,6 +11,7 @@ public interface Intake {
     /**
      * Stores a job, in Redis or in the outbox. Jobs submitted to one queue keep their order, and those submitted in one
      * turn of the loop share a write. The future never fails: a job that no store confirmed is {@link Status#FAILED}.
+     * The caller bounds how many jobs are unanswered at a time.
      */
     Future<Outcome> submit(Queue queue, Job job);
 }

@@ -2,7 +2,6 @@ package dev.forebay.intake;
 
 import dev.forebay.job.Job;
 import dev.forebay.job.Outcome;
-import dev.forebay.job.Reason;
 import dev.forebay.metrics.QueueMetrics;
 import dev.forebay.outbox.OutboxWriter;
 import dev.forebay.queue.Queue;
@@ -17,7 +16,7 @@ import java.util.Map;
 
 /** Hands each job to a batcher of its queue on this event loop. */
 final class LoopIntake implements Intake {
-    private static final int MAX_WAITING = 100_000;
+
     private static final long EVICTION_MILLIS = 10_000;
 
     private record Batchers(Queue queue, Batcher ordered, Batcher scheduled, Batcher kept, QueueMetrics metrics) {
@@ -39,7 +38,6 @@ final class LoopIntake implements Intake {
     private final RedisLinks redis;
     private final Spiller spiller;
     private final Map<String, Batchers> byQueue = new HashMap<>();
-    private int waiting;
 
     LoopIntake(Vertx vertx, Intakes shared, RedisLinks redis, OutboxWriter outbox) {
         this.vertx = vertx;
@@ -55,18 +53,11 @@ final class LoopIntake implements Intake {
         // After a reload, the batchers for the old settings finish their jobs by themselves.
         Batchers batchers = byQueue.compute(
                 queue.name(), (name, known) -> known != null && known.queue().equals(queue) ? known : open(queue));
-        long now = shared.now();
+
         Job timed = job.withSkew(shared.services.redis().of(queue).skew());
-        Arrival arrival = new Arrival(queue, timed, now, shared.outboxHealth.isUp(), batchers.metrics());
-        Batcher batcher = batchers.of(arrival);
-        // Turning the newest away at once lets the others through. Otherwise part of every array would be too late.
-        if (waiting >= MAX_WAITING || batcher.isBacklogged(now - spiller.patience(queue) / 3)) {
-            arrival.fail(Reason.OVERLOADED);
-        } else {
-            batcher.add(arrival);
-        }
-        waiting++;
-        return arrival.outcome().onComplete(answered -> waiting--);
+        Arrival arrival = new Arrival(queue, timed, shared.now(), shared.outboxHealth.isUp(), batchers.metrics());
+        batchers.of(arrival).add(arrival);
+        return arrival.outcome();
     }
 
     private Batchers open(Queue queue) {

@@ -2,14 +2,27 @@ package dev.forebay.routing;
 
 import dev.forebay.config.RouteConfig;
 import dev.forebay.job.Job;
+import dev.forebay.job.JobOptions;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 
 /** The jobs that the events of one request have come to, in order. */
 public final class Fanout {
+    /** The most that one request may make, so that any request fits in memory. */
+    public static final int MAX_JOBS = 100_000;
+
+    public static final long MAX_OPTION_BYTES = 64 << 20;
+
+    /** Options are kept both as text and as a tree, which takes about this much more. */
+    private static final int OPTIONS_TREE = 512;
+
     private final List<RoutedJob> jobs = new ArrayList<>(1);
     private final List<Integer> unmatched = new ArrayList<>(0);
     private final List<String> faults = new ArrayList<>(0);
+    private final Map<JobOptions, JobOptions> options = new HashMap<>();
+    private long optionBytes;
     private int events;
     private long madeBytes;
 
@@ -27,9 +40,13 @@ public final class Fanout {
         return faults;
     }
 
-    /** The bytes of data beyond the request's own. */
+    /** The memory that the jobs' data and options take beyond the request's own. */
     public long madeBytes() {
-        return madeBytes;
+        return madeBytes + optionBytes;
+    }
+
+    public boolean isTooLarge() {
+        return jobs.size() > MAX_JOBS || optionBytes > MAX_OPTION_BYTES;
     }
 
     public void fault(String fault) {
@@ -41,7 +58,8 @@ public final class Fanout {
     }
 
     void add(RouteConfig route, RoutedEvent event, Job job) {
-        jobs.add(new RoutedJob(route.queue(), route.id(), events, job, event.input()));
+        Job kept = job.options().equals(route.options()) ? job : job.withOptions(shared(job.options()));
+        jobs.add(new RoutedJob(route.queue(), route.id(), events, kept, event.input()));
         made(job.data() == event.data() ? 0 : job.data().length);
     }
 
@@ -50,5 +68,12 @@ public final class Fanout {
             unmatched.add(events);
         }
         events++;
+    }
+
+    private JobOptions shared(JobOptions made) {
+        return options.computeIfAbsent(made, first -> {
+            optionBytes += OPTIONS_TREE + 2L * first.json().length();
+            return first;
+        });
     }
 }

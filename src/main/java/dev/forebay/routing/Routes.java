@@ -22,12 +22,24 @@ public final class Routes {
     private final List<RouteConfig> otherwise;
     private final boolean hasExpressions;
     private final boolean readsBody;
+    private final int shaping;
 
     public Routes(List<RouteConfig> routes) {
         this.first = routes.stream().filter(route -> !route.otherwise()).toList();
         this.otherwise = routes.stream().filter(RouteConfig::otherwise).toList();
+        this.shaping =
+                (int) routes.stream().filter(route -> route.data() != null).count();
         this.hasExpressions = routes.stream().anyMatch(RouteConfig::hasExpressions);
         this.readsBody = routes.stream().anyMatch(route -> route.filter().readsBody());
+    }
+
+    public int count() {
+        return first.size() + otherwise.size();
+    }
+
+    /** How many of them make data of their own. The others share the event's. */
+    public int shaping() {
+        return shaping;
     }
 
     /** Whether {@link #route} runs jq, and so has to be called through an {@link Evaluator}. */

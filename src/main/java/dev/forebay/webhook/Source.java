@@ -79,6 +79,17 @@ public final class Source {
         return maxQuickBody;
     }
 
+    public Routes routes() {
+        return routes;
+    }
+
+    /** The most events that a request is split into. */
+    public int mostEvents() {
+        return config.events().batches() && config.events().unbatch()
+                ? Math.min(Batches.MAX_EVENTS, Math.max(1, Fanout.MAX_JOBS / routes.count()))
+                : 1;
+    }
+
     /** If it has any, {@link #receive} must run in an {@link Evaluator}. */
     public boolean hasExpressions() {
         return config.events().hasExpressions() || routes.hasExpressions();
@@ -116,22 +127,23 @@ public final class Source {
         if (handshake != null) {
             return new ReceivedRequest(fanout, handshake, variables);
         }
-        EventReader.Events read = events.read(delivery, body, server.roomForJobs(), () -> payloads.overhead(delivery));
+        EventReader.Events read =
+                events.read(delivery, body, mostEvents(), server.roomForJobs(), () -> payloads.overhead(delivery));
         if (read.tooLargeToSplit()) {
-            fanout.fault("a batch stayed whole, since its jobs would take over "
+            fanout.fault("a batch stayed whole, since its jobs would be over " + Fanout.MAX_JOBS + ", or take over "
                     + Units.describeBytes(server.roomForJobs()));
         }
         Evaluation evaluation = new Evaluation(server, variables);
-        long size = 0;
+
         for (Event found : read.list()) {
             Event event = config.events().hasExpressions()
                     ? new Overrides(config.events(), evaluation, fanout::fault).apply(found)
                     : found;
             byte[] data = payloads.write(delivery, event);
-            size += data.length;
+            fanout.made(data.length);
             routes.route(routed(event, data, delivery.receivedAt()), evaluation, fanout);
         }
-        fanout.made(read.list().size() == 1 ? 0 : Math.max(0, size - delivery.body().length));
+
         boolean byKind = config.provider() == Provider.DISCORD && !config.replyIsGiven();
         return new ReceivedRequest(fanout, byKind ? Discord.success(body) : success, variables);
     }

@@ -67,6 +67,10 @@ public final class PlainClient implements AutoCloseable {
         return new Reply(status, headers, new String(in.readNBytes(length), UTF_8));
     }
 
+    boolean hasReply() throws IOException {
+        return in.available() > 0;
+    }
+
     /** Waits for the server's next move. */
     boolean isClosedByServer() throws IOException {
         return in.read() < 0;

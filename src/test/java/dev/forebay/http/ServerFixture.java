@@ -95,6 +95,14 @@ final class ServerFixture implements AfterEachCallback {
         return connect().send(request).reply();
     }
 
+    double metric(String name) {
+        return metrics.scrape()
+                .lines()
+                .filter(line -> line.startsWith(name + " "))
+                .mapToDouble(line -> Double.parseDouble(line.substring(name.length())))
+                .sum();
+    }
+
     void awaitMetric(String line) {
         await().pollInterval(Duration.ofMillis(10))
                 .untilAsserted(() -> assertThat(metrics.scrape().lines()).contains(line));

@@ -79,6 +79,19 @@ class RoutesTest {
     }
 
     @Test
+    void jobsWithEqualOptionsShareThemAndDifferentOnesCountAsMade() {
+        String routes = "- { queue: a, opts: { attempts: 2 } }";
+        RoutedEvent delayed = event("t", "{}", "{\"delay\":1}");
+
+        Fanout alike = route(routes, delayed, delayed);
+        Fanout different = route(routes, delayed, event("t", "{}", "{\"delay\":2}"));
+
+        assertThat(alike.jobs().get(0).job().options())
+                .isSameAs(alike.jobs().get(1).job().options());
+        assertThat(different.madeBytes()).isPositive().isEqualTo(2 * alike.madeBytes());
+    }
+
+    @Test
     void onlyDataThatARouteMakesCountsAsMade() {
         Fanout fanout = route(
                 "- { queue: a, jobName: bill, data: '{ n: .total }' }\n- { queue: b }", event("t", "{\"total\":1.10}"));

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.forebay.job.Job;
 import java.util.List;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import net.jqwik.api.Arbitraries;
 import net.jqwik.api.Arbitrary;
@@ -14,6 +15,7 @@ import net.jqwik.api.Property;
 import net.jqwik.api.Provide;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class BatchTest {
@@ -90,6 +92,20 @@ class BatchTest {
 
         assertThat(ids).hasSize(3);
         assertThat(ids.get(0)).isEqualTo(ids.get(1)).isNotEqualTo(ids.get(2));
+    }
+
+    @ParameterizedTest
+    @CsvSource({"5000, 100000", "5001, 20"})
+    void aBatchThatWouldMakeTooManyJobsStaysWhole(int events, int jobs) {
+        String routes = IntStream.range(0, 20)
+                .mapToObj("{ id: r%d, queue: q }"::formatted)
+                .toList()
+                .toString();
+
+        ReceivedRequest received =
+                Sources.routed(SENDER, routes).receive(delivery("[" + "{},".repeat(events - 1) + "{}]", BATCH));
+
+        assertThat(received.fanout().jobs()).hasSize(jobs);
     }
 
     @Test

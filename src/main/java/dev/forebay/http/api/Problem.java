@@ -1,6 +1,5 @@
 package dev.forebay.http.api;
 
-import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.forebay.base.InvalidField;
 import dev.forebay.base.Json;
@@ -80,8 +79,8 @@ public final class Problem extends RuntimeException {
         return this;
     }
 
-    public Problem withJobs(ArrayNode results) {
-        body.set("jobs", results);
+    public Problem withJobs(byte[] results) {
+        body.putRawValue("jobs", Json.raw(results));
         return this;
     }
 

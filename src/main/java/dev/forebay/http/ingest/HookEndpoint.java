@@ -4,6 +4,7 @@ import dev.forebay.base.Clock;
 import dev.forebay.config.Config;
 import dev.forebay.config.sender.Provider;
 import dev.forebay.http.api.Problem;
+import dev.forebay.http.server.BodyHandling;
 import dev.forebay.http.server.Capacity;
 import dev.forebay.http.server.Exchange;
 import dev.forebay.metrics.Metrics;
@@ -26,7 +27,8 @@ import java.util.Map;
 public final class HookEndpoint {
     public static final String PREFIX = "/hooks/";
 
-    private record Hook(Source source, IngestReport report, Evaluator evaluator) {}
+    /** The party is the source's path, which no client can have as its name. */
+    private record Hook(String party, Source source, BodyHandling handling, IngestReport report, Evaluator evaluator) {}
 
     private final Metrics metrics;
     private final Capacity capacity;
@@ -46,7 +48,10 @@ public final class HookEndpoint {
         Map<String, Hook> hooks = new HashMap<>();
         config.sources().forEach((name, settings) -> {
             IngestReport report = new IngestReport("source", name, metrics, clock);
-            Hook hook = new Hook(new Source(settings, config.server()), report, new Evaluator(clock));
+            Source source = new Source(settings, config.server());
+            BodyHandling handling = new BodyHandling(
+                    settings.maxBodySize(), source.maxQuickBody(), Estimates.ofSource(source, config.server()));
+            Hook hook = new Hook(PREFIX + name, source, handling, report, new Evaluator(clock));
             hooks.put(PREFIX + name, hook);
             // Senders do not follow redirects, so a trailing slash is served as it is.
             hooks.put(PREFIX + name + "/", hook);
@@ -70,9 +75,9 @@ public final class HookEndpoint {
         MultiMap headers = request.headers();
         String query = request.query();
         exchange.timeWith(duration);
+        exchange.chargeTo(hook.party());
         exchange.read(
-                source.config().maxBodySize(),
-                source.maxQuickBody(),
+                hook.handling(),
                 (body, sent) ->
                         receive(hook, method, new Delivery(path, query, headers, body, sent, clock.epochMillis())),
                 receiving -> receiving

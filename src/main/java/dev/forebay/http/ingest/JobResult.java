@@ -1,10 +1,10 @@
 package dev.forebay.http.ingest;
 
-import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.forebay.base.Json;
+import com.fasterxml.jackson.core.JsonGenerator;
 import dev.forebay.job.Outcome;
 import dev.forebay.job.Reason;
 import dev.forebay.job.Status;
+import java.io.IOException;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -27,22 +27,27 @@ record JobResult(
         return outcome.status();
     }
 
-    ObjectNode toJson() {
-        ObjectNode json = Json.object();
+    /** Writes no tree, since a request can have a hundred thousand results. */
+    void writeTo(JsonGenerator json, boolean withIndex) throws IOException {
+        json.writeStartObject();
         if (id != null) {
-            json.put("id", id).put("queue", queue);
+            json.writeStringField("id", id);
+            json.writeStringField("queue", queue);
         }
-        json.put("status", status().label());
+        json.writeStringField("status", status().label());
         Reason reason = outcome.reason();
         if (reason != null) {
-            json.put("reason", reason.label());
+            json.writeStringField("reason", reason.label());
         }
         if (status() == Status.PUBLISHED) {
-            json.put("subscribers", outcome.subscribers());
+            json.writeNumberField("subscribers", outcome.subscribers());
         }
         if (route != null) {
-            json.put("route", route);
+            json.writeStringField("route", route);
         }
-        return json;
+        if (withIndex) {
+            json.writeNumberField("index", index);
+        }
+        json.writeEndObject();
     }
 }

@@ -3,6 +3,7 @@ package dev.forebay.http.ingest;
 import dev.forebay.base.Clock;
 import dev.forebay.config.ClientConfig;
 import dev.forebay.config.ServerConfig;
+import dev.forebay.http.server.BodyHandling;
 import dev.forebay.http.server.Clients;
 import dev.forebay.http.server.Exchange;
 import dev.forebay.job.Job;
@@ -20,13 +21,13 @@ import org.jspecify.annotations.Nullable;
 /** {@code POST /v1/queues/{queue}/jobs}. */
 public record JobsEndpoint(ServerConfig server, Clients clients, Timer duration, Clock clock) {
     public void add(Exchange exchange, RoutingContext route, Submitter submitter) {
-        ClientConfig client = clients.authenticate(exchange.request());
+        ClientConfig client = clients.authenticate(exchange);
         Queue queue = clients.queueFor(client, route.pathParam("queue"), ClientConfig.Right.PRODUCE, "add to");
         IdempotencyHeader key = IdempotencyHeader.of(exchange.request(), client);
         exchange.timeWith(duration);
+
         exchange.read(
-                server.maxBodySize(),
-                Integer.MAX_VALUE,
+                new BodyHandling(server.maxBodySize(), Integer.MAX_VALUE, Estimates::ofJobs),
                 (body, sent) -> JobParser.parse(body, queue.config(), clock.epochMillis()),
                 parsed -> submit(exchange, submitter, routed(parsed, queue, key), parsed.isList()));
     }
@@ -43,8 +44,13 @@ public record JobsEndpoint(ServerConfig server, Clients clients, Timer duration,
 
     private static void submit(Exchange exchange, Submitter submitter, List<RoutedJob> jobs, boolean asList) {
         HttpServerRequest request = exchange.request();
+        long madeBytes = jobs.stream().mapToLong(routed -> routed.job().size()).sum();
         submitter
-                .submit(exchange, jobs, RequestFilter.OF_PRODUCERS.variablesOf(request.headers(), request.query()))
+                .submit(
+                        exchange,
+                        jobs,
+                        madeBytes,
+                        RequestFilter.OF_PRODUCERS.variablesOf(request.headers(), request.query()))
                 .onComplete(results -> Replies.toProducer(exchange, results, asList), exchange::fail);
     }
 }

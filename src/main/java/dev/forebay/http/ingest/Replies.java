@@ -1,14 +1,17 @@
 package dev.forebay.http.ingest;
 
-import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.core.JsonGenerator;
+import com.fasterxml.jackson.core.util.ByteArrayBuilder;
 import dev.forebay.base.Json;
 import dev.forebay.http.api.Problem;
-import dev.forebay.http.api.ReplyJson;
 import dev.forebay.http.server.Exchange;
 import dev.forebay.job.Status;
 import dev.forebay.webhook.SenderReply;
+import io.vertx.core.Future;
+import io.vertx.core.Vertx;
 import io.vertx.core.http.HttpHeaders;
+import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.util.List;
 import java.util.StringJoiner;
 
@@ -18,6 +21,12 @@ final class Replies {
 
     /** Proxies refuse a reply whose headers pass a few kilobytes. */
     private static final int MAX_LISTED_STATUSES = 100;
+
+    private static final int MAX_WRITTEN_ON_LOOP = 5000;
+
+    private interface Writing {
+        void to(JsonGenerator json) throws IOException;
+    }
 
     private Replies() {}
 
@@ -33,7 +42,7 @@ final class Replies {
             exchange.request().response().putHeader(FOREBAY_STATUS, statuses.toString());
         }
         if (any(results, Status.FAILED)) {
-            exchange.fail(unavailable(results));
+            fail(exchange, results);
         } else {
             exchange.reply(success);
         }
@@ -41,24 +50,51 @@ final class Replies {
 
     static void toProducer(Exchange exchange, List<JobResult> results, boolean asList) {
         if (any(results, Status.FAILED)) {
-            exchange.fail(unavailable(results));
+            fail(exchange, results);
             return;
         }
         boolean anyNew = any(results, Status.ENQUEUED) || any(results, Status.PUBLISHED);
         int status = any(results, Status.DEFERRED) ? 202 : anyNew ? 201 : 200;
-        JsonNode reply = asList
-                ? Json.object().set("jobs", list(results))
-                : results.get(0).toJson();
-        exchange.reply(status, reply);
+        Writing reply = asList
+                ? json -> {
+                    json.writeStartObject();
+                    json.writeFieldName("jobs");
+                    list(results, json);
+                    json.writeEndObject();
+                }
+                : json -> results.get(0).writeTo(json, false);
+        write(results, reply).onComplete(json -> exchange.reply(status, json), exchange::fail);
     }
 
-    private static Problem unavailable(List<JobResult> results) {
-        return new Problem(Problem.Code.UNAVAILABLE, "No store confirmed the jobs marked failed; send those again")
-                .withJobs(list(results));
+    private static void fail(Exchange exchange, List<JobResult> results) {
+        Problem problem =
+                new Problem(Problem.Code.UNAVAILABLE, "No store confirmed the jobs marked failed; send those again");
+        write(results, json -> list(results, json))
+                .onComplete(jobs -> exchange.fail(problem.withJobs(jobs)), exchange::fail);
     }
 
-    private static ArrayNode list(List<JobResult> results) {
-        return ReplyJson.array(results, result -> result.toJson().put("index", result.index()));
+    private static void list(List<JobResult> results, JsonGenerator json) throws IOException {
+        json.writeStartArray();
+        for (JobResult result : results) {
+            result.writeTo(json, true);
+        }
+        json.writeEndArray();
+    }
+
+    private static Future<byte[]> write(List<JobResult> results, Writing writing) {
+        return results.size() <= MAX_WRITTEN_ON_LOOP
+                ? Future.succeededFuture(bytes(writing))
+                : Vertx.currentContext().executeBlocking(() -> bytes(writing), false);
+    }
+
+    private static byte[] bytes(Writing writing) {
+        ByteArrayBuilder bytes = new ByteArrayBuilder();
+        try (JsonGenerator json = Json.FACTORY.createGenerator(bytes)) {
+            writing.to(json);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+        return bytes.toByteArray();
     }
 
     private static boolean any(List<JobResult> results, Status status) {

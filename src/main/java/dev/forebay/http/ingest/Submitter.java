@@ -1,13 +1,14 @@
 package dev.forebay.http.ingest;
 
+import dev.forebay.http.admission.Cost;
+import dev.forebay.http.admission.Ticket;
+import dev.forebay.http.api.Problem;
 import dev.forebay.http.server.Exchange;
 import dev.forebay.intake.Intake;
-import dev.forebay.queue.Queue;
 import dev.forebay.routing.Fanout;
 import dev.forebay.routing.RequestVariables;
 import dev.forebay.routing.RoutedJob;
 import dev.forebay.routing.Splits;
-import io.vertx.core.CompositeFuture;
 import io.vertx.core.Future;
 import java.util.Comparator;
 import java.util.List;
@@ -17,8 +18,8 @@ import java.util.stream.Stream;
 public record Submitter(Splits splits, Intake intake) {
     /** The results are by event and then by route, with one for each event that no route took. */
     Future<List<JobResult>> submit(Exchange exchange, Fanout fanout, RequestVariables variables) {
-        exchange.reserve(fanout.madeBytes());
-        Future<List<JobResult>> results = submit(exchange, fanout.jobs(), variables);
+
+        Future<List<JobResult>> results = submit(exchange, fanout.jobs(), fanout.madeBytes(), variables);
         return fanout.unmatched().isEmpty()
                 ? results
                 : results.map(ofJobs -> Stream.concat(
@@ -27,24 +28,18 @@ public record Submitter(Splits splits, Intake intake) {
                         .toList());
     }
 
-    /** Gives the results in the order of the jobs, once each has its outcome. */
-    Future<List<JobResult>> submit(Exchange exchange, List<RoutedJob> jobs, RequestVariables variables) {
+    /** Gives the results in the order of the jobs. Throws a {@link Problem} if they take more memory than there is. */
+    Future<List<JobResult>> submit(
+            Exchange exchange, List<RoutedJob> jobs, long madeBytes, RequestVariables variables) {
+        long data = 0;
+        for (RoutedJob routed : jobs) {
+            data += routed.job().data().length;
+        }
+        Ticket ticket = exchange.ticket();
+        ticket.settle(Cost.of(jobs.size(), madeBytes, data));
         TraceContext trace = TraceContext.of(exchange.request().headers());
-        return splits.divert(jobs, variables).compose(diverted -> {
-            if (diverted.size() == 1) {
-                return store(diverted.get(0), trace).map(List::of);
-            }
-            return Future.join(diverted.stream().map(job -> store(job, trace)).toList())
-                    .map(CompositeFuture::list);
-        });
-    }
-
-    private Future<JobResult> store(RoutedJob routed, TraceContext trace) {
-        Queue queue = routed.queue();
-        return intake.submit(queue, trace.applyTo(routed.job(), queue)).map(outcome -> {
-            String id =
-                    outcome.ownerId() != null ? outcome.ownerId() : routed.job().id();
-            return new JobResult(id, queue.name(), routed.route(), routed.index(), outcome);
-        });
+        return splits.divert(jobs, variables)
+                .compose(diverted -> Submission.run(intake, trace, diverted))
+                .andThen(stored -> ticket.endTurn());
     }
 }

@@ -8,8 +8,10 @@ import dev.forebay.config.Config;
 import dev.forebay.config.RouteConfig;
 import dev.forebay.config.ServerConfig;
 import dev.forebay.config.TopicConfig;
+import dev.forebay.config.yaml.Units;
 import dev.forebay.http.api.Problem;
 import dev.forebay.http.ingest.EntryParser.Entry;
+import dev.forebay.http.server.BodyHandling;
 import dev.forebay.http.server.Clients;
 import dev.forebay.http.server.Exchange;
 import dev.forebay.job.IdempotencyKey;
@@ -38,7 +40,8 @@ import org.jspecify.annotations.Nullable;
 
 /** {@code POST /v1/topics/{topic}/events}, for all event loops. */
 public final class TopicEndpoint {
-    private record Topic(TopicConfig config, Routes routes, IngestReport report, Evaluator evaluator) {}
+    private record Topic(
+            TopicConfig config, Routes routes, BodyHandling handling, IngestReport report, Evaluator evaluator) {}
 
     private record Publication(
             Topic topic, ClientConfig client, @Nullable IdempotencyHeader key, RequestVariables variables) {}
@@ -63,7 +66,10 @@ public final class TopicEndpoint {
         Map<String, Topic> topics = new HashMap<>();
         config.topics().forEach((name, topic) -> {
             IngestReport report = new IngestReport("topic", name, metrics, clock);
-            topics.put(name, new Topic(topic, new Routes(topic.routes()), report, new Evaluator(clock)));
+            Routes routes = new Routes(topic.routes());
+            BodyHandling handling = new BodyHandling(
+                    server.maxBodySize(), routes.maxQuickBody(), Estimates.ofTopic(topic, routes, server));
+            topics.put(name, new Topic(topic, routes, handling, report, new Evaluator(clock)));
         });
         byName = topics;
     }
@@ -71,7 +77,7 @@ public final class TopicEndpoint {
     public void publish(Exchange exchange, RoutingContext route, Submitter submitter) {
         String name = route.pathParam("topic");
         HttpServerRequest request = exchange.request();
-        ClientConfig client = clients.authenticate(request);
+        ClientConfig client = clients.authenticate(exchange);
         Topic topic = byName.get(name);
         if (topic == null) {
             throw new Problem(Problem.Code.UNKNOWN_TOPIC, "No topic of this name is configured");
@@ -83,8 +89,7 @@ public final class TopicEndpoint {
         Publication publication = new Publication(topic, client, IdempotencyHeader.of(request, client), variables);
         exchange.timeWith(duration);
         exchange.read(
-                server.maxBodySize(),
-                topic.routes().maxQuickBody(),
+                topic.handling(),
                 (body, sent) -> receive(publication, body),
                 routed -> routed.onSuccess(topic.report()::routed)
                         .compose(fanout -> submitter.submit(exchange, fanout, variables))
@@ -113,7 +118,16 @@ public final class TopicEndpoint {
             Function<RouteConfig, @Nullable IdempotencyKey> keys =
                     route -> idempotencyKeyOf(publication, route, event.id(), index, now);
             RoutedEvent routed = new RoutedEvent(input, name, event.data(), event.options(), now, now, keys);
+            fanout.made(event.data().length);
             publication.topic().routes().route(routed, evaluation, fanout);
+            if (fanout.isTooLarge()) {
+                String limit = fanout.jobs().size() > Fanout.MAX_JOBS
+                        ? "make over " + Fanout.MAX_JOBS + " jobs"
+                        : "make options that take over " + Units.describeBytes(Fanout.MAX_OPTION_BYTES);
+                throw new Problem(
+                        Problem.Code.TOO_MANY_JOBS,
+                        "The routes " + limit + " of these events; send at most " + index + " at a time");
+            }
         }
         for (RoutedJob routed : fanout.jobs()) {
             if (routed.job().error() == null && routed.queue().has(Feature.DURABLE)) {

@@ -4,13 +4,14 @@ import dev.forebay.base.Clock;
 import dev.forebay.config.ServerConfig;
 import dev.forebay.config.SourceConfig;
 import dev.forebay.config.yaml.Rate;
+import dev.forebay.http.admission.Admission;
 import dev.forebay.http.api.Problem;
 import dev.forebay.metrics.Metrics;
 import java.util.Collection;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicInteger;
-import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.atomic.LongAdder;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
@@ -25,7 +26,8 @@ public final class Capacity {
 
     private final ServerConfig config;
     private final Clock clock;
-    private final AtomicLong bufferedBytes = new AtomicLong();
+    private final Admission admission;
+    private final LongAdder bufferedBytes = new LongAdder();
     private final AtomicInteger connections = new AtomicInteger();
     private final Map<Allowance, RateLimiter> rateLimiters = new ConcurrentHashMap<>();
     private volatile boolean stopping;
@@ -33,20 +35,17 @@ public final class Capacity {
     public Capacity(ServerConfig config, Metrics metrics, Clock clock) {
         this.config = config;
         this.clock = clock;
+        this.admission = new Admission(config, metrics);
         metrics.gauge("forebay.http.connections", "Open connections to the public port", connections::get);
-        metrics.gauge("forebay.http.buffered.bytes", "Request bodies in flight", bufferedBytes::get);
+        metrics.gauge("forebay.http.buffered.bytes", "Request bodies in flight", bufferedBytes::sum);
     }
 
-    /** Throws a {@link Problem} if there is no room. */
-    void reserve(long bytes) {
-        if (bytes > 0 && bufferedBytes.addAndGet(bytes) > config.maxBufferedBytes()) {
-            release(bytes);
-            throw new Problem(Problem.Code.OVERLOADED, "Too many request bodies are in flight");
-        }
+    Admission admission() {
+        return admission;
     }
 
-    void release(long bytes) {
-        bufferedBytes.addAndGet(-bytes);
+    void countBody(long bytes) {
+        bufferedBytes.add(bytes);
     }
 
     /** Counts a new connection, and returns by how many the limit is now exceeded: 0 or less while there is room. */

@@ -5,29 +5,88 @@ import static java.util.Objects.requireNonNull;
 import dev.forebay.base.Deadline;
 import dev.forebay.config.ServerConfig;
 import dev.forebay.config.yaml.Units;
+import dev.forebay.http.admission.Admission;
+import dev.forebay.http.admission.Ticket;
 import dev.forebay.http.api.Problem;
+import dev.forebay.metrics.Metrics;
+import io.netty.channel.Channel;
+import io.netty.channel.ChannelHandler;
+import io.netty.channel.ChannelPipeline;
+import io.netty.handler.codec.http.HttpRequestDecoder;
+import io.vertx.core.Future;
 import io.vertx.core.http.HttpConnection;
 import io.vertx.core.net.impl.ConnectionBase;
 import org.jspecify.annotations.Nullable;
 
-/** One connection, and the time by which its client has to make its next move. */
+/** One connection, the memory that it holds outside any request, and the time by which its client has to make its next move. */
 final class ClientConnection {
     /** Closing with input unread resets the connection, which can destroy a reply on its way. */
     private static final long LINGER_MILLIS = 2000;
 
+    /** Each connection may hold this much uncounted, which an ordinary head fits. {@code maxConnections} bounds the sum. */
+    private static final int ALLOWANCE = 4096;
+
+    /** While memory is short, a client that holds some has this long for each move, and more for each byte. */
+    private static final long HURRIED_MILLIS = 500;
+
+    private static final long HURRIED_BYTES_PER_MILLI = 256;
+
     private final HttpConnection connection;
     private final ServerConfig config;
     private final boolean surplus;
+    private final Admission admission;
+    private final Metrics metrics;
+    private final Ticket ticket;
+    private final ReadMeter meter = new ReadMeter(this::mayDecode, this::account);
+    private long unsent;
+    private long clientsMoveSince;
     private long deadline;
     private boolean closing;
     private @Nullable Exchange exchange;
 
     /** A surplus connection is one beyond the limit, kept just long enough to be told so. */
-    ClientConnection(HttpConnection connection, ServerConfig config, boolean surplus) {
+    ClientConnection(
+            HttpConnection connection, ServerConfig config, Admission admission, Metrics metrics, boolean surplus) {
         this.connection = connection;
         this.config = config;
         this.surplus = surplus;
+        this.admission = admission;
+        this.metrics = metrics;
+        // Until a head is complete, nothing says whose it is.
+        this.ticket = admission.ticket("", "");
+        ChannelPipeline pipeline = channel().pipeline();
+        pipeline.addBefore(pipeline.context(HttpRequestDecoder.class).name(), null, meter);
         allow(surplus ? LINGER_MILLIS : config.idleTimeout().toMillis());
+    }
+
+    static long beyondAllowance(long bytes) {
+        return Math.max(0, bytes - ALLOWANCE);
+    }
+
+    ReadMeter meter() {
+        return meter;
+    }
+
+    /** Vert.x's own pause lets a megabyte pile up first. */
+    void pauseReading() {
+        channel().config().setAutoRead(false);
+    }
+
+    void resumeReading() {
+        channel().config().setAutoRead(true);
+        clientsMoveSince = Deadline.now();
+    }
+
+    /** A reply stays in memory until its client has read it. */
+    void countUntilSent(int bytes, Future<Void> sent) {
+        if (bytes > ALLOWANCE) {
+            unsent += bytes;
+            ticket.holdAnyway(held());
+            sent.onComplete(over -> {
+                unsent -= bytes;
+                ticket.holdAnyway(held());
+            });
+        }
     }
 
     boolean isClosing() {
@@ -53,6 +112,7 @@ final class ClientConnection {
     /** Serves no further request, and gives the client a moment to finish sending this one. */
     void linger() {
         closing = true;
+        meter.discard();
         allow(LINGER_MILLIS);
     }
 
@@ -74,6 +134,19 @@ final class ClientConnection {
         return now >= deadline;
     }
 
+    /** Takes memory back from a client that is slow, if others could use it. */
+    void hurry(long now) {
+        long allowed = now - clientsMoveSince - HURRIED_MILLIS;
+        long uploaded = exchange == null ? -1 : exchange.crowdingUpload();
+        if (uploaded >= 0 && uploaded < allowed * HURRIED_BYTES_PER_MILLI) {
+            exchange()
+                    .refuseAndClose(
+                            new Problem(Problem.Code.OVERLOADED, "Memory is short, and the body is slow to arrive"));
+        } else if (allowed * HURRIED_BYTES_PER_MILLI > unsent && deadline != Long.MAX_VALUE && ticket.crowdsOthers()) {
+            shed();
+        }
+    }
+
     void expire() {
         if (exchange != null && !exchange.isAnswered()) {
             String limit = Units.describe(config.requestTimeout());
@@ -86,6 +159,7 @@ final class ClientConnection {
 
     void closed() {
         closing = true;
+        ticket.release();
         if (exchange != null) {
             exchange.abandon();
         }
@@ -104,7 +178,47 @@ final class ClientConnection {
         return requireNonNull(exchange);
     }
 
+    /** A head can take forty times its text, which a full heap has room for only if the text is short. */
+    private boolean mayDecode(int bytes) {
+        if (admission.isHeapFull() && exchange == null && meter.memory() + bytes > ALLOWANCE) {
+            shed();
+            return false;
+        }
+        return true;
+    }
+
+    private void account() {
+        if (exchange != null) {
+            exchange.account();
+        }
+        if (!ticket.holdInTransit(held())) {
+            shed();
+        }
+    }
+
+    private long held() {
+        return channel().isActive() ? beyondAllowance(meter.memory() + unsent) : 0;
+    }
+
+    /** There is no request to reply to. */
+    private void shed() {
+        ChannelHandler decoder = channel().pipeline().get(HttpRequestDecoder.class);
+        if (decoder != null) {
+            metrics.refused(Problem.Code.OVERLOADED.label());
+            meter.discard();
+            // A closed connection is let go only after the loop has read all others, whose heads would add up
+            // meanwhile.
+            channel().pipeline().remove(decoder);
+            abort();
+        }
+    }
+
+    private Channel channel() {
+        return ((ConnectionBase) connection).channel();
+    }
+
     private void allow(long millis) {
-        deadline = Deadline.now() + millis;
+        clientsMoveSince = Deadline.now();
+        deadline = clientsMoveSince + millis;
     }
 }

@@ -6,7 +6,6 @@ import dev.forebay.config.yaml.Secret;
 import dev.forebay.http.api.Problem;
 import dev.forebay.queue.Queue;
 import io.vertx.core.http.HttpHeaders;
-import io.vertx.core.http.HttpServerRequest;
 import io.vertx.ext.web.RoutingContext;
 
 /** Finds the client that a bearer token belongs to, and checks its rights. */
@@ -21,15 +20,16 @@ public final class Clients {
         config = reloaded;
     }
 
-    /** Throws a {@link Problem} unless the request has a client's token. */
-    public ClientConfig authenticate(HttpServerRequest request) {
-        String authorization = request.getHeader(HttpHeaders.AUTHORIZATION);
+    /** Charges the request to the client whose token it has. Throws a {@link Problem} if there is none. */
+    public ClientConfig authenticate(Exchange exchange) {
+        String authorization = exchange.request().getHeader(HttpHeaders.AUTHORIZATION);
         if (authorization == null) {
             throw new Problem(Problem.Code.UNAUTHORIZED, "The header Authorization: Bearer <token> is missing");
         }
         for (ClientConfig client : config.clients()) {
             for (Secret token : client.tokens()) {
                 if (token.isBearerIn(authorization)) {
+                    exchange.chargeTo(client.name());
                     return client;
                 }
             }
@@ -38,8 +38,8 @@ public final class Clients {
     }
 
     /** Authenticates the request, and does {@link #queueFor} with the queue in its path. */
-    public Queue admit(RoutingContext route, ClientConfig.Right right, String deed) {
-        return queueFor(authenticate(route.request()), route.pathParam("queue"), right, deed);
+    public Queue admit(Exchange exchange, RoutingContext route, ClientConfig.Right right, String deed) {
+        return queueFor(authenticate(exchange), route.pathParam("queue"), right, deed);
     }
 
     /** Throws a {@link Problem} if there is no such queue, or the client lacks the right. */

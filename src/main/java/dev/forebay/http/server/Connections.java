@@ -16,6 +16,7 @@ import io.vertx.core.http.HttpServerOptions;
 import io.vertx.core.http.HttpServerRequest;
 import io.vertx.ext.web.RoutingContext;
 import java.util.IdentityHashMap;
+import java.util.List;
 import java.util.function.Consumer;
 
 /** One event loop's connections. A single periodic sweep enforces their deadlines, so a request sets no timer. */
@@ -31,6 +32,7 @@ public final class Connections {
     private final Capacity capacity;
     private final Metrics metrics;
     private final IdentityHashMap<HttpConnection, ClientConnection> open = new IdentityHashMap<>();
+    private long shortages;
 
     public Connections(ServerConfig config, Capacity capacity, Metrics metrics) {
         this.config = config;
@@ -52,7 +54,7 @@ public final class Connections {
         }
         long shortestTimeout = Math.min(
                 config.requestTimeout().toMillis(), config.idleTimeout().toMillis());
-        vertx.setPeriodic(Math.max(10, Math.min(shortestTimeout / 4, 500)), timer -> sweep());
+        vertx.setPeriodic(Math.max(10, Math.min(shortestTimeout / 4, 250)), timer -> sweep());
         return vertx.createHttpServer(options)
                 .connectionHandler(this::watch)
                 .requestHandler(request -> serve(request, dispatch))
@@ -72,6 +74,8 @@ public final class Connections {
         exchange.begin();
         if (connection.isSurplus()) {
             exchange.fail(new Problem(Problem.Code.OVERLOADED, "Too many connections are open"));
+        } else if (capacity.admission().isHeapFull()) {
+            exchange.fail(new Problem(Problem.Code.OVERLOADED, "The gateway's memory is nearly full"));
         } else {
             exchange.attempt(() -> dispatch.accept(exchange));
         }
@@ -79,7 +83,7 @@ public final class Connections {
 
     private void watch(HttpConnection connection) {
         int excess = capacity.connectionOpened();
-        ClientConnection client = new ClientConnection(connection, config, excess > 0);
+        ClientConnection client = new ClientConnection(connection, config, capacity.admission(), metrics, excess > 0);
         open.put(connection, client);
         // A reset is the client's affair, and not worth a line in the log.
         connection.exceptionHandler(reset -> {});
@@ -97,6 +101,11 @@ public final class Connections {
         long now = Deadline.now();
         // Expiring a connection can remove it, so the overdue ones are listed first.
         open.values().stream().filter(client -> client.isOverdue(now)).toList().forEach(ClientConnection::expire);
+        long earlier = shortages;
+        shortages = capacity.admission().watchMemory();
+        if (shortages != earlier) {
+            List.copyOf(open.values()).forEach(client -> client.hurry(now));
+        }
     }
 
     /** Says why the HTTP decoder gave up on a request. */

@@ -1,16 +1,18 @@
 package dev.forebay.http.server;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.forebay.base.Json;
+import dev.forebay.http.admission.Cost;
+import dev.forebay.http.admission.Ticket;
 import dev.forebay.http.api.BodyFields;
 import dev.forebay.http.api.JsonExchange;
 import dev.forebay.http.api.Problem;
 import dev.forebay.metrics.Metrics;
 import dev.forebay.webhook.SenderReply;
 import io.micrometer.core.instrument.Timer;
-import io.vertx.core.Vertx;
 import io.vertx.core.buffer.Buffer;
 import io.vertx.core.http.HttpClosedException;
 import io.vertx.core.http.HttpHeaders;
@@ -24,21 +26,27 @@ import org.jspecify.annotations.Nullable;
 
 /** One request, from its head to its one reply. It lives on its connection's event loop. */
 public final class Exchange implements JsonExchange {
-    /** Hashing and scanning more than this would keep the loop's other requests waiting. */
-    private static final int MAX_BODY_ON_LOOP = 256 * 1024;
 
     /** A refused body up to this size is read and dropped, which saves the client its connection. */
     private static final int MAX_SKIPPED_BODY = 64 * 1024;
+
+    /** The decoder's buffer grows with a head, and never shrinks, so one beyond this size ends its connection. */
+    private static final int MAX_HEAD_KEPT_ALIVE = 8 * 1024;
+
+    private static final BodyHandling FIELDS =
+            new BodyHandling(BodyFields.MAX_SIZE, Integer.MAX_VALUE, (length, isObject) -> Cost.NONE);
 
     private final HttpServerRequest request;
     private final ClientConnection connection;
     private final Capacity capacity;
     private final Metrics metrics;
-    private @Nullable BodyBuffer body;
+    private final long headBytes;
+    private @Nullable Ticket ticket;
+    private @Nullable Upload body;
 
     private @Nullable Runnable onBody;
     private @Nullable Timer duration;
-    private long reserved;
+
     private long receivedNanos;
     private boolean received;
     private boolean answered;
@@ -49,6 +57,8 @@ public final class Exchange implements JsonExchange {
         this.connection = connection;
         this.capacity = capacity;
         this.metrics = metrics;
+        this.headBytes = connection.meter().handOn(request);
+        this.lastOnConnection = ReadMeter.sizeOfHead(request) > MAX_HEAD_KEPT_ALIVE;
     }
 
     void begin() {
@@ -65,29 +75,33 @@ public final class Exchange implements JsonExchange {
         duration = timer;
     }
 
+    /** Has all that the request costs count as the party's. This comes before its body is read. */
+    public void chargeTo(String party) {
+        ticket = capacity.admission().ticket(party, request.path());
+    }
+
+    public Ticket ticket() {
+        return requireNonNull(ticket);
+    }
+
     @Override
     public void readFields(String[] allowed, Consumer<BodyFields> then) {
-        read(BodyFields.MAX_SIZE, MAX_BODY_ON_LOOP, (json, sent) -> new BodyFields(json, allowed), then);
+        read(FIELDS, (json, sent) -> new BodyFields(json, allowed), then);
     }
 
     /**
      * Reads the body, parses it, and goes on with the result on the event loop. {@code parse} gets the body both
-     * decompressed and as it was sent. It runs on a worker thread if the body is compressed, large, or longer than
-     * {@code maxOnLoop}. Either step may throw a {@link Problem}.
+     * decompressed and as it was sent. It runs in the request's turn, and on a worker thread if it may take long.
+     * Either step may throw a {@link Problem}.
      */
-    public <T> void read(int limit, int maxOnLoop, BiFunction<byte[], byte[], T> parse, Consumer<T> then) {
-        BodyBuffer buffer = new BodyBuffer(this, limit, declaredLength());
-        body = buffer;
-        onBody = () -> process(buffer.take(), limit, Math.min(maxOnLoop, MAX_BODY_ON_LOOP), parse, then);
+    public <T> void read(BodyHandling handling, BiFunction<byte[], byte[], T> parse, Consumer<T> then) {
+        Upload upload = new Upload(handling, connection, ticket(), headBytes, declaredLength());
+        body = upload;
+        onBody = () -> upload.parse(ContentCoding.of(request), parse)
+                .onComplete(parsed -> attempt(() -> then.accept(parsed)), this::fail);
         if (expectsContinue()) {
             request.response().writeContinue();
         }
-    }
-
-    /** Counts more bytes as in flight until the reply. Throws a {@link Problem} if there is no room. */
-    public void reserve(long bytes) {
-        capacity.reserve(bytes);
-        reserved += bytes;
     }
 
     public void reply(SenderReply answer) {
@@ -98,8 +112,12 @@ public final class Exchange implements JsonExchange {
 
     @Override
     public void reply(int status, JsonNode json) {
+        reply(status, Json.bytes(json));
+    }
+
+    public void reply(int status, byte[] json) {
         request.response().setStatusCode(status).putHeader(HttpHeaders.CONTENT_TYPE, "application/json");
-        end(Buffer.buffer(Json.bytes(json)));
+        end(Buffer.buffer(json));
     }
 
     @Override
@@ -135,10 +153,24 @@ public final class Exchange implements JsonExchange {
         return answered;
     }
 
+    /** To be called after each read from the connection. */
+    void account() {
+        if (body != null && !received) {
+            body.account(this::fail);
+        }
+    }
+
+    /** The bytes of a body that its client is still sending, and holds up others with; otherwise -1. */
+    long crowdingUpload() {
+        return body != null && !received && !body.isWaiting() && ticket().crowdsOthers() ? body.length() : -1;
+    }
+
     private void receive(Buffer chunk) {
+        connection.meter().handOn(chunk.length());
         if (body != null) {
             try {
                 body.append(chunk);
+                capacity.countBody(chunk.length());
             } catch (Problem problem) {
                 fail(problem);
             }
@@ -162,20 +194,6 @@ public final class Exchange implements JsonExchange {
         if (!received && !answered && !(cause instanceof HttpClosedException || cause instanceof IOException)) {
             refuseAndClose(new Problem(Problem.Code.BAD_REQUEST, "The body's chunks are not valid HTTP"));
         }
-    }
-
-    private <T> void process(
-            byte[] sent, int limit, int maxOnLoop, BiFunction<byte[], byte[], T> parse, Consumer<T> then) {
-        ContentCoding coding = ContentCoding.of(request);
-        if (coding == null && sent.length <= maxOnLoop) {
-            attempt(() -> then.accept(parse.apply(sent, sent)));
-            return;
-        }
-        BodyBuffer buffer = new BodyBuffer(this, limit, -1);
-
-        Vertx.currentContext()
-                .executeBlocking(() -> parse.apply(coding == null ? sent : coding.decode(sent, buffer), sent), false)
-                .onComplete(parsed -> attempt(() -> then.accept(parsed)), this::fail);
     }
 
     void attempt(Runnable step) {
@@ -207,10 +225,14 @@ public final class Exchange implements JsonExchange {
         } else if (received) {
             connection.awaitNextRequest();
         }
+        if (!received) {
+            // The connection keeps the request until the rest of it has come.
+            request.headers().clear();
+        }
         if (content == null) {
             response.end();
         } else {
-            response.end(content);
+            connection.countUntilSent(content.length(), response.end(content));
         }
         if (lastOnConnection && received) {
             connection.close();
@@ -226,10 +248,17 @@ public final class Exchange implements JsonExchange {
     }
 
     private void releaseBody() {
+        if (body != null) {
+            capacity.countBody(-body.length());
+            if (body.isWaiting()) {
+                connection.resumeReading();
+            }
+        }
+        if (ticket != null) {
+            ticket.release();
+        }
         body = null;
         onBody = null;
-        capacity.release(reserved);
-        reserved = 0;
     }
 
     private boolean isWorthSkipping() {

@@ -1,0 +1,55 @@
+package dev.forebay.http.admission;
+
+import dev.forebay.config.ServerConfig;
+import dev.forebay.metrics.Metrics;
+
+/** The budgets that all event loops of the public port share. */
+public final class Admission {
+    /** One party's large requests get half of them, which the stores clear in well under 100 ms. */
+    private static final int TURNS_PER_LOOP = 2;
+
+    private static final int SMALL_WORK = 32;
+    private static final int SMALL_BYTES = 64 << 10;
+
+    /** A claim that is to count as small must also be small beside the budget. */
+    private static final int LEAST_SMALL_CLAIMS = 256;
+
+    final FairBudget memory;
+    final FairBudget turns;
+    private final HeapWatch heap = new HeapWatch(this::grantWaiting);
+
+    public Admission(ServerConfig config, Metrics metrics) {
+        long bytes = config.maxBufferedBytes();
+        long work = (long) Math.max(2, config.eventLoops()) * TURNS_PER_LOOP * Cost.WORK_PER_TURN;
+        this.memory = new FairBudget(bytes, Math.min(SMALL_BYTES, bytes / LEAST_SMALL_CLAIMS), heap::hasRoom);
+        this.turns = new FairBudget(work, SMALL_WORK, () -> true);
+        metrics.gauge("forebay.admission.used.bytes", "Memory that is counted for requests in flight", memory::used);
+        metrics.gauge(
+                "forebay.admission.waiting",
+                "Requests that wait for memory or a turn",
+                () -> memory.waiting() + turns.waiting());
+        metrics.flag(
+                "forebay.admission.heap.full",
+                "1 while requests are refused because the heap is nearly full",
+                heap::isFull);
+    }
+
+    /** For a request of the party, on the calling event loop. The target is what the request's jobs go to. */
+    public Ticket ticket(String party, String target) {
+        return new Ticket(this, party, target);
+    }
+
+    public boolean isHeapFull() {
+        return heap.isFull();
+    }
+
+    /** Looks at the heap, and gives a count that rises for as long as memory is short. To be called now and then. */
+    public long watchMemory() {
+        heap.hasRoom();
+        return memory.shortages(heap.isFull());
+    }
+
+    private void grantWaiting() {
+        memory.grantWaiting();
+    }
+}

@@ -1,0 +1,33 @@
+package dev.forebay.http.admission;
+
+/**
+ * What the jobs of a request take.
+ *
+ * @param bytes of memory, beyond the request as it was sent
+ * @param work for the stores, in which a small job counts as one
+ */
+public record Cost(long bytes, long work) {
+    public static final Cost NONE = new Cost(0, 0);
+
+    /** A request has this much work with the stores at a time, or else a single larger job. */
+    public static final int WORK_PER_TURN = 1000;
+
+    /** A job's objects, and its part of the reply. */
+    private static final int BYTES_PER_JOB = 512;
+
+    /** This much data takes a store about as long as one more job. */
+    private static final int DATA_PER_WORK = 4096;
+
+    /** Jobs can share their data in memory, but the stores get {@code data} for each of them. */
+    public static Cost of(long jobs, long bytes, long data) {
+        return new Cost(jobs * BYTES_PER_JOB + bytes, workOf(jobs, data));
+    }
+
+    public static long workOf(long jobs, long data) {
+        return jobs + data / DATA_PER_WORK;
+    }
+
+    long turn() {
+        return Math.min(work, WORK_PER_TURN);
+    }
+}
