@@ -2,16 +2,17 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { formatCount } from "../../../../scripts/lib/table.mjs";
 import { until } from "../../../../scripts/lib/until.mjs";
 import { TOKEN } from "../../launch-gateway.mjs";
-import { cpuSeconds, familyCpuSeconds } from "../../process.mjs";
 import { repeat } from "../../statistics.mjs";
+import { measureCost, millisOf, percent } from "../cost.mjs";
 import { addJobs, api, startGateway } from "../gateway.mjs";
 import { isEachJobThereOnce, replaySome, switchReplay, timeOfRelease } from "../replay.mjs";
-import { postgres, postgresPid, redis } from "../stores.mjs";
+import { postgres, redis } from "../stores.mjs";
 
 const GROUPS = 100_000;
-const SPAN = 30_000;
-const IDLE_SECONDS = 15;
-const HOLD_MS = 8000;
+const SPAN = 20_000;
+const IDLE_SECONDS = 20;
+const HOLD_MS = 15_000;
+const STAGGERED = 4000;
 const TRIALS = 10;
 const GOAL = { idleCores: 0.1, share: 0.8, releaseMs: 250 };
 const SETTINGS = {
@@ -42,12 +43,6 @@ async function rateOf(queue, groupOf) {
 
 const measureRates = async () => ({ plain: await rateOf("plain"), free: await rateOf("tenants", () => "free") });
 
-async function timeMs(action) {
-  const startedAt = performance.now();
-  await action();
-  return performance.now() - startedAt;
-}
-
 /** Resolves to the longest time from the acknowledgement of a free group's job until it is in Redis. */
 async function slowestReleaseMs() {
   const job = JSON.stringify({ name: "work", data: {}, opts: { group: { id: "free" } } });
@@ -56,30 +51,24 @@ async function slowestReleaseMs() {
     await sleep(100 + trial * 13);
     const { id } = JSON.parse(await api("POST", "/v1/queues/tenants/jobs", job));
     added.tenants++;
-    return timeMs(() => until(() => redis.exists(`bull:tenants:${id}`), { timeoutMs: 15_000, everyMs: 5 }));
+    return millisOf(() => until(() => redis.exists(`bull:tenants:${id}`), { timeoutMs: 15_000, everyMs: 5 }));
   });
   return Math.max(...times);
 }
 
-async function idleCores(gateway) {
-  const server = await postgresPid();
-  const used = () => cpuSeconds(gateway.pid) + familyCpuSeconds(server);
-  const before = used();
-  await sleep(IDLE_SECONDS * 1000);
-  return (used() - before) / IDLE_SECONDS;
-}
-
-/** Gives each group room for its second job, and a hold that ends in a moment, plus its number times the step. */
-async function releaseMsWhileLimitsRunOut(stepMs) {
-  const dueAt = performance.now() + HOLD_MS;
+/** Gives each group room for its second job, and a hold. Some holds end one after another, and then the rest at once. */
+async function releaseMsWhileLimitsRunOut() {
+  const firstEndsAt = performance.now() + HOLD_MS;
   await postgres.query(
     `insert into forebay.groups (queue, group_id, rate_max, rate_millis, held_until)
-     select 'tenants', 'tenant-' || n, 2, 3600000, now() + ($3 + n * $2) * interval '1ms' from generate_series(0, $1 - 1) n
-     on conflict (queue, group_id) do update set held_until = excluded.held_until`,
-    [GROUPS, stepMs, HOLD_MS],
+     select 'tenants', 'tenant-' || n, 2, 3600000, now() + ($2 + least(n, $3)) * interval '1ms'
+     from generate_series(0, $1 - 1) n`,
+    [GROUPS, HOLD_MS, STAGGERED],
   );
-  await sleep(dueAt - performance.now());
-  return slowestReleaseMs();
+  await sleep(firstEndsAt - performance.now());
+  const staggered = await slowestReleaseMs();
+  await sleep(Math.max(0, firstEndsAt + STAGGERED - performance.now()));
+  return { staggered, atOnce: await slowestReleaseMs() };
 }
 
 /** Each group has released the one job that its limit allows, and has another waiting. */
@@ -93,18 +82,17 @@ export default async function releaseBesideLimitedGroups() {
   await postgres.query("vacuum analyze");
   const beside = await measureRates();
   let summary;
-  const listMs = await timeMs(async () => {
+  const listMs = await millisOf(async () => {
     summary = JSON.parse(await api("GET", "/v1/queues/tenants/groups"));
   });
-  const cores = await idleCores(gateway);
+  const idle = await measureCost(gateway.pid, IDLE_SECONDS);
 
   await gateway.stop();
   gateway = await startGateway(SETTINGS);
   // The dead gateway's lock lasts this long.
   await sleep(2000);
   releaseMs.restarted = await slowestReleaseMs();
-  releaseMs.staggered = await releaseMsWhileLimitsRunOut(1);
-  releaseMs.atOnce = await releaseMsWhileLimitsRunOut(0);
+  Object.assign(releaseMs, await releaseMsWhileLimitsRunOut());
   await switchReplay("tenants", "pause");
 
   const isWhole =
@@ -114,12 +102,12 @@ export default async function releaseBesideLimitedGroups() {
     isMet:
       isWhole &&
       summary.limited === GROUPS &&
-      cores < GOAL.idleCores &&
+      idle.gateway + idle.postgres < GOAL.idleCores &&
       Object.keys(alone).every((kind) => beside[kind] >= alone[kind] * GOAL.share) &&
       Math.max(...Object.values(releaseMs)) <= GOAL.releaseMs,
     heading: [`Beside ${formatCount(GROUPS)} limited groups`, ""],
     rows: [
-      ["Share of a core when idle, with Postgres", `${(cores * 100).toFixed(1)}%`],
+      ["Share of a core when idle: the gateway, and Postgres", [idle.gateway, idle.postgres].map(percent).join(", ")],
       ["Another queue's replay, and the share of its rate without them", share("plain")],
       ["A free group's release, and the same share", share("free")],
       [`A free group's job, the slowest of ${TRIALS}`, `${formatCount(releaseMs.limited)} ms`],

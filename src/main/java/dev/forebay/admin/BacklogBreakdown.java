@@ -32,11 +32,11 @@ import java.util.stream.Stream;
 
 /**
  * Counts the backlog of each queue with a waiting limit by priority and by group, for the status and the metrics. That
- * reads the whole backlog, so it has a connection of its own, rests twenty times as long as it works, and leaves alone
+ * reads the whole backlog, so it has a connection of its own, rests fifty times as long as it works, and leaves alone
  * the backlogs that have not changed.
  */
 final class BacklogBreakdown {
-    private static final int REST_PER_WORK = 20;
+    private static final int REST_PER_WORK = 50;
     private static final int MOST_SHOWN = 10;
     /** Producers choose the priorities, so the metric groups them into bands to keep its series few. */
     private static final NavigableMap<Integer, String> BANDS =

@@ -153,6 +153,22 @@ class ReleaseOrderIT extends BacklogTest {
     }
 
     @Test
+    void aNewOverrideFreesItsGroupAndLeavesTheOthersAlone() {
+        String limits = "maxWaiting: 100, groups: { rateLimit: { max: 1, duration: 1h }";
+        RunningGateway gateway = withQueue(limits + " }").start();
+        add(gateway, 1, "a1", "a2", "b1", "b2");
+        awaitLimitedHeads(2);
+        gateway.close();
+        // Placing the group anew would free it.
+        postgres.execute("DELETE FROM forebay.group_releases WHERE group_id = 'a'");
+
+        withQueue(limits + ", overrides: { b: { rateLimit: { max: 2, duration: 1h } } } }")
+                .start();
+
+        assertReleased("a1 b1 b2");
+    }
+
+    @Test
     void aFreeGroupDoesNotWaitForACrowdWhoseLimitsHaveRunOut() {
         RunningGateway gateway = withQueue("maxWaiting: 10, groups: {}").start();
         postgres.execute(
