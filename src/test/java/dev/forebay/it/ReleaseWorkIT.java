@@ -53,6 +53,7 @@ class ReleaseWorkIT extends BacklogTest {
             maxWaiting: 100000, aging: { every: 1h }                       | 0       | 1
             maxWaiting: 100000, groups: {}                                 | n % 10  | 0
             maxWaiting: 100000, groups: {}                                 | n % 500 | 0
+            maxWaiting: 100000, groups: { rateLimit: { max: 9, duration: 1ms } } | n % 500 | 0
             """)
     void underAnOldSnapshotTheReplayDoesNotReadItsDeletedRowsAgain(String settings, String group, String priority) {
         RunningGateway gateway = withQueue(settings).start();
