@@ -16,7 +16,7 @@ import java.util.concurrent.ThreadLocalRandom;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Measures the memory of idempotency records, and reduces it. Each call does a few milliseconds of work at most. */
+/** Measures the memory of idempotency records, and reduces it. Each call handles about a thousand of them at most. */
 public record IdempotencyMemory(RedisLinks links) {
     public static final int PACKED_PER_CALL = 500;
     public static final String FIRST_PAGE = "0";

@@ -39,16 +39,16 @@ do
     local left, right = divide(bucket, function(at) return struct.unpack('>I3', bucket, at) < middle end)
     put(start, left)
     put(middle, right)
-    packed.buckets = packed.buckets + 1
+    packed.resize(packed.buckets + 1)
   end
 
   -- While a sweep is under way, the buckets ahead of it are still full, and must not be merged.
   local function merge()
-    packed.buckets = packed.buckets - 1
+    packed.resize(packed.buckets - 1)
     local start, middle = next_to_halve()
     local both = packed.bucket(start) .. packed.bucket(middle)
     if #both > MOST_BY_MERGING * RECORD_BYTES then
-      packed.buckets = packed.buckets + 1
+      packed.resize(packed.buckets + 1)
       return false
     end
     put(start, both)

@@ -17,7 +17,7 @@ local moved = {}
 for at = 1, #scored, 2 do
   local window, score = scored[at], tonumber(scored[at + 1])
   local key, suffix = string.match(window, '^([A-Za-z0-9_-]*)(.*)')
-  local is_note = string.find(suffix, '^:%d+:id$')
+  local is_note = suffix ~= '' and string.find(suffix, '^:%d+:id$')
   local is_known = #key == DIGEST_LENGTH and (suffix == '' or is_note or string.find(suffix, '^:%d+$'))
   local pin = score < now and pin_of(window, math.floor(score))
   local must_stay = pin and #other_pins > 0 and pins.is_in(pins.all_sets(), pin)

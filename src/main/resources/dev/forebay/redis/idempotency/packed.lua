@@ -7,13 +7,18 @@
 local BASE64 = 'ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789-_'
 local packed = { RECORD_BYTES = 16, POSITIONS = 2 ^ 24, loaded = {} }
 
+function packed.resize(buckets)
+  packed.buckets, packed.whole = buckets, 2 ^ (select(2, math.frexp(buckets)) - 1)
+end
+
 -- Returns the numbers of buckets and records, and the greatest power of two that the buckets have reached.
 function packed.shape()
   if not packed.buckets then
     local buckets, records = unpack(redis.call('HMGET', KEYS.packed_windows, 'buckets', 'records'))
-    packed.buckets, packed.records = tonumber(buckets) or 1, tonumber(records) or 0
+    packed.records = tonumber(records) or 0
+    packed.resize(tonumber(buckets) or 1)
   end
-  return packed.buckets, packed.records, 2 ^ (select(2, math.frexp(packed.buckets)) - 1)
+  return packed.buckets, packed.records, packed.whole
 end
 
 -- Returns the start and the width of the range that a position lies in.
@@ -31,17 +36,26 @@ function packed.bucket(start)
   return packed.loaded[start] or ''
 end
 
+local function read_digits()
+  packed.digits = {}
+  for place, character in ipairs({ string.byte(BASE64, 1, -1) }) do
+    packed.digits[character] = place - 1
+  end
+  return packed.digits
+end
+
+-- Returns the 24 bits that four characters stand for.
+local function bits(digits, a, b, c, d)
+  return (((digits[a] or 0) * 64 + (digits[b] or 0)) * 64 + (digits[c] or 0)) * 64 + (digits[d] or 0)
+end
+
 -- Returns the bytes that a key's records begin with, and the start of their range.
 function packed.locate(key)
-  local function bits(from)
-    local value = 0
-    for at = from, from + 3 do
-      value = value * 64 + (string.find(BASE64, string.sub(key, at, at), 1, true) or 1) - 1
-    end
-    return value
-  end
-  local position = bits(1)
-  return struct.pack('>I3I3I3', position, bits(5), bits(9)), (packed.range_of(position))
+  local digits = packed.digits or read_digits()
+  local a, b, c, d, e, f, g, h, i, j, k, l = string.byte(key, 1, 12)
+  local position = bits(digits, a, b, c, d)
+  local prefix = struct.pack('>I3I3I3', position, bits(digits, e, f, g, h), bits(digits, i, j, k, l))
+  return prefix, (packed.range_of(position))
 end
 
 -- Returns the score of the record at this place in a bucket, and whether it is a note.
@@ -52,7 +66,8 @@ end
 
 -- Calls `visit` with the score of each of a key's records, whether that is a note, and its place in its bucket.
 function packed.each_of(key, visit)
-  if select(2, packed.shape()) == 0 then
+  local _, records = packed.shape()
+  if records == 0 then
     return
   end
   local prefix, start = packed.locate(key)
