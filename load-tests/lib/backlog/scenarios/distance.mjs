@@ -8,7 +8,8 @@ import { countRows, redis } from "../stores.mjs";
 const POSTGRES_MS = 20;
 const REDIS_MS = 5;
 const CONNECTIONS = 64;
-const SECONDS = 6;
+const WARM_UP_SECONDS = 28;
+const SECONDS = 8;
 const LEAST_SHARE = 0.7;
 const BACKLOG = 30_000;
 const GROUPS = 100;
@@ -30,7 +31,7 @@ export default async function workAtADistance() {
   });
   await admin("POST", "/admin/v1/queues/spilled/pause");
   farRedis.setCut(true);
-  const warmUp = await flood(ports.public, [postJob("spilled")], 4 * CONNECTIONS, 2 * SECONDS);
+  const warmUp = await flood(ports.public, [postJob("spilled")], 2 * CONNECTIONS, WARM_UP_SECONDS);
   const spill = await flood(ports.public, [postJob("spilled")], CONNECTIONS, SECONDS);
   const isWhole =
     spill.acknowledged === spill.sent && (await countRows("spilled")) === warmUp.acknowledged + spill.acknowledged;
