@@ -13,8 +13,9 @@ import org.slf4j.LoggerFactory;
 /**
  * A batcher that can have several batches on their way to the outbox, which may commit in any order.
  *
- * <p>That keeps every order that a sender can know of. A request's jobs all arrive in one turn of the loop, so a batch
- * that leaves no job behind has only whole requests. After any other batch, the next waits for its commit.
+ * <p>That keeps every order that a sender can know of. A request's unanswered jobs all arrive in one turn of the
+ * loop, so a batch that leaves no job behind splits no request. After any other batch, the next waits for its
+ * commit.
  */
 abstract class SpillingBatcher extends Batcher {
     private static final Logger LOG = LoggerFactory.getLogger(SpillingBatcher.class);
