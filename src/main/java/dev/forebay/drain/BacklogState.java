@@ -9,6 +9,8 @@ import org.jspecify.annotations.Nullable;
 final class BacklogState {
     static final long NEVER = Long.MAX_VALUE;
 
+    private static final long LIVELY_MILLIS = 1000;
+
     final QueueDrainer drainer;
     final Queue queue;
     final String key;
@@ -60,6 +62,10 @@ final class BacklogState {
         activeAt = now;
         lookAt = now;
         isInCrowd = false;
+    }
+
+    boolean isLively(long now) {
+        return now - activeAt < LIVELY_MILLIS && !isInCrowd;
     }
 
     boolean isRedisDown() {

@@ -25,8 +25,6 @@ final class Lookout {
     /** Redis serves nobody else during a call. */
     private static final int LOOKS_PER_CALL = 250;
 
-    private static final long LIVELY_MILLIS = 1000;
-
     /** Those that can share a call. They have one under way at most, so a slow server delays no other. */
     private record Kind(RedisNode node, String type) {}
 
@@ -39,7 +37,6 @@ final class Lookout {
     private final Answers answers;
     private final Map<Kind, Deque<BacklogState>> due = new HashMap<>();
     private final Set<Kind> underWay = new HashSet<>();
-    private int watched;
     private long longestPause;
 
     Lookout(DrainContext drain, Answers answers) {
@@ -49,12 +46,11 @@ final class Lookout {
 
     /** To be called for each backlog that needs looks, before each {@link #send}. */
     void watch(BacklogState backlog, long now) {
-        watched++;
         if (now >= backlog.lookAt) {
             backlog.lookAt = BacklogState.NEVER;
             Kind kind = new Kind(backlog.node, backlog.queue.config().type().label());
             Deque<BacklogState> line = due.computeIfAbsent(kind, absent -> new ArrayDeque<>());
-            if (now - backlog.activeAt < LIVELY_MILLIS && !backlog.isInCrowd) {
+            if (backlog.isLively(now)) {
                 line.addFirst(backlog);
             } else {
                 line.addLast(backlog);
@@ -62,9 +58,12 @@ final class Lookout {
         }
     }
 
-    void send() {
+    /** Takes the number of backlogs that need looks. */
+    void pace(int watched) {
         longestPause = watched * 1000L / LOOKS_PER_SECOND;
-        watched = 0;
+    }
+
+    void send() {
         List.copyOf(due.keySet()).forEach(this::send);
     }
 

@@ -2,7 +2,9 @@ package dev.forebay.drain;
 
 import static dev.forebay.drain.BacklogState.NEVER;
 
+import java.util.EnumSet;
 import java.util.LinkedHashSet;
+import java.util.List;
 import java.util.Objects;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
@@ -17,18 +19,26 @@ final class Sleepers {
         void add(BacklogState backlog, boolean promising);
     }
 
+    /** What needs looks, now or once Redis is back. */
+    private static final Set<Wait> LOOKED_FOR = EnumSet.of(Wait.ROOM, Wait.MEMORY, Wait.REDIS);
+
     private final DrainContext drain;
     private final Line line;
     private final Lookout lookout;
     private final Surveyor surveyor;
     private final Set<BacklogState> asleep = new LinkedHashSet<>();
+
+    /** Those that are visited on every tick, since they may well go on within milliseconds. */
+    private final Set<BacklogState> restless = new LinkedHashSet<>();
+
+    private long visitAllAt = Long.MIN_VALUE;
     private long reviewAt = Long.MIN_VALUE;
 
     Sleepers(DrainContext drain, Line line) {
         this.drain = drain;
         this.line = line;
         this.lookout = new Lookout(drain, this::see);
-        this.surveyor = new Surveyor(drain, this::wakeForChores);
+        this.surveyor = new Surveyor(drain, backlog -> wakeForChores(backlog, drain.now()));
     }
 
     /** Takes a new backlog, which gets a turn only if nothing is known to stand in its way. */
@@ -48,12 +58,16 @@ final class Sleepers {
 
     void remove(BacklogState backlog) {
         asleep.remove(backlog);
+        restless.remove(backlog);
         backlog.waitsFor = null;
     }
 
     /** Says that the outbox has changed the backlog. */
     void stir(BacklogState backlog) {
         backlog.isStirred = true;
+        if (backlog.waitsFor != null) {
+            restless.add(backlog);
+        }
         askChoresSoon(backlog);
         if (backlog.waitsFor == Wait.LOCK) {
             backlog.askDelayAt =
@@ -66,18 +80,41 @@ final class Sleepers {
         long now = drain.now();
         if (now >= reviewAt) {
             reviewAt = now + drain.intervals().housekeeping();
+            lookout.pace((int) asleep.stream()
+                    .filter(backlog -> LOOKED_FOR.contains(backlog.waitsFor))
+                    .count());
             asleep.forEach(this::review);
         }
-        asleep.stream().filter(backlog -> isOver(backlog, now)).toList().forEach(this::resume);
-        for (BacklogState backlog : asleep) {
+        boolean visitsAll = now >= visitAllAt;
+        if (visitsAll) {
+            visitAllAt = now + drain.intervals().drainPoll();
+        }
+        for (BacklogState backlog : List.copyOf(visitsAll ? asleep : restless)) {
+            visit(backlog, now);
+        }
+        restless.removeIf(backlog -> !isRestless(backlog, now));
+        lookout.send();
+        surveyor.send();
+    }
+
+    private void visit(BacklogState backlog, long now) {
+        if (isOver(backlog, now)) {
+            resume(backlog);
+        }
+        wakeForChores(backlog, now);
+        if (backlog.waitsFor != null) {
             surveyor.watch(backlog, now);
             if (needsLooks(backlog)) {
                 lookout.watch(backlog, now);
             }
+            if (backlog.delayEndsAt < visitAllAt) {
+                restless.add(backlog);
+            }
         }
-        lookout.send();
-        surveyor.send();
-        wakeForChores();
+    }
+
+    private boolean isRestless(BacklogState backlog, long now) {
+        return backlog.isLively(now) || backlog.waitsFor == Wait.TIME || backlog.delayEndsAt < visitAllAt;
     }
 
     private void askChoresSoon(BacklogState backlog) {
@@ -135,13 +172,13 @@ final class Sleepers {
         }
     }
 
-    private void wakeForChores() {
-        long now = drain.now();
-        asleep.stream()
-                .filter(backlog -> now >= backlog.expiresAt || (backlog.isUnsettled && !backlog.isRedisDown()))
-                .filter(backlog -> backlog.waitsFor != Wait.LOCK && backlog.drainer.isDueForHousekeeping())
-                .toList()
-                .forEach(backlog -> wake(backlog, false));
+    private void wakeForChores(BacklogState backlog, long now) {
+        if ((now >= backlog.expiresAt || (backlog.isUnsettled && !backlog.isRedisDown()))
+                && backlog.waitsFor != null
+                && backlog.waitsFor != Wait.LOCK
+                && backlog.drainer.isDueForHousekeeping()) {
+            wake(backlog, false);
+        }
     }
 
     private void resume(BacklogState backlog) {
@@ -175,6 +212,7 @@ final class Sleepers {
     private void sleep(BacklogState backlog, Wait wait) {
         long now = drain.now();
         asleep.add(backlog);
+        restless.add(backlog);
         backlog.waitsFor = wait;
         backlog.isHeld &= wait == Wait.ROOM || wait == Wait.ROWS;
         // A turn that a look has brought about in vain leaves the next look as far off as it was.

@@ -9,6 +9,7 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
@@ -23,16 +24,16 @@ final class Surveyor {
     private static final int ROWS_PER_CALL = 20_000;
 
     private final DrainContext drain;
-    private final Runnable onAnswer;
+    private final Consumer<BacklogState> onChores;
     private final List<BacklogState> forDelays = new ArrayList<>();
     private final List<BacklogState> forChores = new ArrayList<>();
     private long rowsToSearch;
     private Future<?> delays = Future.succeededFuture();
     private Future<?> chores = Future.succeededFuture();
 
-    Surveyor(DrainContext drain, Runnable onAnswer) {
+    Surveyor(DrainContext drain, Consumer<BacklogState> onChores) {
         this.drain = drain;
-        this.onAnswer = onAnswer;
+        this.onChores = onChores;
     }
 
     /** To be called for each sleeping backlog, before each {@link #send}. */
@@ -101,9 +102,9 @@ final class Surveyor {
                 } else {
                     backlog.isUnsettled = found.isUnsettled();
                     backlog.expiresAt = expiryOf(backlog, found.firstEvent(), now);
+                    onChores.accept(backlog);
                 }
             }
-            onAnswer.run();
         });
     }
 

@@ -49,7 +49,7 @@ class SleepersTest extends DrainFixture {
         assertThat(callsOver(10_000)).containsExactly("chores");
 
         TestNodes.recover(redis.node);
-        poll(List.of());
+        callsOver(100);
 
         assertThat(redis.replays).hasSize(1000);
     }
