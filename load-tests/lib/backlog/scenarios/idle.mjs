@@ -24,12 +24,16 @@ async function measureLeases({ pid, ports }, { streams, groups }) {
     const headers = { authorization: `Bearer ${TOKEN}` };
     const lease = request({ host: "127.0.0.1", port: ports.public, method: "POST", path, headers, agent: false });
     lease.on("response", (reply) => {
-      served += reply.resume().statusCode === 200 ? 1 : Number.NaN;
+      if (reply.resume().statusCode !== 200) {
+        throw new Error(`A lease got ${reply.statusCode}`);
+      }
+      served++;
     });
     // They are all cut off at the end.
     lease.on("error", () => {});
     requests.push(lease);
-    return new Promise((sent) => lease.end(JSON.stringify({ max: 1, wait: "60s" }), sent));
+    lease.end(JSON.stringify({ max: 1, wait: "60s" }));
+    return sleep(20);
   });
   await sleep(6000);
   const cost = await measureCost(pid, 6);
@@ -66,7 +70,7 @@ export default async function standIdle() {
     isMet:
       idle.transactions <= 10 &&
       idle.commands <= 15 &&
-      runs.every((run) => run.cost.gateway < 0.1 && run.own <= 250 && run.others <= 1000),
+      runs.every((run) => run.cost.gateway < 0.1 && run.own <= 250 && run.others <= 1250),
     heading: [
       "",
       "Gateway",

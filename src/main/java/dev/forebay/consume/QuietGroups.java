@@ -24,9 +24,9 @@ import org.jspecify.annotations.Nullable;
  */
 final class QuietGroups {
     /** Of all event loops together, on each tick. */
-    private static final int STREAMS_PER_TICK = 400;
+    private static final int STREAMS_PER_TICK = 200;
 
-    private static final int GROUPS_PER_TICK = 50;
+    private static final int GROUPS_PER_TICK = 40;
 
     /** Redis serves nobody else during a call. */
     private static final int STREAMS_PER_CALL = 250;

@@ -45,6 +45,10 @@ final class StreamGauges {
         }
     }
 
+    int groupsOf(Queue stream) {
+        return latest.getOrDefault(stream, List.of()).size();
+    }
+
     /** Forgets the streams that a reload has changed or removed. */
     void publish(Queues current) {
         if (!current.equals(published)) {

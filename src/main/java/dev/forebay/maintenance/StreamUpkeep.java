@@ -44,6 +44,9 @@ final class StreamUpkeep {
 
     private static final int QUIET_STREAMS_PER_RUN = 50;
 
+    /** Measuring so many groups costs about as much as a further stream. */
+    private static final int GROUPS_PER_STREAM = 4;
+
     private final Vertx vertx;
     private final QueueRegistry queues;
     private final RedisLinks links;
@@ -61,13 +64,18 @@ final class StreamUpkeep {
 
     Future<?> run() {
         Set<String> due = new HashSet<>(links.nodes().streams().takeStirred());
-        due.addAll(quiet.next(QUIET_STREAMS_PER_RUN));
+        due.addAll(quiet.next(QUIET_STREAMS_PER_RUN, this::costOf));
         Queues current = queues.current();
         List<Queue> streams = due.stream()
                 .flatMap(name -> Stream.ofNullable(current.find(name)))
                 .filter(queue -> queue.has(Feature.CONSUMER_GROUPS))
                 .toList();
         return Periodic.inTurn(vertx, streams, this::tend).onComplete(done -> gauges.publish(current));
+    }
+
+    private long costOf(String name) {
+        Queue stream = queues.find(name);
+        return stream == null ? 1 : 1 + gauges.groupsOf(stream) / GROUPS_PER_STREAM;
     }
 
     private Collection<String> allStreams() {

@@ -14,6 +14,8 @@ public interface OutboxCounts {
     record Head(long seq, long ageMillis) {}
 
     /**
+     * A backlog's rows, as intake and the gauges need them.
+     *
      * @param heldMillisAgo when a drain last found that only policy, and no fault, keeps the rows waiting
      * @param witness the drain that has gone on {@linkplain Surveys#vouch vouching} for that, if any
      * @param isStirred false if nothing else than these two has changed since the feed's last reading

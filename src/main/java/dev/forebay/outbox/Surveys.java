@@ -13,6 +13,8 @@ public interface Surveys {
     int ROWS_SEARCHED = 5000;
 
     /**
+     * The housekeeping that a backlog needs.
+     *
      * @param isUnsettled whether it has rows in doubt or an open batch
      * @param firstEvent the earliest, on Redis's clock, among the rows that {@link ReplayLog#expire} could expire
      */

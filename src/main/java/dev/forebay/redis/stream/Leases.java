@@ -36,7 +36,7 @@ public record Leases(RedisLinks links, Metrics metrics) {
     public record Look(
             Queue queue, List<String> groups, @Nullable String tips) {}
 
-    /** @param ready the groups that a lease may give something to, or null if that may be any of the stream's */
+    /** An answer. A lease may give something to the groups that are {@code ready}, or without that list to any. */
     public record Sight(
             @Nullable List<String> ready, @Nullable String tips) {}
 
