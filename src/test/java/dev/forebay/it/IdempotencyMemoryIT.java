@@ -47,8 +47,8 @@ class IdempotencyMemoryIT extends BacklogTest {
         long bytes = redis.bytesUnder("forebay:" + key + ":*marks");
         assertThat(bytes).isBetween(16_000L * thousands, 21_000L * thousands);
         gateway.awaitMetric(1000 * thousands, "forebay_idempotency_records", "queue=" + queue);
-        eventually(() ->
-                assertThat(gateway.metric("forebay_redis_idempotency_bytes")).isCloseTo(bytes, withinPercentage(15)));
+        eventually(() -> assertThat(gateway.metric("forebay_redis_idempotency_bytes"))
+                .isCloseTo((double) bytes, withinPercentage(15)));
         assertThat(statusOf(gateway, queue).at("/idempotency/records").asInt()).isEqualTo(1000 * thousands);
         assertThat(gateway.addWithKey(queue, thousand, "key 0").each("status")).containsOnly("duplicate");
         assertThat(gateway.addWithKey(queue, thousand, "new").each("status")).doesNotContain("duplicate");
@@ -159,7 +159,7 @@ class IdempotencyMemoryIT extends BacklogTest {
                             / status.get("limitBytes").asLong())
                     .isBetween(60L, 84L);
             assertThat(gateway.metric("forebay_idempotency_forgotten_total", "queue=events"))
-                    .isEqualTo(forgotten);
+                    .isEqualTo((double) forgotten);
             assertThat(gateway.log()).contains("ERROR Idempotency records left Redis");
         });
         assertThat(IntStream.range(0, 20).mapToObj(n -> repeat(gateway, "events", n)))
