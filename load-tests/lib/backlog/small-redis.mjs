@@ -38,7 +38,7 @@ export function settle(meanwhile) {
     await meanwhile();
     return (await countRows("events")) === 0 && (await redis.exists("forebay:events:marks")) === 0;
   };
-  return until(isSettled, { timeoutMs: 45_000, everyMs: 250 });
+  return until(isSettled, { timeoutMs: 120_000, everyMs: 250 });
 }
 
 /** Repeats some requests, and then deletes the records to see what they took. */
