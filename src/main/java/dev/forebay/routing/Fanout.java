@@ -40,7 +40,7 @@ public final class Fanout {
         return faults;
     }
 
-    /** The memory that the jobs' data and options take beyond the request's own. */
+    /** The memory that the jobs' data, options and errors take beyond the request's own. */
     public long madeBytes() {
         return madeBytes + optionBytes;
     }
@@ -61,6 +61,7 @@ public final class Fanout {
         Job kept = job.options().equals(route.options()) ? job : job.withOptions(shared(job.options()));
         jobs.add(new RoutedJob(route.queue(), route.id(), events, kept, event.input()));
         made(job.data() == event.data() ? 0 : job.data().length);
+        made(job.error() == null ? 0 : 2L * job.error().length());
     }
 
     void endEvent() {

@@ -25,11 +25,10 @@ record EventReader(Provider provider, EventConfig config) {
     /**
      * One event per item of a batch, if they fit the room; otherwise one for the whole request.
      *
-     * @param most how many events there may be
      * @param room the bytes that all events may take together
      * @param repeated gives the bytes that each event's envelope adds to its body
      */
-    Events read(Delivery delivery, JsonSpan body, int most, long room, IntSupplier repeated) {
+    Events read(Delivery delivery, JsonSpan body, long room, IntSupplier repeated) {
         byte[] whole = body.isAbsent() ? null : body.bytes();
         List<Batches.Part> parts = config.batches() ? Batches.partsOf(provider, delivery, body) : List.of();
         if (parts.isEmpty()) {
@@ -45,7 +44,7 @@ record EventReader(Provider provider, EventConfig config) {
             return new Events(events, false);
         }
         List<Event> split = new ArrayList<>(events.size());
-        long left = events.size() > most ? -1 : room - (long) events.size() * (repeated.getAsInt() + JOB_OVERHEAD);
+        long left = room - (long) events.size() * (repeated.getAsInt() + JOB_OVERHEAD);
         for (int index = 0; index < events.size() && left >= 0; index++) {
             byte[] pruned = parts.get(index).body().get();
             Event event = events.get(index);

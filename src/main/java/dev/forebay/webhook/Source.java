@@ -85,9 +85,7 @@ public final class Source {
 
     /** The most events that a request is split into. */
     public int mostEvents() {
-        return config.events().batches() && config.events().unbatch()
-                ? Math.min(Batches.MAX_EVENTS, Math.max(1, Fanout.MAX_JOBS / routes.count()))
-                : 1;
+        return config.events().batches() && config.events().unbatch() ? Batches.MAX_EVENTS : 1;
     }
 
     /** If it has any, {@link #receive} must run in an {@link Evaluator}. */
@@ -122,19 +120,28 @@ public final class Source {
     public ReceivedRequest receive(Delivery delivery) {
         JsonSpan body = JsonSpan.of(delivery.asJson());
         RequestVariables variables = variablesOf(delivery);
-        Fanout fanout = new Fanout();
         SenderReply handshake = handshakes.signed(delivery, body);
         if (handshake != null) {
-            return new ReceivedRequest(fanout, handshake, variables);
+            return new ReceivedRequest(new Fanout(), handshake, variables);
         }
-        EventReader.Events read =
-                events.read(delivery, body, mostEvents(), server.roomForJobs(), () -> payloads.overhead(delivery));
+        Fanout fanout = route(delivery, body, variables, server.roomForJobs());
+        if (fanout.isTooLarge()) {
+            // Without room, a batch stays whole.
+            fanout = route(delivery, body, variables, 0);
+        }
+        boolean byKind = config.provider() == Provider.DISCORD && !config.replyIsGiven();
+        return new ReceivedRequest(fanout, byKind ? Discord.success(body) : success, variables);
+    }
+
+    /** Stops once the jobs are too many or too large. The room is for the events of a batch. */
+    private Fanout route(Delivery delivery, JsonSpan body, RequestVariables variables, long room) {
+        Fanout fanout = new Fanout();
+        EventReader.Events read = events.read(delivery, body, room, () -> payloads.overhead(delivery));
         if (read.tooLargeToSplit()) {
             fanout.fault("a batch stayed whole, since its jobs would be over " + Fanout.MAX_JOBS + ", or take over "
                     + Units.describeBytes(server.roomForJobs()));
         }
         Evaluation evaluation = new Evaluation(server, variables);
-
         for (Event found : read.list()) {
             Event event = config.events().hasExpressions()
                     ? new Overrides(config.events(), evaluation, fanout::fault).apply(found)
@@ -142,10 +149,11 @@ public final class Source {
             byte[] data = payloads.write(delivery, event);
             fanout.made(data.length);
             routes.route(routed(event, data, delivery.receivedAt()), evaluation, fanout);
+            if (fanout.isTooLarge()) {
+                break;
+            }
         }
-
-        boolean byKind = config.provider() == Provider.DISCORD && !config.replyIsGiven();
-        return new ReceivedRequest(fanout, byKind ? Discord.success(body) : success, variables);
+        return fanout;
     }
 
     private RequestVariables variablesOf(Delivery delivery) {

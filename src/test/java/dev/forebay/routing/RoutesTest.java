@@ -92,6 +92,13 @@ class RoutesTest {
     }
 
     @Test
+    void theErrorOfAFailedExpressionCountsAsMade() {
+        Fanout fanout = route("- { queue: a, data: 'error(.)' }", event("t", '"' + "x".repeat(900) + '"', "{}"));
+
+        assertThat(fanout.madeBytes()).isGreaterThan(900);
+    }
+
+    @Test
     void onlyDataThatARouteMakesCountsAsMade() {
         Fanout fanout = route(
                 "- { queue: a, jobName: bill, data: '{ n: .total }' }\n- { queue: b }", event("t", "{\"total\":1.10}"));

@@ -109,6 +109,19 @@ class BatchTest {
     }
 
     @Test
+    void routesThatTakeNoEventDoNotKeepABatchWhole() {
+        String routes = IntStream.range(0, 20)
+                .mapToObj("{ id: r%1$d, queue: q, events: [t%1$d] }"::formatted)
+                .toList()
+                .toString();
+        String batch = "[" + "{\"type\":\"t7\"},".repeat(5999) + "{\"type\":\"t7\"}]";
+
+        ReceivedRequest received = Sources.routed(SENDER, routes).receive(delivery(batch, BATCH));
+
+        assertThat(received.fanout().jobs()).hasSize(6000);
+    }
+
+    @Test
     void aBatchBeyondEitherBoundStaysWhole() {
         String most = "[" + "{},".repeat(Batches.MAX_EVENTS - 1) + "{}]";
         ReceivedRequest split = Sources.of(SENDER).receive(delivery(most, BATCH));
