@@ -16,7 +16,7 @@ public final class Admission {
 
     final FairBudget memory;
     final FairBudget turns;
-    private final HeapWatch heap = new HeapWatch(this::grantWaiting);
+    private final HeapWatch heap = new HeapWatch();
 
     public Admission(ServerConfig config, Metrics metrics) {
         long bytes = config.maxBufferedBytes();
@@ -45,11 +45,9 @@ public final class Admission {
 
     /** Looks at the heap, and gives a count that rises for as long as memory is short. To be called now and then. */
     public long watchMemory() {
-        heap.hasRoom();
+        if (heap.hasRoom()) {
+            memory.grantWaiting();
+        }
         return memory.shortages(heap.isFull());
-    }
-
-    private void grantWaiting() {
-        memory.grantWaiting();
     }
 }

@@ -4,10 +4,8 @@ import dev.forebay.base.Deadline;
 import java.lang.management.ManagementFactory;
 import java.lang.management.MemoryPoolMXBean;
 import java.lang.management.MemoryType;
-import java.lang.management.MemoryUsage;
 import java.util.List;
-import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.function.Function;
+import java.util.function.DoubleSupplier;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -25,17 +23,22 @@ final class HeapWatch {
     private static final long LEAST_PAUSE_MILLIS = 100;
 
     /** Of a heap's pools, only that of the long-lived objects supports a threshold. */
-    private final List<MemoryPoolMXBean> pools = ManagementFactory.getMemoryPoolMXBeans().stream()
+    private static final List<MemoryPoolMXBean> POOLS = ManagementFactory.getMemoryPoolMXBeans().stream()
             .filter(pool -> pool.getType() == MemoryType.HEAP && pool.isUsageThresholdSupported())
             .toList();
 
-    private final Runnable onCollected;
-    private final AtomicBoolean isCollecting = new AtomicBoolean();
-    private volatile long collectFrom = Long.MIN_VALUE;
+    private final DoubleSupplier usedShare;
+    private final Runnable collector;
+    private long collectFrom = Long.MIN_VALUE;
     private volatile boolean isFull;
 
-    HeapWatch(Runnable onCollected) {
-        this.onCollected = onCollected;
+    HeapWatch() {
+        this(HeapWatch::usedShareOfPools, System::gc);
+    }
+
+    HeapWatch(DoubleSupplier usedShare, Runnable collector) {
+        this.usedShare = usedShare;
+        this.collector = collector;
     }
 
     /** Whether the last collection left too little room. */
@@ -43,40 +46,39 @@ final class HeapWatch {
         return isFull;
     }
 
-    /** False while that is in doubt, too. Starts a collection if one is needed to know. */
-    boolean hasRoom() {
-        if (!isFull && !isAbove(COLLECT_ABOVE, MemoryPoolMXBean::getUsage)) {
-            return true;
+    /**
+     * Collects if that is needed to know, so that garbage refuses no request. An event loop may wait for that, since a
+     * full collection stops every thread in any case.
+     */
+    synchronized boolean hasRoom() {
+        if (Deadline.now() >= collectFrom && (isFull || usedShare.getAsDouble() > COLLECT_ABOVE)) {
+            collect();
         }
-        if (Deadline.now() >= collectFrom && isCollecting.compareAndSet(false, true)) {
-            Thread collector = new Thread(this::collect, "heap-watch");
-            collector.setDaemon(true);
-            collector.start();
-        }
-        return !isFull && !isCollecting.get();
+        return !isFull;
     }
 
     private void collect() {
         long startedAt = Deadline.now();
-        System.gc();
+        collector.run();
         boolean wasFull = isFull;
-        isFull = isAbove(FULL_ABOVE, MemoryPoolMXBean::getCollectionUsage);
+        isFull = usedShare.getAsDouble() > FULL_ABOVE;
         long now = Deadline.now();
         // A full heap needs time to empty, which collecting without a pause would not leave it.
         collectFrom = now + (isFull ? Math.max(LEAST_PAUSE_MILLIS, 2 * (now - startedAt)) : LEAST_PAUSE_MILLIS);
-        isCollecting.set(false);
         if (isFull && !wasFull) {
             LOG.warn(
                     "The heap is nearly full, so new requests are refused. Add memory, or lower server.maxBufferedBytes");
         } else if (wasFull && !isFull) {
             LOG.info("The heap has room again");
         }
-        onCollected.run();
     }
 
-    private boolean isAbove(double share, Function<MemoryPoolMXBean, MemoryUsage> measure) {
-        return pools.stream()
-                .map(measure)
-                .anyMatch(usage -> usage.getMax() > 0 && usage.getUsed() > share * usage.getMax());
+    private static double usedShareOfPools() {
+        return POOLS.stream()
+                .map(MemoryPoolMXBean::getUsage)
+                .filter(usage -> usage.getMax() > 0)
+                .mapToDouble(usage -> (double) usage.getUsed() / usage.getMax())
+                .max()
+                .orElse(0);
     }
 }
