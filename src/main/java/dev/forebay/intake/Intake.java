@@ -9,9 +9,9 @@ import io.vertx.core.Future;
 /** Takes jobs on one event loop. It is called on that loop only, and answers on it. */
 public interface Intake {
     /**
-     * Stores a job, in Redis or in the outbox. Jobs submitted to one queue keep their order, and those submitted in one
-     * turn of the loop share a write. The future never fails: a job that no store confirmed is {@link Status#FAILED}.
-     * The caller bounds how many jobs are unanswered at a time.
+     * Stores a job, in Redis or in the outbox. It stays behind those of its queue that have been answered, and those
+     * submitted before it in this turn of the loop, with which it can share a write. The future never fails: a job that
+     * no store confirmed is {@link Status#FAILED}. The caller bounds how many jobs are unanswered at a time.
      */
     Future<Outcome> submit(Queue queue, Job job);
 }

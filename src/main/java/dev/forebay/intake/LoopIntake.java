@@ -16,7 +16,6 @@ import java.util.Map;
 
 /** Hands each job to a batcher of its queue on this event loop. */
 final class LoopIntake implements Intake {
-
     private static final long EVICTION_MILLIS = 10_000;
 
     private record Batchers(Queue queue, Batcher ordered, Batcher scheduled, Batcher kept, QueueMetrics metrics) {

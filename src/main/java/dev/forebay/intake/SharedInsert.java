@@ -121,8 +121,11 @@ final class SharedInsert {
 
     private Ending answer(Batch batch, OutboxWriter.Result result) {
         if (result instanceof OutboxWriter.Refused refused) {
+            if (refused.isBusy()) {
+                return new Ending(batch.arrivals(), refused.why());
+            }
             shared.services.metrics().outboxWriteFailed();
-            return new Ending(refused.isBusy() ? batch.arrivals() : fail(batch), refused.why());
+            return new Ending(fail(batch), refused.why());
         }
         acknowledge(batch, (OutboxWriter.Stored) result);
         return Ending.ANSWERED;

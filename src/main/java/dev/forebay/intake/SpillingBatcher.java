@@ -65,6 +65,9 @@ abstract class SpillingBatcher extends Batcher {
             return refuse(qualifies, Reason.OUTBOX_UNAVAILABLE);
         }
         if (isLate().test(first)) {
+            if (wasRefused) {
+                shared.services.metrics().outboxWriteFailed();
+            }
             return refuse(isLate(), Reason.OVERLOADED);
         }
         if (isSpilling() && (wasRefused || rowsInFlight + waitingJobs() > MAX_ROWS_IN_FLIGHT)) {

@@ -236,6 +236,23 @@ class IntakeTest {
         assertThat(busy.await().status()).isEqualTo(Status.DEFERRED);
     }
 
+    @ParameterizedTest
+    @CsvSource({"0, DEFERRED, 0.0", "1700, FAILED, 1.0"})
+    void aBusyQueueCountsAsAFailedWriteOnlyOnceItsTimeIsUp(long lockedFor, Status status, String failures) {
+        start("{}");
+        Future<Outcome> outcome = submit(job("{}"));
+        Insert refused = nextInsert();
+
+        clock.advance(lockedFor);
+        onLoop(() -> refused.result().tryComplete(List.of(new OutboxWriter.Refused("locked", true))));
+        if (status == Status.DEFERRED) {
+            commitAll(nextInsert());
+        }
+
+        assertThat(outcome.await().status()).isEqualTo(status);
+        assertThat(shared.services.metrics().scrape()).contains("forebay_outbox_write_failures_total " + failures);
+    }
+
     @Test
     void aFailedInsertFailsItsJobAndNoLaterJobWaitsForTheOutbox() {
         start("{}");
