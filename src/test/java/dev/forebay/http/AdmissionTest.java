@@ -9,6 +9,7 @@ import static org.awaitility.Awaitility.await;
 import dev.forebay.job.Outcome;
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.FutureTask;
@@ -141,6 +142,31 @@ class AdmissionTest {
         }
 
         gateway.awaitMetric(USED + " 0.0");
+    }
+
+    @Test
+    void aPipelinedRequestIsNoLongerCountedOnceItIsAnswered() throws IOException {
+        gateway.start("");
+        gateway.outcomes.put("slow", store);
+        PlainClient client = gateway.connect().send(post(JOBS, "{\"name\":\"slow\"}", TOKEN));
+        client.send(post("/hooks/open", "x".repeat(10_000)));
+        await().until(() -> gateway.metric(USED) > 6000);
+
+        store.complete(Outcome.ENQUEUED);
+
+        assertThat(List.of(client.reply().status(), client.reply().status())).containsExactly(201, 200);
+        gateway.awaitMetric(USED + " 0.0");
+    }
+
+    @Test
+    void theLongestArrayGoesToTheStoresInOnePart() throws IOException {
+        gateway.start("");
+        gateway.outcomes.put("slow", store);
+        String job = "{\"name\":\"slow\",\"data\":\"" + "x".repeat(1000) + "\"}";
+
+        gateway.connect().send(post(JOBS, Collections.nCopies(1000, job).toString(), TOKEN));
+
+        await().until(() -> gateway.jobs.size() == 1000);
     }
 
     @Test

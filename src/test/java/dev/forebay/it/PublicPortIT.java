@@ -106,7 +106,7 @@ class PublicPortIT extends IntegrationTest {
                 .build()
                 .send(
                         HttpRequest.newBuilder(URI.create("https://localhost:" + port.group(1) + "/hooks/open"))
-                                .POST(HttpRequest.BodyPublishers.ofString("{}"))
+                                .POST(HttpRequest.BodyPublishers.ofString("x".repeat(900_000)))
                                 .build(),
                         HttpResponse.BodyHandlers.discarding());
 

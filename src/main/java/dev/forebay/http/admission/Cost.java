@@ -9,7 +9,7 @@ package dev.forebay.http.admission;
 public record Cost(long bytes, long work) {
     public static final Cost NONE = new Cost(0, 0);
 
-    /** A request has this much work with the stores at a time, or else a single larger job. */
+    /** A request has this many jobs with the stores at a time, or about as much work in data. */
     public static final int WORK_PER_TURN = 1000;
 
     /** A job's objects, and its part of the reply. */
@@ -20,11 +20,11 @@ public record Cost(long bytes, long work) {
 
     /** Jobs can share their data in memory, but the stores get {@code data} for each of them. */
     public static Cost of(long jobs, long bytes, long data) {
-        return new Cost(jobs * BYTES_PER_JOB + bytes, workOf(jobs, data));
+        return new Cost(jobs * BYTES_PER_JOB + bytes, jobs + data / DATA_PER_WORK);
     }
 
-    public static long workOf(long jobs, long data) {
-        return jobs + data / DATA_PER_WORK;
+    public static boolean fillsTurn(long jobs, long data) {
+        return Math.max(jobs, data / DATA_PER_WORK) >= WORK_PER_TURN;
     }
 
     long turn() {

@@ -39,9 +39,12 @@ public final class Ticket {
         if (bytes == arrived || (upload > 0 && bytes <= upload)) {
             return true;
         }
+        if (!memory.tryToHold(ARRIVING, bytes)) {
+            return false;
+        }
         arrived = bytes;
         hasMemory = true;
-        return memory.tryToHold(ARRIVING, bytes);
+        return true;
     }
 
     /** As {@link #holdInTransit}, for bytes that cannot be refused. */

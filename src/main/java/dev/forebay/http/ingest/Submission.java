@@ -66,7 +66,7 @@ final class Submission {
         long data = 0;
         do {
             data += jobs.get(order[submitted++]).job().data().length;
-        } while (submitted < order.length && Cost.workOf(submitted - first, data) < Cost.WORK_PER_TURN);
+        } while (submitted < order.length && !Cost.fillsTurn(submitted - first, data));
         int end = submitted;
         unanswered = end - first;
         for (int at = first; at < end; at++) {

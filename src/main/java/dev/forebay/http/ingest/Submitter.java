@@ -18,7 +18,6 @@ import java.util.stream.Stream;
 public record Submitter(Splits splits, Intake intake) {
     /** The results are by event and then by route, with one for each event that no route took. */
     Future<List<JobResult>> submit(Exchange exchange, Fanout fanout, RequestVariables variables) {
-
         Future<List<JobResult>> results = submit(exchange, fanout.jobs(), fanout.madeBytes(), variables);
         return fanout.unmatched().isEmpty()
                 ? results

@@ -106,6 +106,8 @@ final class ClientConnection {
     /** This also bounds a client that reads no replies, since Vert.x then passes on no more of its requests. */
     void awaitNextRequest() {
         exchange = null;
+        // A pipelined request was handed on without a read, after which the count is otherwise brought up to date.
+        ticket.holdInTransit(held());
         allow(config.idleTimeout().toMillis());
     }
 
@@ -206,8 +208,7 @@ final class ClientConnection {
         if (decoder != null) {
             metrics.refused(Problem.Code.OVERLOADED.label());
             meter.discard();
-            // A closed connection is let go only after the loop has read all others, whose heads would add up
-            // meanwhile.
+            // A closed connection is let go only after the loop has read all others, whose heads would add up.
             channel().pipeline().remove(decoder);
             abort();
         }
