@@ -5,8 +5,9 @@
 -- `catch_up` works the changes into `heads`, `rounds` and `bookmarks`, under a lock of its own. The invariant is that
 -- every pending row is at or behind its group's head, or else is covered by a change that has yet to be read.
 
--- In the order in which the gateways' most frequent statements take them.
-LOCK TABLE forebay.drains, forebay.outbox, forebay.groups IN SHARE ROW EXCLUSIVE MODE;
+-- In the order in which the gateways' most frequent statements take them. Later migrations of the same transaction
+-- need the strongest lock, and asking for it only then could deadlock.
+LOCK TABLE forebay.drains, forebay.outbox, forebay.group_releases, forebay.groups;
 
 -- Rows of a group and a priority have come or gone, none of them ahead of that place. `released` were deleted.
 -- Without a priority, it says that the group may now be free to move, or no longer.
@@ -221,13 +222,15 @@ BEGIN
             WHERE queue = of_queue AND (limits <> '{}' OR EXISTS (SELECT FROM forebay.groups WHERE queue = of_queue)));
 END $$;
 
--- As before, but for the collation.
+-- As before, but for the collation. The order keeps it on the index that passes over the releases that no longer count.
 CREATE OR REPLACE FUNCTION forebay.group_limit(of_queue text, of_group text, limits jsonb)
 RETURNS TABLE (rate_max bigint, rate_millis bigint, held_until timestamptz, allowance bigint) LANGUAGE sql STABLE AS $$
     SELECT rate.*, CASE WHEN rate.held_until > now() THEN 0 WHEN rate.rate_max IS NULL THEN 2147483647 ELSE
         greatest(0, rate.rate_max - (
-            SELECT coalesce(sum(jobs), 0)::bigint FROM forebay.group_releases
-            WHERE queue = of_queue COLLATE "default" AND group_id = of_group AND counts_until > now())) END
+            SELECT coalesce(sum(jobs), 0)::bigint FROM (
+                SELECT jobs FROM forebay.group_releases
+                WHERE queue = of_queue COLLATE "default" AND group_id = of_group AND counts_until > now()
+                ORDER BY counts_until) counting)) END
     FROM (
         SELECT coalesce(given.rate_max, (configured ->> 0)::bigint) AS rate_max,
                coalesce(given.rate_millis, (configured ->> 1)::bigint) AS rate_millis,
@@ -325,6 +328,21 @@ BEGIN
             WHERE round.first_due >= touched.due AND round.first_due <> first;
         END IF;
     END LOOP;
+END $$;
+
+-- Takes a backlog's configured limits, or nulls for a queue without groups. Only the limited groups whose own limit
+-- has changed are placed anew, so that one new override does not keep the replay waiting for all the others.
+CREATE FUNCTION forebay.configure_limits(of_queue text, new_digest text, new_limits jsonb) RETURNS void LANGUAGE plpgsql AS $$
+DECLARE
+    old_limits jsonb;
+BEGIN
+    PERFORM pg_advisory_xact_lock(forebay.heads_lock(of_queue));
+    DELETE FROM forebay.configured_limits WHERE queue = of_queue RETURNING limits || '{}' INTO old_limits;
+    INSERT INTO forebay.configured_limits SELECT of_queue, new_digest, new_limits WHERE new_digest IS NOT NULL;
+    PERFORM forebay.note_groups(of_queue, array_agg(group_id)) FROM forebay.heads
+    WHERE queue = of_queue AND is_limited
+      AND (new_digest IS NULL OR coalesce(old_limits -> 'overrides' -> group_id, old_limits -> 'all')
+                                 IS DISTINCT FROM coalesce(new_limits -> 'overrides' -> group_id, new_limits -> 'all'));
 END $$;
 
 -- Reads a page of a backlog's changes. Gives null if more are left, and otherwise a row's number up to which the
@@ -508,10 +526,7 @@ BEGIN
         IF limits_digest IS NOT NULL AND new_limits IS NULL THEN
             RETURN NULL;
         END IF;
-        PERFORM pg_advisory_xact_lock(forebay.heads_lock(of_queue));
-        DELETE FROM forebay.configured_limits WHERE queue = of_queue;
-        INSERT INTO forebay.configured_limits SELECT of_queue, limits_digest, new_limits::jsonb WHERE limits_digest IS NOT NULL;
-        PERFORM forebay.note_groups(of_queue, array_agg(group_id)) FROM forebay.heads WHERE queue = of_queue AND is_limited;
+        PERFORM forebay.configure_limits(of_queue, limits_digest, new_limits::jsonb);
     END IF;
     known_seq := forebay.catch_up(of_queue);
     IF known_seq IS NULL THEN

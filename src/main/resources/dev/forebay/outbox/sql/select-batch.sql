@@ -4,8 +4,8 @@
 WITH chosen AS MATERIALIZED (
     SELECT CASE WHEN $4::bigint[] IS NOT NULL THEN $4
                 WHEN $7::timestamptz IS NOT NULL THEN forebay.ready_rows($1, $6, $7, $5, max_searched => 20000)
-                ELSE forebay.choose_rows($1, $6, left_out => $8, max_rows => $5, aging => $11, new_limits => $10,
-                                         limits_digest => forebay.amend_limits($1, $9, $10::text::jsonb))
+                ELSE forebay.choose_rows($1, $6, left_out => $8, max_rows => $5, limits_digest => $9,
+                                         new_limits => $10, aging => $11)
            END AS seqs,
            -- Choosing writes only what can be worked out again, so this transaction need not wait for the disk.
            set_config('synchronous_commit', 'off', true)
