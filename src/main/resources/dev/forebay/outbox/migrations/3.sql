@@ -400,7 +400,12 @@ BEGIN
         mark.last_seq,
         (SELECT release_at FROM forebay.outbox WHERE queue = of_queue AND state = 'scheduled' AND release_at >= mark.first_due
          ORDER BY release_at LIMIT 1));
-    RETURN CASE WHEN page_used < page_size THEN mark.last_seq END;
+    IF page_used < page_size THEN
+        RETURN mark.last_seq;
+    END IF;
+    -- The caller may stop here, and its backlog must not sleep on heads that are behind.
+    INSERT INTO forebay.news (queue) VALUES (of_queue);
+    RETURN NULL;
 END $$;
 
 -- Catches up for a moment with the backlogs that nobody chooses batches from. Gives whether changes are left.
