@@ -16,6 +16,7 @@ import io.vertx.sqlclient.Row;
 import io.vertx.sqlclient.RowSet;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -43,19 +44,8 @@ record PostgresSelector(PostgresOutbox outbox, PostgresGroups groups, LongSuppli
         return choose(0, page -> {
             // The limits can be long, and the outbox nearly always has them.
             String json = limits == null || page == 0 ? null : limits.json();
-            return select(
-                    "select-batch",
-                    key,
-                    true,
-                    maxBytes,
-                    null,
-                    maxRows,
-                    flushed(lastSeq),
-                    null,
-                    skipped,
-                    digest,
-                    json,
-                    aging);
+            return selectBatch(
+                    key, true, maxBytes, null, maxRows, flushed(lastSeq), null, skipped, digest, json, aging);
         });
     }
 
@@ -63,30 +53,19 @@ record PostgresSelector(PostgresOutbox outbox, PostgresGroups groups, LongSuppli
     public Future<List<StoredJob>> nextReady(String key, long lastSeq, Instant dueBy, int maxRows, long maxBytes) {
         return choose(
                 0,
-                page -> select(
-                        "select-batch",
-                        key,
-                        true,
-                        maxBytes,
-                        null,
-                        maxRows,
-                        flushed(lastSeq),
-                        dueBy,
-                        null,
-                        null,
-                        null,
-                        null));
+                page -> selectBatch(
+                        key, true, maxBytes, null, maxRows, flushed(lastSeq), dueBy, null, null, null, null));
     }
 
     @Override
     public Future<List<StoredJob>> inDoubt(String key, int maxRows) {
-        return select("select-in-doubt", key, maxRows).map(PostgresSelector::jobsOf);
+        return outbox.runWithin(timeout(), "select-in-doubt", key, maxRows).map(PostgresSelector::jobsOf);
     }
 
     @Override
     public Future<List<StoredJob>> rows(String key, List<Long> seqs, boolean withData, long maxBytes) {
         Long[] wanted = seqs.toArray(Long[]::new);
-        return select("select-batch", key, withData, maxBytes, wanted, null, null, null, null, null, null, null)
+        return selectBatch(key, withData, maxBytes, wanted, null, null, null, null, null, null, null)
                 .map(PostgresSelector::jobsOf);
     }
 
@@ -100,8 +79,16 @@ record PostgresSelector(PostgresOutbox outbox, PostgresGroups groups, LongSuppli
         });
     }
 
-    private Future<RowSet<Row>> select(String statement, @Nullable Object... arguments) {
-        return outbox.runWithin(outbox.timeout() + extraMillis.getAsLong(), statement, arguments);
+    /** Takes all the statement's arguments but the last, which is its timeout. */
+    private Future<RowSet<Row>> selectBatch(@Nullable Object... arguments) {
+        long timeout = timeout();
+        @Nullable Object[] all = Arrays.copyOf(arguments, arguments.length + 1);
+        all[arguments.length] = Long.toString(timeout);
+        return outbox.runWithin(timeout, "select-batch", all);
+    }
+
+    private long timeout() {
+        return outbox.timeout() + extraMillis.getAsLong();
     }
 
     private static @Nullable Long flushed(long lastSeq) {

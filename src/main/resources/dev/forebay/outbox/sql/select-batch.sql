@@ -8,7 +8,11 @@ WITH chosen AS MATERIALIZED (
                                          new_limits => $10, aging => $11)
            END AS seqs,
            -- Choosing writes only what can be worked out again, so this transaction need not wait for the disk.
-           set_config('synchronous_commit', 'off', true)
+           set_config('synchronous_commit', 'off', true),
+           -- It keeps the lock on the heads until the rows are sent, so Postgres must not wait for a gateway that has
+           -- frozen or is cut off for longer than that gateway would wait itself: $12 milliseconds. A server
+           -- on another system would log an error each time.
+           CASE WHEN version() LIKE '%linux%' THEN set_config('tcp_user_timeout', $12, true) END
 )
 SELECT seq, job_id, name, CASE WHEN $2 THEN data ELSE '' END AS data, opts, arrived_at, event_at, token, token_index, dedup_key,
        dedup_until, forced,
