@@ -6,6 +6,7 @@ import static dev.forebay.fixture.Jobs.jobOfSize;
 import static dev.forebay.fixture.Jobs.times;
 import static dev.forebay.fixture.Waits.eventually;
 import static dev.forebay.fixture.Waits.throughout;
+import static dev.forebay.fixture.Waits.within;
 import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -74,6 +75,29 @@ class LargeBatchIT extends OperatorTest {
 
         postgres.awaitEmptyOutbox();
         assertThat(redis.waiting("jobs")).hasSize(2).isEqualTo(ledger.acknowledged());
+    }
+
+    @Test
+    void gatewayThatIsCutOffWhileItReadsABatchLeavesTheBacklogToAnother() {
+        FaultProxy network = stack.proxyTo(postgres);
+        stack.gateway()
+                .postgres(network.url())
+                .with("postgres: { timeout: 4s }")
+                .start();
+        // The lock holds the choice of a batch back until the network has failed.
+        postgres.execute("SELECT pg_advisory_lock(forebay.heads_lock('jobs'))");
+        postgres.execute("""
+                INSERT INTO forebay.outbox (queue, job_id, name, opts, release_at, arrived_at, event_at, data)
+                VALUES ('jobs', 'large', 'n', '{}', now(), now(), now(), convert_to(repeat('1', 8000000), 'UTF8'))
+                """);
+        awaitBackendIn("advisory");
+        network.stall();
+        postgres.execute("SELECT pg_advisory_unlock_all()");
+        awaitBackendIn("ClientWrite");
+
+        stack.gateway().start();
+
+        within(ofSeconds(40), () -> assertThat(redis.waiting("jobs")).containsExactly("large"));
     }
 
     @Test
@@ -172,5 +196,10 @@ class LargeBatchIT extends OperatorTest {
 
         postgres.awaitEmptyOutbox();
         assertThat(redis.streamed("events")).containsExactly(id);
+    }
+
+    private void awaitBackendIn(String waitEvent) {
+        eventually(() -> assertThat(postgres.texts("SELECT wait_event FROM pg_stat_activity"))
+                .contains(waitEvent));
     }
 }

@@ -153,6 +153,19 @@ class ReleaseOrderIT extends BacklogTest {
     }
 
     @Test
+    void aHeldGroupIsFreeOnceItsQueueHasNoGroups() {
+        RunningGateway gateway = withQueue("maxWaiting: 100, groups: {}").start();
+        postgres.execute("INSERT INTO forebay.groups (queue, group_id, held_until) VALUES ('jobs', 'a', now() + '1h')");
+        add(gateway, 1, "a1");
+        awaitLimitedHeads(1);
+        gateway.close();
+
+        withQueue("maxWaiting: 100").start();
+
+        assertReleased("a1");
+    }
+
+    @Test
     void aNewOverrideFreesItsGroupAndLeavesTheOthersAlone() {
         String limits = "maxWaiting: 100, groups: { rateLimit: { max: 1, duration: 1h }";
         RunningGateway gateway = withQueue(limits + " }").start();
@@ -180,6 +193,26 @@ class ReleaseOrderIT extends BacklogTest {
         makeRoom();
 
         eventually(() -> assertThat(released()).hasSize(20).contains("a1"));
+    }
+
+    @Test
+    void aFreeJobIsReleasedBehindMoreChangesThanOneTurnReads() {
+        RunningGateway gateway = withQueue("maxWaiting: 100, groups: { rateLimit: { max: 1, duration: 1h } }")
+                .start();
+        add(gateway, 1, "a1", "a2");
+        awaitLimitedHeads(1);
+
+        // Each of these changes fills a page.
+        postgres.execute("""
+                INSERT INTO forebay.changes (queue, groups)
+                SELECT 'jobs', array_fill((0, 'gone', 0, 0, 1)::forebay.group_change, '{2000}') FROM generate_series(1, 1000);
+                INSERT INTO forebay.outbox (queue, job_id, name, group_id, opts, release_at, arrived_at, event_at, data)
+                VALUES ('jobs', 'b1', 'n', 'b', '{}', now(), now(), now(), '{}')
+                """);
+
+        eventually(() ->
+                assertThat(postgres.texts("SELECT group_id FROM forebay.heads")).contains("b"));
+        assertReleased("a1 b1");
     }
 
     private RunningGateway paused(String settings) {
