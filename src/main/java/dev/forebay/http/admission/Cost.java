@@ -27,7 +27,11 @@ public record Cost(long bytes, long work) {
         return Math.max(jobs, data / DATA_PER_WORK) >= WORK_PER_TURN;
     }
 
-    long turn() {
+    public Cost plus(long moreBytes) {
+return new Cost(bytes + moreBytes, work);
+}
+
+long turn() {
         return Math.min(work, WORK_PER_TURN);
     }
 }

@@ -34,7 +34,7 @@ public final class Ticket {
         this.target = target;
     }
 
-    /** Counts bytes that have arrived, or are about to leave. Returns false if there is no room for them. */
+    /** Counts bytes that have arrived. Returns false if there is no room for them. */
     public boolean holdInTransit(long bytes) {
         if (bytes == arrived || (upload > 0 && bytes <= upload)) {
             return true;
@@ -47,12 +47,12 @@ public final class Ticket {
         return true;
     }
 
-    /** As {@link #holdInTransit}, for bytes that cannot be refused. */
-    public void holdAnyway(long bytes) {
-        arrived = bytes;
-        hasMemory = true;
-        memory.hold(ARRIVING, bytes);
-    }
+    /** Counts a reply that has been made, and so cannot be refused. Its party's further requests wait behind it. */
+public void holdReply(long bytes) {
+arrived = bytes;
+hasMemory = true;
+memory.hold(STORING, bytes);
+}
 
     /** Waits for room for the whole of an upload. Fails with a {@link Problem}. */
     public Future<Void> awaitUpload(long bytes) {

@@ -1,5 +1,7 @@
 package dev.forebay.http.server;
 
+import java.util.ArrayDeque;
+import java.util.Queue;
 import static java.util.Objects.requireNonNull;
 
 import dev.forebay.base.Deadline;
@@ -38,7 +40,8 @@ final class ClientConnection {
     private final Metrics metrics;
     private final Ticket ticket;
     private final ReadMeter meter = new ReadMeter(this::mayDecode, this::account);
-    private long unsent;
+    private final Queue<Ticket> unsentReplies = new ArrayDeque<>(1);
+private long unsent;
     private long clientsMoveSince;
     private long deadline;
     private boolean closing;
@@ -52,8 +55,7 @@ final class ClientConnection {
         this.surplus = surplus;
         this.admission = admission;
         this.metrics = metrics;
-        // Until a head is complete, nothing says whose it is.
-        this.ticket = admission.ticket("", "");
+        this.ticket = admission.ticket(Admission.STRANGERS, "");
         ChannelPipeline pipeline = channel().pipeline();
         pipeline.addBefore(pipeline.context(HttpRequestDecoder.class).name(), null, meter);
         allow(surplus ? LINGER_MILLIS : config.idleTimeout().toMillis());
@@ -78,16 +80,19 @@ final class ClientConnection {
     }
 
     /** A reply stays in memory until its client has read it. */
-    void countUntilSent(int bytes, Future<Void> sent) {
-        if (bytes > ALLOWANCE) {
-            unsent += bytes;
-            ticket.holdAnyway(held());
-            sent.onComplete(over -> {
-                unsent -= bytes;
-                ticket.holdAnyway(held());
-            });
-        }
-    }
+    void countUntilSent(String party, int bytes, Future<Void> sent) {
+if (bytes > ALLOWANCE) {
+Ticket reply = admission.ticket(party, "");
+reply.holdReply(bytes);
+unsentReplies.add(reply);
+unsent += bytes;
+sent.onComplete(over -> {
+unsent -= bytes;
+unsentReplies.remove(reply);
+reply.release();
+});
+}
+}
 
     boolean isClosing() {
         return closing;
@@ -107,7 +112,7 @@ final class ClientConnection {
     void awaitNextRequest() {
         exchange = null;
         // A pipelined request was handed on without a read, after which the count is otherwise brought up to date.
-        ticket.holdInTransit(held());
+        countUnparsed();
         allow(config.idleTimeout().toMillis());
     }
 
@@ -144,7 +149,7 @@ final class ClientConnection {
             exchange()
                     .refuseAndClose(
                             new Problem(Problem.Code.OVERLOADED, "Memory is short, and the body is slow to arrive"));
-        } else if (allowed * HURRIED_BYTES_PER_MILLI > unsent && deadline != Long.MAX_VALUE && ticket.crowdsOthers()) {
+        } else if (allowed * HURRIED_BYTES_PER_MILLI > unsent && deadline != Long.MAX_VALUE && crowdsOthers()) {
             shed();
         }
     }
@@ -162,6 +167,7 @@ final class ClientConnection {
     void closed() {
         closing = true;
         ticket.release();
+unsentReplies.forEach(Ticket::release);
         if (exchange != null) {
             exchange.abandon();
         }
@@ -193,14 +199,19 @@ final class ClientConnection {
         if (exchange != null) {
             exchange.account();
         }
-        if (!ticket.holdInTransit(held())) {
-            shed();
-        }
-    }
+        if (!countUnparsed()) {
+shed();
+}
+}
 
-    private long held() {
-        return channel().isActive() ? beyondAllowance(meter.memory() + unsent) : 0;
-    }
+/** Returns false if there is no room. */
+private boolean countUnparsed() {
+return !channel().isActive() || ticket.holdInTransit(beyondAllowance(meter.memory()));
+}
+
+    private boolean crowdsOthers() {
+return ticket.crowdsOthers() || unsentReplies.stream().anyMatch(Ticket::crowdsOthers);
+}
 
     /** There is no request to reply to. */
     private void shed() {

@@ -1,5 +1,6 @@
 package dev.forebay.http.server;
 
+import dev.forebay.http.admission.Admission;
 import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
@@ -41,7 +42,8 @@ public final class Exchange implements JsonExchange {
     private final Capacity capacity;
     private final Metrics metrics;
     private final long headBytes;
-    private @Nullable Ticket ticket;
+    private String party = Admission.STRANGERS;
+private @Nullable Ticket ticket;
     private @Nullable Upload body;
 
     private @Nullable Runnable onBody;
@@ -77,6 +79,7 @@ public final class Exchange implements JsonExchange {
 
     /** Has all that the request costs count as the party's. This comes before its body is read. */
     public void chargeTo(String party) {
+this.party = party;
         ticket = capacity.admission().ticket(party, request.path());
     }
 
@@ -232,7 +235,7 @@ public final class Exchange implements JsonExchange {
         if (content == null) {
             response.end();
         } else {
-            connection.countUntilSent(content.length(), response.end(content));
+            connection.countUntilSent(party, content.length(), response.end(content));
         }
         if (lastOnConnection && received) {
             connection.close();

@@ -36,6 +36,7 @@ public final class RedisNode {
     private volatile int recoveries;
     private volatile @Nullable RedisFault fault = UNTRIED;
     private long failedAt = Long.MIN_VALUE;
+    private boolean causeIsLogged;
 
     // Redis's clock minus Deadline.now() lies between these two.
     private volatile long leastOffset;
@@ -175,7 +176,11 @@ public final class RedisNode {
         if (retired) {
             return;
         }
-        if (fault == null || UNTRIED.equals(fault)) {
+        boolean isNew = fault == null || UNTRIED.equals(fault);
+        // A timeout names no cause, so the first failure that does is worth a second line.
+        boolean namesCause = !cause.is(RedisFault.TIMEOUT) && !cause.is(RedisFault.LATE);
+        if (isNew || (namesCause && !causeIsLogged)) {
+            causeIsLogged = namesCause;
             LOG.warn("Redis {} is unavailable to {}: {}", address(), role, cause.detail());
         }
         fault = cause;
