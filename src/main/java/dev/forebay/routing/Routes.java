@@ -23,15 +23,16 @@ public final class Routes {
     private final boolean hasExpressions;
     private final boolean readsBody;
     private final int shaping;
-private final int optionSets;
+    private final int optionSets;
 
     public Routes(List<RouteConfig> routes) {
         this.first = routes.stream().filter(route -> !route.otherwise()).toList();
         this.otherwise = routes.stream().filter(RouteConfig::otherwise).toList();
         this.shaping =
                 (int) routes.stream().filter(route -> route.data() != null).count();
-        this.optionSets = (int) routes.stream().map(RouteConfig::options).distinct().count();
-this.hasExpressions = routes.stream().anyMatch(RouteConfig::hasExpressions);
+        this.optionSets =
+                (int) routes.stream().map(RouteConfig::options).distinct().count();
+        this.hasExpressions = routes.stream().anyMatch(RouteConfig::hasExpressions);
         this.readsBody = routes.stream().anyMatch(route -> route.filter().readsBody());
     }
 
@@ -45,11 +46,11 @@ this.hasExpressions = routes.stream().anyMatch(RouteConfig::hasExpressions);
     }
 
     /** How many different sets of options they can make of one event's. */
-public int optionSets() {
-return optionSets;
-}
+    public int optionSets() {
+        return optionSets;
+    }
 
-/** Whether {@link #route} runs jq, and so has to be called through an {@link Evaluator}. */
+    /** Whether {@link #route} runs jq, and so has to be called through an {@link Evaluator}. */
     public boolean hasExpressions() {
         return hasExpressions;
     }

@@ -6,9 +6,9 @@ import dev.forebay.metrics.Metrics;
 /** The budgets that all event loops of the public port share. */
 public final class Admission {
     /** The party of a request until it is known whose it is. */
-public static final String STRANGERS = "";
+    public static final String STRANGERS = "";
 
-/** One party's large requests get half of them, which the stores clear in well under 100 ms. */
+    /** One party's large requests get half of them, which the stores clear in well under 100 ms. */
     private static final int TURNS_PER_LOOP = 2;
 
     private static final int SMALL_WORK = 32;

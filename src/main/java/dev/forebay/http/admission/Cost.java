@@ -28,10 +28,10 @@ public record Cost(long bytes, long work) {
     }
 
     public Cost plus(long moreBytes) {
-return new Cost(bytes + moreBytes, work);
-}
+        return new Cost(bytes + moreBytes, work);
+    }
 
-long turn() {
+    long turn() {
         return Math.min(work, WORK_PER_TURN);
     }
 }

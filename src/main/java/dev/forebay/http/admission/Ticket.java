@@ -48,11 +48,11 @@ public final class Ticket {
     }
 
     /** Counts a reply that has been made, and so cannot be refused. Its party's further requests wait behind it. */
-public void holdReply(long bytes) {
-arrived = bytes;
-hasMemory = true;
-memory.hold(STORING, bytes);
-}
+    public void holdReply(long bytes) {
+        arrived = bytes;
+        hasMemory = true;
+        memory.hold(STORING, bytes);
+    }
 
     /** Waits for room for the whole of an upload. Fails with a {@link Problem}. */
     public Future<Void> awaitUpload(long bytes) {

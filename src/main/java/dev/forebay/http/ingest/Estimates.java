@@ -1,10 +1,10 @@
 package dev.forebay.http.ingest;
 
-import dev.forebay.job.JobOptions;
 import dev.forebay.config.ServerConfig;
 import dev.forebay.config.TopicConfig;
 import dev.forebay.http.admission.Cost;
 import dev.forebay.http.server.BodyHandling;
+import dev.forebay.job.JobOptions;
 import dev.forebay.routing.Fanout;
 import dev.forebay.routing.Routes;
 import dev.forebay.webhook.Source;
@@ -31,11 +31,11 @@ final class Estimates {
     static BodyHandling.Estimate ofTopic(TopicConfig topic, Routes routes, ServerConfig server) {
         boolean parses = routes.hasExpressions() || topic.schema() != null;
         return (length, isObject) -> {
-long events = isObject ? 1 : events(length, EntryParser.MAX_ENTRIES);
-long given = Math.min(length, events * JobOptions.MAX_SIZE);
-long options = Math.min(Fanout.MAX_OPTION_BYTES, 2 * given * routes.optionSets());
-return routed(events, length, routes, parses, server).plus(options);
-};
+            long events = isObject ? 1 : events(length, EntryParser.MAX_ENTRIES);
+            long given = Math.min(length, events * JobOptions.MAX_SIZE);
+            long options = Math.min(Fanout.MAX_OPTION_BYTES, 2 * given * routes.optionSets());
+            return routed(events, length, routes, parses, server).plus(options);
+        };
     }
 
     static BodyHandling.Estimate ofSource(Source source, ServerConfig server) {

@@ -1,7 +1,5 @@
 package dev.forebay.http.server;
 
-import java.util.ArrayDeque;
-import java.util.Queue;
 import static java.util.Objects.requireNonNull;
 
 import dev.forebay.base.Deadline;
@@ -18,6 +16,8 @@ import io.netty.handler.codec.http.HttpRequestDecoder;
 import io.vertx.core.Future;
 import io.vertx.core.http.HttpConnection;
 import io.vertx.core.net.impl.ConnectionBase;
+import java.util.ArrayDeque;
+import java.util.Queue;
 import org.jspecify.annotations.Nullable;
 
 /** One connection, the memory that it holds outside any request, and the time by which its client has to make its next move. */
@@ -41,7 +41,7 @@ final class ClientConnection {
     private final Ticket ticket;
     private final ReadMeter meter = new ReadMeter(this::mayDecode, this::account);
     private final Queue<Ticket> unsentReplies = new ArrayDeque<>(1);
-private long unsent;
+    private long unsent;
     private long clientsMoveSince;
     private long deadline;
     private boolean closing;
@@ -81,18 +81,18 @@ private long unsent;
 
     /** A reply stays in memory until its client has read it. */
     void countUntilSent(String party, int bytes, Future<Void> sent) {
-if (bytes > ALLOWANCE) {
-Ticket reply = admission.ticket(party, "");
-reply.holdReply(bytes);
-unsentReplies.add(reply);
-unsent += bytes;
-sent.onComplete(over -> {
-unsent -= bytes;
-unsentReplies.remove(reply);
-reply.release();
-});
-}
-}
+        if (bytes > ALLOWANCE) {
+            Ticket reply = admission.ticket(party, "");
+            reply.holdReply(bytes);
+            unsentReplies.add(reply);
+            unsent += bytes;
+            sent.onComplete(over -> {
+                unsent -= bytes;
+                unsentReplies.remove(reply);
+                reply.release();
+            });
+        }
+    }
 
     boolean isClosing() {
         return closing;
@@ -167,7 +167,7 @@ reply.release();
     void closed() {
         closing = true;
         ticket.release();
-unsentReplies.forEach(Ticket::release);
+        unsentReplies.forEach(Ticket::release);
         if (exchange != null) {
             exchange.abandon();
         }
@@ -200,18 +200,18 @@ unsentReplies.forEach(Ticket::release);
             exchange.account();
         }
         if (!countUnparsed()) {
-shed();
-}
-}
+            shed();
+        }
+    }
 
-/** Returns false if there is no room. */
-private boolean countUnparsed() {
-return !channel().isActive() || ticket.holdInTransit(beyondAllowance(meter.memory()));
-}
+    /** Returns false if there is no room. */
+    private boolean countUnparsed() {
+        return !channel().isActive() || ticket.holdInTransit(beyondAllowance(meter.memory()));
+    }
 
     private boolean crowdsOthers() {
-return ticket.crowdsOthers() || unsentReplies.stream().anyMatch(Ticket::crowdsOthers);
-}
+        return ticket.crowdsOthers() || unsentReplies.stream().anyMatch(Ticket::crowdsOthers);
+    }
 
     /** There is no request to reply to. */
     private void shed() {

@@ -1,11 +1,11 @@
 package dev.forebay.http.server;
 
-import dev.forebay.http.admission.Admission;
 import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.forebay.base.Json;
+import dev.forebay.http.admission.Admission;
 import dev.forebay.http.admission.Cost;
 import dev.forebay.http.admission.Ticket;
 import dev.forebay.http.api.BodyFields;
@@ -43,7 +43,7 @@ public final class Exchange implements JsonExchange {
     private final Metrics metrics;
     private final long headBytes;
     private String party = Admission.STRANGERS;
-private @Nullable Ticket ticket;
+    private @Nullable Ticket ticket;
     private @Nullable Upload body;
 
     private @Nullable Runnable onBody;
@@ -79,7 +79,7 @@ private @Nullable Ticket ticket;
 
     /** Has all that the request costs count as the party's. This comes before its body is read. */
     public void chargeTo(String party) {
-this.party = party;
+        this.party = party;
         ticket = capacity.admission().ticket(party, request.path());
     }
 

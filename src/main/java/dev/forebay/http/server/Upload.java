@@ -83,7 +83,9 @@ final class Upload {
             byte[] sent = buffer.take();
             long inflated = coding == null ? 0 : Math.min(handling.limit(), MOST_COMPRESSION * sent.length);
             boolean isObject = sent.length > 0 && sent[0] == '{';
-            Cost most = handling.estimate().of(Math.max(sent.length, inflated), isObject).plus(inflated);
+            Cost most = handling.estimate()
+                    .of(Math.max(sent.length, inflated), isObject)
+                    .plus(inflated);
             boolean isQuick = coding == null
                     && sent.length <= Math.min(handling.maxOnLoop(), MAX_BODY_ON_LOOP)
                     && most.work() <= MAX_WORK_ON_LOOP;
