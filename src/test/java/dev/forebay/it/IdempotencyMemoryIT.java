@@ -179,7 +179,7 @@ class IdempotencyMemoryIT extends BacklogTest {
     }
 
     @ParameterizedTest
-    @CsvSource({"never, 100000", "50%, 20000"})
+    @CsvSource({"never, 100000", "50%, 20000", "3%, 10000"})
     void nothingIsForgottenIfThatIsOffOrOtherKeysFillRedis(String share, int records) {
         store("events", records, ofHours(1));
         RunningGateway gateway =
@@ -192,6 +192,21 @@ class IdempotencyMemoryIT extends BacklogTest {
         throughout(
                 MANY_SWEEPS,
                 () -> assertThat(gateway.metric("forebay_idempotency_records")).isEqualTo(records));
+    }
+
+    @Test
+    void recordsThatRedisRefusesToPackAreReportedAndNotForgotten() {
+        store("events", 60_000, ofHours(1));
+        redis.limitTo(96);
+        String url = redis.urlOfUser("narrow", "+@all", "~events*", "~forebay:events:*");
+
+        RunningGateway gateway = setup().redis(url).start();
+
+        gateway.awaitMetric(1, "forebay_redis_spilling");
+        throughout(
+                MANY_SWEEPS,
+                () -> assertThat(redis.number("ZCARD", "forebay:events:marks")).isEqualTo(60_000));
+        eventually(() -> assertThat(gateway.log()).containsOnlyOnce("refuses to pack idempotency records"));
     }
 
     private GatewaySetup setup() {

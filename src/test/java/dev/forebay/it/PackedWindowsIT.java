@@ -28,6 +28,7 @@ class PackedWindowsIT extends IntegrationTest {
     private static final Script SWEEP = Script.of("idempotency/sweep");
     private static final Script COVERS = Script.of("idempotency/covers");
     private static final Script MEASURE = Script.of("idempotency/measure");
+    private static final Script GIVE_UP = Script.of("idempotency/give-up");
 
     private record Window(String key, long end, long length, boolean hasOwnId) {}
 
@@ -54,6 +55,20 @@ class PackedWindowsIT extends IntegrationTest {
         }
         sweep(now + 10 * HOUR, 0);
         assertThat(redis.texts("KEYS", "*")).isEmpty();
+    }
+
+    /** The windows that come later must still wait for the sweep of an outbox that is cut off. */
+    @ParameterizedTest
+    @ValueSource(strings = {"own", "other"})
+    void forgettingAQueuesLastWindowForgetsNoOtherOutbox(String outbox) {
+        random = new Random(1);
+        add(100, START);
+        pack();
+        redis.call("HSET", "holds", outbox, "0 " + System.currentTimeMillis());
+
+        run(GIVE_UP.with("position", 0).with("cutoff", START + 10 * HOUR).with("target", 0));
+
+        assertThat(redis.texts("KEYS", "*")).isEqualTo(outbox.equals("own") ? List.of() : List.of("holds"));
     }
 
     private void add(int count, long from) {
