@@ -67,7 +67,10 @@ final class RecordForgetter {
         Integer share = node.config().forgetAbove();
         long limit = node.memory().limit();
         boolean isShort = limit > 0 && node.fault() == null && node.memory().isSpilling();
-        return isShort && share != null && recordBytes * 100 > limit * share;
+        // Where other keys alone keep jobs out, all records would go in vain. Their size may be a quarter more.
+        long ofOtherKeys = node.memory().used() - recordBytes * 5 / 4;
+        boolean canMakeRoom = ofOtherKeys * 100 < limit * node.config().resumeBelow();
+        return isShort && canMakeRoom && share != null && recordBytes * 100 > limit * share;
     }
 
     /** One attempt to bring a server's memory below {@code resumeBelow}. */

@@ -6,6 +6,7 @@ import dev.forebay.queue.Queue;
 import dev.forebay.redis.IdempotencyMemory;
 import dev.forebay.redis.IdempotencyMemory.Measurement;
 import dev.forebay.redis.IdempotencyMemory.OlderGateways;
+import dev.forebay.redis.client.RedisFault;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
 import java.util.HashSet;
@@ -21,6 +22,7 @@ final class RecordPacker {
     private final IdempotencyMemory memory;
     private final IdempotencyMetrics metrics;
     private final Set<String> serversWithOlderGateways = new HashSet<>();
+    private final Set<String> serversThatRefused = new HashSet<>();
 
     RecordPacker(Vertx vertx, IdempotencyMemory memory, IdempotencyMetrics metrics) {
         this.vertx = vertx;
@@ -36,9 +38,17 @@ final class RecordPacker {
             }
             Run run = new Run(queue, found.size().records());
             return Periodic.whileTrue(vertx, run::step)
-                    .compose(packed -> measure(queue))
+                    .onFailure(failure -> warnIfRefused(queue, RedisFault.of(failure)))
+                    .transform(anyhow -> measure(queue))
                     .map(measured -> run.isDone);
         });
+    }
+
+    private void warnIfRefused(Queue queue, RedisFault fault) {
+        String server = memory.links().nodes().of(queue).address();
+        if (fault.isOfTheQueue() && !fault.isRedirection() && serversThatRefused.add(server)) {
+            LOG.warn("Redis {} refuses to pack idempotency records, so they can fill it: {}", server, fault.detail());
+        }
     }
 
     private Future<Measurement> measure(Queue queue) {

@@ -32,8 +32,10 @@ if forgotten < LOOSE_PER_CALL then
   buckets.save()
 end
 
--- Where a queue has few windows, the keys beside them take more than they do.
-if forgotten > 0 and redis.call('EXISTS', KEYS.windows, KEYS.packed_windows) == 0 then
+-- Where a queue has few windows, the keys beside them take more than they do. But another outbox must stay known, or
+-- the windows that come later would not wait for its sweep.
+local _, other_pins = pins.of_others()
+if forgotten > 0 and #other_pins == 0 and redis.call('EXISTS', KEYS.windows, KEYS.packed_windows) == 0 then
   redis.call('DEL', KEYS.pins, KEYS.earlier_windows, unpack(pins.all_sets()))
 end
 return { 'forgotten', forgotten, 'next', position, 'has_room', false }
