@@ -37,6 +37,10 @@ import java.util.stream.Stream;
  */
 final class BacklogBreakdown {
     private static final int REST_PER_WORK = 50;
+
+    /** A count also takes long while the outbox is frozen or locked, which must not stop the figures for an hour. */
+    private static final long LONGEST_REST_MILLIS = 60_000;
+
     private static final int MOST_SHOWN = 10;
     /** Producers choose the priorities, so the metric groups them into bands to keep its series few. */
     private static final NavigableMap<Integer, String> BANDS =
@@ -107,7 +111,11 @@ final class BacklogBreakdown {
     }
 
     long pauseMillis(long least) {
-        return Math.max(least, REST_PER_WORK * workedMillis);
+        return Math.max(least, restAfter(workedMillis));
+    }
+
+    static long restAfter(long workedMillis) {
+        return Math.min(REST_PER_WORK * workedMillis, LONGEST_REST_MILLIS);
     }
 
     void addTo(ObjectNode status, Queue queue) {
