@@ -96,6 +96,7 @@ function stalledHeads(title, head, must, may) {
 export const SCENARIOS = [
   crowd("Arrays of 1,000 jobs", arrayOfSmallJobs(1000)),
   crowd("Arrays of 1,000 events, 10 routes", arrayOfEvents(1000, 10)),
+  crowd("256 KB webhooks", webhook(256 * KB)),
   crowd("5 MB webhooks", webhook(LARGEST)),
   ...[false, true].flatMap((isRedisFull) => [
     surge("256 KB webhooks", webhook(256 * KB), { isRedisFull }),
@@ -104,13 +105,14 @@ export const SCENARIOS = [
   burst("5 MB webhook, 100 routes", 1, webhook(LARGEST, "to-100", 100), ["2xx"]),
   burst("5 MB webhook, 20 routes", 8, webhook(LARGEST, "to-20", 20), ["2xx"], ["503"]),
   burst("1,000 events, 100 routes", 1, arrayOfEvents(1000, 100), ["2xx"]),
-  stalledHeads("1,000 headers, no body", headWith(1000, { isFinished: true }), ["503"], ["closed", "open"]),
+  stalledHeads("1,000 headers, no body", headWith(1000, { isFinished: true }), [], ["503", "closed", "open"]),
   stalledHeads("1,000 headers, unfinished", headWith(1000, { isFinished: false }), ["closed"], ["open"]),
   uploads("a byte a second", trickleAfter(1), ["408"]),
   uploads("256 KB, then a byte a second", trickleAfter(256 * KB), ["503"], ["408"]),
   uploads("4 MB, signed", webhook(4 * MB), ["2xx", "503"]),
   uploads("1,000 small jobs", arrayOfSmallJobs(1000), ["2xx"], ["503"]),
-  uploads("8 MB, declared", flood(8 * MB, { isDeclared: true }), ["413"]),
-  uploads("8 MB, chunked", flood(8 * MB, { isDeclared: false }), ["503"], ["413"]),
+  // The gateway hangs up 2 s after a refusal, and a sender that is busy writing may not have read it by then.
+  uploads("8 MB, declared", flood(8 * MB, { isDeclared: true }), ["413"], ["EPIPE"]),
+  uploads("8 MB, chunked", flood(8 * MB, { isDeclared: false }), ["503"], ["413", "EPIPE"]),
   uploads("gzip that inflates to 8 MB", gzipThatInflatesTo(8 * MB), [], ["413", "503"]),
 ];

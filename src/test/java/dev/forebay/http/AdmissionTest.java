@@ -8,6 +8,7 @@ import static org.awaitility.Awaitility.await;
 
 import dev.forebay.job.Outcome;
 import java.io.IOException;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -167,6 +168,24 @@ class AdmissionTest {
         gateway.connect().send(post(JOBS, Collections.nCopies(1000, job).toString(), TOKEN));
 
         await().until(() -> gateway.jobs.size() == 1000);
+    }
+
+    @Test
+    void aHeadOfManyLinesIsServedExceptInAFlood() throws IOException {
+        gateway.start(SMALL_BUDGET);
+        String manyLines = post("/hooks/open", "{}", "a:b\r\n".repeat(150).strip());
+        assertThat(gateway.ask(manyLines).status()).isEqualTo(200);
+
+        for (int count = 0; count < 20; count++) {
+            gateway.connect().send("POST /hooks/open HTTP/1.1\r\n" + HEADERS);
+        }
+        await().pollInterval(Duration.ofMillis(10))
+                .until(() -> gateway.metric("forebay_refusals_total{code=\"overloaded\"}") > 0);
+
+        assertThat(gateway.connect().send(manyLines).isClosedByServer()).isTrue();
+        assertThat(gateway.ask(post("/hooks/open", "[" + "1,\n".repeat(300) + "1]"))
+                        .status())
+                .isEqualTo(200);
     }
 
     @Test

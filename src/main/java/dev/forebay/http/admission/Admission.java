@@ -1,5 +1,6 @@
 package dev.forebay.http.admission;
 
+import dev.forebay.base.Deadline;
 import dev.forebay.config.ServerConfig;
 import dev.forebay.metrics.Metrics;
 
@@ -17,9 +18,13 @@ public final class Admission {
     /** A claim that is to count as small must also be small beside the budget. */
     private static final int LEAST_SMALL_CLAIMS = 256;
 
+    private static final long FLOOD_MILLIS = 1000;
+
     final FairBudget memory;
     final FairBudget turns;
     private final HeapWatch heap = new HeapWatch();
+
+    private volatile long floodedUntil = Long.MIN_VALUE;
 
     public Admission(ServerConfig config, Metrics metrics) {
         long bytes = config.maxBufferedBytes();
@@ -40,6 +45,16 @@ public final class Admission {
     /** For a request of the party, on the calling event loop. The target is what the request's jobs go to. */
     public Ticket ticket(String party, String target) {
         return new Ticket(this, party, target);
+    }
+
+    /** Says that bytes have arrived for which there is no room. */
+    public void noteFlood() {
+        floodedUntil = Deadline.now() + FLOOD_MILLIS;
+    }
+
+    /** Whether there is unlikely to be room for a large head. */
+    public boolean isFlooded() {
+        return Deadline.now() < floodedUntil || heap.isFull();
     }
 
     public boolean isHeapFull() {

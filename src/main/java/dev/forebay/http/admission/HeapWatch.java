@@ -4,8 +4,10 @@ import dev.forebay.base.Deadline;
 import java.lang.management.ManagementFactory;
 import java.lang.management.MemoryPoolMXBean;
 import java.lang.management.MemoryType;
+import java.lang.management.MemoryUsage;
 import java.util.List;
 import java.util.function.DoubleSupplier;
+import java.util.function.Function;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -28,15 +30,16 @@ final class HeapWatch {
             .toList();
 
     private final DoubleSupplier usedShare;
-    private final Runnable collector;
+    private final DoubleSupplier collector;
     private long collectFrom = Long.MIN_VALUE;
     private volatile boolean isFull;
 
     HeapWatch() {
-        this(HeapWatch::usedShareOfPools, System::gc);
+        this(() -> shareOfPools(MemoryPoolMXBean::getUsage), HeapWatch::collectAll);
     }
 
-    HeapWatch(DoubleSupplier usedShare, Runnable collector) {
+    /** The collector gives the share that is still in use. */
+    HeapWatch(DoubleSupplier usedShare, DoubleSupplier collector) {
         this.usedShare = usedShare;
         this.collector = collector;
     }
@@ -59,9 +62,9 @@ final class HeapWatch {
 
     private void collect() {
         long startedAt = Deadline.now();
-        collector.run();
+
         boolean wasFull = isFull;
-        isFull = usedShare.getAsDouble() > FULL_ABOVE;
+        isFull = collector.getAsDouble() > FULL_ABOVE;
         long now = Deadline.now();
         // A full heap needs time to empty, which collecting without a pause would not leave it.
         collectFrom = now + (isFull ? Math.max(LEAST_PAUSE_MILLIS, 2 * (now - startedAt)) : LEAST_PAUSE_MILLIS);
@@ -73,9 +76,15 @@ final class HeapWatch {
         }
     }
 
-    private static double usedShareOfPools() {
+    /** The JVM skips a collection while a thread inflates a body. The share is then that after its last one. */
+    private static double collectAll() {
+        System.gc();
+        return shareOfPools(MemoryPoolMXBean::getCollectionUsage);
+    }
+
+    private static double shareOfPools(Function<MemoryPoolMXBean, MemoryUsage> measure) {
         return POOLS.stream()
-                .map(MemoryPoolMXBean::getUsage)
+                .map(measure)
                 .filter(usage -> usage.getMax() > 0)
                 .mapToDouble(usage -> (double) usage.getUsed() / usage.getMax())
                 .max()

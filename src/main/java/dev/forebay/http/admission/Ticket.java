@@ -12,6 +12,9 @@ public final class Ticket {
     /** How long a request may wait before its body is read, and again before it is parsed. */
     private static final long PATIENCE_MILLIS = 1000;
 
+    /** A refusal wastes a body's transfer, so a large one waits a second for each megabyte, up to this long. */
+    private static final long MOST_UPLOAD_PATIENCE_MILLIS = 5000;
+
     // Each step has a share of its own, so that requests at one step leave room for those that are further on.
     private static final String ARRIVING = "arriving";
     private static final String UPLOADING = "uploading";
@@ -40,6 +43,7 @@ public final class Ticket {
             return true;
         }
         if (!memory.tryToHold(ARRIVING, bytes)) {
+            admission.noteFlood();
             return false;
         }
         arrived = bytes;
@@ -57,7 +61,8 @@ public final class Ticket {
     /** Waits for room for the whole of an upload. Fails with a {@link Problem}. */
     public Future<Void> awaitUpload(long bytes) {
         hasMemory = true;
-        return await(memory, UPLOADING, bytes, Deadline.now() + PATIENCE_MILLIS).onSuccess(granted -> {
+        long patience = Math.min(MOST_UPLOAD_PATIENCE_MILLIS, Math.max(PATIENCE_MILLIS, bytes / 1000));
+        return await(memory, UPLOADING, bytes, Deadline.now() + patience).onSuccess(granted -> {
             upload = bytes;
             // A read between the grant and this moment has put its own size in the grant's place.
             if (hasMemory) {

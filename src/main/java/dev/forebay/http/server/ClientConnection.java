@@ -9,6 +9,7 @@ import dev.forebay.http.admission.Admission;
 import dev.forebay.http.admission.Ticket;
 import dev.forebay.http.api.Problem;
 import dev.forebay.metrics.Metrics;
+import io.netty.buffer.ByteBuf;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelHandler;
 import io.netty.channel.ChannelPipeline;
@@ -27,6 +28,8 @@ final class ClientConnection {
 
     /** Each connection may hold this much uncounted, which an ordinary head fits. {@code maxConnections} bounds the sum. */
     private static final int ALLOWANCE = 4096;
+
+    private static final int MOST_LINES_IN_FLOOD = 100;
 
     /** While memory is short, a client that holds some has this long for each move, and more for each byte. */
     private static final long HURRIED_MILLIS = 500;
@@ -186,9 +189,10 @@ final class ClientConnection {
         return requireNonNull(exchange);
     }
 
-    /** A head can take forty times its text, which a full heap has room for only if the text is short. */
-    private boolean mayDecode(int bytes) {
-        if (admission.isHeapFull() && exchange == null && meter.memory() + bytes > ALLOWANCE) {
+    /** In a flood, parsing heads only to refuse them would keep the loop from all other requests. */
+    private boolean mayDecode(ByteBuf read) {
+        if (exchange == null && admission.isFlooded() && meter.headExceeds(MOST_LINES_IN_FLOOD, read)) {
+            admission.noteFlood();
             shed();
             return false;
         }

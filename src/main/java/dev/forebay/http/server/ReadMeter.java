@@ -5,7 +5,7 @@ import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelInboundHandlerAdapter;
 import io.netty.handler.codec.http.HttpMessageDecoderResult;
 import io.vertx.core.http.HttpServerRequest;
-import java.util.function.IntPredicate;
+import java.util.function.Predicate;
 
 /**
  * Counts what a connection has read and not yet handed on as a request: an unfinished head, trailers, or pipelined
@@ -18,13 +18,13 @@ final class ReadMeter extends ChannelInboundHandlerAdapter {
     /** Allows for the size line around a chunk, or for a head's request line and last line. */
     private static final int FRAMING = 12;
 
-    private final IntPredicate mayDecode;
+    private final Predicate<ByteBuf> mayDecode;
     private final Runnable afterRead;
     private boolean isDiscarding;
     private long bytes;
     private long lines;
 
-    ReadMeter(IntPredicate mayDecode, Runnable afterRead) {
+    ReadMeter(Predicate<ByteBuf> mayDecode, Runnable afterRead) {
         this.mayDecode = mayDecode;
         this.afterRead = afterRead;
     }
@@ -32,7 +32,7 @@ final class ReadMeter extends ChannelInboundHandlerAdapter {
     @Override
     public void channelRead(ChannelHandlerContext context, Object message) {
         ByteBuf read = (ByteBuf) message;
-        if (isDiscarding || !mayDecode.test(read.readableBytes())) {
+        if (isDiscarding || !mayDecode.test(read)) {
             read.release();
             return;
         }
@@ -50,6 +50,19 @@ final class ReadMeter extends ChannelInboundHandlerAdapter {
             read.release();
         }
         afterRead.run();
+    }
+
+    /** Whether the head that this read begins or continues has more lines than that. */
+    boolean headExceeds(int mostLines, ByteBuf read) {
+        int start = read.readerIndex();
+        for (long count = lines; count <= mostLines; count++) {
+            int end = read.indexOf(start, read.writerIndex(), (byte) '\n');
+            if (end < 0 || (end - start <= 1 && start > read.readerIndex())) {
+                return false;
+            }
+            start = end + 1;
+        }
+        return true;
     }
 
     /** Drops what comes from now on, at a fraction of the cost of decoding it. */

@@ -8,7 +8,10 @@ import org.junit.jupiter.api.Test;
 class HeapWatchTest {
     private volatile double live;
     private volatile double garbage;
-    private final HeapWatch heap = new HeapWatch(() -> live + garbage, () -> garbage = 0);
+    private final HeapWatch heap = new HeapWatch(() -> live + garbage, () -> {
+        garbage = 0;
+        return live;
+    });
 
     @Test
     void garbageRefusesNoRequest() {
