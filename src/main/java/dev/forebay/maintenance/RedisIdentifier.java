@@ -29,7 +29,7 @@ import org.slf4j.LoggerFactory;
 final class RedisIdentifier {
     private static final Logger LOG = LoggerFactory.getLogger(RedisIdentifier.class);
 
-    /** A Redis that has answered is left alone for this many runs. A cluster's change is still noticed within a second. */
+    /** A Redis that has answered is left alone for this many runs, since each replay checks its ids anyway. */
     private static final int RUNS_BETWEEN_CHECKS = 4;
 
     private final Vertx vertx;
@@ -103,7 +103,10 @@ final class RedisIdentifier {
                 })
                 .compose(seen -> destinations.confirm(store, queue, seen.ids()).onSuccess(stored -> {
                     seenAt.put(address, seen.at());
-                    dueAtRun.put(address, begunAtRun + RUNS_BETWEEN_CHECKS);
+                    // A replay into a cluster cannot check the ids, so only this notices a change there.
+                    if (queue.config().redis().mode() != RedisConfig.Mode.CLUSTER) {
+                        dueAtRun.put(address, begunAtRun + RUNS_BETWEEN_CHECKS);
+                    }
                 }))
                 .onFailure(
                         failure -> LOG.debug("Redis {} was not identified: {}", address, RedisFault.describe(failure)))
