@@ -13,7 +13,8 @@ const browser = await chromium.launch({
     "--disable-sync",
   ],
 });
-const page = await browser.newPage({ viewport: { width: 1200, height: 900 } });
+// In a zone other than UTC, a time in the wrong one shows.
+const page = await browser.newPage({ viewport: { width: 1200, height: 900 }, timezoneId: "Asia/Kolkata" });
 page.setDefaultTimeout(20_000);
 
 const problems = [];
@@ -37,6 +38,13 @@ const commands = {
     await page.goto(url);
   },
   click: (selector) => page.locator(selector).click(),
+  // A click where the pointer is, whatever has come to lie there. Its count is 2 for the second half of a double click.
+  async clickAgain(clickCount) {
+    await page.mouse.down({ clickCount });
+    await page.mouse.up({ clickCount });
+  },
+  type: (key) => page.keyboard.press(key),
+  select: (selector, value) => page.locator(selector).selectOption(value),
   fill: (selector, text) => page.locator(selector).fill(text),
   texts: (selector) => page.locator(selector).filter({ visible: true }).allInnerTexts(),
   evaluate: (expression) => page.evaluate(expression),
@@ -44,7 +52,7 @@ const commands = {
     await page.setViewportSize({ width, height });
     await page.emulateMedia({ colorScheme });
   },
-  problems: () => problems,
+  problems: () => problems.splice(0),
   close: () => browser.close(),
 };
 

@@ -1,7 +1,9 @@
 package dev.forebay.admin;
 
-import dev.forebay.base.Periodic;
-import dev.forebay.config.store.PostgresConfig;
+import dev.forebay.admin.status.GatewayState;
+import dev.forebay.admin.status.StatusReport;
+import dev.forebay.http.api.Call;
+import dev.forebay.http.api.DeadLetterEndpoint;
 import dev.forebay.http.api.JobEndpoint;
 import dev.forebay.http.api.JsonRoutes;
 import dev.forebay.http.api.Query;
@@ -9,8 +11,11 @@ import dev.forebay.http.api.Routing;
 import dev.forebay.intake.Intakes;
 import dev.forebay.manage.Managers;
 import dev.forebay.outbox.Outbox;
+import dev.forebay.queue.Feature;
 import dev.forebay.queue.Queue;
 import dev.forebay.redis.RedisLinks;
+import dev.forebay.redis.stream.ConsumerGroups;
+import dev.forebay.redis.stream.DeadLetters;
 import dev.forebay.routing.SplitWatcher;
 import dev.forebay.services.Services;
 import io.vertx.core.Vertx;
@@ -18,16 +23,10 @@ import io.vertx.core.http.HttpHeaders;
 import io.vertx.core.http.HttpMethod;
 import io.vertx.ext.web.Router;
 import io.vertx.ext.web.RoutingContext;
-import java.util.function.BooleanSupplier;
 
 /** The routes under {@code /admin/v1}, on store connections of their own. It lives on the admin port's event loop. */
 public record AdminApi(
-        Vertx vertx,
-        Services services,
-        PostgresConfig postgres,
-        Intakes intakes,
-        SplitWatcher splitWatcher,
-        BooleanSupplier ready) {
+        Vertx vertx, Services services, Intakes intakes, SplitWatcher splitWatcher, GatewayState gateway) {
     private static final String PREFIX = "/admin/v1";
     private static final int CONNECTIONS = 2;
 
@@ -36,23 +35,24 @@ public record AdminApi(
             route.response().putHeader(HttpHeaders.CACHE_CONTROL, "no-store");
             return new AdminExchange(route);
         });
-        mountStatus(routing);
-        mountOutbox(routing);
-        Managers managers = Managers.open(vertx, services);
-        new JobEndpoint(managers.jobs())
-                .mountForOperator(new JsonRoutes(routing, PREFIX + "/queues/:queue", this::queueIn));
-    }
-
-    private void mountStatus(Routing<AdminExchange> routing) {
-        BacklogBreakdown breakdown = new BacklogBreakdown(vertx, services, intakes.gauges());
-        new Periodic(vertx, () -> breakdown.pauseMillis(services.intervals().breakdown()), breakdown::count).start();
         RedisLinks links = new RedisLinks(vertx, services.redis());
-        StatusReport status = new StatusReport(
-                postgres, services.queues(), services.metrics(), intakes, links, splitWatcher, breakdown, ready);
-        routing.addGetAndHead(PREFIX + "/status", (route, exchange) -> status.send(exchange));
+        mountStatus(routing, links);
+        mountOutbox(routing, links);
+        Managers managers = Managers.open(vertx, services);
+        String queue = PREFIX + "/queues/:queue";
+        new JobEndpoint(managers.jobs()).mountForOperator(new JsonRoutes(routing, queue, this::queueIn));
+        new DeadLetterEndpoint(new DeadLetters(links))
+                .mount(new JsonRoutes(routing, queue, route -> Call.require(Feature.CONSUMER_GROUPS, queueIn(route))));
     }
 
-    private void mountOutbox(Routing<AdminExchange> routing) {
+    private void mountStatus(Routing<AdminExchange> routing, RedisLinks links) {
+        StatusReport status = new StatusReport(vertx, services, intakes, links, splitWatcher, gateway);
+        routing.addGetAndHead(
+                PREFIX + "/status",
+                (route, exchange) -> status.read().onComplete(json -> exchange.reply(200, json), exchange::fail));
+    }
+
+    private void mountOutbox(Routing<AdminExchange> routing, RedisLinks links) {
         Outbox outbox = services.destinations().connect(vertx, "admin", CONNECTIONS);
         JsonRoutes routes = new JsonRoutes(routing, PREFIX, route -> {
             requireOutbox();
@@ -62,13 +62,13 @@ public record AdminApi(
             requireOutbox();
             new RowExport(outbox.rows()).send(route, exchange);
         });
-        new RowEndpoints(outbox.rows()).mount(routes);
+        new RowEndpoints(outbox.rows(), new RetryCheck(services.redis(), new ConsumerGroups(links))).mount(routes);
         new QueueEndpoints(vertx, services, intakes.gauges(), outbox).mount(routes);
         new SplitEndpoints(vertx, services.queues(), outbox.splits(), services.intervals()).mount(routes);
     }
 
     private Queue queueIn(RoutingContext route) {
-        return QueueEndpoints.known(services.queues(), new Query(route).textInPath("queue"));
+        return QueueEndpoints.known(services.queues(), Query.storable("queue", route.pathParam("queue")));
     }
 
     /** No request waits on a Postgres that is known to be down. */

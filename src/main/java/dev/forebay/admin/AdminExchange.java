@@ -9,6 +9,7 @@ import dev.forebay.outbox.OutboxFailure;
 import io.vertx.core.Future;
 import io.vertx.core.buffer.Buffer;
 import io.vertx.core.http.HttpHeaders;
+import io.vertx.core.http.HttpMethod;
 import io.vertx.core.http.HttpServerRequest;
 import io.vertx.core.http.HttpServerResponse;
 import io.vertx.ext.web.RoutingContext;
@@ -56,7 +57,9 @@ record AdminExchange(HttpServerRequest request) implements JsonExchange {
             Problem problem = failure instanceof OutboxFailure
                     ? outboxUnavailable(failure.getMessage())
                     : Problem.of(failure, "The request failed; the gateway's log has the cause");
-            response.end(problem.prepare(response));
+            // Only a refusal is certain to have changed nothing.
+            boolean isInDoubt = !(failure instanceof Problem) && !HttpMethod.GET.equals(request.method());
+            response.end((isInDoubt ? problem.inDoubt() : problem).prepare(response));
         }
     }
 

@@ -57,8 +57,9 @@ final class Flush {
         return Json.object()
                 .put("requeued", results.requeued())
                 .put("failed", results.parked() + (held ? 0 : left))
-                .put("skipped", results.duplicates() + (held ? left : 0))
+                .put("skipped", results.duplicates())
                 .put("expired", results.expired())
+                .put("held", held ? left : 0)
                 .put("more", end == State.OUT_OF_TIME);
     }
 }

@@ -68,15 +68,22 @@ record QueueEndpoints(Vertx vertx, Services services, OutboxGauges gauges, Outbo
     private Future<Flush.State> follow(Queue queue, DrainControls.Start start, Flush flush) {
         return outbox.controls()
                 .headway(start)
-                .map(headway -> flush.judge(headway, services.redis().of(queue).obstacleFor(queue.config()) != null))
+                .map(headway -> flush.judge(headway, isObstructed(queue)))
                 .compose(state -> state == Flush.State.RUNNING
                         ? vertx.timer(FLUSH_POLL_MILLIS).compose(due -> follow(queue, start, flush))
                         : Future.succeededFuture(state));
     }
 
+    /** The outbox's figures take some seconds to show that a fault, and no longer the limit, keeps the rows back. */
     private boolean isHeld(Queue queue) {
         OutboxGauges.Totals rows = gauges.byName().getOrDefault(queue.name(), OutboxGauges.Totals.NONE);
-        return queue.waitingLimit() > 0 && rows.forFault().rows() == 0;
+        return queue.waitingLimit() > 0
+                && !isObstructed(queue)
+                && rows.forFault().rows() == 0;
+    }
+
+    private boolean isObstructed(Queue queue) {
+        return services.redis().of(queue).obstacleFor(queue.config()) != null;
     }
 
     /** The path gives a backlog's label, or a queue's name if the queue has only one such backlog. */

@@ -9,63 +9,100 @@ import dev.forebay.http.api.Query;
 import dev.forebay.http.api.ReplyJson;
 import dev.forebay.outbox.OutboxRows;
 import dev.forebay.outbox.OutboxRows.Action;
+import dev.forebay.outbox.OutboxRows.Details;
 import dev.forebay.outbox.OutboxRows.RowFilter;
 import dev.forebay.outbox.OutboxRows.RowKey;
 import dev.forebay.outbox.RowState;
 import io.vertx.core.Future;
+import java.util.Collection;
 import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Lists, shows, retries and discards rows. */
-record RowEndpoints(OutboxRows store) {
+/** Lists, counts, shows, retries and discards rows. */
+record RowEndpoints(OutboxRows store, RetryCheck check) {
     private static final Logger LOG = LoggerFactory.getLogger(RowEndpoints.class);
     private static final int ROWS_LISTED = 100;
     private static final int ROWS_CHANGED = 1000;
 
     void mount(JsonRoutes routes) {
-        routes.get("/outbox", call -> list(new RowQuery(call.query())), RowQuery.filterAnd("limit"));
-        routes.post("/outbox/retry", call -> changeMatching(retry(call), call), RowQuery.filterAnd("limit", "force"));
-        routes.post("/outbox/discard", call -> changeMatching(Action.DISCARD, call), RowQuery.filterAnd("limit"));
-        routes.delete("/outbox/:queue/:seq", call -> changeOne(Action.DISCARD, rowOf(call)));
-        routes.get("/outbox/:queue/:seq", call -> find(rowOf(call)).map(ReplyJson::of));
-        routes.post("/outbox/:queue/:seq/retry", call -> changeOne(retry(call), rowOf(call)), "force");
+        routes.get("/outbox", call -> list(new RowQuery(call.query())), RowQuery.pageAnd("limit"));
+        routes.get("/outbox/count", call -> count(new RowQuery(call.query())), RowQuery.filterAnd());
+        routes.post("/outbox/retry", call -> changeMatching(retry(call), call), RowQuery.pageAnd("limit", "force"));
+        routes.post("/outbox/discard", call -> changeMatching(Action.DISCARD, call), RowQuery.pageAnd("limit"));
+        routes.delete("/outbox/:queue/:seq", call -> changeOne(Action.DISCARD, call), "state");
+        routes.get("/outbox/:queue/:seq", call -> show(rowOf(call)));
+        routes.post("/outbox/:queue/:seq/retry", call -> changeOne(retry(call), call), "state", "force");
     }
 
     private Future<ObjectNode> list(RowQuery given) {
         int limit = given.query().limit(ROWS_LISTED);
         return store.list(given.filter(), given.after(), limit + 1).map(rows -> {
             RowKey next = rows.size() > limit ? rows.get(limit - 1).key() : null;
-            return ReplyJson.page("rows", rows.stream().limit(limit).toList(), ReplyJson::of, RowQuery.cursorOf(next));
+            return ReplyJson.page("rows", rows.stream().limit(limit).toList(), RowJson::of, RowQuery.cursorOf(next));
         });
+    }
+
+    private Future<ObjectNode> count(RowQuery given) {
+        return store.count(given.filter())
+                .map(found ->
+                        Json.object().put("count", found.rows()).put("asOf", Objects.toString(found.asOf(), null)));
+    }
+
+    private Future<ObjectNode> show(RowKey key) {
+        return store.read(List.of(key)).map(rows -> RowJson.of(only(rows, key)));
     }
 
     private Future<ObjectNode> changeMatching(Action action, Call call) {
         RowQuery given = new RowQuery(call.query());
-        if (action == Action.DISCARD && given.filter().equals(RowFilter.ALL)) {
+        RowFilter filter = given.filter();
+        if (action == Action.DISCARD && filter.isOpen()) {
             throw new Problem(
                     Problem.Code.BAD_REQUEST, "Say which rows to discard, by queue, state, id, name, reason or before");
         }
-        return store.apply(action, given.filter(), given.after(), call.query().limit(ROWS_CHANGED))
-                .map(page -> report(action, page));
+        return store.select(action, filter, given.after(), call.query().limit(ROWS_CHANGED))
+                .compose(page -> refusalsOf(action, page.rows()).compose(refusals -> {
+                    List<RowKey> taken = page.rows().stream()
+                            .filter(row -> !refusals.containsKey(row))
+                            .toList();
+                    return store.apply(action, action.changes(filter.state()), taken)
+                            .map(changed -> report(action, page, changed, refusals.values()));
+                }));
     }
 
-    private Future<ObjectNode> changeOne(Action action, RowKey key) {
-        return find(key)
-                .compose(found -> store.apply(action, key))
-                .compose(changed -> changed
-                        ? Future.succeededFuture(report(action, new OutboxRows.Page(1, 0, null)))
-                        : find(key).compose(row -> Future.failedFuture(whyNot(action, row.summary()))));
+    /** With a {@code state}, the caller says how it saw the row, and one that has moved on since is left alone. */
+    private Future<ObjectNode> changeOne(Action action, Call call) {
+        RowKey key = rowOf(call);
+        RowState seenAs = call.query().choice("state", RowState.values());
+        List<RowKey> rows = List.of(key);
+        return refusalsOf(action, rows)
+                .compose(refusals -> (refusals.isEmpty()
+                                ? store.apply(action, action.changes(seenAs), rows)
+                                : Future.succeededFuture(0))
+                        .compose(changed -> changed > 0
+                                ? Future.succeededFuture(
+                                        report(action, new OutboxRows.Selection(rows, 0, null), changed, List.of()))
+                                : store.describe(rows)
+                                        .compose(found -> Future.failedFuture(
+                                                whyNot(action, only(found, key), seenAs, refusals.get(key))))));
     }
 
-    private Future<OutboxRows.Whole> find(RowKey key) {
-        return store.read(List.of(key)).map(rows -> {
-            if (rows.isEmpty()) {
-                String missing = "The queue " + key.queue() + " has no row " + key.seq();
-                throw new Problem(Problem.Code.UNKNOWN_ROW, missing + "; it may have been replayed");
-            }
-            return rows.get(0);
-        });
+    private Future<Map<RowKey, Problem>> refusalsOf(Action action, List<RowKey> keys) {
+        return action == Action.DISCARD
+                ? Future.succeededFuture(Map.of())
+                : store.describe(keys).compose(rows -> check.refusalsOf(rows, action == Action.FORCED_RETRY));
+    }
+
+    private static <T> T only(List<T> rows, RowKey key) {
+        if (rows.isEmpty()) {
+            String missing = "The queue " + key.queue() + " has no row " + key.seq();
+            throw new Problem(Problem.Code.UNKNOWN_ROW, missing + "; it may have been replayed");
+        }
+        return rows.get(0);
     }
 
     private static RowKey rowOf(Call call) {
@@ -77,29 +114,44 @@ record RowEndpoints(OutboxRows store) {
         return call.query().flag("force") ? Action.FORCED_RETRY : Action.RETRY;
     }
 
-    private static Problem whyNot(Action action, OutboxRows.Summary row) {
-        if (action == Action.RETRY && row.state() == RowState.EXPIRED) {
+    private static Problem whyNot(Action action, Details row, @Nullable RowState seenAs, @Nullable Problem refusal) {
+        RowState state = row.summary().state();
+        if (seenAs != null && state != seenAs) {
             return new Problem(
-                    Problem.Code.ROW_EXPIRED,
-                    "The job is older than its queue's maxAge; only a forced retry delivers it");
+                    Problem.Code.WRONG_STATE,
+                    "The row is " + state.label() + " now, not " + seenAs.label() + ", so it was left alone");
         }
-        if (action != Action.DISCARD && row.state() == RowState.PENDING) {
+        if (!action.counts().contains(state)) {
             return new Problem(Problem.Code.ROW_PENDING, "The row is already waiting for replay");
         }
-        return new Problem(
-                Problem.Code.ROW_IN_DOUBT,
-                "The job may be in Redis or on its way there; try again once Redis has answered");
+        if (refusal != null) {
+            return refusal;
+        }
+        return action == Action.RETRY && state == RowState.EXPIRED
+                ? RetryCheck.tooOld()
+                : new Problem(
+                        Problem.Code.ROW_IN_DOUBT,
+                        "The job may be in Redis or on its way there; try again once Redis has answered");
     }
 
-    private static ObjectNode report(Action action, OutboxRows.Page page) {
-        if (page.changed() > 0) {
+    /** The skipped rows are counted by the refusal that each would have got alone, as far as that is known. */
+    private static ObjectNode report(
+            Action action, OutboxRows.Selection page, int changed, Collection<Problem> refusals) {
+        if (changed > 0) {
             String deed = action == Action.DISCARD ? "discarded" : "retried";
-            LOG.info("An operator has {} {} of the outbox's rows", deed, page.changed());
+            LOG.info("An operator has {} {} of the outbox's rows", deed, changed);
+        }
+        Map<String, Long> refused = new TreeMap<>();
+        refusals.forEach(refusal -> refused.merge(refusal.code().label(), 1L, Long::sum));
+        if (page.passedOver() > 0) {
+            Problem.Code code = action == Action.RETRY ? Problem.Code.ROW_EXPIRED : Problem.Code.ROW_IN_DOUBT;
+            refused.merge(code.label(), page.passedOver(), Long::sum);
         }
         return Json.object()
-                .put("changed", page.changed())
-                .put("skipped", page.skipped())
+                .put("changed", changed)
+                .put("skipped", page.passedOver() + page.rows().size() - changed)
                 .put("more", page.next() != null)
-                .put("next", RowQuery.cursorOf(page.next()));
+                .put("next", RowQuery.cursorOf(page.next()))
+                .set("refused", Json.MAPPER.valueToTree(refused));
     }
 }

@@ -1,7 +1,6 @@
 package dev.forebay.admin;
 
 import dev.forebay.http.api.Query;
-import dev.forebay.http.api.ReplyJson;
 import dev.forebay.outbox.OutboxRows;
 import dev.forebay.outbox.OutboxRows.RowFilter;
 import dev.forebay.outbox.OutboxRows.RowKey;
@@ -19,7 +18,7 @@ record RowExport(OutboxRows store) {
     private static final long PAGE_BYTES = 2 << 20;
 
     void send(RoutingContext route, AdminExchange exchange) {
-        RowQuery given = new RowQuery(new Query(route, RowQuery.filterAnd()));
+        RowQuery given = new RowQuery(new Query(route, RowQuery.pageAnd()));
         sendFrom(given.after(), given.filter(), exchange);
     }
 
@@ -54,6 +53,6 @@ record RowExport(OutboxRows store) {
         if (!response.headWritten()) {
             response.setChunked(true).putHeader(HttpHeaders.CONTENT_TYPE, "application/x-ndjson");
         }
-        return response.write(rows.stream().map(row -> ReplyJson.of(row) + "\n").collect(Collectors.joining()));
+        return response.write(rows.stream().map(row -> RowJson.of(row) + "\n").collect(Collectors.joining()));
     }
 }

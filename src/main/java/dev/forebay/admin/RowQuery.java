@@ -16,10 +16,15 @@ import org.jspecify.annotations.Nullable;
 
 /** The parameters that pick rows of the outbox. */
 record RowQuery(Query query) {
-    private static final List<String> FILTER = List.of("queue", "state", "id", "name", "reason", "before", "after");
+    private static final List<String> FILTER = List.of("queue", "state", "id", "name", "reason", "before", "asOf");
 
     static String[] filterAnd(String... others) {
         return Stream.concat(FILTER.stream(), Stream.of(others)).toArray(String[]::new);
+    }
+
+    /** For a request that goes page by page. */
+    static String[] pageAnd(String... others) {
+        return filterAnd(Stream.concat(Stream.of("after"), Stream.of(others)).toArray(String[]::new));
     }
 
     static @Nullable String cursorOf(@Nullable RowKey key) {
@@ -34,7 +39,8 @@ record RowQuery(Query query) {
                 query.text("id"),
                 query.text("name"),
                 query.text("reason"),
-                before());
+                time("before"),
+                time("asOf"));
     }
 
     RowKey after() {
@@ -53,15 +59,15 @@ record RowQuery(Query query) {
         }
     }
 
-    private @Nullable Instant before() {
-        String time = query.text("before");
+    private @Nullable Instant time(String name) {
+        String time = query.text(name);
         try {
             // A year of more than four digits starts with a sign, and may be beyond Postgres.
             return time == null
                     ? null
                     : OffsetDateTime.parse(time.replaceFirst("^[+-]", "?")).toInstant();
         } catch (DateTimeParseException malformed) {
-            throw Query.invalid("before", "must be a time such as 2026-01-02T03:04:05Z");
+            throw Query.invalid(name, "must be a time such as 2026-01-02T03:04:05Z");
         }
     }
 }

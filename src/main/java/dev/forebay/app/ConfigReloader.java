@@ -20,7 +20,6 @@ final class ConfigReloader {
     private final ConfigFile file;
     private final Gateway gateway;
     private List<String> warnings;
-    private volatile boolean inForce = true;
 
     private ConfigReloader(ConfigFile file, Gateway gateway) {
         this.file = file;
@@ -36,7 +35,7 @@ final class ConfigReloader {
                 .flag(
                         "forebay.config.reload.ok",
                         "Whether the latest configuration file is in force",
-                        () -> reloader.inForce);
+                        () -> gateway.configMistakes().isEmpty());
         if (file.isReloadable()) {
             Executors.newSingleThreadScheduledExecutor(new DefaultThreadFactory("reload", true))
                     .scheduleWithFixedDelay(reloader::poll, POLL_MILLIS, POLL_MILLIS, MILLISECONDS);
@@ -49,20 +48,19 @@ final class ConfigReloader {
         try {
             file.poll().ifPresent(this::apply);
         } catch (ConfigException faulty) {
-            inForce = false;
+            gateway.rejected(faulty.mistakes());
             LOG.error(
                     "Kept the old settings, and applied nothing of {}: {}",
                     file.path(),
                     String.join("; ", faulty.mistakes()));
         } catch (RuntimeException | StackOverflowError bug) {
-            inForce = false;
+            gateway.rejected(List.of("the reload failed unexpectedly; the log has the cause"));
             LOG.error("Kept the old settings, since reloading {} failed unexpectedly", file.path(), bug);
         }
     }
 
     private void apply(Config config) {
         gateway.reload(config);
-        inForce = true;
         LOG.info(
                 "Reloaded {}: sources={} clients={} queues={}",
                 file.path(),

@@ -4,6 +4,7 @@ import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import dev.forebay.admin.AdminApi;
 import dev.forebay.admin.AdminServer;
+import dev.forebay.admin.status.GatewayState;
 import dev.forebay.base.Clock;
 import dev.forebay.base.Deadline;
 import dev.forebay.base.Intervals;
@@ -40,14 +41,13 @@ import java.util.Objects;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** One running gateway: its parts, and the order in which they start and stop. */
-public final class Gateway {
+public final class Gateway implements GatewayState {
     private static final Logger LOG = LoggerFactory.getLogger(Gateway.class);
 
     /** A store that has not answered by then counts as down until it does. */
@@ -71,14 +71,17 @@ public final class Gateway {
     private final Intakes intakes;
     private final PublicServer publicServer;
     private final AtomicBoolean stopping = new AtomicBoolean();
+    private volatile Config inForce;
+    private volatile List<String> configMistakes = List.of();
     private volatile int publicPort;
     private volatile int adminPort;
     private volatile @Nullable AdminServer adminServer;
 
     private Gateway(Config config, AddressResolverOptions names, Clock clock, Intervals intervals) {
         this.config = config;
+        this.inForce = config;
         QueueRegistry queues = new QueueRegistry(config.queues());
-        Metrics metrics = new Metrics(queues);
+        Metrics metrics = new Metrics(queues, clock);
         Destinations destinations = new Destinations(queues, PostgresOutbox.at(config.postgres()));
         RedisNodes redis = RedisNodes.forIntake(config.redis(), config.queues(), metrics, destinations::outboxId);
         this.services = new Services(queues, destinations, redis, metrics, clock, intervals);
@@ -135,6 +138,26 @@ public final class Gateway {
         return adminPort;
     }
 
+    @Override
+    public boolean isReady() {
+        return publicPort != 0 && !stopping.get() && intakes.isReady();
+    }
+
+    @Override
+    public Config config() {
+        return inForce;
+    }
+
+    @Override
+    public List<String> configMistakes() {
+        return configMistakes;
+    }
+
+    /** Says why the latest file is not in force, until the next {@link #reload}. */
+    void rejected(List<String> mistakes) {
+        configMistakes = mistakes;
+    }
+
     Metrics metrics() {
         return services.metrics();
     }
@@ -149,6 +172,8 @@ public final class Gateway {
         awaitAtMost(intakes.readBacklogs(), FIRST_CONTACT);
         publicServer.reload(reloaded);
         Objects.requireNonNull(adminServer).reload(reloaded.admin());
+        inForce = reloaded;
+        configMistakes = List.of();
     }
 
     /** Goes unready, serves on while load balancers notice, finishes its requests, and hands over the drain. */
@@ -189,10 +214,9 @@ public final class Gateway {
 
     /** This loop also watches the stores for intake. */
     private Future<?> startAdminLoop() {
-        BooleanSupplier ready = () -> publicPort != 0 && !stopping.get() && intakes.isReady();
         SplitWatcher watcher = new SplitWatcher(vertx, services, splits);
-        AdminApi api = new AdminApi(vertx, services, config.postgres(), intakes, watcher, ready);
-        AdminServer admin = new AdminServer(config.admin(), services.metrics(), ready, api::mount);
+        AdminApi api = new AdminApi(vertx, services, intakes, watcher, this);
+        AdminServer admin = new AdminServer(config.admin(), services.metrics(), this::isReady, api::mount);
         adminServer = admin;
         return admin.listen(vertx).compose(port -> {
             adminPort = port;

@@ -89,6 +89,7 @@ final class BatchResults {
             case EXPIRED -> kept.add(new Kept(row.seq(), RowState.EXPIRED, null));
             case WRONG_KEY_TYPE -> park(row, Reason.WRONG_KEY_TYPE);
             case TOO_MANY_PRIORITIES -> park(row, Reason.TOO_MANY_PRIORITIES);
+            case UNKNOWN_GROUP -> park(row, Reason.UNKNOWN_GROUP);
             case HELD -> {
                 anyHeld = true;
                 endDoubt(row);

@@ -59,6 +59,7 @@ final class DrainReport {
     }
 
     void failed(String cause) {
+        metrics.replayFailed(queue.name(), cause);
         if (!failing) {
             LOG.warn("The replay of {} has failed, and will be tried again: {}", queue.name(), cause);
         }
@@ -66,7 +67,8 @@ final class DrainReport {
     }
 
     void blockedByMemory() {
-        if (clock.monotonicMillis() - movedAt > STALLED_AFTER_MILLIS && metrics.stalled(queue.name(), true)) {
+        if (clock.monotonicMillis() - movedAt > STALLED_AFTER_MILLIS
+                && metrics.replays().stalled(queue.name(), true)) {
             LOG.warn(
                     "The replay of {} waits for Redis memory that nothing frees. Check that workers run and remove finished jobs",
                     queue.name());
@@ -80,7 +82,7 @@ final class DrainReport {
 
     void notBlocked() {
         movedAt = clock.monotonicMillis();
-        metrics.stalled(queue.name(), false);
+        metrics.replays().stalled(queue.name(), false);
     }
 
     void finished() {

@@ -54,7 +54,7 @@ final class TurnScheduler {
     TurnScheduler(DrainContext drain, Metrics metrics) {
         this.drain = drain;
         this.metrics = metrics;
-        this.waker = new Waker(drain.outbox());
+        this.waker = new Waker(drain.outbox(), metrics);
         this.sleepers = new Sleepers(drain, this::lineUp);
     }
 

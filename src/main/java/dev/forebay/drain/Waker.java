@@ -1,5 +1,7 @@
 package dev.forebay.drain;
 
+import dev.forebay.metrics.Metrics;
+import dev.forebay.metrics.ReplayStates;
 import dev.forebay.outbox.Outbox;
 import dev.forebay.outbox.ReplayLog;
 import dev.forebay.queue.Queue;
@@ -34,17 +36,23 @@ final class Waker {
     }
 
     private final ReplayLog outbox;
+    private final Metrics metrics;
     private final Map<String, Scheduled> byKey = new HashMap<>();
     private final Map<String, Instant> inLine = new LinkedHashMap<>();
     private final Set<String> atWork = new HashSet<>();
 
-    Waker(ReplayLog outbox) {
+    Waker(ReplayLog outbox, Metrics metrics) {
+        this.metrics = metrics;
         this.outbox = outbox;
     }
 
     /** Takes the time of a backlog's first scheduled row, or null if it has none for this gateway to wake. */
     void follow(String key, @Nullable Queue queue, @Nullable Long firstDue) {
-        byKey.compute(key, (same, before) -> queue == null || firstDue == null ? null : new Scheduled(queue, firstDue));
+        Scheduled rows = queue == null || firstDue == null ? null : new Scheduled(queue, firstDue);
+        Scheduled before = rows == null ? byKey.remove(key) : byKey.put(key, rows);
+        if (before != null && (rows == null || !rows.queue.equals(before.queue))) {
+            replaysOf(before.queue).noneScheduled(before.queue.name());
+        }
     }
 
     boolean hasRows() {
@@ -58,6 +66,7 @@ final class Waker {
             Scheduled rows = entry.getValue();
             if (now >= rows.checkAt) {
                 Instant time = redisTime.apply(rows.queue);
+                replaysOf(rows.queue).scheduled(rows.queue.name(), rows.firstDue - time.toEpochMilli());
                 isAnyDue |= wakeDue(rows.queue, entry.getKey(), rows.firstDue, time);
                 long left = Math.max(0, rows.firstDue - dueBy(rows.queue, time).toEpochMilli());
                 rows.checkAt = now + Math.min(left, RECHECK_MILLIS);
@@ -75,6 +84,10 @@ final class Waker {
             wakeNext();
         }
         return isDue;
+    }
+
+    private ReplayStates replaysOf(Queue queue) {
+        return metrics.of(queue.config()).replays();
     }
 
     private void wakeNext() {

@@ -9,6 +9,7 @@ import dev.forebay.config.Config;
 import dev.forebay.config.ServerConfig;
 import dev.forebay.consume.StreamConsumers;
 import dev.forebay.http.api.Call;
+import dev.forebay.http.api.DeadLetterEndpoint;
 import dev.forebay.http.api.JobEndpoint;
 import dev.forebay.http.api.JsonRoutes;
 import dev.forebay.http.api.OpenApi;
@@ -149,8 +150,8 @@ public final class PublicServer {
                     Feature.CONSUMER_GROUPS, clients.admit(exchange, route, ClientConfig.Right.CONSUME, "consume"));
         });
         StreamConsumers streams = services.consuming();
-        new ConsumerEndpoint(streams.waiting(), streams.leases(), streams.groups(), streams.deadLetters())
-                .mount(consuming);
+        new ConsumerEndpoint(streams.waiting(), streams.leases(), streams.groups()).mount(consuming);
+        new DeadLetterEndpoint(streams.deadLetters()).mount(consuming);
 
         routing.explain(Problem.Code.BAD_REQUEST, "The URL has a broken escape, or the Host header is not valid");
         routing.explain(Problem.Code.NOT_FOUND, PATHS);

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.forebay.job.Job;
 import dev.forebay.job.Outcome;
 import dev.forebay.job.Reason;
+import dev.forebay.job.Status;
 import dev.forebay.job.UnconfirmedWrite;
 import dev.forebay.metrics.QueueMetrics;
 import dev.forebay.outbox.OutboxWriter;
@@ -118,9 +119,18 @@ final class Arrival {
         answer(queue.has(Feature.DURABLE) ? Outcome.failed(why) : Outcome.dropped(why));
     }
 
+    /** As {@link #fail(Reason)}, for a job that the {@code obstacle} has kept from Redis if it is still new. */
+    void fail(Reason why, Reason obstacle) {
+        reason = reasonOr(obstacle);
+        fail(why);
+    }
+
     void answer(Outcome outcome) {
         if (!answer.future().isComplete()) {
             metrics.answered(outcome);
+            if (outcome.status() == Status.FAILED || outcome.status() == Status.DROPPED) {
+                metrics.lost(queue.name(), outcome, reason);
+            }
             answer.complete(outcome);
         }
     }

@@ -46,9 +46,14 @@ public final class OutboxGauges {
      * @param heldAt when a drain last found that the pending rows wait by policy
      * @param version differs from an earlier one if the rows or their groups have changed since
      */
-    public record Totals(Clock clock, Depth depth, long oldestSince, LongSupplier heldAt, long version) {
+    public record Totals(Clock clock, Depth depth, long oldestSince, LongSupplier heldAt, long version, Trend trend) {
         public static final Totals NONE = new Totals(
-                Clock.SYSTEM, Depth.none(new Backlog("", Backlog.Relation.UNKNOWN, null, "", "")), 0, () -> 0, 0);
+                Clock.SYSTEM,
+                Depth.none(new Backlog("", Backlog.Relation.UNKNOWN, null, "", "")),
+                0,
+                () -> 0,
+                0,
+                Trend.from(0, 0));
 
         public long pending() {
             return depth.pending();
@@ -64,6 +69,10 @@ public final class OutboxGauges {
 
         public boolean paused() {
             return depth.paused();
+        }
+
+        public boolean isShrinking() {
+            return trend.isFalling(pending(), clock.monotonicMillis());
         }
 
         public Waiting forFault() {
@@ -112,6 +121,7 @@ public final class OutboxGauges {
     private final Map<String, Totals> byName = new ConcurrentHashMap<>();
     private final Map<String, Backlog> foreign = new ConcurrentHashMap<>();
     private volatile Map<String, Long> vouchedAt = Map.of();
+    private volatile @Nullable Long readAt;
     private long readings;
 
     OutboxGauges(QueueRegistry queues, Metrics metrics, Clock clock) {
@@ -129,6 +139,12 @@ public final class OutboxGauges {
         return Collections.unmodifiableMap(byName);
     }
 
+    /** How old the figures are. Null until the outbox has been read: only then does a missing queue have no rows. */
+    public @Nullable Long millisSinceReading() {
+        Long at = readAt;
+        return at == null ? null : clock.monotonicMillis() - at;
+    }
+
     /** Those of {@link #byName} that are meant for another destination. */
     public Map<String, Backlog> foreign() {
         return Collections.unmodifiableMap(foreign);
@@ -143,6 +159,7 @@ public final class OutboxGauges {
         boolean touchesForeign = changed.entrySet().stream()
                 .anyMatch(entry -> isForeign(entry.getValue()) || foreign.containsKey(entry.getKey()));
         changed.forEach((name, depth) -> observe(name, depth, now));
+        readAt = now;
         if (touchesForeign) {
             warnedOf.retainAll(
                     foreign.values().stream().map(OutboxGauges::subjectOf).collect(Collectors.toSet()));
@@ -158,7 +175,7 @@ public final class OutboxGauges {
         }
         foreign.compute(name, (same, was) -> isShown && isForeign(depth) ? depth.backlog() : null);
         if (isShown) {
-            Totals rows = totalsOf(depth, now, before == null || depth.isStirred() ? readings : before.version());
+            Totals rows = totalsOf(depth, now, before);
             byName.put(name, rows);
             rowsUnder(labelOf(depth)).put(name, rows);
         } else {
@@ -206,40 +223,50 @@ public final class OutboxGauges {
                 .sum();
     }
 
-    private Totals totalsOf(Depth depth, long now, long version) {
+    private Totals totalsOf(Depth depth, long now, @Nullable Totals before) {
         long age = depth.head() == null ? 0 : depth.head().ageMillis();
         long notedAt = now - depth.heldMillisAgo();
         String witness = depth.witness();
         LongSupplier heldAt =
                 () -> witness == null ? notedAt : Math.max(notedAt, vouchedAt.getOrDefault(witness, notedAt));
-        return new Totals(clock, depth, now - age, heldAt, version);
+        long version = before == null || depth.isStirred() ? readings : before.version();
+        Trend trend = before == null
+                ? Trend.from(depth.pending(), now)
+                : before.trend().after(before.pending(), depth.pending(), now);
+        return new Totals(clock, depth, now - age, heldAt, version, trend);
     }
 
     private List<Meter> register(Metrics metrics, String label) {
         String[] queue = {"queue", label};
         List<Meter> meters = new ArrayList<>();
-        meters.add(metrics.flag(
+        meters.add(metrics.gauge(
                 "forebay.outbox.paused",
                 "1 while an operator has paused the replay",
-                () -> of(label).anyMatch(Totals::paused),
+                onceRead(() -> of(label).anyMatch(Totals::paused) ? 1 : 0),
                 queue));
         String foreignHelp = "Rows that wait for another destination than this gateway's";
-        meters.add(metrics.gauge("forebay.outbox.foreign", foreignHelp, () -> foreignRows(label), queue));
+        meters.add(metrics.gauge("forebay.outbox.foreign", foreignHelp, onceRead(() -> foreignRows(label)), queue));
         KEPT_BY_STATE.forEach((state, rows) -> {
             String[] tags = {"queue", label, "state", state};
-            meters.add(metrics.gauge("forebay.outbox.kept", "Rows kept for an operator", () -> sum(label, rows), tags));
+            meters.add(metrics.gauge(
+                    "forebay.outbox.kept", "Rows kept for an operator", onceRead(() -> sum(label, rows)), tags));
         });
         WAITING_BY_CAUSE.forEach((cause, waiting) -> {
             String[] tags = {"queue", label, "cause", cause};
             DoubleSupplier rows =
-                    () -> sum(label, totals -> waiting.apply(totals).rows());
+                    onceRead(() -> sum(label, totals -> waiting.apply(totals).rows()));
             meters.add(metrics.gauge("forebay.outbox.pending", "Rows waiting for replay", rows, tags));
-            DoubleSupplier age =
-                    () -> of(label).map(waiting).map(Waiting::oldestAgeSeconds).reduce(0.0, Math::max);
+            DoubleSupplier age = onceRead(
+                    () -> of(label).map(waiting).map(Waiting::oldestAgeSeconds).reduce(0.0, Math::max));
             meters.add(metrics.gauge(
                     "forebay.outbox.oldest.age.seconds", "How long the first waiting row has waited", age, tags));
         });
         return meters;
+    }
+
+    /** Prometheus's {@code max} over the gateways passes over one that does not know. */
+    private DoubleSupplier onceRead(DoubleSupplier value) {
+        return () -> readAt == null ? Double.NaN : value.getAsDouble();
     }
 
     private double sum(String label, ToDoubleFunction<Totals> value) {

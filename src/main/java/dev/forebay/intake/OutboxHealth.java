@@ -15,6 +15,7 @@ final class OutboxHealth {
     private final String address;
     private final Clock clock;
     private volatile @Nullable String fault = UNTRIED;
+    private volatile long committedAt = Long.MIN_VALUE;
     private long patientUntil = Long.MIN_VALUE;
     private boolean reported;
     private boolean closing;
@@ -31,6 +32,14 @@ final class OutboxHealth {
     @Nullable
     String fault() {
         return fault;
+    }
+
+    void committed() {
+        committedAt = clock.monotonicMillis();
+    }
+
+    boolean hasCommittedWithin(long millis) {
+        return committedAt > clock.monotonicMillis() - millis;
     }
 
     synchronized void failed(Throwable cause) {
@@ -55,6 +64,7 @@ final class OutboxHealth {
         if (reported) {
             LOG.info("Postgres {} is available again", address);
         }
+        committed();
         reported = false;
         patientUntil = Long.MIN_VALUE;
         fault = null;

@@ -18,6 +18,9 @@ final class OutboxWatcher {
     /** Requests wait during a pause, so its end must be noticed at once. */
     private static final long WHILE_PAUSING_MILLIS = 5;
 
+    /** An outbox that gets no rows must still show that it could take them, before a job has to find out. */
+    private static final long PROBE_MILLIS = 5000;
+
     final Periodic loop;
 
     private final Context context;
@@ -65,7 +68,15 @@ final class OutboxWatcher {
 
     /** Only a write says that the outbox is down: a reading can be slow while inserts are not. */
     private Future<Void> read() {
-        return readDepths().recover(failure -> outbox.writer().probe());
+        return readDepths().compose(read -> probeIfIdle()).recover(failure -> probe());
+    }
+
+    private Future<Void> probeIfIdle() {
+        return shared.outboxHealth.hasCommittedWithin(PROBE_MILLIS) ? Future.succeededFuture() : probe();
+    }
+
+    private Future<Void> probe() {
+        return outbox.writer().probe().onSuccess(done -> shared.outboxHealth.committed());
     }
 
     private Future<Void> reopen() {

@@ -91,6 +91,7 @@ final class QueueBatcher extends SpillingBatcher {
                 case EXPIRED -> keep(arrival, State.EXPIRED, null);
                 case WRONG_KEY_TYPE -> keep(arrival, State.PARKED, Reason.WRONG_KEY_TYPE);
                 case TOO_MANY_PRIORITIES -> keep(arrival, State.PARKED, Reason.TOO_MANY_PRIORITIES);
+                case UNKNOWN_GROUP -> keep(arrival, State.PARKED, Reason.UNKNOWN_GROUP);
                 case HELD -> arrival.become(State.DEFERRED, Reason.QUEUE_FULL);
                 case NOT_TAKEN -> arrival.become(State.DEFERRED, write.reason());
             }

@@ -132,6 +132,9 @@ final class SharedInsert {
     }
 
     private void acknowledge(Batch batch, OutboxWriter.Stored stored) {
+        if (stored.count() > 0) {
+            shared.outboxHealth.committed();
+        }
         if (batch.part().rows().stream().limit(stored.count()).anyMatch(row -> row.state() == RowState.PENDING)) {
             shared.backlogs.inserted(batch.part().queue().name(), stored.lastSeq());
             shared.onDeferred.run();
@@ -159,7 +162,7 @@ final class SharedInsert {
 
     /** Gives the arrivals that are left without an answer, which are none. */
     private static List<Arrival> fail(Batch batch) {
-        batch.arrivals().forEach(arrival -> arrival.fail(Reason.OUTBOX_UNAVAILABLE));
+        batch.arrivals().forEach(arrival -> arrival.fail(Reason.OUTBOX_UNAVAILABLE, batch.obstacle()));
         return List.of();
     }
 }

@@ -62,13 +62,13 @@ abstract class SpillingBatcher extends Batcher {
      */
     final Future<?> spill(Arrival first, Reason obstacle, Predicate<Arrival> qualifies) {
         if (!shared.outboxHealth.isUp()) {
-            return refuse(qualifies, Reason.OUTBOX_UNAVAILABLE);
+            return refuse(qualifies, Reason.OUTBOX_UNAVAILABLE, obstacle);
         }
         if (isLate().test(first)) {
             if (wasRefused) {
                 shared.services.metrics().outboxWriteFailed();
             }
-            return refuse(isLate(), Reason.OVERLOADED);
+            return refuse(isLate(), Reason.OVERLOADED, obstacle);
         }
         if (isSpilling() && (wasRefused || rowsInFlight + waitingJobs() > MAX_ROWS_IN_FLIGHT)) {
             return nextEnding();
@@ -82,8 +82,8 @@ abstract class SpillingBatcher extends Batcher {
         });
     }
 
-    private Future<Void> refuse(Predicate<Arrival> qualifies, Reason reason) {
-        take(SharedInsert.MAX_ROWS, Long.MAX_VALUE, qualifies).forEach(arrival -> arrival.fail(reason));
+    private Future<Void> refuse(Predicate<Arrival> qualifies, Reason reason, Reason obstacle) {
+        take(SharedInsert.MAX_ROWS, Long.MAX_VALUE, qualifies).forEach(arrival -> arrival.fail(reason, obstacle));
         return Future.succeededFuture();
     }
 

@@ -22,5 +22,6 @@ public enum Reason implements Labelled {
     GROUPED,
     TOO_MANY_PRIORITIES,
     DEAD_LETTER,
+    UNKNOWN_GROUP,
     UNDELIVERABLE
 }

@@ -22,12 +22,22 @@ public final class Maintenance {
         identifier = new RedisIdentifier(vertx, services, outbox.destinations(), links);
         Purger purger = new Purger(vertx, services, outbox.rows(), backlogs);
         Sweeper sweeper = new Sweeper(vertx, services, links, outbox, backlogs);
-        StreamUpkeep streams =
-                new StreamUpkeep(vertx, queues, links, outbox.writer(), new StreamGauges(services.metrics()));
+        StreamUpkeep streams = new StreamUpkeep(
+                vertx,
+                queues,
+                links,
+                outbox.writer(),
+                new StreamGauges(services.metrics(), links.nodes().streams()));
+        QueueFinder streamFinder = new QueueFinder(
+                vertx,
+                links,
+                QueueFinder.STREAMS,
+                stream -> links.nodes().streams().found().add(stream.name()));
         SplitReturner splits = new SplitReturner(outbox.splits(), links);
         loops = List.of(
                 new Periodic(vertx, intervals::identify, identifier::run),
                 new Periodic(vertx, intervals::sweep, sweeper::run),
+                new Periodic(vertx, intervals::streamUpkeep, () -> streamFinder.run(queues.current())),
                 new Periodic(vertx, intervals::streamUpkeep, streams::run),
                 new Periodic(vertx, () -> purger.isBehind() ? intervals.drainPoll() : intervals.purge(), purger::run),
                 new Periodic(

@@ -1,6 +1,8 @@
 package dev.forebay.maintenance;
 
 import dev.forebay.config.store.RedisConfig;
+import dev.forebay.metrics.Incidents;
+import dev.forebay.metrics.Subject;
 import dev.forebay.outbox.DestinationStore;
 import dev.forebay.outbox.Destinations;
 import dev.forebay.queue.Queue;
@@ -18,6 +20,7 @@ import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
@@ -38,6 +41,7 @@ final class RedisIdentifier {
     private final DestinationStore store;
     private final RedisLinks links;
     private final Map<String, Long> seenAt = new HashMap<>();
+    private final Map<String, Long> emptiedAt = new HashMap<>();
     private final Map<String, Integer> tries = new HashMap<>();
     private final Set<String> underWay = new HashSet<>();
     private final Map<String, Long> dueAtRun = new HashMap<>();
@@ -101,6 +105,12 @@ final class RedisIdentifier {
                     long at = known.confirmed() ? seenAt.getOrDefault(address, Sighting.UNKNOWN) : Sighting.NEVER;
                     return new ServerIds(links).identify(queue, new Sighting(known.ids(), at));
                 })
+                .onSuccess(answer -> {
+                    if (answer.emptiedAt() != null) {
+                        reportEmptied(queue, answer.emptiedAt());
+                    }
+                })
+                .map(ServerIds.Answer::sighting)
                 .compose(seen -> destinations.confirm(store, queue, seen.ids()).onSuccess(stored -> {
                     seenAt.put(address, seen.at());
                     // A replay into a cluster cannot check the ids, so only this notices a change there.
@@ -111,5 +121,14 @@ final class RedisIdentifier {
                 .onFailure(
                         failure -> LOG.debug("Redis {} was not identified: {}", address, RedisFault.describe(failure)))
                 .otherwiseEmpty();
+    }
+
+    /** One loss is reported once, although a gateway without its outbox is shown it again and again. */
+    private void reportEmptied(Queue queue, long emptyAt) {
+        String server = links.nodes().serverOf(queue, ServerIds.KEY).address();
+        if (!Objects.equals(emptiedAt.put(queue.serverAddress(), emptyAt), emptyAt)) {
+            LOG.error("Redis {} has lost Forebay's own key, and so probably the jobs that it held", server);
+            services.metrics().incidents().note(Incidents.Kind.REDIS_EMPTIED, "", Subject.server(server), "", 1);
+        }
     }
 }

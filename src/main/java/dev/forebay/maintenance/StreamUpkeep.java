@@ -4,6 +4,7 @@ import dev.forebay.base.Periodic;
 import dev.forebay.base.Progress;
 import dev.forebay.base.Rota;
 import dev.forebay.base.Texts;
+import dev.forebay.job.ConsumerGroup;
 import dev.forebay.job.DeliveredEvent;
 import dev.forebay.job.IdempotencyKey;
 import dev.forebay.job.Job;
@@ -19,6 +20,7 @@ import dev.forebay.redis.client.RedisFault;
 import dev.forebay.redis.stream.ConsumerGroups;
 import dev.forebay.redis.stream.DeadLetters;
 import dev.forebay.redis.stream.StreamDriver;
+import dev.forebay.redis.topology.StreamActivity;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
 import java.util.Collection;
@@ -79,8 +81,10 @@ final class StreamUpkeep {
     }
 
     private Collection<String> allStreams() {
+        Set<String> matched = new HashSet<>(links.nodes().streams().inUse());
+        matched.addAll(links.nodes().streams().found());
         return queues.current()
-                .namedAnd(links.nodes().streams().inUse())
+                .namedAnd(matched)
                 .filter(queue -> queue.has(Feature.CONSUMER_GROUPS))
                 .map(Queue::name)
                 .toList();
@@ -88,15 +92,21 @@ final class StreamUpkeep {
 
     private Future<?> tend(Queue queue) {
         ConsumerGroups groups = new ConsumerGroups(links);
-        return groups.trim(queue)
+        StreamActivity streams = links.nodes().streams();
+        // A stream that was only found may be another program's, whose name happens to match.
+        boolean isUsed = !queue.config().isPattern() || streams.inUse().contains(queue.name());
+        return (isUsed ? groups.trim(queue) : Future.succeededFuture(true))
                 .compose(exists -> {
                     if (!exists) {
-                        links.nodes().streams().inUse().remove(queue.name());
+                        streams.inUse().remove(queue.name());
                     }
-                    return exists ? groups.list(queue) : Future.succeededFuture(List.<ConsumerGroups.Summary>of());
+                    return exists ? groups.list(queue) : Future.succeededFuture(List.<ConsumerGroup>of());
                 })
                 .compose(found -> {
                     gauges.observe(queue, found);
+                    if (found.isEmpty()) {
+                        streams.found().remove(queue.name());
+                    }
                     return Future.join(found.stream()
                             .map(group -> parkExcess(queue, group))
                             .toList());
@@ -105,7 +115,7 @@ final class StreamUpkeep {
                         LOG.debug("The stream {} was not tended: {}", queue.name(), RedisFault.describe(failure)));
     }
 
-    private Future<?> parkExcess(Queue queue, ConsumerGroups.Summary group) {
+    private Future<?> parkExcess(Queue queue, ConsumerGroup group) {
         long most = StreamDriver.of(queue).maxDeadLetters();
         long room = links.nodes().of(queue).memory().hasHeadroom() ? most : Math.min(most, KEPT_IN_A_FULL_REDIS);
         long excess = group.deadLetters() - room;
@@ -126,9 +136,10 @@ final class StreamUpkeep {
                     }
                     List<Job> jobs =
                             letters.stream().map(letter -> jobOf(group, letter)).toList();
+                    DeadLetters.Selection listed = DeadLetters.Selection.of(
+                            null, null, letters.get(letters.size() - 1).handle());
                     return outbox.parkDeadLetters(queue, jobs)
-                            .compose(
-                                    parked -> deadLetters.discardThrough(queue, group, letters.get(letters.size() - 1)))
+                            .compose(parked -> deadLetters.discard(queue, group, listed))
                             .map(gone -> {
                                 // If fewer went, another gateway is at it too, and what is left of the excess is
                                 // unknown.

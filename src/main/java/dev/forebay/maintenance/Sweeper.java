@@ -57,7 +57,7 @@ final class Sweeper {
         this.backlogs = backlogs;
         sizes = services.metrics().idempotency();
         IdempotencyMemory memory = new IdempotencyMemory(links);
-        finder = new QueueFinder(vertx, memory);
+        finder = new QueueFinder(vertx, links, QueueFinder.RECORDS, this::noteFound);
         packer = new RecordPacker(vertx, memory, sizes);
         forgetter = new RecordForgetter(vertx, memory, sizes);
     }
@@ -72,7 +72,7 @@ final class Sweeper {
                 .map(work -> work.backlog().ownQueue())
                 .filter(Objects::nonNull)
                 .forEach(quiet::add);
-        return finder.run(queues, this::noteFound)
+        return finder.run(queues)
                 .compose(found -> Periodic.inTurn(vertx, takeDue(), this::sweep))
                 .onSuccess(swept -> publishSizes())
                 .compose(swept -> forgetter.run(serversStillPacking))
@@ -104,7 +104,10 @@ final class Sweeper {
 
     private void publishSizes() {
         RedisNodes nodes = links.nodes();
-        List<String> servers = nodes.all().stream().map(RedisNode::address).toList();
+        List<String> servers = nodes.all().stream()
+                .filter(node -> node.recoveries() > 0)
+                .map(RedisNode::address)
+                .toList();
         sizes.publish(
                 services.queues().current().entries(),
                 servers,

@@ -59,6 +59,9 @@ public final class IdempotencyMetrics {
     public void forgot(Queue queue, String server, long count) {
         forgottenOf(queue.config()).increment((double) count);
         forgottenByServer.merge(server, count, Long::sum);
+        if (count > 0) {
+            metrics.incidents().note(Incidents.Kind.RECORDS_FORGOTTEN, "", Subject.server(server), "", count);
+        }
     }
 
     /** The queues that have records. */
@@ -69,6 +72,11 @@ public final class IdempotencyMetrics {
     public Size ofQueue(String name) {
         Measured measured = byName.get(name);
         return measured == null ? Size.NONE : measured.size();
+    }
+
+    /** False until a sweep has found the server up. Till then, its sizes and those of its queues mean nothing. */
+    public boolean hasMeasured(String server) {
+        return byServer.containsKey(server);
     }
 
     public Size ofServer(String server) {

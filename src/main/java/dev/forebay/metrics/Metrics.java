@@ -1,5 +1,6 @@
 package dev.forebay.metrics;
 
+import dev.forebay.base.Clock;
 import dev.forebay.base.Labelled;
 import dev.forebay.job.Status;
 import dev.forebay.queue.QueueConfig;
@@ -33,13 +34,19 @@ public final class Metrics implements AutoCloseable {
     private final PrometheusMeterRegistry registry = new PrometheusMeterRegistry(PrometheusConfig.DEFAULT);
     private final JvmGcMetrics garbageCollection = new JvmGcMetrics();
     private final Map<List<String>, QueueMetrics> queues = new ConcurrentHashMap<>();
-    private final Map<String, Set<String>> stalledByLabel = new ConcurrentHashMap<>();
+    private final Map<String, ReplayStates> replaysByLabel = new ConcurrentHashMap<>();
+    private final Map<String, SourceMetrics> sources = new ConcurrentHashMap<>();
     private final Counter outboxWriteFailures =
             counter("forebay.outbox.write.failures", "Inserts into the outbox that failed or went unconfirmed");
 
     private final IdempotencyMetrics idempotency = new IdempotencyMetrics(this);
 
-    public Metrics(QueueRegistry configured) {
+    private final Clock clock;
+    private final Incidents incidents;
+
+    public Metrics(QueueRegistry configured, Clock clock) {
+        this.clock = clock;
+        this.incidents = new Incidents(clock);
         Stream.of(new JvmMemoryMetrics(), garbageCollection, new JvmThreadMetrics())
                 .forEach(jvm -> jvm.bindTo(registry));
         Stream.of(new ProcessorMetrics(), new UptimeMetrics(), new FileDescriptorMetrics())
@@ -52,8 +59,9 @@ public final class Metrics implements AutoCloseable {
     public QueueMetrics of(QueueConfig queue) {
         // A reload can give an entry another type, and with it other series.
         return queues.computeIfAbsent(List.of(queue.label(), queue.type().name()), absent -> {
-            Set<String> stalled = stalledByLabel.computeIfAbsent(queue.label(), this::showStalled);
-            return new QueueMetrics(registry, queue.label(), queue.type(), stalled);
+            ReplayStates replays =
+                    replaysByLabel.computeIfAbsent(queue.label(), label -> new ReplayStates(this, label, clock));
+            return new QueueMetrics(registry, queue.label(), queue.type(), replays, incidents);
         });
     }
 
@@ -61,11 +69,13 @@ public final class Metrics implements AutoCloseable {
         return idempotency;
     }
 
-    private Set<String> showStalled(String label) {
-        Set<String> stalled = ConcurrentHashMap.newKeySet();
-        String description = "1 while Redis memory that nothing frees stops the replay";
-        flag("forebay.outbox.stalled", description, () -> !stalled.isEmpty(), "queue", label);
-        return stalled;
+    /** For a source that is configured. Its counts outlast a reload. */
+    public SourceMetrics ofSource(String name) {
+        return sources.computeIfAbsent(name, absent -> new SourceMetrics(this, name, clock));
+    }
+
+    public Incidents incidents() {
+        return incidents;
     }
 
     /** Over all queues, those that a reload has removed included, so that it never falls. */

@@ -15,7 +15,7 @@ import io.micrometer.core.instrument.Timer;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /** The instruments of one entry under {@code queues}. All queues that match a pattern share them. */
 public final class QueueMetrics {
@@ -61,12 +61,14 @@ public final class QueueMetrics {
     private final Map<Drained, Counter> drained;
     private final Map<StreamEvent, Counter> streamEvents;
     private final Timer replayAge;
-    private final Set<String> stalledQueues;
+    private final ReplayStates replays;
+    private final Incidents incidents;
 
-    QueueMetrics(MeterRegistry registry, String label, QueueType type, Set<String> stalledQueues) {
+    QueueMetrics(MeterRegistry registry, String label, QueueType type, ReplayStates replays, Incidents incidents) {
         this.registry = registry;
         this.label = label;
-        this.stalledQueues = stalledQueues;
+        this.replays = replays;
+        this.incidents = incidents;
         List<StreamEvent> events = type.has(Feature.CONSUMER_GROUPS) ? List.of(StreamEvent.values()) : List.of();
         List<Status> statuses = type.has(Feature.DURABLE) ? OF_DURABLE_QUEUES : OF_CHANNELS;
         streamEvents =
@@ -100,8 +102,20 @@ public final class QueueMetrics {
         }
     }
 
-    public boolean isStalled(String queue) {
-        return stalledQueues.contains(queue);
+    public ReplayStates replays() {
+        return replays;
+    }
+
+    /** For a job that no store has taken. The {@code obstacle} is what kept it from Redis, if that is known. */
+    public void lost(String queue, Outcome outcome, @Nullable Reason obstacle) {
+        Incidents.Kind kind =
+                outcome.status() == Status.FAILED ? Incidents.Kind.JOBS_REFUSED : Incidents.Kind.MESSAGES_DROPPED;
+        String cause = requireNonNull(outcome.reason()).label();
+        incidents.note(kind, cause, Subject.queue(queue), obstacle == null ? "" : obstacle.label(), 1);
+    }
+
+    public void replayFailed(String queue, String why) {
+        incidents.note(Incidents.Kind.REPLAY_FAILED, "", Subject.queue(queue), why, 1);
     }
 
     public void drained(Drained result, int rows) {
@@ -110,11 +124,6 @@ public final class QueueMetrics {
 
     public void replayedAfter(long millis) {
         replayAge.record(Math.max(0, millis), MILLISECONDS);
-    }
-
-    /** Returns whether that is news. */
-    public boolean stalled(String queue, boolean stalled) {
-        return stalled ? stalledQueues.add(queue) : stalledQueues.remove(queue);
     }
 
     private <E extends Labelled> Map<E, Counter> counters(String name, String description, String tag, List<E> values) {

@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
 public interface GroupStore {
     record Limit(@Nullable Rate rate, @Nullable Instant heldUntil) {}
 
-    /** A group is {@code limited} while it has more pending rows than it may release. */
+    /** A group is {@code limited} while it is held, or has used up its rate. */
     record Size(String group, long pending, boolean limited) {}
 
     /** Counts the groups with pending rows. {@code largest} also has the largest of those that are limited. */

@@ -1,10 +1,13 @@
 package dev.forebay.outbox;
 
+import dev.forebay.job.JobOptions;
 import dev.forebay.queue.Queue;
 import io.vertx.core.Future;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
+import java.util.Objects;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Reads, retries and deletes rows for an operator. It never changes one that is in doubt or in an open batch. */
@@ -14,15 +17,24 @@ public interface OutboxRows {
         public static final RowKey BEFORE_ALL = new RowKey("", 0);
     }
 
-    /** Which rows an operator means. A null matches any row. */
+    /**
+     * Which rows an operator means. A null matches any row.
+     *
+     * @param asOf leaves out the rows that have entered their state after this time, on the outbox's clock
+     */
     record RowFilter(
             @Nullable String queue,
             @Nullable RowState state,
             @Nullable String id,
             @Nullable String name,
             @Nullable String reason,
-            @Nullable Instant arrivedBefore) {
-        public static final RowFilter ALL = new RowFilter(null, null, null, null, null, null);
+            @Nullable Instant arrivedBefore,
+            @Nullable Instant asOf) {
+
+        /** Whether it says nothing of which rows are meant. A time for {@code asOf} does not. */
+        public boolean isOpen() {
+            return Stream.of(queue, state, id, name, reason, arrivedBefore).allMatch(Objects::isNull);
+        }
     }
 
     /** A row is {@code inDoubt} while its job may be in Redis, or on its way there. */
@@ -36,12 +48,29 @@ public interface OutboxRows {
             Instant arrivedAt,
             boolean inDoubt) {}
 
-    /** Options and data are JSON. The error is why a route could not make the job. */
-    record Whole(
+    /**
+     * A row without its data.
+     *
+     * @param queue null unless the row is for one of this gateway's queues
+     * @param eventAt from when {@code maxAge} counts, on the clock of the gateway that took the job
+     * @param skew Redis's clock minus that one, in milliseconds, if it was known
+     * @param since when the row entered its state
+     * @param error why a route could not make the job
+     */
+    record Details(
             Summary summary,
-            String options,
-            String data,
+            @Nullable Queue queue,
+            JobOptions options,
+            Instant eventAt,
+            @Nullable Long skew,
+            Instant since,
             @Nullable String error) {}
+
+    /** The data is JSON. */
+    record Whole(Details details, String data) {}
+
+    /** With {@code asOf} in the filter, it matches no row that has come after the count. That is null for no rows. */
+    record Count(long rows, @Nullable Instant asOf) {}
 
     enum Action {
         RETRY,
@@ -49,12 +78,10 @@ public interface OutboxRows {
         FORCED_RETRY,
         DISCARD;
 
-        /** Gives the states that it changes. A row that the drain moves out of the filter's state must be spared. */
-        public List<RowState> changes(RowFilter filter) {
+        /** Gives the states that it changes. A row that has left the {@code only} state that was meant is spared. */
+        public List<RowState> changes(@Nullable RowState only) {
             return (this == RETRY ? List.of(RowState.PARKED) : counts())
-                    .stream()
-                            .filter(state -> filter.state() == null || state == filter.state())
-                            .toList();
+                    .stream().filter(state -> only == null || state == only).toList();
         }
 
         /** Gives the states in which a row counts as changed or skipped. A row that still waits needs no retry. */
@@ -63,19 +90,30 @@ public interface OutboxRows {
         }
     }
 
-    /** {@code next} is where to go on, or null at the end. */
-    record Page(long changed, long skipped, @Nullable RowKey next) {}
+    /**
+     * One page of the rows that an action is to change.
+     *
+     * @param passedOver the rows among these that match too, but whose state or doubt rules the action out
+     * @param next where to go on, or null at the end
+     */
+    record Selection(
+            List<RowKey> rows, long passedOver, @Nullable RowKey next) {}
 
     Future<List<Summary>> list(RowFilter filter, RowKey after, int limit);
 
     /** Leaves out the rows that are gone. */
     Future<List<Whole>> read(List<RowKey> keys);
 
-    /** Gives whether the row was changed. */
-    Future<Boolean> apply(Action action, RowKey row);
+    /** As {@link #read}, without the data. */
+    Future<List<Details>> describe(List<RowKey> keys);
 
-    /** Changes up to {@code limit} of the rows that match. */
-    Future<Page> apply(Action action, RowFilter filter, RowKey after, int limit);
+    Future<Count> count(RowFilter filter);
+
+    /** Finds up to {@code limit} of the rows that match, and that the action can change. */
+    Future<Selection> select(Action action, RowFilter filter, RowKey after, int limit);
+
+    /** Changes those of the rows that are in one of the states, and gives their number. */
+    Future<Integer> apply(Action action, List<RowState> states, List<RowKey> keys);
 
     /** Deletes up to {@code limit} rows that have been parked or expired for that long, and gives their number. */
     Future<Integer> purge(Queue queue, RowState state, Duration keptFor, int limit);

@@ -2,24 +2,18 @@ package dev.forebay.redis;
 
 import dev.forebay.metrics.IdempotencyMetrics.Size;
 import dev.forebay.queue.Queue;
-import dev.forebay.queue.Queues;
 import dev.forebay.redis.client.Script;
 import dev.forebay.redis.client.ScriptReply;
-import dev.forebay.redis.topology.RedisNode;
 import io.vertx.core.Future;
-import io.vertx.redis.client.Command;
-import io.vertx.redis.client.Request;
 import io.vertx.redis.client.Response;
 import java.util.List;
 import java.util.Locale;
 import java.util.concurrent.ThreadLocalRandom;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Measures the memory of idempotency records, and reduces it. Each call handles about a thousand of them at most. */
 public record IdempotencyMemory(RedisLinks links) {
     public static final int PACKED_PER_CALL = 500;
-    public static final String FIRST_PAGE = "0";
 
     private static final Script MEASURE = Script.of("idempotency/measure");
     private static final Script OLDER_GATEWAYS = Script.of("idempotency/older-gateways");
@@ -44,9 +38,6 @@ public record IdempotencyMemory(RedisLinks links) {
 
     /** {@code next} is the position to go on from, or null at the end. */
     public record Forgotten(long count, @Nullable Long next, boolean hasRoom) {}
-
-    /** {@code next} is the cursor of the next page, or {@link #FIRST_PAGE} after the last. */
-    public record Found(List<Queue> queues, String next) {}
 
     public Future<Measurement> measure(Queue queue) {
         return ask(queue, MEASURE.call())
@@ -80,17 +71,6 @@ public record IdempotencyMemory(RedisLinks links) {
                         reply.number("forgotten"),
                         reply.isTrue("next") ? reply.number("next") : null,
                         reply.isTrue("has_room")));
-    }
-
-    /** Looks through a page of a server's keys for queues that have records. {@code any} is a queue of that Redis. */
-    public Future<Found> findQueues(Queue any, RedisNode node, String cursor, Queues queues) {
-        Request scan = Request.cmd(Command.SCAN, cursor, "MATCH", QueueKeys.ANY_WINDOWS, "COUNT", 1000);
-        return links.call(any, node, node.timeoutMillis(), false, connection -> connection.send(scan))
-                .map(reply -> new Found(
-                        reply.get(1).stream()
-                                .flatMap(key -> Stream.ofNullable(QueueKeys.ownerOfWindows(key.toString(), queues)))
-                                .toList(),
-                        reply.get(0).toString()));
     }
 
     private Future<ScriptReply> ask(Queue queue, Script.Call call) {

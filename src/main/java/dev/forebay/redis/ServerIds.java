@@ -7,11 +7,12 @@ import dev.forebay.redis.client.ScriptReply;
 import dev.forebay.redis.topology.RedisNode;
 import io.vertx.core.Future;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** Reads and writes the ids by which outboxes know a Redis. They are data, so its replicas have them too. */
 public record ServerIds(RedisLinks links) {
     /** {@code replay.lua} names this key too. */
-    private static final String KEY = "forebay:identity";
+    public static final String KEY = "forebay:identity";
 
     private static final Script IDENTIFY = Script.of("identify");
 
@@ -24,17 +25,24 @@ public record ServerIds(RedisLinks links) {
         public static final long UNKNOWN = Long.MAX_VALUE;
     }
 
+    /** {@code emptiedAt} is null unless the Redis has been without any id since the expected ones were seen. */
+    public record Answer(Sighting sighting, @Nullable Long emptiedAt) {}
+
     /** The Redis takes on the {@code expected} ids, unless it has had only others since before they were last seen. */
-    public Future<Sighting> identify(Queue queue, Sighting expected) {
+    public Future<Answer> identify(Queue queue, Sighting expected) {
         RedisNode node = links.nodes().serverOf(queue, KEY);
         Script.Call call = IDENTIFY.with("last_seen", expected.at()).key("identity", KEY);
         expected.ids().forEach(id -> call.row().column("id", id));
         return links.call(queue, node, node.timeoutMillis(), false, call::run)
                 .map(ScriptReply::new)
-                .map(reply -> new Sighting(reply.texts("ids"), reply.number("now")))
+                .map(reply -> {
+                    long emptyAt = reply.number("empty_at");
+                    boolean isSince = expected.at() != Sighting.NEVER && emptyAt > expected.at();
+                    return new Answer(new Sighting(reply.texts("ids"), reply.number("now")), isSince ? emptyAt : null);
+                })
                 // A user that may not have the key knows its Redis by address alone.
                 .recover(failure -> RedisFault.of(failure).is("NOPERM")
-                        ? Future.succeededFuture(expected)
+                        ? Future.succeededFuture(new Answer(expected, null))
                         : Future.failedFuture(failure));
     }
 }

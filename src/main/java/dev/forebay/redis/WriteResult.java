@@ -13,6 +13,8 @@ public enum WriteResult {
     WRONG_KEY_TYPE('w'),
     /** The queue has as many priorities as it may, and the job's is not one of them. */
     TOO_MANY_PRIORITIES('p'),
+    /** The job is a dead letter of a consumer group that no longer exists. */
+    UNKNOWN_GROUP('g'),
     /** The queue is at its waiting limit, so the job is held in the outbox. */
     HELD('h'),
     /** Certainly not in the queue, for want of room or because of the batch's fault. */

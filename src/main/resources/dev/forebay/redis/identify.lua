@@ -1,5 +1,5 @@
--- Returns the time, and the ids that this Redis goes by. They are the fields of a hash. An id that was given to a
--- Redis without any has that moment as its value.
+-- Returns the time, the ids that this Redis goes by, and when it was last found without any. The ids are the fields of
+-- a hash. An id that was given to a Redis without any has that moment as its value.
 --
 -- Redis first takes on the ids that the caller expects, unless it is another server: one that has only other ids, and
 -- has had them since before the expected ones were last seen. If it was still empty after that, it is the same server
@@ -34,4 +34,9 @@ if has_expected_id or not is_another() then
     redis.call('HSET', KEYS.identity, id, #present == 0 and now or 0)
   end
 end
-return { 'now', now, 'ids', redis.call('HKEYS', KEYS.identity) }
+
+local ids, empty_at = redis.call('HKEYS', KEYS.identity), 0
+for _, id in ipairs(ids) do
+  empty_at = math.max(empty_at, tonumber(redis.call('HGET', KEYS.identity, id)) or 0)
+end
+return { 'now', now, 'ids', ids, 'empty_at', empty_at }

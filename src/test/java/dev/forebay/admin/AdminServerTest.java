@@ -2,6 +2,7 @@ package dev.forebay.admin;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.forebay.base.Clock;
 import dev.forebay.config.AdminConfig;
 import dev.forebay.config.Configs;
 import dev.forebay.config.yaml.Secret;
@@ -20,7 +21,7 @@ class AdminServerTest {
 
     private final Vertx vertx = Vertx.vertx();
     private final Metrics metrics =
-            new Metrics(new QueueRegistry(Configs.of("queues: { q: {} }").queues()));
+            new Metrics(new QueueRegistry(Configs.of("queues: { q: {} }").queues()), Clock.SYSTEM);
     private final AtomicBoolean ready = new AtomicBoolean();
     private int port;
 

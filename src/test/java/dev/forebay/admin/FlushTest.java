@@ -44,17 +44,17 @@ class FlushTest {
 
     @ParameterizedTest
     @CsvSource({
-        "FINISHED,    false, 43, 2,  false",
-        "FINISHED,    true,  3,  42, false",
-        "OUT_OF_TIME, false, 3,  2,  true",
-        "OUT_OF_TIME, true,  3,  2,  true"
+        "FINISHED,    false, 43, 0,  false",
+        "FINISHED,    true,  3,  40, false",
+        "OUT_OF_TIME, false, 3,  0,  true",
+        "OUT_OF_TIME, true,  3,  0,  true"
     })
     void rowsThatAreLeftHaveFailedUnlessTheyAreHeldOrStillMoving(
-            State end, boolean held, int failed, int skipped, boolean more) {
+            State end, boolean held, int failed, int heldRows, boolean more) {
         Results results = new Results(100, 2, 3, 5, 40);
 
         assertThat(Flush.describe(results, end, held))
-                .hasToString("{\"requeued\":100,\"failed\":%d,\"skipped\":%d,\"expired\":5,\"more\":%b}"
-                        .formatted(failed, skipped, more));
+                .hasToString("{\"requeued\":100,\"failed\":%d,\"skipped\":2,\"expired\":5,\"held\":%d,\"more\":%b}"
+                        .formatted(failed, heldRows, more));
     }
 }

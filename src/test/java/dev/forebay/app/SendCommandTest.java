@@ -138,7 +138,7 @@ class SendCommandTest {
                 sources: { shop: { provider: %s, routes: [{ queue: q }] } }
                 """.formatted(provider));
         Config config = ConfigLoader.load(file, Map.of());
-        metrics = new Metrics(new QueueRegistry(config.queues()));
+        metrics = new Metrics(new QueueRegistry(config.queues()), Clock.SYSTEM);
         Intake intake = (queue, job) -> {
             jobs.add(job);
             return Future.succeededFuture(Outcome.ENQUEUED);

@@ -1,5 +1,6 @@
 package dev.forebay.drain;
 
+import dev.forebay.base.Clock;
 import dev.forebay.base.Intervals;
 import dev.forebay.config.Configs;
 import dev.forebay.fixture.TestClock;
@@ -34,7 +35,7 @@ abstract class DrainFixture {
     final FakeOutbox.Table table = outbox.table(KEY);
     final FakeRedis redis = new FakeRedis(TestNodes.available(queue("").config().redis()), calls);
     final Metrics metrics =
-            new Metrics(new QueueRegistry(Configs.of("queues: { jobs: {} }").queues()));
+            new Metrics(new QueueRegistry(Configs.of("queues: { jobs: {} }").queues()), Clock.SYSTEM);
     boolean isOwn = true;
     final DrainContext drain = new DrainContext(
             loop.vertx, clock, Intervals.DEFAULT, outbox, outbox, outbox, redis, (queue, key) -> isOwn);

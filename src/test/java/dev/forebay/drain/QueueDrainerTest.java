@@ -227,14 +227,14 @@ class QueueDrainerTest extends DrainFixture {
         useMemory(90);
 
         assertTurn(Turn.NO_MEMORY, "read", "isDry");
-        assertThat(counted.isStalled(KEY)).isFalse();
+        assertThat(counted.replays().isStalled(KEY)).isFalse();
         assertThat(waitUntilDue()).isEqualTo(20);
         clock.advance(3000);
         takeTurn();
-        assertThat(counted.isStalled(KEY)).isTrue();
+        assertThat(counted.replays().isStalled(KEY)).isTrue();
         useMemory(10);
         assertThat(takeTurn()).isEqualTo(Turn.CLOSED);
-        assertThat(counted.isStalled(KEY)).isFalse();
+        assertThat(counted.replays().isStalled(KEY)).isFalse();
     }
 
     @Test

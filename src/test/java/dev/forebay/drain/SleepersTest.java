@@ -73,7 +73,7 @@ class SleepersTest extends DrainFixture {
         redis.node.memory().observe(90, 100, false);
         poll(backlogs(10, ""));
         assertThat(callsOver(5000)).containsOnly("look", "chores");
-        assertThat(metrics.of(queue("").config()).isStalled("q0")).isTrue();
+        assertThat(metrics.of(queue("").config()).replays().isStalled("q0")).isTrue();
 
         redis.dry = true;
         callsOver(200);

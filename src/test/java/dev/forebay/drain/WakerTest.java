@@ -10,7 +10,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 class WakerTest extends DrainFixture {
-    private final Waker waker = new Waker(outbox);
+    private final Waker waker = new Waker(outbox, metrics);
 
     @ParameterizedTest
     @CsvSource({"holdDelaysOver: 10s, 10000", "maxWaiting: 5, 0", "type: stream, 0"})

@@ -57,7 +57,7 @@ final class ServerFixture implements AfterEachCallback {
                 clients:
                   billing: { tokens: [old-token, billing-token], produce: [payments, "emails-*"] }
                 """);
-        metrics = new Metrics(new QueueRegistry(config.queues()));
+        metrics = new Metrics(new QueueRegistry(config.queues()), Clock.SYSTEM);
         server = new PublicServer(config, metrics, new Splits(config.server(), metrics, Clock.SYSTEM), Clock.SYSTEM);
         Supplier<Deployable> loop = () -> context -> server.listen(
                         vertx,

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assertions.assertDoesNotThrow;
 
+import dev.forebay.base.Clock;
 import dev.forebay.base.Intervals;
 import dev.forebay.base.Json;
 import dev.forebay.config.Config;
@@ -324,7 +325,7 @@ class IntakeTest {
     private void start(String queue) {
         Config config = Configs.of("queues: { q: " + queue + ", 'other-*': {} }");
         queues = new QueueRegistry(config.queues());
-        Metrics metrics = new Metrics(queues);
+        Metrics metrics = new Metrics(queues, Clock.SYSTEM);
         RedisNodes redis = RedisNodes.forIntake(config.redis(), config.queues(), metrics, () -> "");
         shared = new Intakes(
                 new Services(queues, new Destinations(queues, null), redis, metrics, clock, Intervals.DEFAULT),

@@ -113,8 +113,11 @@ class AdminRowsIT extends OperatorTest {
         assertThat(ask(gateway, "POST " + expired + "/retry").outcome()).isEqualTo("409 row_expired");
         answer(gateway, "POST " + expired + "/retry?force=true");
         assertThat(ask(gateway, "POST " + expired + "/retry").outcome()).isEqualTo("409 row_pending");
-        answer(gateway, "POST " + pathOf("parked-1") + "/retry");
-        eventually(() -> assertThat(postgres.outbox("expired")).containsExactly("parked-1"));
+        assertThat(ask(gateway, "POST " + pathOf("parked-1") + "/retry").outcome())
+                .isEqualTo("409 row_expired");
+        assertThat(fields(answer(gateway, "POST /outbox/retry?queue=fresh"), "changed", "skipped", "refused"))
+                .isEqualTo("changed=0 skipped=1 refused={\"row_expired\":1}");
+        assertThat(postgres.outbox("parked")).containsExactly("parked-1");
 
         network.restore();
         eventually(() -> assertThat(redis.waiting("fresh")).containsExactly("expired-1"));
@@ -164,6 +167,8 @@ class AdminRowsIT extends OperatorTest {
                 "queue=jobs&queue=other",
                 "id=a%00",
                 "before=yesterday",
+                "asOf=2999-01-01T00:00:00Z",
+                "queue=jobs&asOf=now",
                 "before=%2B999999999-01-01T00:00:00Z",
                 "queue=jobs&after=x",
                 "queue=jobs&limit=0",

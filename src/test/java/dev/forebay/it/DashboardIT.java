@@ -7,48 +7,15 @@ import static dev.forebay.fixture.Jobs.times;
 import static dev.forebay.fixture.Waits.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.forebay.fixture.Browser;
 import dev.forebay.fixture.BullMq;
 import dev.forebay.fixture.DefaultTimeouts;
 import dev.forebay.fixture.FaultProxy;
-import dev.forebay.fixture.GatewaySetup;
 import dev.forebay.fixture.RunningGateway;
 import java.util.List;
-import org.junit.jupiter.api.AfterAll;
-import org.junit.jupiter.api.AfterEach;
-import org.junit.jupiter.api.BeforeAll;
-import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
-/** The dashboard in a real browser, in front of a real gateway. */
-class DashboardIT extends IntegrationTest {
-    private static final String TOKEN = "the-admin-token";
-    private static final String WITH_TOKEN = "admin: { token: " + TOKEN + " }";
-    private static final String JOBS = "#queues [data-queue=jobs]";
-    private static final String ROWS = "#outbox tbody tr";
-
-    private static Browser browser;
-
-    @BeforeAll
-    static void startBrowser() {
-        browser = new Browser();
-    }
-
-    @AfterAll
-    static void stopBrowser() {
-        browser.close();
-    }
-
-    @BeforeEach
-    void useADesktop() {
-        browser.emulate(1200, 900, "light");
-    }
-
-    @AfterEach
-    void pageKeptToItsPolicyAndThrewNothing() {
-        assertThat(browser.problems()).isEmpty();
-    }
-
+/** Each part of the dashboard, as an operator uses it. */
+class DashboardIT extends DashboardTest {
     @Test
     void thereIsNoDashboardWithoutAnAdminToken() {
         RunningGateway gateway = stack.gateway().start();
@@ -61,15 +28,12 @@ class DashboardIT extends IntegrationTest {
     void outageIsExplainedAsItWorsens() {
         FaultProxy toRedis = stack.proxyTo(redis);
         FaultProxy toPostgres = stack.proxyTo(postgres);
-        RunningGateway gateway = stack.gateway()
-                .with(WITH_TOKEN)
-                .redis(toRedis.url())
-                .postgres(toPostgres.url())
-                .start();
+        RunningGateway gateway =
+                withAdminToken().redis(toRedis.url()).postgres(toPostgres.url()).start();
         open(gateway);
         signIn("a-wrong-token");
         browser.awaitText("#sign-in-error", "does not accept");
-        signIn(TOKEN);
+        signIn(ADMIN_TOKEN);
         browser.awaitText("#headline", "All is well");
         assertThat(browser.texts("#held-heading, #backlogs, #consumers, #splits"))
                 .isEmpty();
@@ -98,14 +62,12 @@ class DashboardIT extends IntegrationTest {
         String markup = "<img src=x><b>bold</b>";
         String data = "{\"html\": \"" + markup + "\", \"big\": 12345678901234567890}";
         FaultProxy network = stack.proxyTo(redis);
-        RunningGateway gateway =
-                stack.gateway().with(WITH_TOKEN).redis(network.url()).start();
+        RunningGateway gateway = withAdminToken().redis(network.url()).start();
         cutOff(gateway, network);
         List<String> others = gateway.add("jobs", times(25, job("work"))).ids();
         gateway.add("jobs", job(markup, data, "{}"));
         browser.emulate(360, 740, "dark");
-        open(gateway);
-        signIn(TOKEN);
+        visit(gateway);
 
         browser.press("#outbox", "Next");
         browser.awaitText("#outbox .note", "Page 2");
@@ -129,10 +91,8 @@ class DashboardIT extends IntegrationTest {
     @Test
     void queueIsPausedAndResumedAndItsKeptRowsAreRetried() {
         FaultProxy network = stack.proxyTo(redis);
-        RunningGateway gateway =
-                stack.gateway().with(WITH_TOKEN).redis(network.url()).start();
-        open(gateway);
-        signIn(TOKEN);
+        RunningGateway gateway = withAdminToken().redis(network.url()).start();
+        visit(gateway);
         browser.press(JOBS, "Pause");
         browser.awaitText("#headline", "paused");
         cutOff(gateway, network);
@@ -146,6 +106,7 @@ class DashboardIT extends IntegrationTest {
 
         browser.press(JOBS + " [data-label=Parked]", "1");
         browser.press("#outbox", "Retry all that match");
+        browser.press("dialog", "Retry");
         browser.awaitText("#notice", "Retried 1 job.");
 
         browser.press(JOBS + " [data-label=Expired]", "1");
@@ -161,13 +122,11 @@ class DashboardIT extends IntegrationTest {
     @Test
     @DefaultTimeouts
     void failingWaitForAReplicaIsNamedAsTheCause() {
-        RunningGateway gateway = stack.gateway()
-                .with(WITH_TOKEN)
+        RunningGateway gateway = withAdminToken()
                 .with("queues: { jobs: { wait: { replicas: 1 } } }")
                 .start();
         gateway.add("jobs", job("work"));
-        open(gateway);
-        signIn(TOKEN);
+        visit(gateway);
 
         browser.awaitText("#summary", "Redis does not confirm writes", "fails for jobs");
     }
@@ -181,8 +140,7 @@ class DashboardIT extends IntegrationTest {
         gateway.add("jobs", times(5, job("work"))).ids();
         gateway.add("jobs", times(4, job("work", "{\"priority\":7}"))).ids();
         gateway.add("jobs", job("later", "{\"delay\":3600000}")).id();
-        open(gateway);
-        signIn(TOKEN);
+        visit(gateway);
 
         awaitLines("#backlogs .priorities li", "none 3", "7 4");
         // Longer than a job may wait before it counts as late.
@@ -221,8 +179,7 @@ class DashboardIT extends IntegrationTest {
         gateway.add("jobs", times(2, job("work", "{\"group\":{\"id\":\"trial\"}}")))
                 .ids();
         browser.emulate(360, 740, "dark");
-        open(gateway);
-        signIn(TOKEN);
+        visit(gateway);
 
         awaitLines("#backlogs .groups li", markup + " 5", "trial Limited 2");
         browser.awaitText("#backlogs .groups h3", "2 groups, 1 limited");
@@ -244,8 +201,7 @@ class DashboardIT extends IntegrationTest {
                 .ids();
         gateway.add("jobs", array(jobWithId("c"), jobWithId("d"), jobWithId("e")))
                 .ids();
-        open(gateway);
-        signIn(TOKEN);
+        visit(gateway);
 
         findJob("jobs", "absent");
         browser.awaitText("#notice", "Neither Redis nor the outbox");
@@ -289,8 +245,7 @@ class DashboardIT extends IntegrationTest {
                 .at("/events/0/receipt")
                 .asText();
         gateway.answer("POST /events/consumer-groups/mailer/give-up", "{\"receipts\":[\"" + receipt + "\"]}");
-        open(gateway);
-        signIn(TOKEN);
+        visit(gateway);
 
         awaitLines("#consumers tbody th", "<i>native</i>", "mailer");
         awaitLines("#consumers [data-label=Lag]", "3", "0");
@@ -309,15 +264,14 @@ class DashboardIT extends IntegrationTest {
 
     @Test
     void openSplitIsShownAndCanBeEnded() {
-        RunningGateway gateway = stack.gateway().with(WITH_TOKEN).start();
+        RunningGateway gateway = withAdminToken().start();
         String split = "{\"queue\":\"jobs\",\"match\":{\"tenant\":\"^test$\"},\"drainTimeout\":\"0s\"}";
         String temporaryQueue = gateway.admin()
-                .post("/admin/v1/splits", split, "Authorization", "Bearer " + TOKEN)
+                .post("/admin/v1/splits", split, "Authorization", "Bearer " + ADMIN_TOKEN)
                 .json()
                 .get("temporaryQueue")
                 .asText();
-        open(gateway);
-        signIn(TOKEN);
+        visit(gateway);
         browser.awaitText("#splits", temporaryQueue, "tenant ~ ^test$", "Open");
         String id =
                 gateway.add("jobs", job("work", "{\"tenant\":\"test\"}", "{}")).id();
@@ -327,40 +281,5 @@ class DashboardIT extends IntegrationTest {
 
         eventually(() -> assertThat(browser.texts("#splits")).isEmpty());
         assertThat(redis.waiting("jobs")).containsExactly(id);
-    }
-
-    private GatewaySetup withQueues(String entries) {
-        return stack.gateway()
-                .with(WITH_TOKEN)
-                .with("clients: { tests: { manage: ['*'], consume: ['*'] } }")
-                .with("queues: { " + entries + " }");
-    }
-
-    /** The whole text of each element, with its white space collapsed. */
-    private static void awaitLines(String selector, String... lines) {
-        eventually(() -> assertThat(browser.texts(selector))
-                .as(selector)
-                .map(text -> text.strip().replaceAll("\\s+", " "))
-                .containsExactly(lines));
-    }
-
-    private static void findJob(String queue, String id) {
-        browser.fill("#lookup [name=queue]", queue);
-        browser.fill("#lookup [name=job]", id);
-        browser.press("#lookup", "Find");
-    }
-
-    private static void setPriority(String priority) {
-        browser.fill("dialog [name=priority]", priority);
-        browser.press("dialog", "Set priority");
-    }
-
-    private static void open(RunningGateway gateway) {
-        browser.open("http://127.0.0.1:" + gateway.admin().port() + "/");
-    }
-
-    private static void signIn(String token) {
-        browser.fill("#sign-in input", token);
-        browser.press("#sign-in", "Sign in");
     }
 }

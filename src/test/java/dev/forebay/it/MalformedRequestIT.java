@@ -50,6 +50,7 @@ class MalformedRequestIT extends SharedGatewayTest {
                             "[{'data':{'a':'a','n':2}},{'id':7,'data':{'n':4}}]")),
             entry("NewPriority", List.of("{'priority':2,'lifo':true}")),
             entry("ByName", List.of("{'name':'n'}")),
+            entry("WhichLetters", List.of("{'name':'n','from':'1-0','through':'2-1'}")),
             entry("Rate", List.of("{'max':5,'duration':'1s'}")),
             entry("Hold", List.of("{'duration':1000}")),
             entry("Start", List.of("{'from':'2026-01-02T03:04:05Z'}")),
@@ -66,6 +67,9 @@ class MalformedRequestIT extends SharedGatewayTest {
             entry("name", "n"),
             entry("reason", "backlog"),
             entry("before", "2026-01-02T03:04:05Z"),
+            entry("asOf", "2026-01-02T03:04:05.678901Z"),
+            entry("from", "1-0"),
+            entry("through", "2-1"),
             entry("limit", "10"),
             entry("force", "true"),
             entry("now", "true"),
@@ -233,7 +237,7 @@ class MalformedRequestIT extends SharedGatewayTest {
                     default -> headers.put(name, value(name, parameter));
                 }
             }
-            if (inQuery.containsKey("after") && operation.admin()) {
+            if (inQuery.containsKey("after") && operation.path().contains("/outbox")) {
                 inQuery.put("after", cursor("1:small"));
             }
         }

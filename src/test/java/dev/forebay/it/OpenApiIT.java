@@ -157,6 +157,13 @@ class OpenApiIT extends IntegrationTest {
         api.call(200, "giveUpEvents", group, receipts.get(2), CLIENT);
         api.call(200, "status", "", "", OPERATOR);
         api.call(200, "listDeadLetters", group, "", CLIENT);
+        String entry = api.call(200, "inspectLetters", group, "", OPERATOR)
+                .json()
+                .get("last")
+                .asText();
+        api.call(400, "discardLetters", group + "?from=1", "", OPERATOR);
+        api.call(200, "retryLetters", group, "{\"from\":\"0-0\",\"through\":\"1-0\"}", OPERATOR);
+        api.call(200, "discardLetters", group + "?name=other&through=" + entry, "", OPERATOR);
         api.call(200, "retryDeadLetters", group, "{}", CLIENT);
         api.call(200, "discardDeadLetters", group + "?name=work", "", CLIENT);
         api.call(200, "rewindConsumerGroup", group, "{\"from\":\"beginning\"}", CLIENT);
@@ -189,6 +196,8 @@ class OpenApiIT extends IntegrationTest {
         String first = "small " + page.at("/rows/0/seq").asText();
         String second = "small " + page.at("/rows/1/seq").asText();
         api.call(400, "listRows", "?state=lost", "", OPERATOR);
+        api.call(200, "countRows", "?queue=small", "", OPERATOR);
+        api.call(409, "discardRow", first + "?state=pending", "", OPERATOR);
         api.call(200, "exportRows", "?queue=small", "", OPERATOR);
         api.call(200, "inspectRow", first, "", OPERATOR);
         api.call(200, "discardRow", first, "", OPERATOR);

@@ -116,8 +116,8 @@ class WindowIT extends BacklogTest {
         gateway.add("jobs", times(4, job("work", "{\"priority\":12}"))).ids();
 
         gateway.awaitSeries("forebay_outbox_pending_by_priority{priority=\"10-99\",queue=\"jobs\"} 3.0");
-        assertThat(fields(answer(gateway, "POST /queues/jobs/flush"), "failed", "skipped"))
-                .isEqualTo("failed=0 skipped=3");
+        assertThat(fields(answer(gateway, "POST /queues/jobs/flush"), "failed", "skipped", "held"))
+                .isEqualTo("failed=0 skipped=0 held=3");
         assertThat(fields(statusOf(gateway, "jobs"), "pending", "held", "priorities"))
                 .isEqualTo("pending=0 held=3 priorities=[{\"priority\":12,\"deferred\":3}]");
         assertThat(gateway.metric("forebay_outbox_oldest_age_seconds", "queue=jobs", "cause=fault"))

@@ -2,6 +2,7 @@ package dev.forebay.manage;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.forebay.base.Clock;
 import dev.forebay.config.Configs;
 import dev.forebay.fixture.TestClock;
 import dev.forebay.job.Cancellation;
@@ -30,7 +31,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 class JobManagerTest {
     private static final Queues QUEUES = Configs.of("queues: { jobs: {} }").queues();
     private static final Queue QUEUE = QUEUES.find("jobs");
-    private static final Metrics METRICS = new Metrics(new QueueRegistry(QUEUES));
+    private static final Metrics METRICS = new Metrics(new QueueRegistry(QUEUES), Clock.SYSTEM);
     private static final long WINDOW_END = 2000;
     private static final Entry PLAIN = new Entry(Instant.EPOCH, null);
     private static final Entry WITH_KEYS_ID = keyed(WINDOW_END, true);

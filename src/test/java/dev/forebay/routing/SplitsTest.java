@@ -2,6 +2,7 @@ package dev.forebay.routing;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.forebay.base.Clock;
 import dev.forebay.base.Json;
 import dev.forebay.config.Config;
 import dev.forebay.fixture.TestClock;
@@ -24,7 +25,7 @@ class SplitsTest {
 
     private final Vertx vertx = Vertx.vertx();
     private final TestClock clock = new TestClock();
-    private final Metrics metrics = new Metrics(new QueueRegistry(CONFIG.queues()));
+    private final Metrics metrics = new Metrics(new QueueRegistry(CONFIG.queues()), Clock.SYSTEM);
     private final Splits splits = new Splits(CONFIG.server(), metrics, clock);
 
     @AfterEach

@@ -74,7 +74,9 @@ abstract class ChangeCommand extends AdminCommand {
 
     @Command(name = "retry", description = "Make parked rows pending again: one, or all that match.")
     static final class Retry extends ChangeCommand {
-        @Option(names = "--force", description = "Take expired rows too, and deliver each whatever its age.")
+        @Option(
+                names = "--force",
+                description = "Take rows that are past maxAge too, and deliver each whatever its age.")
         boolean force;
 
         Retry() {
@@ -89,7 +91,8 @@ abstract class ChangeCommand extends AdminCommand {
 
         @Override
         String whySkipped() {
-            return "A skipped row " + (force ? "" : "has expired and needs --force, or ") + "may be in Redis already";
+            return "A skipped row " + (force ? "" : "is older than its queue's maxAge and needs --force, or ")
+                    + "is a dead letter of a consumer group that no longer exists";
         }
     }
 

@@ -13,7 +13,7 @@ import picocli.CommandLine.Parameters;
 
 @Command(name = "flush", description = "Replay a queue's rows now, paused or not, and count what became of them.")
 final class FlushCommand extends AdminCommand {
-    private static final List<String> OUTCOMES = List.of("requeued", "failed", "skipped", "expired");
+    private static final List<String> OUTCOMES = List.of("requeued", "failed", "skipped", "expired", "held");
     private static final long REPORT_MILLIS = 1100;
 
     @Parameters(paramLabel = "QUEUE", description = "The queue's name.")
@@ -31,8 +31,10 @@ final class FlushCommand extends AdminCommand {
         } finally {
             timer.shutdownNow();
         }
-        List<String> counts = OUTCOMES.stream()
-                .map(outcome -> totals.get(outcome) + " " + outcome)
+        // Only a queue with a waiting limit can hold rows.
+        totals.remove("held", 0L);
+        List<String> counts = totals.entrySet().stream()
+                .map(outcome -> outcome.getValue() + " " + outcome.getKey())
                 .toList();
         output.result(Json.MAPPER.valueToTree(totals), "Flushed " + queue + ": " + String.join(", ", counts));
         if (totals.getOrDefault("failed", 0L) == 0) {

@@ -4,13 +4,19 @@ import static java.util.Comparator.comparingDouble;
 import static java.util.stream.Collectors.joining;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import java.time.Duration;
+import dev.forebay.base.Words;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Locale;
+import java.util.stream.Stream;
 import picocli.CommandLine.Command;
 
-@Command(name = "status", description = "Show how far behind each queue is, and each store's state.")
+@Command(
+        name = "status",
+        description = "Say what is wrong and what to do, how far behind each queue is, and each store's state.")
 final class StatusCommand extends AdminCommand {
+    private static final String UNKNOWN = "unknown";
+
     @Override
     public Integer call() {
         JsonNode status = connect().call("GET", "/status");
@@ -22,16 +28,9 @@ final class StatusCommand extends AdminCommand {
                 .valueStream()
                 .sorted(comparingDouble(queue -> -queue.path("oldestAgeSeconds").asDouble()))
                 .toList();
-        output.line(queues.stream()
-                .filter(StatusCommand::isWaiting)
-                .findFirst()
-                .map(queue -> "The oldest job has waited " + age(queue) + ", in "
-                        + queue.path("queue").asText() + ".")
-                .orElse(
-                        queues.stream().anyMatch(queue -> queue.path("held").asLong() > 0)
-                                ? "Jobs wait in the outbox only as their queues' settings ask."
-                                : "No job waits in the outbox."));
-        if (!status.at("/postgres/up").asBoolean()) {
+        output.line(summary(status, queues));
+        JsonNode readAgo = status.at("/postgres/readSecondsAgo");
+        if (!status.at("/postgres/up").asBoolean() && !readAgo.isNull()) {
             output.line("Postgres is down, so the outbox's figures are the last that this gateway saw.");
         }
         if (!status.path("ready").asBoolean()) {
@@ -39,11 +38,51 @@ final class StatusCommand extends AdminCommand {
         }
         status.path("redis").forEach(this::describeRecords);
         output.line("Since this gateway started: " + counts(status.path("totals")) + ".");
+        // A gateway of an earlier release gives no findings, which must not pass for good news.
+        if (status.has("findings")) {
+            describeFindings(status);
+        }
         output.line("");
         stores(status).printTo(output);
+        if (!status.path("sources").isEmpty()) {
+            output.line("");
+            sources(status).printTo(output);
+        }
         output.line("");
         queues(queues).printTo(output);
         return 0;
+    }
+
+    private static String summary(JsonNode status, List<JsonNode> queues) {
+        if (status.at("/postgres/readSecondsAgo").isNull()) {
+            return "This gateway has yet to read the outbox, so what waits there is unknown.";
+        }
+        return queues.stream()
+                .filter(StatusCommand::isWaiting)
+                .findFirst()
+                .map(queue -> "The oldest job has waited " + age(queue) + ", in "
+                        + queue.path("queue").asText() + ".")
+                .orElse(
+                        queues.stream().anyMatch(queue -> queue.path("held").asLong() > 0)
+                                ? "Jobs wait in the outbox only as their queues' settings ask."
+                                : "No job waits in the outbox.");
+    }
+
+    private void describeFindings(JsonNode status) {
+        output.line(status.path("losses").valueStream().map(JsonNode::asText).collect(joining(" ")));
+        JsonNode findings = status.path("findings");
+        if (findings.valueStream()
+                .allMatch(finding -> finding.path("severity").asText().equals("info"))) {
+            output.line("");
+            output.line("All is well.");
+        }
+        for (JsonNode finding : findings) {
+            output.line("");
+            output.line(finding.path("severity").asText().toUpperCase(Locale.ROOT) + ": "
+                    + finding.path("title").asText());
+            output.line("  " + finding.path("cause").asText());
+            output.line("  " + finding.path("remedy").asText());
+        }
     }
 
     private void describeRecords(JsonNode redis) {
@@ -71,16 +110,26 @@ final class StatusCommand extends AdminCommand {
         return table;
     }
 
+    private static Table sources(JsonNode status) {
+        Table table = new Table("SOURCE", "ACCEPTED", "DUPLICATE", "UNMATCHED", "REFUSED", "FAILED");
+        for (JsonNode source : status.path("sources")) {
+            table.add(Stream.of("source", "accepted", "duplicate", "unmatched", "refused", "failed")
+                    .map(field -> source.path(field).asText())
+                    .toArray(String[]::new));
+        }
+        return table;
+    }
+
     private static Table queues(List<JsonNode> queues) {
         Table table = new Table("QUEUE", "OLDEST", "PENDING", "HELD", "PARKED", "EXPIRED", "REPLAY", "IN REDIS");
         for (JsonNode queue : queues) {
             table.add(
                     queue.path("queue").asText(),
                     isWaiting(queue) ? age(queue) : "-",
-                    queue.path("pending").asText(),
-                    queue.path("held").asText(),
-                    queue.path("parked").asText(),
-                    queue.path("expired").asText(),
+                    queue.path("pending").asText(UNKNOWN),
+                    queue.path("held").asText(UNKNOWN),
+                    queue.path("parked").asText(UNKNOWN),
+                    queue.path("expired").asText(UNKNOWN),
                     replay(queue),
                     queue.hasNonNull("inRedis") ? counts(queue.path("inRedis")) : "-");
         }
@@ -103,6 +152,9 @@ final class StatusCommand extends AdminCommand {
         if (!redis.path("up").asBoolean()) {
             return "-";
         }
+        if (used == 0) {
+            return UNKNOWN;
+        }
         return limit > 0 ? used * 100 / limit + "% of " + (limit >> 20) + " MB" : (used >> 20) + " MB, no known limit";
     }
 
@@ -121,7 +173,7 @@ final class StatusCommand extends AdminCommand {
         if (queue.hasNonNull("unconfirmed")) {
             notes.add("unconfirmed: " + queue.path("unconfirmed").asText());
         }
-        return notes.isEmpty() ? "on" : String.join(", ", notes);
+        return notes.isEmpty() ? (queue.path("paused").isNull() ? UNKNOWN : "on") : String.join(", ", notes);
     }
 
     private static boolean isWaiting(JsonNode queue) {
@@ -129,14 +181,7 @@ final class StatusCommand extends AdminCommand {
     }
 
     private static String age(JsonNode queue) {
-        Duration age = Duration.ofSeconds(queue.path("oldestAgeSeconds").asLong());
-        if (age.toDays() > 0) {
-            return age.toDays() + "d " + age.toHoursPart() + "h";
-        }
-        if (age.toHours() > 0) {
-            return age.toHours() + "h " + age.toMinutesPart() + "m";
-        }
-        return (age.toMinutes() > 0 ? age.toMinutes() + "m " : "") + age.toSecondsPart() + "s";
+        return Words.duration(1000 * queue.path("oldestAgeSeconds").asLong());
     }
 
     private static String counts(JsonNode byName) {

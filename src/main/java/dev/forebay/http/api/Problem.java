@@ -79,6 +79,12 @@ public final class Problem extends RuntimeException {
         return this;
     }
 
+    /** Says that the change which was asked for may have been made all the same. */
+    public Problem inDoubt() {
+        body.put("detail", "The change may have been applied. " + getMessage()).put("inDoubt", true);
+        return this;
+    }
+
     public Problem withJobs(byte[] results) {
         body.putRawValue("jobs", Json.raw(results));
         return this;

@@ -4,12 +4,11 @@ import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.forebay.base.Json;
 import dev.forebay.base.Progress;
-import dev.forebay.job.JobOptions;
+import dev.forebay.job.ConsumerGroup;
+import dev.forebay.job.DeliveredEvent;
 import dev.forebay.outbox.GroupStore;
-import dev.forebay.outbox.OutboxRows;
 import dev.forebay.queue.Queue;
 import dev.forebay.queue.Split;
-import dev.forebay.redis.stream.ConsumerGroups;
 import java.util.Collection;
 import java.util.List;
 import java.util.function.Function;
@@ -34,37 +33,25 @@ public final class ReplyJson {
         return json;
     }
 
-    public static ObjectNode of(ConsumerGroups.Summary group) {
+    public static ObjectNode of(ConsumerGroup group) {
         return Json.object()
                 .put("name", group.name())
                 .put("lag", group.lag())
+                .put("lagExact", group.isLagExact())
                 .put("lagSeconds", group.lagMillis() / 1000.0)
                 .put("leased", group.leased())
+                .put("unacknowledgedSeconds", group.unacknowledgedMillis() / 1000.0)
                 .put("retrying", group.retrying())
                 .put("deadLetters", group.deadLetters());
     }
 
-    public static ObjectNode of(OutboxRows.Summary row) {
+    public static ObjectNode of(DeliveredEvent event) {
         return Json.object()
-                .put("queue", row.key().queue())
-                .put("seq", row.key().seq())
-                .put("state", row.state().label())
-                .put("reason", row.reason())
-                .put("id", row.id())
-                .put("name", row.name())
-                .put("bytes", row.bytes())
-                .put("arrivedAt", row.arrivedAt().toString())
-                .put("inDoubt", row.inDoubt());
-    }
-
-    /** The data is a string, so that no reader's parser rounds its numbers. */
-    public static ObjectNode of(OutboxRows.Whole row) {
-        ObjectNode json = of(row.summary());
-        json.set("opts", JobOptions.restore(row.options()).toTree());
-        if (row.error() != null) {
-            json.put("error", row.error());
-        }
-        return json.put("data", row.data());
+                .put("id", event.id())
+                .put("name", event.name())
+                .putRawValue("data", Json.raw(event.data()))
+                .put("timestamp", event.timestamp())
+                .put("priority", event.priority());
     }
 
     public static ObjectNode of(Split split) {

@@ -7,7 +7,10 @@ import dev.forebay.http.api.Problem;
 import dev.forebay.http.server.BodyHandling;
 import dev.forebay.http.server.Capacity;
 import dev.forebay.http.server.Exchange;
+import dev.forebay.job.Status;
 import dev.forebay.metrics.Metrics;
+import dev.forebay.metrics.SourceMetrics;
+import dev.forebay.metrics.Subject;
 import dev.forebay.routing.Evaluator;
 import dev.forebay.webhook.HandshakeRefused;
 import dev.forebay.webhook.ReceivedRequest;
@@ -28,7 +31,14 @@ public final class HookEndpoint {
     public static final String PREFIX = "/hooks/";
 
     /** The party is the source's path, which no client can have as its name. */
-    private record Hook(String party, Source source, BodyHandling handling, IngestReport report, Evaluator evaluator) {}
+    private record Hook(
+            String party,
+            Subject subject,
+            SourceMetrics counts,
+            Source source,
+            BodyHandling handling,
+            IngestReport report,
+            Evaluator evaluator) {}
 
     private final Metrics metrics;
     private final Capacity capacity;
@@ -51,7 +61,14 @@ public final class HookEndpoint {
             Source source = new Source(settings, config.server());
             BodyHandling handling = new BodyHandling(
                     settings.maxBodySize(), source.maxQuickBody(), Estimates.ofSource(source, config.server()));
-            Hook hook = new Hook(PREFIX + name, source, handling, report, new Evaluator(clock));
+            Hook hook = new Hook(
+                    PREFIX + name,
+                    new Subject(Subject.Type.SOURCE, name),
+                    metrics.ofSource(name),
+                    source,
+                    handling,
+                    report,
+                    new Evaluator(clock));
             hooks.put(PREFIX + name, hook);
             // Senders do not follow redirects, so a trailing slash is served as it is.
             hooks.put(PREFIX + name + "/", hook);
@@ -64,8 +81,12 @@ public final class HookEndpoint {
         String path = request.path();
         Hook hook = byPath.get(path);
         if (hook == null) {
+            // What follows the name may be a secret.
+            String name = path.substring(PREFIX.length()).replaceFirst("(?s)/.+", "/...");
+            exchange.deliversTo(new Subject(Subject.Type.SOURCE, name));
             throw new Problem(Problem.Code.UNKNOWN_SOURCE, "No source of this name is configured");
         }
+        exchange.deliversTo(hook.subject());
         Source source = hook.source();
         HttpMethod method = request.method();
         if (!method.equals(HttpMethod.POST)
@@ -116,6 +137,25 @@ public final class HookEndpoint {
         hook.report().routed(received.fanout());
         return submitter
                 .submit(exchange, received.fanout(), received.variables())
-                .onSuccess(results -> Replies.toSender(exchange, results, received.answer()));
+                .onSuccess(results -> {
+                    count(hook.counts(), results);
+                    Replies.toSender(exchange, results, received.answer());
+                });
+    }
+
+    /** A request with a job that has failed is counted as it is refused. */
+    private static void count(SourceMetrics counts, List<JobResult> results) {
+        SourceMetrics.Result result = SourceMetrics.Result.UNMATCHED;
+        for (JobResult job : results) {
+            if (job.status() == Status.FAILED) {
+                return;
+            }
+            if (job.status() != Status.UNMATCHED && result != SourceMetrics.Result.ACCEPTED) {
+                result = job.status() == Status.DUPLICATE
+                        ? SourceMetrics.Result.DUPLICATE
+                        : SourceMetrics.Result.ACCEPTED;
+            }
+        }
+        counts.note(result);
     }
 }

@@ -7,6 +7,7 @@ import dev.forebay.http.server.BodyHandling;
 import dev.forebay.http.server.Clients;
 import dev.forebay.http.server.Exchange;
 import dev.forebay.job.Job;
+import dev.forebay.metrics.Subject;
 import dev.forebay.queue.Queue;
 import dev.forebay.routing.ExpressionInput;
 import dev.forebay.routing.RoutedJob;
@@ -21,6 +22,7 @@ import org.jspecify.annotations.Nullable;
 /** {@code POST /v1/queues/{queue}/jobs}. */
 public record JobsEndpoint(ServerConfig server, Clients clients, Timer duration, Clock clock) {
     public void add(Exchange exchange, RoutingContext route, Submitter submitter) {
+        exchange.deliversTo(Subject.queue(route.pathParam("queue")));
         ClientConfig client = clients.authenticate(exchange);
         Queue queue = clients.queueFor(client, route.pathParam("queue"), ClientConfig.Right.PRODUCE, "add to");
         IdempotencyHeader key = IdempotencyHeader.of(exchange.request(), client);

@@ -16,6 +16,7 @@ import dev.forebay.http.server.Clients;
 import dev.forebay.http.server.Exchange;
 import dev.forebay.job.IdempotencyKey;
 import dev.forebay.metrics.Metrics;
+import dev.forebay.metrics.Subject;
 import dev.forebay.queue.Feature;
 import dev.forebay.queue.QueueConfig;
 import dev.forebay.routing.Evaluation;
@@ -77,6 +78,7 @@ public final class TopicEndpoint {
     public void publish(Exchange exchange, RoutingContext route, Submitter submitter) {
         String name = route.pathParam("topic");
         HttpServerRequest request = exchange.request();
+        exchange.deliversTo(new Subject(Subject.Type.TOPIC, name));
         ClientConfig client = clients.authenticate(exchange);
         Topic topic = byName.get(name);
         if (topic == null) {

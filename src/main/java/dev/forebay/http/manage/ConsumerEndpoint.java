@@ -1,5 +1,7 @@
 package dev.forebay.http.manage;
 
+import static dev.forebay.http.api.ConsumerCalls.GROUP;
+import static dev.forebay.http.api.ConsumerCalls.groupOf;
 import static io.vertx.core.http.HttpMethod.POST;
 import static io.vertx.core.http.HttpMethod.PUT;
 
@@ -8,16 +10,12 @@ import dev.forebay.base.Json;
 import dev.forebay.consume.LongPolls;
 import dev.forebay.http.api.BodyFields;
 import dev.forebay.http.api.Call;
+import dev.forebay.http.api.ConsumerCalls;
 import dev.forebay.http.api.JsonRoutes;
-import dev.forebay.http.api.Problem;
 import dev.forebay.http.api.ReplyJson;
 import dev.forebay.job.DeliveredEvent;
-import dev.forebay.job.Job;
-import dev.forebay.job.OutcomeUnknown;
-import dev.forebay.redis.client.RedisFault;
 import dev.forebay.redis.stream.ConsumerGroups;
 import dev.forebay.redis.stream.ConsumerGroups.Move;
-import dev.forebay.redis.stream.DeadLetters;
 import dev.forebay.redis.stream.Leases;
 import dev.forebay.redis.stream.Leases.Action;
 import dev.forebay.redis.stream.StreamDriver;
@@ -26,23 +24,16 @@ import java.time.Duration;
 import java.time.OffsetDateTime;
 import java.time.format.DateTimeParseException;
 import java.util.List;
-import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/** {@code /v1/queues/{queue}/consumer-groups} and what is below it. */
-public record ConsumerEndpoint(LongPolls polls, Leases leases, ConsumerGroups groups, DeadLetters deadLetters) {
-    private static final String GROUP = "/consumer-groups/:group";
-    /** A group's name becomes part of Redis keys and of metrics' labels. */
-    private static final Pattern NAME = Pattern.compile("[A-Za-z0-9_.-]{1,64}");
-
-    private static final Pattern ENTRY_ID = Pattern.compile("\\d{1,15}-\\d{1,15}");
+/** {@code /v1/queues/{queue}/consumer-groups} and what is below it, but for the dead letters. */
+public record ConsumerEndpoint(LongPolls polls, Leases leases, ConsumerGroups groups) {
     private static final int MOST_EVENTS = 1000;
     private static final int LONGEST_ERROR = 4096;
     private static final Duration LONGEST_WAIT = Duration.ofSeconds(60);
 
     public void mount(JsonRoutes admitted) {
-        JsonRoutes routes =
-                new JsonRoutes(admitted.routing(), admitted.prefix(), admitted.admit(), ConsumerEndpoint::explain);
+        JsonRoutes routes = ConsumerCalls.explained(admitted);
         routes.get("/consumer-groups", this::listGroups);
         routes.get(GROUP, this::describeGroup);
         routes.withBody(PUT, GROUP, this::create, "from");
@@ -53,9 +44,6 @@ public record ConsumerEndpoint(LongPolls polls, Leases leases, ConsumerGroups gr
         routes.withBody(POST, GROUP + "/nack", call -> settle(call, Action.NACK), "receipts", "error", "delay");
         routes.withBody(POST, GROUP + "/give-up", call -> settle(call, Action.GIVE_UP), "receipts", "error");
         routes.withBody(POST, GROUP + "/extend", call -> settle(call, Action.EXTEND), "receipts");
-        routes.get(GROUP + "/dead-letters", this::listDeadLetters, "name", "after", "limit");
-        routes.delete(GROUP + "/dead-letters", this::discardDeadLetters, "name");
-        routes.withBody(POST, GROUP + "/dead-letters/retry", this::retryDeadLetters, "name");
     }
 
     private Future<ObjectNode> listGroups(Call call) {
@@ -81,7 +69,7 @@ public record ConsumerEndpoint(LongPolls polls, Leases leases, ConsumerGroups gr
                 .map(all -> ReplyJson.of(all.stream()
                         .filter(group -> group.name().equals(name))
                         .findFirst()
-                        .orElseThrow(ConsumerEndpoint::unknownGroup)));
+                        .orElseThrow(ConsumerCalls::unknownGroup)));
     }
 
     private Future<Void> move(Call call, Move move) {
@@ -111,47 +99,8 @@ public record ConsumerEndpoint(LongPolls polls, Leases leases, ConsumerGroups gr
                         .set("stale", Json.MAPPER.valueToTree(stale)));
     }
 
-    private Future<ObjectNode> discardDeadLetters(Call call) {
-        return deadLetters
-                .discard(call.queue(), groupOf(call), call.query().text("name"))
-                .map(ReplyJson::of);
-    }
-
-    private Future<ObjectNode> retryDeadLetters(Call call) {
-        return deadLetters
-                .retry(call.queue(), groupOf(call), call.body().optionalText("name", Job.MAX_NAME_LENGTH))
-                .map(ReplyJson::of);
-    }
-
-    private Future<ObjectNode> listDeadLetters(Call call) {
-        String group = groupOf(call);
-        String name = call.query().text("name");
-        String after = call.query().after(ENTRY_ID, DeadLetters.FIRST_PAGE);
-        int limit = call.query().limit(100);
-        return deadLetters
-                .list(call.queue(), group, name, after, limit)
-                .map(page -> ReplyJson.page("events", page.letters(), ConsumerEndpoint::dead, page.next()));
-    }
-
     private static ObjectNode leased(DeliveredEvent event) {
-        return describe(event).put("attempt", event.attempts()).put("receipt", event.handle());
-    }
-
-    private static ObjectNode dead(DeliveredEvent letter) {
-        long failedAt = Long.parseLong(letter.handle().split("-", 2)[0]);
-        return describe(letter)
-                .put("attempts", letter.attempts())
-                .put("error", letter.error())
-                .put("failedAt", failedAt);
-    }
-
-    private static ObjectNode describe(DeliveredEvent event) {
-        return Json.object()
-                .put("id", event.id())
-                .put("name", event.name())
-                .putRawValue("data", Json.raw(event.data()))
-                .put("timestamp", event.timestamp())
-                .put("priority", event.priority());
+        return ReplyJson.of(event).put("attempt", event.attempts()).put("receipt", event.handle());
     }
 
     private static long startOf(@Nullable String from) {
@@ -165,36 +114,5 @@ public record ConsumerEndpoint(LongPolls polls, Leases leases, ConsumerGroups gr
         } catch (DateTimeParseException | ArithmeticException malformed) {
             throw BodyFields.invalid("from", "must be beginning, now, or a time such as 2026-01-02T03:04:05Z");
         }
-    }
-
-    private static String groupOf(Call call) {
-        String name = call.query().rawInPath("group");
-        if (!NAME.matcher(name).matches()) {
-            throw new Problem(
-                    Problem.Code.BAD_REQUEST, "A consumer group's name has up to 64 letters, digits, '_', '.' and '-'");
-        }
-        return name;
-    }
-
-    /** Whatever else an operation here fails with came from Redis. */
-    private static Throwable explain(Throwable failure) {
-        if (failure instanceof Problem || failure instanceof OutcomeUnknown) {
-            return failure;
-        }
-        RedisFault fault = RedisFault.of(failure);
-        if (fault.is("NOGROUP")) {
-            return unknownGroup();
-        }
-        return fault.is("TOOMANYGROUPS")
-                ? new Problem(
-                        Problem.Code.TOO_MANY_GROUPS, "The stream has as many consumer groups as it may; delete one")
-                : new Problem(
-                        Problem.Code.UNAVAILABLE, "Redis did not answer, or refused (" + fault.code() + "); ask again");
-    }
-
-    private static Problem unknownGroup() {
-        return new Problem(
-                Problem.Code.UNKNOWN_GROUP,
-                "The stream has no consumer group of this name; a lease or a PUT creates one");
     }
 }

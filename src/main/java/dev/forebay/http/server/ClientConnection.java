@@ -221,7 +221,7 @@ final class ClientConnection {
     private void shed() {
         ChannelHandler decoder = channel().pipeline().get(HttpRequestDecoder.class);
         if (decoder != null) {
-            metrics.refused(Problem.Code.OVERLOADED.label());
+            Refusals.reportShed(metrics);
             meter.discard();
             // A closed connection is let go only after the loop has read all others, whose heads would add up.
             channel().pipeline().remove(decoder);

@@ -12,6 +12,7 @@ import dev.forebay.http.api.BodyFields;
 import dev.forebay.http.api.JsonExchange;
 import dev.forebay.http.api.Problem;
 import dev.forebay.metrics.Metrics;
+import dev.forebay.metrics.Subject;
 import dev.forebay.webhook.SenderReply;
 import io.micrometer.core.instrument.Timer;
 import io.vertx.core.buffer.Buffer;
@@ -43,6 +44,7 @@ public final class Exchange implements JsonExchange {
     private final Metrics metrics;
     private final long headBytes;
     private String party = Admission.STRANGERS;
+    private @Nullable Subject target;
     private @Nullable Ticket ticket;
     private @Nullable Upload body;
 
@@ -75,6 +77,11 @@ public final class Exchange implements JsonExchange {
     /** Has the timer record how long the reply takes, from the body's last byte. */
     public void timeWith(Timer timer) {
         duration = timer;
+    }
+
+    /** Says that the request brings events or jobs, so that the status shows a refusal. */
+    public void deliversTo(Subject subject) {
+        target = subject;
     }
 
     /** Has all that the request costs count as the party's. This comes before its body is read. */
@@ -127,7 +134,7 @@ public final class Exchange implements JsonExchange {
     public void fail(Throwable failure) {
         Problem problem = Problem.of(failure, "The request failed unexpectedly; the log has the cause");
         if (!answered) {
-            metrics.refused(problem.code().label());
+            Refusals.report(metrics, request, target, problem);
             end(problem.prepare(request.response()));
         }
     }

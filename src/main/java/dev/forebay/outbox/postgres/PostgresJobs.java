@@ -125,6 +125,9 @@ record PostgresJobs(PostgresOutbox outbox) implements DeferredJobs {
         if (row.getString("reason") != null) {
             details.put("reason", row.getString("reason"));
         }
+        if (row.getString("split") != null) {
+            details.put("split", row.getString("split"));
+        }
         if (options.names().contains("group")) {
             details.put("group", options.group());
         }

@@ -3,6 +3,7 @@ package dev.forebay.outbox.postgres;
 import static dev.forebay.outbox.postgres.Values.column;
 import static java.util.Objects.requireNonNull;
 
+import dev.forebay.job.JobOptions;
 import dev.forebay.outbox.Backlog;
 import dev.forebay.outbox.OutboxRows;
 import dev.forebay.outbox.RowState;
@@ -12,51 +13,77 @@ import io.vertx.sqlclient.Row;
 import io.vertx.sqlclient.RowSet;
 import java.time.Duration;
 import java.time.Instant;
+import java.time.OffsetDateTime;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.function.BiFunction;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 record PostgresRows(PostgresOutbox outbox) implements OutboxRows {
     @Override
     public Future<List<Summary>> list(RowFilter filter, RowKey after, int limit) {
-        return search("list-rows", filter, after, limit)
+        return searchAfter("list-rows", filter, after, limit)
                 .compose(rows -> outbox.withBacklogs(rows, PostgresRows::summaryOf));
     }
 
     @Override
     public Future<List<Whole>> read(List<RowKey> keys) {
-        Object seqs = column(keys, Long[]::new, RowKey::seq);
-        return Future.all(keys.stream().map(key -> outbox.keyOf(key.queue())).toList())
-                .compose(backlogs -> outbox.search("read-rows", backlogs.list().toArray(String[]::new), seqs))
-                .compose(rows -> outbox.withBacklogs(rows, PostgresRows::wholeOf));
+        return readRows(
+                keys,
+                true,
+                (backlog, row) ->
+                        new Whole(detailsOf(backlog, row), row.getBuffer("data").toString()));
     }
 
     @Override
-    public Future<Boolean> apply(Action action, RowKey row) {
-        return outbox.keyOf(row.queue())
-                .compose(key -> change(action, action.changes(RowFilter.ALL), key, List.of(row.seq())))
-                .map(changed -> changed > 0);
+    public Future<List<Details>> describe(List<RowKey> keys) {
+        return readRows(keys, false, PostgresRows::detailsOf);
     }
 
     @Override
-    public Future<Page> apply(Action action, RowFilter filter, RowKey after, int limit) {
-        List<RowState> states = action.changes(filter);
-        return search("select-changeable", filter, after, limit, labels(action.counts()), labels(states))
+    public Future<Count> count(RowFilter filter) {
+        return search("count-rows", filter, List.of()).map(Values::only).map(row -> {
+            OffsetDateTime latest = row.getOffsetDateTime("latest");
+            return new Count(row.getLong("rows"), latest == null ? null : latest.toInstant());
+        });
+    }
+
+    @Override
+    public Future<Selection> select(Action action, RowFilter filter, RowKey after, int limit) {
+        Object changed = labels(action.changes(filter.state()));
+        return searchAfter("select-changeable", filter, after, limit, labels(action.counts()), changed)
                 .map(Values::only)
                 .compose(page -> {
                     String[] queues = page.getArrayOfStrings("queues");
                     Long[] seqs = page.getArrayOfLongs("seqs");
-                    long seen = page.getLong("skipped") + seqs.length;
-                    Future<RowKey> last = seqs.length == limit
-                            ? rowKeyOf(queues[limit - 1], seqs[limit - 1])
-                            : Future.succeededFuture();
-                    return last.compose(next -> changeByQueue(action, states, queues, seqs)
-                            .map(changed -> new Page(changed, seen - changed, next)));
+                    return outbox.backlogs(List.of(queues)).map(backlogs -> {
+                        List<RowKey> rows = IntStream.range(0, seqs.length)
+                                .mapToObj(i -> new RowKey(
+                                        requireNonNull(backlogs.get(queues[i])).label(), seqs[i]))
+                                .toList();
+                        return new Selection(
+                                rows, page.getLong("skipped"), rows.size() == limit ? rows.get(limit - 1) : null);
+                    });
                 });
+    }
+
+    /** Each backlog gets a statement of its own, so that none locks one row of drains while it waits for another. */
+    @Override
+    public Future<Integer> apply(Action action, List<RowState> states, List<RowKey> keys) {
+        Map<String, List<RowKey>> byQueue = keys.stream().collect(Collectors.groupingBy(RowKey::queue));
+        Future<Integer> total = Future.succeededFuture(0);
+        for (Map.Entry<String, List<RowKey>> rows : byQueue.entrySet()) {
+            total = total.compose(sum -> outbox.keyOf(rows.getKey())
+                    .compose(backlog -> change(action, states, backlog, rows.getValue()))
+                    .map(changed -> sum + changed));
+        }
+        return total;
     }
 
     @Override
@@ -65,38 +92,40 @@ record PostgresRows(PostgresOutbox outbox) implements OutboxRows {
     }
 
     /** Runs a statement whose first parameters are a filter and a cursor, as in list-rows.sql. */
-    private Future<RowSet<Row>> search(String statement, RowFilter filter, RowKey after, Object... others) {
+    private Future<RowSet<Row>> searchAfter(String statement, RowFilter filter, RowKey after, Object... others) {
+        return outbox.keyOf(after.queue())
+                .compose(key -> search(
+                        statement,
+                        filter,
+                        Stream.concat(Stream.of(key, after.seq()), Stream.of(others))
+                                .toList()));
+    }
+
+    private Future<RowSet<Row>> search(String statement, RowFilter filter, List<Object> others) {
         Future<String> backlog = filter.queue() == null ? Future.succeededFuture() : outbox.keyOf(filter.queue());
-        return backlog.compose(key -> outbox.keyOf(after.queue()).compose(afterKey -> {
+        return backlog.compose(key -> {
             List<@Nullable Object> arguments = new ArrayList<>(Arrays.asList(
-                    key, filter.state(), filter.id(), filter.name(), filter.reason(), filter.arrivedBefore()));
-            arguments.addAll(List.of(afterKey, after.seq()));
-            arguments.addAll(List.of(others));
+                    key,
+                    filter.state(),
+                    filter.id(),
+                    filter.name(),
+                    filter.reason(),
+                    filter.arrivedBefore(),
+                    filter.asOf()));
+            arguments.addAll(others);
             return outbox.search(statement, arguments.toArray());
-        }));
+        });
     }
 
-    private Future<RowKey> rowKeyOf(String key, long seq) {
-        return outbox.backlogs(List.of(key))
-                .map(backlogs -> new RowKey(requireNonNull(backlogs.get(key)).label(), seq));
+    private <T> Future<List<T>> readRows(List<RowKey> keys, boolean withData, BiFunction<Backlog, Row, T> reader) {
+        Object seqs = column(keys, Long[]::new, RowKey::seq);
+        return Future.all(keys.stream().map(key -> outbox.keyOf(key.queue())).toList())
+                .compose(backlogs -> outbox.search("read-rows", backlogs.list().toArray(String[]::new), seqs, withData))
+                .compose(rows -> outbox.withBacklogs(rows, reader));
     }
 
-    /** Each backlog gets a statement of its own, so that none locks one row of drains while it waits for another. */
-    private Future<Integer> changeByQueue(Action action, List<RowState> states, String[] queues, Long[] seqs) {
-        Map<String, List<Long>> byQueue = new LinkedHashMap<>();
-        for (int i = 0; i < seqs.length; i++) {
-            byQueue.computeIfAbsent(queues[i], absent -> new ArrayList<>()).add(seqs[i]);
-        }
-        Future<Integer> total = Future.succeededFuture(0);
-        for (Map.Entry<String, List<Long>> rows : byQueue.entrySet()) {
-            total = total.compose(sum ->
-                    change(action, states, rows.getKey(), rows.getValue()).map(changed -> sum + changed));
-        }
-        return total;
-    }
-
-    private Future<Integer> change(Action action, List<RowState> states, String key, List<Long> seqs) {
-        Long[] rows = seqs.toArray(Long[]::new);
+    private Future<Integer> change(Action action, List<RowState> states, String key, List<RowKey> keys) {
+        Object rows = column(keys, Long[]::new, RowKey::seq);
         Future<RowSet<Row>> changed = action == Action.DISCARD
                 ? outbox.search("discard-rows", key, rows, labels(states))
                 : outbox.search("retry-rows", key, rows, labels(states), action == Action.FORCED_RETRY);
@@ -107,9 +136,19 @@ record PostgresRows(PostgresOutbox outbox) implements OutboxRows {
         return column(states, String[]::new, RowState::label);
     }
 
-    private static Whole wholeOf(Backlog backlog, Row row) {
-        String data = row.getBuffer("data").toString();
-        return new Whole(summaryOf(backlog, row), row.getString("opts"), data, row.getString("error"));
+    private static Details detailsOf(Backlog backlog, Row row) {
+        return new Details(
+                summaryOf(backlog, row),
+                backlog.ownQueue(),
+                JobOptions.restore(row.getString("opts")),
+                timeIn(row, "event_at"),
+                row.getLong("skew"),
+                timeIn(row, "stored_at"),
+                row.getString("error"));
+    }
+
+    private static Instant timeIn(Row row, String column) {
+        return Instant.ofEpochMilli(Values.millis(row.getOffsetDateTime(column)));
     }
 
     private static Summary summaryOf(Backlog backlog, Row row) {
@@ -120,7 +159,7 @@ record PostgresRows(PostgresOutbox outbox) implements OutboxRows {
                 row.getString("job_id"),
                 row.getString("name"),
                 row.getInteger("bytes"),
-                Instant.ofEpochMilli(Values.millis(row.getOffsetDateTime("arrived_at"))),
+                timeIn(row, "arrived_at"),
                 row.getBoolean("in_doubt"));
     }
 }

@@ -40,7 +40,7 @@ public record QueuedBullJobs(RedisLinks links, Queue queue) implements QueuedJob
     private static final Script RETURN = Script.of("bullmq/return-split");
 
     /** The other details of a job are stored as JSON. */
-    private static final Set<String> TEXT_DETAILS = Set.of("name", "failedReason");
+    private static final Set<String> TEXT_DETAILS = Set.of("name", "failedReason", "split");
 
     @Override
     public Future<Optional<FoundJob>> find(String id) {

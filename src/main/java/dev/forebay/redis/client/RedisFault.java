@@ -1,11 +1,11 @@
 package dev.forebay.redis.client;
 
+import dev.forebay.base.NetworkFaults;
 import dev.forebay.base.Texts;
 import dev.forebay.job.Reason;
 import io.vertx.core.Future;
 import io.vertx.redis.client.impl.types.ErrorType;
 import java.util.List;
-import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.TimeoutException;
 import java.util.regex.Matcher;
@@ -55,11 +55,10 @@ public record RedisFault(String code, String detail) {
         if (failure instanceof TimeoutException) {
             return new RedisFault(TIMEOUT, String.valueOf(failure.getMessage()));
         }
-        String text = Objects.requireNonNullElse(
-                failure.getMessage(), failure.getClass().getSimpleName());
+        String text = String.valueOf(failure.getMessage());
         return failure instanceof ErrorType && !text.startsWith("CONNECTION_CLOSED")
                 ? parse(text)
-                : new RedisFault(CONNECTION, text + reasonBehind(failure));
+                : new RedisFault(CONNECTION, NetworkFaults.describe(failure) + reasonBehind(failure));
     }
 
     /** A failed handshake says what is wrong with the certificate only in its cause. */

@@ -2,14 +2,18 @@ package dev.forebay.redis.stream;
 
 import dev.forebay.base.Json;
 import dev.forebay.base.Labelled;
+import dev.forebay.job.ConsumerGroup;
 import dev.forebay.job.DeliveredEvent;
 import dev.forebay.queue.Queue;
 import dev.forebay.redis.RedisLinks;
 import dev.forebay.redis.client.Script;
 import dev.forebay.redis.client.ScriptReply;
 import io.vertx.core.Future;
+import io.vertx.redis.client.Response;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Set;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** A stream's consumer groups, and its retention. */
@@ -24,27 +28,33 @@ public record ConsumerGroups(RedisLinks links) {
         DELETE
     }
 
-    /** {@code lag} counts the events that it has yet to read, and {@code lagMillis} is the age in Redis of the oldest. */
-    public record Summary(String name, long lag, long leased, long retrying, long deadLetters, long lagMillis) {}
-
     private static final Script POSITION = Script.of("stream/position");
     private static final Script DESCRIBE = Script.of("stream/describe-groups");
+    private static final Script HTTP_GROUPS = Script.of("stream/http-groups");
     private static final Script TRIM = Script.of("stream/trim");
 
     /** Sorted by name. */
-    public Future<List<Summary>> list(Queue queue) {
+    public Future<List<ConsumerGroup>> list(Queue queue) {
         return links.run(queue, DESCRIBE.call())
                 .map(reply -> reply.stream()
                         .map(ScriptReply::new)
-                        .map(group -> new Summary(
+                        .map(group -> new ConsumerGroup(
                                 group.text("name"),
                                 group.number("lag"),
+                                group.isTrue("is_lag_whole"),
+                                group.number("lag_millis"),
                                 group.number("leased"),
+                                group.number("unacknowledged_millis"),
                                 group.number("retrying"),
-                                group.number("dead_letters"),
-                                group.number("lag_millis")))
-                        .sorted(Comparator.comparing(Summary::name))
+                                group.number("dead_letters")))
+                        .sorted(Comparator.comparing(ConsumerGroup::name))
                         .toList());
+    }
+
+    /** The names of the groups that Forebay serves. Only they have retries and dead letters. */
+    public Future<Set<String>> overHttp(Queue queue) {
+        return links.run(queue, HTTP_GROUPS.call())
+                .map(names -> names.stream().map(Response::toString).collect(Collectors.toSet()));
     }
 
     /** The group reads on from this epoch millisecond. */

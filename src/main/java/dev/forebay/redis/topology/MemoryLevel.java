@@ -15,19 +15,21 @@ public final class MemoryLevel {
 
     private final String server;
     private final RedisConfig config;
+    private final Evictions evictions;
     private volatile long used;
     private volatile long limit;
     private volatile boolean high;
     private volatile boolean full;
-    private volatile boolean evicting;
     private volatile long writtenAt = Deadline.now();
     private boolean warnedOfNoLimit;
 
     MemoryLevel(String server, RedisConfig config) {
         this.server = server;
         this.config = config;
+        this.evictions = new Evictions(server);
     }
 
+    /** In bytes, or 0 if unknown. */
     public long used() {
         return used;
     }
@@ -50,8 +52,8 @@ public final class MemoryLevel {
         return Deadline.now() - writtenAt;
     }
 
-    boolean isEvicting() {
-        return evicting;
+    public Evictions evictions() {
+        return evictions;
     }
 
     /** Whether the room above {@code spillAbove} still has some left. */
@@ -107,14 +109,7 @@ public final class MemoryLevel {
             LOG.warn("Redis {} {}, so jobs spill on OOM alone and workers get no headroom", server, why);
         }
         warnedOfNoLimit = limit == 0;
-
-        String policy = info.getOrDefault("maxmemory_policy", "noeviction");
-        boolean evicts = !policy.equals("noeviction");
-        if (evicts && !evicting) {
-            String danger = "when full it silently DELETES jobs and locks. Set it to noeviction";
-            LOG.error("Redis {} has maxmemory-policy {}: {}", server, policy, danger);
-        }
-        evicting = evicts;
+        evictions.observePolicy(info);
     }
 
     private boolean reaches(int percent) {

@@ -64,7 +64,7 @@ final class NodeGauges {
                 metrics.flag(
                         "forebay.redis.evicting",
                         "1 if maxmemory-policy lets Redis delete jobs",
-                        memory::isEvicting,
+                        memory.evictions()::areAllowed,
                         tags));
     }
 }

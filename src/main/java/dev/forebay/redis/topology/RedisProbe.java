@@ -91,10 +91,11 @@ final class RedisProbe {
     private Future<Void> ask(CommandSender connection) {
         long askedAt = Deadline.now();
         Future<Long> time = connection.send(Command.TIME).map(RedisProbe::millisOf);
-        Future<Map<String, String>> info = connection
-                .send(Command.INFO, "memory")
-                .map(reply -> fields(reply.toString()))
-                .otherwise(Map.of());
+        Future<Map<String, String>> info = info(connection, "memory").otherwise(Map.of());
+        Evictions evictions = node.memory().evictions();
+        if (evictions.takeTurnToCount()) {
+            info(connection, "stats").onSuccess(evictions::observeTotal);
+        }
         // PING succeeds on a replica and on a full server. This is refused as a write is, yet changes nothing.
         Future<Boolean> full = connection
                 .send(Command.SET, node.probeKey(), "1", "XX")
@@ -138,6 +139,10 @@ final class RedisProbe {
 
     private static long millisOf(Response time) {
         return time.get(0).toLong() * 1000 + time.get(1).toLong() / 1000;
+    }
+
+    private static Future<Map<String, String>> info(CommandSender connection, String section) {
+        return connection.send(Command.INFO, section).map(reply -> fields(reply.toString()));
     }
 
     private static Map<String, String> fields(String info) {

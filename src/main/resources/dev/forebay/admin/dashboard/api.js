@@ -1,8 +1,8 @@
 // The admin API. Its URL is relative, so that the dashboard also works under a proxy's path prefix.
 
 const TOKEN_KEY = "forebay.token";
-const READ_DEADLINE_MS = 8_000;
-const CHANGE_DEADLINE_MS = 60_000;
+const STATUS_DEADLINE_MS = 8_000;
+const DEADLINE_MS = 60_000;
 
 export const token = {
   get: () => sessionStorage.getItem(TOKEN_KEY),
@@ -14,27 +14,34 @@ export const token = {
 export const keepingDigits = (_key, value, context) =>
   typeof value === "number" && context && context.source !== String(value) ? JSON.rawJSON(context.source) : value;
 
-/** Fails with a sentence to show, and with `status` if the gateway refused. */
+const MAY_HAVE_APPLIED = "The change may have been applied.";
+
+/**
+ * Fails with a sentence to show. The error has `status` and `code` if the gateway refused, and is `inDoubt` if a
+ * change may have been made all the same.
+ */
 export async function call(method, segments, query = {}, { body, reviver } = {}) {
   const parameters = new URLSearchParams(Object.entries(query).filter(([, value]) => value));
+  const isChange = method !== "GET";
+  const unanswered = (why, more) =>
+    Object.assign(new Error(isChange ? `${MAY_HAVE_APPLIED} ${why}` : why), { inDoubt: isChange, ...more });
   let response;
-  let text;
+  let reply;
   try {
     response = await fetch(`admin/v1/${segments.map(encodeURIComponent).join("/")}?${parameters}`, {
       method,
       cache: "no-store",
       headers: { Authorization: `Bearer ${token.get()}`, ...(body && { "Content-Type": "application/json" }) },
       body: JSON.stringify(body),
-      signal: AbortSignal.timeout(method === "GET" ? READ_DEADLINE_MS : CHANGE_DEADLINE_MS),
+      signal: AbortSignal.timeout(segments[0] === "status" ? STATUS_DEADLINE_MS : DEADLINE_MS),
     });
-    text = await response.text();
+    const text = await response.text();
+    reply = response.headers.get("Content-Type")?.includes("json") ? JSON.parse(text, reviver) : null;
   } catch (cause) {
-    const doubt = method === "GET" ? "" : ", and may or may not have made the change";
-    throw new Error(`The gateway did not answer${doubt}`, { cause });
+    throw unanswered("The gateway did not answer", { cause });
   }
-  const reply = response.headers.get("Content-Type")?.includes("json") ? JSON.parse(text, reviver) : null;
-  if (response.ok) return reply;
-  throw Object.assign(new Error(reply?.detail ?? `The answer was HTTP ${response.status}`), {
-    status: response.status,
-  });
+  if (response.ok && reply) return reply;
+  // Only the gateway's own word says what has become of a change. A proxy may have given up after passing it on.
+  if (!reply?.code) throw unanswered(`HTTP ${response.status} came in place of the gateway's answer`);
+  throw Object.assign(new Error(reply.detail), { status: response.status, code: reply.code, inDoubt: reply.inDoubt });
 }

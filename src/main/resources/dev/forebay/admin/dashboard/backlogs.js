@@ -24,15 +24,18 @@ function bars(name, title, entries) {
   return html("div", { class: name }, html("h3", {}, title), html("ul", { class: "bars" }, entries.map(bar)));
 }
 
-function byPriority({ type, priorities }) {
+/** The rows that are not waiting out a delay. */
+const ready = (queue) => queue.pending + queue.held - queue.scheduled;
+
+function byPriority(queue) {
+  const { type, priorities } = queue;
+  if (priorities.length === 0) return html("p", { class: "muted" }, "Not yet counted by priority.");
   const label = (priority) => (priority === 0 && type === "bullmq" ? "none" : String(priority));
-  return bars(
-    "priorities",
-    priorities.length < MOST_PRIORITIES
-      ? "By priority, most urgent first"
-      : `The ${MOST_PRIORITIES} most urgent priorities`,
-    priorities.map(({ priority, deferred }) => ({ label: label(priority), deferred })),
-  );
+  const others = priorities.length < MOST_PRIORITIES ? 0 : ready(queue) - sum(priorities, "deferred");
+  return bars("priorities", "By priority, most urgent first", [
+    ...priorities.map(({ priority, deferred }) => ({ label: label(priority), deferred })),
+    ...(others > 0 ? [{ label: "all others", deferred: others }] : []),
+  ]);
 }
 
 function byGroup({ groups }) {
@@ -55,14 +58,19 @@ const card = (queue) =>
       "div",
       { class: "heading" },
       html("h2", {}, `Backlog of ${queue.queue}`),
-      queue.heldAgeSeconds > 0 && html("span", { class: "muted" }, `held for up to ${duration(queue.heldAgeSeconds)}`),
+      html(
+        "span",
+        { class: "muted" },
+        count(ready(queue), "job"),
+        queue.heldAgeSeconds > 0 && `, held for up to ${duration(queue.heldAgeSeconds)}`,
+      ),
     ),
     html("div", { class: "breakdown" }, byPriority(queue), queue.groups?.count > 0 && byGroup(queue)),
   );
 
 export function showBacklogs({ queues }) {
-  const all = queues.filter((queue) => queue.priorities?.length > 0);
-  const shown = all.sort((a, b) => sum(b.priorities, "deferred") - sum(a.priorities, "deferred")).slice(0, MOST_SHOWN);
+  const all = queues.filter((queue) => queue.priorities && ready(queue) > 0);
+  const shown = all.sort((a, b) => ready(b) - ready(a)).slice(0, MOST_SHOWN);
   shown.sort((a, b) => a.queue.localeCompare(b.queue));
   find("#backlogs").hidden = all.length === 0;
   update(

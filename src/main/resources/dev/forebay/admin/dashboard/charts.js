@@ -5,30 +5,28 @@ import { duration, number, sum } from "./format.js";
 const SHORTEST_SPAN_MS = 30_000;
 const LONGEST_SPAN_MS = 600_000;
 const LONGEST_GAP_MS = 10_000;
-const TREND_SAMPLES = 5;
 const OUTCOMES = ["enqueued", "deferred", "replayed", "failed"];
 
 let samples = [];
 
-export function record({ totals, queues }) {
+export function record({ gateways, totals, queues, postgres }) {
   const time = performance.now();
   const last = samples.at(-1);
-  // Totals that fall mean a restart, and a rate across one would be invented.
-  const follows = last && time - last.time < LONGEST_GAP_MS && OUTCOMES.every((key) => totals[key] >= last.totals[key]);
+  const counted = gateways.map(({ id }) => id).join();
+  // A rate across a restart, or across the totals of different gateways, would be invented.
+  const follows = last && time - last.time < LONGEST_GAP_MS && last.counted === counted;
   const rate = (key) => (follows ? (1000 * (totals[key] - last.totals[key])) / (time - last.time) : null);
   samples = samples.filter((sample) => time - sample.time < LONGEST_SPAN_MS);
   samples.push({
     time,
     totals,
+    counted,
     follows,
-    pending: sum(queues, "pending"),
-    held: sum(queues, "held"),
-    age: queues.reduce((oldest, queue) => Math.max(oldest, queue.oldestAgeSeconds), 0),
+    pending: postgres.current ? sum(queues, "pending") : null,
+    held: postgres.current ? sum(queues, "held") : null,
     ...Object.fromEntries(OUTCOMES.map((key) => [key, rate(key)])),
   });
 }
-
-export const ageIsFalling = () => samples.slice(-TREND_SAMPLES).some((sample) => sample.age > samples.at(-1).age);
 
 /** A round number whose half is round too. */
 function axisTop(highest) {
@@ -49,7 +47,7 @@ function line(key, top, span) {
 
 function legend(key) {
   const latest = samples.at(-1)[key];
-  return html("li", { class: key }, `${key} `, html("b", {}, latest === null ? "–" : number(Math.round(latest))));
+  return html("li", { class: key }, `${key} `, html("b", {}, latest === null ? "unknown" : number(Math.round(latest))));
 }
 
 function chart(title, keys) {
@@ -75,7 +73,8 @@ function chart(title, keys) {
   );
 }
 
-export function showCharts() {
+export function showCharts({ gateways }) {
   const waiting = samples.some((sample) => sample.held > 0) ? ["pending", "held"] : ["pending"];
-  update(find("#charts"), chart("Jobs a second, this gateway", OUTCOMES), chart("Jobs in the outbox", waiting));
+  const whose = gateways.length > 1 ? `${gateways.length} gateways` : "this gateway";
+  update(find("#charts"), chart(`Jobs a second, ${whose}`, OUTCOMES), chart("Jobs in the outbox", waiting));
 }

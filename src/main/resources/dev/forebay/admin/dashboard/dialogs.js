@@ -16,28 +16,38 @@ export function notify(level, text) {
   if (level === "good") noticeTimer = setTimeout(clear, NOTICE_MS);
 }
 
-/** `work` gives the sentence that reports its success. */
+/** `work` gives the sentence that reports its success, or nothing if it was called off. */
 export async function attempt(work) {
   notify("muted", "Working…");
   try {
-    notify("good", await work());
+    notify("good", (await work()) ?? "");
   } catch (error) {
-    notify("bad", error.message);
+    notify(error.inDoubt ? "warn" : "bad", error.message);
   }
 }
 
+/** Gives the value of the button that closes it. Each has its own element, so that none gets another's answer. */
 function open(title, content, buttons) {
-  const dialog = find("dialog");
-  dialog.returnValue = "";
-  dialog.replaceChildren(
+  closeDialog();
+  const dialog = html(
+    "dialog",
+    { "aria-label": title },
     // The title takes the focus, so that a long dialog opens at its top and a phone shows no keyboard.
-    html("h2", { id: "dialog-title", tabindex: -1 }, title),
+    html("h2", { tabindex: -1 }, title),
     ...content.flat().filter(Boolean),
     html("form", { method: "dialog", class: "controls footer" }, buttons),
   );
+  document.body.append(dialog);
   dialog.showModal();
-  return new Promise((resolve) => dialog.addEventListener("close", () => resolve(dialog.returnValue), { once: true }));
+  return new Promise((resolve) =>
+    dialog.addEventListener("close", () => {
+      dialog.remove();
+      resolve(dialog.returnValue);
+    }),
+  );
 }
+
+export const closeDialog = () => find("dialog[open]")?.close();
 
 export const present = (title, ...content) => open(title, content, [html("button", {}, "Close")]);
 
@@ -50,7 +60,9 @@ export function payload(caption, text) {
   return [html("p", { class: "muted" }, caption + part), html("pre", {}, text.slice(0, MOST_CHARACTERS))];
 }
 
+/** A question that comes late is not asked: it would appear under a pointer that is about to answer another. */
 export async function confirmed(title, consequence, verb) {
+  if (find("dialog[open]")) return false;
   const buttons = [
     html("button", { autofocus: "" }, "Cancel"),
     html("button", { value: "yes", class: "danger" }, verb),

@@ -1,4 +1,5 @@
 // Builds the page from nodes. A string always becomes text, never markup.
+import { number } from "./format.js";
 
 export const find = (selector) => document.querySelector(selector);
 
@@ -22,6 +23,10 @@ export const badge = (level, text) => html("span", { class: `badge ${level}` }, 
 /** On a narrow screen the label stands in for the column's heading. */
 export const cell = (label, style, ...content) => html("td", { "data-label": label, class: style }, ...content);
 
+/** A count of null is one that the gateway does not know. */
+export const figure = (label, value) =>
+  cell(label, value > 0 ? "number" : "number muted", value === null ? "unknown" : number(value));
+
 /** A click reaches the handler of this action in `onAction`, with `details` as strings. */
 export function button(text, action, details = {}) {
   const element = html("button", { type: "button" }, text);
@@ -29,21 +34,86 @@ export function button(text, action, details = {}) {
   return element;
 }
 
+/** A button does nothing while its last press is still at work, or while it is part of something that is busy. */
 export function onAction(container, handlers) {
-  container.addEventListener("click", (event) => {
-    const details = event.target.closest("[data-action]")?.dataset;
-    if (details) handlers[details.action]({ ...details });
+  const atWork = new Set();
+  container.addEventListener("click", async (event) => {
+    const pressed = event.target.closest("[data-action]");
+    const press = JSON.stringify(pressed?.dataset);
+    if (!pressed || pressed.closest("[aria-busy=true]") || atWork.has(press)) return;
+    atWork.add(press);
+    try {
+      await handlers[pressed.dataset.action]({ ...pressed.dataset });
+    } finally {
+      atWork.delete(press);
+    }
   });
 }
 
-/** Touches only what differs, so that focus, a selection and a click in progress survive each refresh. */
-export function update(parent, ...children) {
-  const wanted = present(children).map((child) => (child instanceof Node ? child : new Text(child)));
+/** The second half of a double click, or a key that is held down, would press whatever the first has put there. */
+export function ignoreRepeatedPresses() {
+  const ignoreIf = (isRepeat) => (event) => {
+    if (isRepeat(event) && event.target.closest("button")) {
+      event.preventDefault();
+      event.stopPropagation();
+    }
+  };
+  document.addEventListener(
+    "click",
+    ignoreIf(({ detail }) => detail > 1),
+    true,
+  );
+  document.addEventListener(
+    "keydown",
+    ignoreIf(({ key, repeat }) => repeat && key === "Enter"),
+    true,
+  );
+}
+
+const keyOf = (node) => node?.dataset?.key;
+
+/** Compares the nodes without their children, and without the tabindex that lets one hold the focus. */
+function isSame(current, wanted) {
+  const shell = current.cloneNode();
+  shell.removeAttribute?.("tabindex");
+  return shell.isEqualNode(wanted.cloneNode());
+}
+
+function patch(parent, wanted) {
+  const keys = new Set(wanted.map(keyOf));
+  for (const child of [...parent.childNodes]) {
+    if (keyOf(child) !== undefined && !keys.has(keyOf(child))) child.remove();
+  }
   wanted.forEach((node, index) => {
     const current = parent.childNodes[index];
-    if (!current) parent.append(node);
-    else if (!current.cloneNode().isEqualNode(node.cloneNode())) current.replaceWith(node);
-    else update(current, ...node.childNodes);
+    if (!current || (keyOf(current) !== undefined && keyOf(current) !== keyOf(node))) {
+      parent.insertBefore(node, current ?? null);
+    } else if (isSame(current, node)) patch(current, [...node.childNodes]);
+    else current.replaceWith(node);
   });
   while (parent.childNodes.length > wanted.length) parent.lastChild.remove();
+}
+
+/** Goes to what has taken the element's place, or else to the nearest thing around it: never to another row's button. */
+function moveFocus(ancestors, slot) {
+  const around = ancestors.find((element) => element.isConnected && element.checkVisibility());
+  const heir = (slot && around?.querySelector(`:scope > [data-slot="${slot}"]`)) || around;
+  if (heir && heir.tabIndex < 0) heir.tabIndex = -1;
+  heir?.focus({ preventScroll: true });
+}
+
+/**
+ * Touches only what differs, so that focus, a selection and a click in progress survive each refresh. A child with
+ * `data-key` stays itself when others come and go before it. A button with `data-slot` hands the focus to its successor.
+ */
+export function update(parent, ...children) {
+  const focused = document.activeElement;
+  const ancestors = [];
+  for (let element = focused?.parentElement; element; element = element.parentElement) ancestors.push(element);
+  const hadFocus = parent.contains(focused);
+  patch(
+    parent,
+    present(children).map((child) => (child instanceof Node ? child : new Text(child))),
+  );
+  if (hadFocus && !focused.isConnected) moveFocus(ancestors, focused.dataset.slot);
 }

@@ -6,9 +6,13 @@ export const count = (value, noun) => `${number(value)} ${noun}${value === 1 ? "
 
 export const sum = (items, field) => items.reduce((total, item) => total + item[field], 0);
 
-export const clock = (time) => new Date(time).toLocaleTimeString("en-GB");
+/** All times are in the browser's zone, and say so. */
+const TIME = { hour: "2-digit", minute: "2-digit", second: "2-digit", timeZoneName: "shortOffset" };
+const DATE = { year: "numeric", month: "2-digit", day: "2-digit" };
 
-export const dateAndTime = (time) => new Date(time).toLocaleString("sv");
+export const clock = (time) => new Date(time).toLocaleString("sv", TIME);
+
+export const dateAndTime = (time) => new Date(time).toLocaleString("sv", { ...DATE, ...TIME });
 
 export function duration(exactSeconds) {
   const seconds = Math.floor(exactSeconds);
@@ -23,13 +27,6 @@ export function bytes(value) {
   const units = ["B", "KB", "MB", "GB", "TB"];
   const power = Math.min(units.length - 1, Math.floor(Math.log2(Math.max(1, value)) / 10));
   return `${number(value / 1024 ** power)} ${units[power]}`;
-}
-
-export const memoryPercent = (node) => (100 * node.usedBytes) / node.limitBytes;
-
-export function names(all) {
-  const named = all.slice(0, 3).join(", ");
-  return all.length > 3 ? `${named} and ${number(all.length - 3)} more` : named;
 }
 
 const REASONS = new Map([
@@ -49,6 +46,7 @@ const REASONS = new Map([
   ["too_old", "The job is older than its queue's maxAge"],
   ["undeliverable", "It never got through to Redis, which answered all else"],
   ["too_many_priorities", "The stream has no room for another priority"],
+  ["unknown_group", "It is a dead letter of a consumer group that no longer exists"],
   ["dead_letter", "A consumer group had more dead letters than Redis may keep"],
 ]);
 

@@ -1,15 +1,18 @@
 // One job, wherever it is, and the form that changes its priority.
 import { call, keepingDigits } from "./api.js";
-import { attempt, facts, notify, payload, present } from "./dialogs.js";
+import { attempt, facts, payload, present } from "./dialogs.js";
 import { badge, find, html } from "./dom.js";
 import { dateAndTime, duration, explained } from "./format.js";
 
 const LEAST_URGENT = 2_097_151;
+const IN_OUTBOX = ["deferred", "parked", "expired"];
 const NEEDS_ATTENTION = ["failed", "parked", "expired"];
 
 let queueTypes = new Map();
+let temporaryQueues = new Map();
 
-export function noteQueueTypes({ queues }) {
+export function noteQueues({ queues, splits }) {
+  temporaryQueues = new Map(splits.map(({ id, temporaryQueue }) => [id, temporaryQueue]));
   queueTypes = new Map(queues.map(({ queue, type }) => [queue, type]));
 }
 
@@ -47,6 +50,13 @@ export function priorityForm({ queue, id }, current) {
   return form;
 }
 
+function inSplit({ split, state }) {
+  const name = temporaryQueues.get(split) ?? split;
+  return IN_OUTBOX.includes(state)
+    ? `The job goes to the split ${name}, if that is still open at its replay.`
+    : `The job is in the split ${name}, where the queue's own workers do not see it.`;
+}
+
 function presentJob(job) {
   present(
     job.name ?? job.id,
@@ -54,7 +64,12 @@ function presentJob(job) {
       ["Id", job.id],
       ["Queue", job.queue],
       ["State", stateBadge(job.state)],
-      job.reason && ["Reason", explained(job.reason)],
+      job.split && ["Split", inSplit(job)],
+      job.state === "expired" && [
+        "Why it expired",
+        "The job passed its queue's maxAge. Its row under Outbox says more.",
+      ],
+      job.reason && [job.state === "expired" ? "Why it waited" : "Reason", explained(job.reason)],
       ["Priority", job.priority ?? 0],
       job.group && ["Group", job.group],
       job.timestamp && ["Arrived", dateAndTime(job.timestamp)],
@@ -70,10 +85,15 @@ function presentJob(job) {
   );
 }
 
+/** A pasted id often brings spaces along. An id may also have some of its own, so it is tried as typed next. */
+function lookUp(queue, typed) {
+  const ask = (id) => call("GET", ["queues", queue, "jobs", id], {}, { reviver: keepingDigits });
+  const id = typed.trim() || typed;
+  return ask(id).catch((error) => (error.code === "unknown_job" && id !== typed ? ask(typed) : Promise.reject(error)));
+}
+
 find("#lookup form").addEventListener("submit", (event) => {
   event.preventDefault();
   const { queue, job } = event.target.elements;
-  call("GET", ["queues", queue.value.trim(), "jobs", job.value], {}, { reviver: keepingDigits })
-    .then(presentJob)
-    .catch((error) => notify("bad", error.message));
+  attempt(() => lookUp(queue.value.trim(), job.value).then(presentJob));
 });

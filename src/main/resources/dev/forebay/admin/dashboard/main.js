@@ -1,13 +1,16 @@
 // Signs in, then asks for the status once a second and hands it to each part of the page.
 import { call, token } from "./api.js";
 import { showBacklogs } from "./backlogs.js";
-import { ageIsFalling, record, showCharts } from "./charts.js";
+import { record, showCharts } from "./charts.js";
 import { showConsumers } from "./consumers.js";
-import { find, update } from "./dom.js";
+import { closeDialog } from "./dialogs.js";
+import { find, ignoreRepeatedPresses, update } from "./dom.js";
 import { clock } from "./format.js";
-import { noteQueueTypes } from "./jobs.js";
-import { reloadOutbox } from "./outbox.js";
+import { nameOf, withOtherGateways } from "./gateways.js";
+import { noteQueues } from "./jobs.js";
+import { followOutbox } from "./outbox.js";
 import { showQueues } from "./queues.js";
+import { showSources } from "./sources.js";
 import { showSplits } from "./splits.js";
 import { showStores } from "./stores.js";
 import { showSummary } from "./summary.js";
@@ -17,7 +20,7 @@ const POLL_MS = 1_000;
 function askForToken(complaint) {
   token.forget();
   document.title = "Forebay";
-  find("dialog").close();
+  closeDialog();
   for (const part of ["main", "#sign-out", "#unreachable"]) find(part).hidden = true;
   update(find("#freshness"));
   update(find("#sign-in-error"), complaint);
@@ -27,16 +30,18 @@ function askForToken(complaint) {
 
 function show(status) {
   record(status);
-  noteQueueTypes(status);
-  showSummary(status, ageIsFalling());
-  showCharts();
+  noteQueues(status);
+  showSummary(status);
+  showCharts(status);
   showStores(status);
+  showSources(status);
   showQueues(status);
   showBacklogs(status);
   showConsumers(status);
   showSplits(status);
-  update(find("#freshness"), `Updated ${clock(Date.now())}`);
-  if (find("main").hidden) reloadOutbox();
+  followOutbox(status);
+  const whose = status.gateways.length > 1 ? `${status.gateways.length} gateways` : `Gateway ${nameOf(status.gateway)}`;
+  update(find("#freshness"), `${whose} · ${clock(Date.now())}`);
   find("main").hidden = false;
   find("#unreachable").hidden = true;
 }
@@ -53,7 +58,7 @@ async function watch() {
   find("#sign-out").hidden = false;
   for (;;) {
     try {
-      show(await call("GET", ["status"]));
+      show(withOtherGateways(await call("GET", ["status"])));
     } catch (error) {
       if (error.status === 401) return askForToken("The gateway does not accept this token.");
       showUnreachable(error);
@@ -76,5 +81,6 @@ find("#sign-out").addEventListener("click", () => {
   location.reload();
 });
 
+ignoreRepeatedPresses();
 if (token.get() === null) askForToken("");
 else watch();

@@ -1,128 +1,110 @@
-// The outbox browser. It reads only when asked, so that rows hold still while someone works on them.
+// The outbox browser: its filter, its list, and which rows a button means.
 import { call } from "./api.js";
-import { attempt, confirmed, facts, notify, payload, present } from "./dialogs.js";
-import { button, cell, find, html, onAction, update } from "./dom.js";
-import { bytes, clock, count, dateAndTime, explained, number } from "./format.js";
-import { priorityForm, stateBadge } from "./jobs.js";
+import { attempt } from "./dialogs.js";
+import { button, cell, find, html, onAction } from "./dom.js";
+import { bytes, dateAndTime } from "./format.js";
+import { stateBadge } from "./jobs.js";
+import { PAGE_SIZE, pagedList } from "./lists.js";
+import { discard, discardAll, inspect, retry, retryAll } from "./rows.js";
 
-const PAGE_SIZE = 25;
 const KEPT = ["parked", "expired"];
+const READ_AGAIN_MS = 2_000;
 
+const section = find("#outbox");
 const form = find("#outbox form");
 
-let filter = {};
-let cursors = [];
-let latestRead = 0;
+const keyOf = (row) => `${row.seq}:${row.queue}`;
 
-function tableRow(row) {
-  const target = { queue: row.queue, seq: row.seq, id: row.id, state: row.state };
-  return html(
-    "tr",
-    { "data-id": row.id },
+const typedFilter = () =>
+  Object.fromEntries([...new FormData(form)].map(([name, value]) => [name, value.trim()]).filter(([, value]) => value));
+
+const isAsTyped = (filter) => JSON.stringify(filter) === JSON.stringify(typedFilter());
+
+const list = pagedList(section, {
+  noun: "rows",
+  keyOf,
+  async read(filter, after) {
+    const { rows, next } = await call("GET", ["outbox"], { ...filter, after, limit: PAGE_SIZE });
+    return { items: rows, next };
+  },
+  cellsOf: (row) => [
     html("th", { scope: "row" }, row.name, html("code", { class: "muted" }, row.id)),
     cell("Queue", "", row.queue),
     cell("State", "", stateBadge(row.state)),
-    cell("Reason", "", row.reason),
+    cell(
+      "Reason",
+      "",
+      row.state === "expired" ? `past maxAge${row.reason ? `, after ${row.reason}` : ""}` : row.reason,
+    ),
     cell("Arrived", "wide", dateAndTime(row.arrivedAt)),
     cell("Size", "number", bytes(row.bytes)),
-    html(
-      "td",
-      { class: "actions" },
-      button("Inspect", "inspect", target),
-      KEPT.includes(row.state) && button("Retry", "retry", target),
-      button("Discard", "discard", target),
-    ),
-  );
-}
+  ],
+  buttonsOf: (row) => [
+    button("Inspect", "inspect", { row: keyOf(row) }),
+    KEPT.includes(row.state) && button("Retry", "retry", { row: keyOf(row) }),
+    button("Discard", "discard", { row: keyOf(row) }),
+  ],
+  footerOf({ query }) {
+    if (!isAsTyped(query))
+      return html("span", { class: "warn" }, "These rows are for the earlier filter. Press Search.");
+    return (
+      KEPT.includes(query.state) && [
+        button("Retry all that match", "retryAll"),
+        button("Discard all that match", "discardAll"),
+      ]
+    );
+  },
+});
 
-function show({ rows, next }, note) {
-  const offersAll = rows.length > 0 && KEPT.includes(filter.state);
-  update(find("#outbox tbody"), rows.map(tableRow));
-  update(find("#outbox .note"), note);
-  update(
-    find("#outbox .footer"),
-    offersAll && [button("Retry all that match", "retryAll"), button("Discard all that match", "discardAll")],
-    cursors.length > 0 && button("Previous", "previous"),
-    next !== null && button("Next", "next", { cursor: next }),
-  );
-}
-
-export async function reloadOutbox() {
-  const read = ++latestRead;
-  let page = { rows: [], next: null };
-  let note;
-  try {
-    page = await call("GET", ["outbox"], { ...filter, after: cursors.at(-1), limit: PAGE_SIZE });
-    const listed = page.rows.length > 0 ? `Page ${cursors.length + 1}` : "No rows";
-    note = `${listed}, as of ${clock(Date.now())}. Search reads the outbox again.`;
-  } catch (error) {
-    note = html("span", { class: "bad" }, `The outbox cannot be listed. ${error.message}`);
-  }
-  if (read === latestRead) show(page, note);
-}
-
-function search() {
-  filter = Object.fromEntries([...new FormData(form)].filter(([, value]) => value));
-  cursors = [];
-  return reloadOutbox();
-}
+const search = () => list.load(typedFilter());
 
 export async function browse({ queue, state }) {
   form.reset();
   form.elements.queue.value = queue;
   form.elements.state.value = state;
+  section.scrollIntoView();
+  section.focus({ preventScroll: true });
   await search();
-  find("#outbox").scrollIntoView();
 }
 
-function presentRow(row) {
-  present(
-    row.name,
-    facts(
-      ["Id", row.id],
-      ["Queue", `${row.queue}, row ${row.seq}`],
-      ["State", stateBadge(row.state)],
-      ["Reason", explained(row.reason)],
-      row.error && ["Error", row.error],
-      ["Arrived", row.arrivedAt],
-      ["Options", html("code", {}, JSON.stringify(row.opts))],
-      row.inDoubt && ["In doubt", "Redis may have taken this job already. The replay checks before it adds it."],
-    ),
-    priorityForm(row, row.opts.priority ?? 0),
-    payload(`Data as stored: ${bytes(row.bytes)}`, row.data),
-  );
+/** Reads the rows again, unless someone is working on them. */
+export function refreshOutbox() {
+  if (!section.matches(":hover, :focus-within")) list.reload();
 }
 
-const mayRetry = (what, state) =>
-  state !== "expired" ||
-  confirmed(`Retry ${what}?`, "An expired job is older than its queue's maxAge. Workers will run it.", "Retry anyway");
-
-const mayDiscard = (what) =>
-  confirmed(`Discard ${what}?`, "A discarded job is never delivered, and cannot be brought back.", "Discard");
-
-async function change(work) {
-  await attempt(work);
-  await reloadOutbox();
+/** A list that has failed, or is empty while the outbox is not, has nothing to hold still for. */
+export function followOutbox({ postgres, queues }) {
+  const shown = list.settled();
+  if (!shown || Date.now() - shown.readAt < READ_AGAIN_MS) return;
+  const hasRows = queues.some((queue) => queue.pending + queue.held + queue.parked + queue.expired > 0);
+  const missesRows = shown.page.items.length === 0 && hasRows && Object.keys(shown.query).length === 0;
+  // A search that took long to fail may be too much for Postgres, so it is repeated only after an outage.
+  shown.sawOutage ||= !postgres.up;
+  const mayWorkNow = shown.failure && (shown.sawOutage || shown.readAt - shown.askedAt < READ_AGAIN_MS);
+  if (shown.readAt === undefined || (postgres.up && (shown.failure ? mayWorkNow : missesRows))) list.reload();
 }
 
-const describe = ({ state, ...rest }) =>
-  [`every ${state} job`, ...Object.entries(rest).map(([key, value]) => `with ${key} ${value}`)].join(" ");
+function changeOne(key, change, done, report) {
+  const row = list.itemAt(key);
+  return attempt(async () => {
+    if (!(await change(row))) return;
+    list.markDone(key, done);
+    return report(row);
+  });
+}
 
-async function changeAll(verb, done, query) {
-  let changed = 0;
-  let skipped = 0;
-  let page = { more: true };
-  while (page.more) {
-    page = await call("POST", ["outbox", verb], { ...query, after: page.next }).catch((error) => {
-      throw new Error(`${done} ${count(changed, "job")}, then stopped. ${error.message}`);
-    });
-    changed += page.changed;
-    skipped += page.skipped;
-    notify("muted", `${done} ${count(changed, "job")} so far…`);
-  }
-  const report = `${done} ${count(changed, "job")}.`;
-  if (skipped > 0) throw new Error(`${report} ${number(skipped)} could not be changed.`);
-  return report;
+function changeMatching(change) {
+  const shown = list.settled();
+  return attempt(async () => {
+    const counted = await call("GET", ["outbox", "count"], shown.query);
+    if (list.settled() !== shown || !isAsTyped(shown.query))
+      throw new Error("The filter has changed, so nothing was done.");
+    try {
+      return counted.count > 0 ? await change(shown.query, counted) : "No row matches any more.";
+    } finally {
+      await list.reload();
+    }
+  });
 }
 
 form.addEventListener("submit", (event) => {
@@ -130,40 +112,14 @@ form.addEventListener("submit", (event) => {
   search();
 });
 
+form.addEventListener("input", list.draw);
 form.elements.state.addEventListener("change", search);
 
-onAction(find("#outbox"), {
-  next({ cursor }) {
-    if (cursors.at(-1) !== cursor) cursors.push(cursor);
-    reloadOutbox();
-  },
-  previous() {
-    cursors.pop();
-    reloadOutbox();
-  },
-  inspect({ queue, seq }) {
-    call("GET", ["outbox", queue, seq]).then(presentRow, (error) => notify("bad", error.message));
-  },
-  async retry({ queue, seq, id, state }) {
-    if (!(await mayRetry(`job ${id}`, state))) return;
-    await change(async () => {
-      await call("POST", ["outbox", queue, seq, "retry"], { force: state === "expired" });
-      return `Job ${id} is waiting again.`;
-    });
-  },
-  async discard({ queue, seq, id }) {
-    if (!(await mayDiscard(`job ${id}`))) return;
-    await change(async () => {
-      await call("DELETE", ["outbox", queue, seq]);
-      return `Discarded job ${id}.`;
-    });
-  },
-  async retryAll() {
-    const query = { ...filter, force: filter.state === "expired" };
-    if (await mayRetry(describe(filter), filter.state)) await change(() => changeAll("retry", "Retried", query));
-  },
-  async discardAll() {
-    const query = filter;
-    if (await mayDiscard(describe(query))) await change(() => changeAll("discard", "Discarded", query));
-  },
+onAction(section, {
+  ...list.paging,
+  inspect: ({ row }) => attempt(() => inspect(list.itemAt(row))),
+  retry: ({ row }) => changeOne(row, retry, "Retried", ({ id }) => `Job ${id} is waiting again.`),
+  discard: ({ row }) => changeOne(row, discard, "Discarded", ({ id }) => `Discarded job ${id}.`),
+  retryAll: () => changeMatching(retryAll),
+  discardAll: () => changeMatching(discardAll),
 });

@@ -1,10 +1,9 @@
 // The table of queues, with pause, resume and flush.
 import { call } from "./api.js";
-import { isLate } from "./diagnosis.js";
-import { attempt } from "./dialogs.js";
-import { badge, button, cell, find, html, onAction, update } from "./dom.js";
-import { counts, duration, number } from "./format.js";
-import { browse, reloadOutbox } from "./outbox.js";
+import { attempt, confirmed } from "./dialogs.js";
+import { badge, button, cell, figure, find, html, onAction, update } from "./dom.js";
+import { count, counts, duration, number } from "./format.js";
+import { browse, refreshOutbox } from "./outbox.js";
 
 const MOST_SHOWN = 100;
 
@@ -12,9 +11,10 @@ function replayState(queue, postgres) {
   if (queue.destination) return badge("warn", "For another destination");
   if (!queue.known) return badge("warn", "Not configured");
   if (queue.paused) return badge("warn", "Paused");
+  if (queue.paused === null) return badge("muted", "Unknown");
   if (!postgres.up) return badge("bad", "Stopped");
   if (queue.stalled) return badge("bad", "Stalled");
-  if (isLate(queue)) return badge("warn", "Behind");
+  if (queue.behind) return badge("warn", "Behind");
   if (queue.pending > 0) return badge("good", "Running");
   return badge("good", queue.held > 0 ? "Holding" : "Clear");
 }
@@ -23,20 +23,26 @@ function rowCount(label, queue, state = label.toLowerCase()) {
   const rows = queue[label.toLowerCase()];
   return rows > 0
     ? cell(label, "number link", button(number(rows), "browse", { queue: queue.queue, state }))
-    : cell(label, "number muted", "0");
+    : figure(label, rows);
 }
 
-/** Held rows have no state of their own. Those that are ready have an age, and the others are scheduled. */
-const heldCount = (queue) => rowCount("Held", queue, queue.heldAgeSeconds > 0 ? "" : "scheduled");
+/** Held rows have no state of their own. They are pending or scheduled. */
+const heldCount = (queue) => rowCount("Held", queue, queue.held > queue.scheduled ? "" : "scheduled");
+
+function oldest({ pending, oldestAgeSeconds }) {
+  if (pending === null) return "unknown";
+  return pending > 0 ? duration(oldestAgeSeconds) : "–";
+}
 
 function row(queue, postgres, showsHeld) {
   const target = { queue: queue.queue };
+  const toggle = { ...target, slot: "pause" };
   return html(
     "tr",
-    { "data-queue": queue.queue },
+    { "data-key": queue.queue, "data-queue": queue.queue },
     html("th", { scope: "row" }, queue.queue),
     cell("Replay", "", replayState(queue, postgres)),
-    cell("Oldest", "number", queue.pending > 0 ? duration(queue.oldestAgeSeconds) : "–"),
+    cell("Oldest", "number", oldest(queue)),
     rowCount("Pending", queue),
     showsHeld && heldCount(queue),
     ["Parked", "Expired"].map((label) => rowCount(label, queue)),
@@ -44,8 +50,8 @@ function row(queue, postgres, showsHeld) {
     html(
       "td",
       { class: "actions" },
-      queue.paused ? button("Resume", "resume", target) : queue.known && button("Pause", "pause", target),
-      queue.known && !queue.paused && button("Flush", "flush", target),
+      queue.paused ? button("Resume", "resume", toggle) : queue.known && button("Pause", "pause", toggle),
+      queue.known && button("Flush", "flush", target),
     ),
   );
 }
@@ -63,26 +69,38 @@ export function showQueues({ queues, postgres }) {
   const showsHeld = shown.some((queue) => queue.held > 0 || queue.priorities);
   find("#held-heading").hidden = !showsHeld;
   update(find("#queues tbody"), ...shown.map((queue) => row(queue, postgres, showsHeld)));
+  const isStale = !postgres.current && postgres.readSecondsAgo !== null;
   update(
     find("#queues .note"),
+    isStale && `The outbox's figures are ${duration(postgres.readSecondsAgo)} old. `,
     queues.length > MOST_SHOWN && `These are the ${MOST_SHOWN} of ${number(queues.length)} that are furthest behind.`,
   );
 }
 
-async function command(queue, verb, report) {
-  await attempt(async () => report(await call("POST", ["queues", queue, verb])));
-  await reloadOutbox();
+const command = (queue, verb) => call("POST", ["queues", queue, verb]);
+
+/** Someone has paused the queue for a reason, so its rows are counted before they pass. */
+async function mayPassPause(queue) {
+  const waiting = await call("GET", ["outbox", "count"], { queue, state: "pending" });
+  const consequence = "They pass the pause, with any that arrive before you answer. The pause stays for later jobs.";
+  return confirmed(`Flush ${count(waiting.count, "job")} of ${queue}?`, consequence, "Flush");
 }
 
-function flushReport(queue, { requeued, failed, skipped, expired, more }) {
-  const report = `Flush of ${queue}: ${counts({ requeued, failed, skipped, expired })}.`;
+async function flush(queue) {
+  const { queues } = await call("GET", ["status"]);
+  const isPaused = queues.some((entry) => entry.queue === queue && entry.paused);
+  if (isPaused && !(await mayPassPause(queue))) return;
+  const { requeued, failed, skipped, expired, held, more } = await command(queue, "flush").finally(refreshOutbox);
+  const report = `Flush of ${queue}: ${counts({ requeued, failed, skipped, expired, held })}.`;
   if (failed > 0) throw new Error(`${report} The failed jobs are still in the outbox.`);
-  return more ? `${report} The replay goes on with the rest.` : report;
+  if (more) return `${report} ${isPaused ? "More jobs wait: press Flush again." : "The replay goes on with the rest."}`;
+  return held > 0 ? `${report} The queue's own limits keep the held jobs back.` : report;
 }
 
 onAction(find("#queues"), {
-  browse: ({ queue, state }) => browse({ queue, state }),
-  pause: ({ queue }) => command(queue, "pause", () => `Paused the replay of ${queue} on every gateway.`),
-  resume: ({ queue }) => command(queue, "resume", () => `Resumed the replay of ${queue}.`),
-  flush: ({ queue }) => command(queue, "flush", (result) => flushReport(queue, result)),
+  browse,
+  pause: ({ queue }) =>
+    attempt(() => command(queue, "pause").then(() => `Paused the replay of ${queue} on every gateway.`)),
+  resume: ({ queue }) => attempt(() => command(queue, "resume").then(() => `Resumed the replay of ${queue}.`)),
+  flush: ({ queue }) => attempt(() => flush(queue)),
 });

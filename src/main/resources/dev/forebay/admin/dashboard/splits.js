@@ -20,7 +20,7 @@ function state(split) {
 const row = (split) =>
   html(
     "tr",
-    {},
+    { "data-key": split.id },
     html("th", { scope: "row" }, split.temporaryQueue ?? split.id),
     cell("From", "", split.queue),
     cell("Takes", "wide", html("code", {}, conditions(split.filter))),

@@ -1,6 +1,6 @@
 // Each store's state in words, and Redis's memory against its watermarks.
 import { badge, find, html, svg, update } from "./dom.js";
-import { bytes, memoryPercent, number } from "./format.js";
+import { bytes, duration, number } from "./format.js";
 
 function card(name, store, [level, state, words], ...more) {
   return html(
@@ -21,15 +21,17 @@ function card(name, store, [level, state, words], ...more) {
 function redisState(node) {
   if (!node.up) return ["bad", "Down", "Takes no writes."];
   if (node.spilling) return ["warn", "Spilling", "Short of memory. What is left is kept for the workers."];
+  if (node.evicting) return ["warn", "Evicting", "Takes writes, but deletes keys when it is full."];
   return ["good", "Up", "Takes writes."];
 }
 
 function memory(node, level) {
   if (!(node.limitBytes > 0)) {
     const words = "No memory limit is known, so only an OOM error starts a spill. Set maxmemory or redis.maxMemory.";
-    return node.up ? [html("p", { class: "muted" }, `${bytes(node.usedBytes)} used. ${words}`)] : [];
+    const used = node.usedBytes > 0 ? `${bytes(node.usedBytes)} used.` : "Its memory is unknown.";
+    return node.up ? [html("p", { class: "muted" }, `${used} ${words}`)] : [];
   }
-  const percent = memoryPercent(node);
+  const percent = (100 * node.usedBytes) / node.limitBytes;
   const usage = `${bytes(node.usedBytes)} of ${bytes(node.limitBytes)} (${Math.round(percent)}%)`;
   const mark = (at) => svg("line", { x1: `${at}%`, x2: `${at}%`, y1: 0, y2: 22 });
   const marks = `resumes below ${node.resumeBelowPercent}% · spills above ${node.spillAbovePercent}%`;
@@ -65,8 +67,9 @@ function redisCard(node) {
 }
 
 export function showStores({ redis, postgres }) {
+  const figures = postgres.readSecondsAgo === null ? "unknown" : `those of ${duration(postgres.readSecondsAgo)} ago`;
   const postgresState = postgres.up
     ? ["good", "Up", "Takes writes, so a job that Redis cannot take is kept in the outbox."]
-    : ["bad", "Down", "No job can be deferred or replayed. The outbox's counts are the last ones seen."];
+    : ["bad", "Down", `No job can be deferred or replayed. The outbox's figures are ${figures}.`];
   update(find("#stores"), redis.map(redisCard), card("Postgres", postgres, postgresState));
 }

@@ -1,25 +1,59 @@
-// The top of the page: the age of the oldest late job, and the diagnosis.
-import { findings, losses } from "./diagnosis.js";
+// The top of the page: the age of the oldest late job, and the gateway's findings.
 import { badge, find, html, update } from "./dom.js";
 import { count, duration, number, sum } from "./format.js";
 
-const answer = (id, question, ...content) => [html("dt", {}, question), html("dd", { id }, ...content)];
+const LEVELS = { critical: "bad", warning: "warn", info: "muted" };
 
-const ranked = (lines) => lines.map((line, rank) => html("p", { class: rank === 0 ? "lead" : "muted" }, line));
+const answer = (id, question, lead, ...more) => [
+  html("dt", {}, question),
+  html(
+    "dd",
+    { id },
+    html("p", { class: "lead" }, lead),
+    more.length > 0 && html("p", { class: "muted" }, more.join(" ")),
+  ),
+];
 
-export function showSummary(status, ageIsFalling) {
-  const found = findings(status, ageIsFalling);
-  const { level, headline } = found[0];
-  const { answer: lost, details } = losses(status);
-  const waiting = status.queues.filter((queue) => queue.pending > 0);
+const listed = ({ code, severity, title, cause, remedy }) =>
+  html(
+    "li",
+    { "data-code": code },
+    badge(LEVELS[severity], title),
+    html("div", {}, html("p", {}, cause), html("p", { class: "muted" }, remedy)),
+  );
+
+function allWell({ queues }) {
+  const held = sum(queues, "held");
+  const holding = held > 0 ? ` The queues' own settings hold ${count(held, "job")} back.` : "";
+  return { title: "All is well", cause: `Both stores take writes.${holding}`, remedy: "Nothing." };
+}
+
+/** Gives the age, and the words below it. */
+function lateness({ queues, postgres }) {
+  if (postgres.readSecondsAgo === null) return ["unknown", "This gateway has yet to read the outbox"];
+  const waiting = queues.filter((queue) => queue.pending > 0);
   const [oldest] = waiting.sort((a, b) => b.oldestAgeSeconds - a.oldestAgeSeconds);
-  // A gateway that has never reached Postgres has seen no rows, which does not mean that there are none.
-  const age = oldest || status.postgres.up ? duration(oldest?.oldestAgeSeconds ?? 0) : "unknown";
-  const held = sum(status.queues, "held");
-  const noneLate = held > 0 ? `No job is late · ${number(held)} held` : "No job is waiting";
-  const noRows = status.postgres.up ? noneLate : "The outbox cannot be read";
+  const seen = postgres.current ? "" : `, when last read ${duration(postgres.readSecondsAgo)} ago`;
+  if (oldest) {
+    return [
+      duration(oldest.oldestAgeSeconds),
+      `in ${oldest.queue} · ${count(sum(waiting, "pending"), "job")} in all${seen}`,
+    ];
+  }
+  if (!postgres.current) return ["unknown", `No job was late${seen}`];
+  const held = sum(queues, "held");
+  return [duration(0), held > 0 ? `No job is late · ${number(held)} held` : "No job is waiting"];
+}
 
-  document.title = `${oldest ? `${age} · ` : ""}${headline} · Forebay`;
+export function showSummary(status) {
+  const gravest = status.findings.find(({ severity }) => severity !== "info");
+  const others = status.findings.filter((finding) => finding !== gravest);
+  const { title, cause, remedy } = gravest ?? allWell(status);
+  const level = gravest ? LEVELS[gravest.severity] : "good";
+  const [age, below] = lateness(status);
+  const isLate = status.queues.some((queue) => queue.pending > 0);
+
+  document.title = `${isLate ? `${age} · ` : ""}${title} · Forebay`;
   find("#summary").dataset.level = level;
   update(
     find("#summary"),
@@ -27,20 +61,17 @@ export function showSummary(status, ageIsFalling) {
       "div",
       {},
       html("h2", {}, "Oldest late job"),
-      html("p", { id: "age", class: level }, age),
-      html(
-        "p",
-        { class: "muted" },
-        oldest ? `in ${oldest.queue} · ${count(sum(waiting, "pending"), "job")} in all` : noRows,
-      ),
-      html("p", { id: "headline" }, badge(level, headline)),
+      html("p", { id: "age", class: isLate || !gravest ? level : "muted" }, age),
+      html("p", { class: "muted" }, below),
+      html("p", { id: "headline" }, badge(level, title)),
     ),
     html(
       "dl",
       {},
-      answer("lost", "What is lost", ranked(details.length > 0 ? [lost, details.join(" ")] : [lost])),
-      answer("why", level === "good" ? "State" : "Why", ranked(found.map(({ why }) => why))),
-      answer("todo", "What to do", ranked(found.map(({ todo }) => todo))),
+      answer("lost", "What is lost", ...status.losses),
+      answer("why", gravest ? "Why" : "State", cause),
+      answer("todo", "What to do", remedy),
     ),
+    others.length > 0 && html("ul", { id: "findings", "aria-label": "Further findings" }, others.map(listed)),
   );
 }

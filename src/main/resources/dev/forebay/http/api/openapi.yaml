@@ -443,8 +443,8 @@ paths:
       tags: [consumers]
       summary: List dead letters, oldest first
       security: *client
-      parameters: [&name { name: name, in: query, schema: { type: string } }, *after, *page]
-      responses:
+      parameters: &letterPage [&name { name: name, in: query, schema: { type: string } }, *after, *page]
+      responses: &letters
         "200":
           description: One page
           content: { application/json: { schema: { $ref: "#/components/schemas/DeadLetters" } } }
@@ -453,9 +453,12 @@ paths:
     delete:
       operationId: discardDeadLetters
       tags: [consumers]
-      summary: Delete the dead letters, or those of one name
+      summary: Delete the dead letters, or some of them
       security: *client
-      parameters: [*name]
+      parameters: &whichLetters
+        - *name
+        - { name: from, in: query, description: Only those from this `entry` on, schema: { type: string } }
+        - { name: through, in: query, description: Only those up to this `entry`, schema: { type: string } }
       responses: *progress
 
   /v1/queues/{queue}/consumer-groups/{group}/dead-letters/retry:
@@ -463,10 +466,10 @@ paths:
     post:
       operationId: retryDeadLetters
       tags: [consumers]
-      summary: Retry the dead letters, or those of one name
+      summary: Retry the dead letters, or some of them
       security: *client
-      requestBody:
-        content: { application/json: { schema: { $ref: "#/components/schemas/ByName" } } }
+      requestBody: &someLetters
+        content: { application/json: { schema: { $ref: "#/components/schemas/WhichLetters" } } }
       responses: *progress
 
   /v1/topics/{topic}/events:
@@ -536,7 +539,7 @@ paths:
     get:
       operationId: status
       tags: [admin]
-      summary: The state of each store and queue
+      summary: What is wrong, and the state of each store, source and queue
       description: Answers at once, also with either store down.
       security: &operator [{ adminToken: [] }]
       responses:
@@ -549,12 +552,13 @@ paths:
   /admin/v1/outbox:
     servers: [*admin]
     parameters: &filter
-      - { name: queue, in: query, schema: { type: string } }
-      - { name: state, in: query, schema: { $ref: "#/components/schemas/RowState" } }
-      - { name: id, in: query, description: A job's id, schema: { type: string } }
-      - { name: name, in: query, description: A job's name, schema: { type: string } }
-      - { name: reason, in: query, schema: { type: string } }
-      - { name: before, in: query, description: Rows that arrived earlier, schema: { type: string, format: date-time } }
+      - &ofQueue { name: queue, in: query, schema: { type: string } }
+      - &inState { name: state, in: query, schema: { $ref: "#/components/schemas/RowState" } }
+      - &withId { name: id, in: query, description: A job's id, schema: { type: string } }
+      - &withName { name: name, in: query, description: A job's name, schema: { type: string } }
+      - &withReason { name: reason, in: query, schema: { type: string } }
+      - &before { name: before, in: query, description: Rows that arrived earlier, schema: &time { type: string, format: date-time } }
+      - &asOf { name: asOf, in: query, description: "Rows that were in their state by then, as a count gives it", schema: *time }
       - *after
     get:
       operationId: listRows
@@ -566,6 +570,30 @@ paths:
         "200":
           description: One page
           content: { application/json: { schema: { $ref: "#/components/schemas/RowPage" } } }
+        "400": *refused
+        "401": *refused
+        "503": *later
+        default: *refused
+
+  /admin/v1/outbox/count:
+    servers: [*admin]
+    parameters: [*ofQueue, *inState, *withId, *withName, *withReason, *before, *asOf]
+    get:
+      operationId: countRows
+      tags: [admin]
+      summary: Count the matching rows
+      security: *operator
+      responses:
+        "200":
+          description: With this `asOf` in its filter, a change spares the rows that come after the count
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [count, asOf]
+                properties:
+                  count: { type: integer, format: int64 }
+                  asOf: { type: [string, "null"], format: date-time, description: Null if no row matches }
         "400": *refused
         "401": *refused
         "503": *later
@@ -595,10 +623,10 @@ paths:
       operationId: retryRows
       tags: [admin]
       summary: Make the matching rows pending again
-      description: Expired rows are skipped without `force`.
+      description: Rows that are past `maxAge` are skipped without `force`, and so are dead letters of a deleted group.
       security: *operator
       parameters:
-        - &force { name: force, in: query, description: Retries an expired row too, schema: { type: boolean } }
+        - &force { name: force, in: query, description: Retries a row that is past `maxAge` too, schema: { type: boolean } }
         - &limit { name: limit, in: query, schema: { type: integer, minimum: 1, maximum: 1000, default: 1000 } }
       responses: &changes
         "200":
@@ -644,6 +672,8 @@ paths:
       tags: [admin]
       summary: Delete one row
       security: *operator
+      parameters:
+        - &seenAs { name: state, in: query, description: A row in another state gets 409, schema: { $ref: "#/components/schemas/RowState" } }
       responses: &change
         "200":
           description: The row is changed
@@ -661,9 +691,9 @@ paths:
       operationId: retryRow
       tags: [admin]
       summary: Make one row pending again
-      description: An expired row gets 409 without `force`.
+      description: A row that is past `maxAge` gets 409 without `force`. A dead letter of a deleted group gets 404.
       security: *operator
-      parameters: [*force]
+      parameters: [*seenAs, *force]
       responses: *change
 
   /admin/v1/queues/{queue}/pause:
@@ -757,6 +787,35 @@ paths:
         required: true
         content: { application/json: { schema: { $ref: "#/components/schemas/NewPriority" } } }
       responses: *changedJob
+
+  /admin/v1/queues/{queue}/consumer-groups/{group}/dead-letters:
+    servers: [*admin]
+    parameters: *inGroup
+    get:
+      operationId: inspectLetters
+      tags: [admin]
+      summary: List dead letters, as a consumer would
+      security: *operator
+      parameters: *letterPage
+      responses: *letters
+    delete:
+      operationId: discardLetters
+      tags: [admin]
+      summary: Delete dead letters, as a consumer would
+      security: *operator
+      parameters: *whichLetters
+      responses: *progress
+
+  /admin/v1/queues/{queue}/consumer-groups/{group}/dead-letters/retry:
+    servers: [*admin]
+    parameters: *inGroup
+    post:
+      operationId: retryLetters
+      tags: [admin]
+      summary: Retry dead letters, as a consumer would
+      security: *operator
+      requestBody: *someLetters
+      responses: *progress
 
   /admin/v1/splits:
     servers: [*admin]
@@ -899,7 +958,7 @@ components:
       enum:
         [redis_oom, redis_memory_high, redis_timeout, redis_unavailable, backlog, queue_full, outbox_always,
          outbox_unavailable, overloaded, job_too_large, wrong_key_type, expression_failed, too_old, scheduled,
-         rate_limited, grouped, too_many_priorities, dead_letter, undeliverable]
+         rate_limited, grouped, too_many_priorities, dead_letter, unknown_group, undeliverable]
     Result:
       type: object
       description: An event that no route took has no id or queue
@@ -934,6 +993,7 @@ components:
         priority: { type: integer }
         reason: { $ref: "#/components/schemas/Reason" }
         group: { type: string }
+        split: { type: string, description: "The id of the split that has the job, or that takes it at its replay" }
         attemptsMade: *count
         processedOn: *epoch
         finishedOn: *epoch
@@ -956,6 +1016,12 @@ components:
     ByName:
       type: object
       properties: { name: { type: string } }
+    WhichLetters:
+      type: object
+      properties:
+        name: { type: string }
+        from: { type: string, description: Only those from this `entry` on }
+        through: { type: string, description: Only those up to this `entry` }
     Progress:
       type: object
       required: [changed, more]
@@ -1025,7 +1091,7 @@ components:
       required: [count, limited, largest]
       properties:
         count: { type: integer, description: Groups with ready jobs in the outbox }
-        limited: { type: integer, description: Those with more than they may release now }
+        limited: { type: integer, description: Those that are held or have used up their rate }
         largest:
           type: array
           description: The largest, and the largest of the limited ones
@@ -1035,12 +1101,14 @@ components:
             properties: { id: { type: string }, deferred: *deferred, limited: { type: boolean } }
     ConsumerGroup:
       type: object
-      required: [name, lag, lagSeconds, leased, retrying, deadLetters]
+      required: [name, lag, lagExact, lagSeconds, leased, unacknowledgedSeconds, retrying, deadLetters]
       properties:
         name: { type: string }
         lag: { type: integer, format: int64, description: Events in Redis that it has yet to read }
+        lagExact: { type: boolean, description: False if the lag is only at least that }
         lagSeconds: { type: number, description: How long the oldest of them has been there }
         leased: *count
+        unacknowledgedSeconds: { type: number, description: "How long a native group has had its first pending event; else 0" }
         retrying: *count
         deadLetters: *count
     ConsumerGroups:
@@ -1101,15 +1169,17 @@ components:
         stale: { type: array, items: { type: string }, description: The receipts that hold no lease any more }
     DeadLetters:
       type: object
-      required: [events, next]
+      required: [events, next, total, last]
       properties:
         events:
           type: array
           items:
             type: object
-            required: [id, name, data, timestamp, priority, attempts, error, failedAt]
-            properties: { <<: *eventFields, attempts: *count, error: { type: string }, failedAt: *epoch }
+            required: [id, name, data, timestamp, priority, attempts, error, failedAt, entry]
+            properties: { <<: *eventFields, attempts: *count, error: { type: string }, failedAt: *epoch, entry: { type: string } }
         next: *next
+        total: { type: integer, format: int64, description: The group's dead letters of any name }
+        last: { type: [string, "null"], description: The `entry` of the newest of those }
     ProblemCode:
       type: string
       enum:
@@ -1129,21 +1199,34 @@ components:
         code: { $ref: "#/components/schemas/ProblemCode" }
         detail: { type: string }
         field: { type: string, description: "The field or header at fault, if it is one" }
+        inDoubt: { const: true, description: "On the admin port: the change may have been applied all the same" }
         jobs: *jobs
 
     GatewayStatus:
       type: object
-      required: [ready, redis, postgres, queues, splits, totals]
+      required: [ready, gateway, findings, losses, redis, postgres, sources, queues, splits, totals]
       properties:
         ready: { type: boolean }
+        gateway:
+          type: object
+          required: [id, host, uptimeSeconds]
+          properties:
+            id: { type: string, description: New with each start }
+            host: { type: [string, "null"], description: The variable HOSTNAME }
+            uptimeSeconds: { type: number }
+        findings: { type: array, items: { $ref: "#/components/schemas/Finding" }, description: The gravest first }
+        losses: { type: array, items: { type: string }, description: "What is lost, in sentences. The first is the answer" }
         redis: { type: array, items: { $ref: "#/components/schemas/RedisStatus" } }
         postgres:
           type: object
-          required: [server, up, fault]
+          required: [server, up, fault, current, readSecondsAgo]
           properties:
             server: { type: string }
             up: { type: boolean }
             fault: &fault { type: [string, "null"], description: The cause in words }
+            current: { type: boolean, description: Whether the queues' figures of the outbox are up to date }
+            readSecondsAgo: { type: [number, "null"], description: Their age. Null while they are unknown }
+        sources: { type: array, items: { $ref: "#/components/schemas/SourceStatus" } }
         queues: { type: array, items: { $ref: "#/components/schemas/QueueStatus" } }
         splits: &splits { type: array, items: { $ref: "#/components/schemas/Split" } }
         totals:
@@ -1151,47 +1234,78 @@ components:
           description: Jobs since this gateway's start
           required: [enqueued, deferred, replayed, failed]
           properties: { enqueued: *count, deferred: *count, replayed: *count, failed: *count }
+    Finding:
+      type: object
+      description: Match on `code`; `title`, `cause` and `remedy` are for people
+      required: [code, severity, title, about, names, count, cause, remedy]
+      properties:
+        code: { type: string }
+        severity: { enum: [critical, warning, info] }
+        title: { type: string }
+        about: { enum: [source, topic, queue, path, server, gateway] }
+        names: { type: array, items: { type: string }, description: Up to 20 of what it is about }
+        count: { type: [integer, "null"], format: int64, description: "The requests, jobs, keys or events concerned" }
+        cause: { type: string }
+        remedy: { type: string }
+    SourceStatus:
+      type: object
+      description: Requests since this gateway's start
+      required: [source, accepted, duplicate, unmatched, refused, failed, takenSecondsAgo, refusedSecondsAgo]
+      properties:
+        source: { type: string }
+        accepted: *count
+        duplicate: *count
+        unmatched: { type: integer, format: int64, description: "No route took it, or it was a handshake" }
+        refused: { type: integer, format: int64, description: With 4xx }
+        failed: { type: integer, format: int64, description: With 5xx }
+        takenSecondsAgo: { type: [number, "null"], description: Since the last of the first three }
+        refusedSecondsAgo: { type: [number, "null"], description: Since the last of the other two }
     RedisStatus:
       type: object
-      required: [server, up, fault, spilling, usedBytes, limitBytes, spillAbovePercent, resumeBelowPercent, idempotency]
+      required:
+        [server, up, fault, spilling, usedBytes, limitBytes, spillAbovePercent, resumeBelowPercent, evicting, idempotency]
       properties:
         server: { type: string }
         up: { type: boolean }
         fault: *fault
         spilling: { type: boolean }
-        usedBytes: *count
+        usedBytes: { type: integer, format: int64, description: 0 if unknown }
         limitBytes: { type: integer, format: int64, description: 0 if unknown }
         spillAbovePercent: { type: integer }
         resumeBelowPercent: { type: integer }
+        evicting: { type: boolean, description: Whether its maxmemory-policy lets it delete keys }
         idempotency:
           type: object
           description: The idempotency records of this gateway's queues on the server, as its sweep last found them
           required: [records, bytes, forgotten, forgetAbovePercent]
           properties:
-            records: *count
-            bytes: &estimate { type: integer, format: int64, description: An estimate of their memory }
+            records: &countOrUnknown { type: [integer, "null"], format: int64, minimum: 0 }
+            bytes: &estimate { type: [integer, "null"], format: int64, description: An estimate of their memory }
             forgotten: { type: integer, format: int64, description: Given up early by this gateway since its start }
             forgetAbovePercent: { type: [integer, "null"], description: Null if none is ever given up }
     QueueStatus:
       type: object
+      description: What comes from the outbox is null until this gateway has read it
       required:
-        [queue, known, type, pending, oldestAgeSeconds, held, heldAgeSeconds, parked, expired, paused, stalled,
-         unconfirmed, inRedis, idempotency]
+        [queue, known, type, pending, oldestAgeSeconds, held, heldAgeSeconds, scheduled, parked, expired, paused,
+         behind, stalled, unconfirmed, inRedis, idempotency]
       properties:
         queue: { type: string }
         known: { type: boolean, description: Whether this gateway's configuration covers the queue }
         destination: { type: string, description: "Only for another destination's backlog: where its rows were going" }
         type: { enum: [bullmq, stream, redisq, pubsub, null] }
-        pending: { type: integer, format: int64, description: Rows that wait for a store's state }
-        oldestAgeSeconds: { type: number }
-        held: { type: integer, format: int64, description: "Rows that wait for a delay, a window or a rate limit" }
-        heldAgeSeconds: { type: number, description: Of the oldest that is ready }
+        pending: { type: [integer, "null"], format: int64, description: Rows that wait for a store's state }
+        oldestAgeSeconds: { type: [number, "null"] }
+        held: { type: [integer, "null"], format: int64, description: "Rows that wait for a delay, a window or a rate limit" }
+        heldAgeSeconds: { type: [number, "null"], description: Of the oldest that is ready }
+        scheduled: { type: [integer, "null"], format: int64, description: Those of the held rows that wait for a delay }
         priorities: { type: array, items: *ofPriority, description: "With a window: the 20 most urgent" }
         groups: { $ref: "#/components/schemas/Groups" }
         consumerGroups: *groupList
-        parked: *count
-        expired: *count
-        paused: { type: boolean }
+        parked: *countOrUnknown
+        expired: *countOrUnknown
+        paused: { type: [boolean, "null"] }
+        behind: { type: boolean, description: Whether a pending row is 5 s late }
         stalled: { type: boolean }
         unconfirmed:
           type: [string, "null"]
@@ -1200,7 +1314,7 @@ components:
           type: object
           description: Its idempotency records in Redis, as the sweep last found them
           required: [records, bytes]
-          properties: { records: *count, bytes: *estimate }
+          properties: { records: *countOrUnknown, bytes: *estimate }
         inRedis: &inRedis
           type: [object, "null"]
           description: Four counts for BullMQ and RedisQ, `length` for a stream, or null if Redis gave none
@@ -1215,7 +1329,7 @@ components:
         queue: { type: string }
         seq: { type: integer, format: int64 }
         state: { $ref: "#/components/schemas/RowState" }
-        reason: { type: string }
+        reason: { type: [string, "null"] }
         id: { type: string }
         name: { type: string }
         bytes: *count
@@ -1229,6 +1343,7 @@ components:
         opts: { type: object }
         data: { type: string, description: The exact text of the job's JSON }
         error: { type: string, description: Why a route could not make the job as configured }
+        expiry: { type: string, description: "Why an expired row has expired, in words" }
     RowPage:
       type: object
       required: [rows, next]
@@ -1237,20 +1352,29 @@ components:
         next: *next
     Changes:
       type: object
-      required: [changed, skipped, more, next]
-      properties: { changed: *count, skipped: *count, more: { type: boolean }, next: *next }
+      required: [changed, skipped, more, next, refused]
+      properties:
+        changed: *count
+        skipped: *count
+        more: { type: boolean }
+        next: *next
+        refused:
+          type: object
+          description: The skipped rows by the problem that each would get alone, but for those that changed meanwhile
+          properties: { row_expired: *count, row_in_doubt: *count, unknown_group: *count }
     Pause:
       type: object
       required: [queue, paused]
       properties: { queue: { type: string }, paused: { type: boolean } }
     Flush:
       type: object
-      required: [requeued, failed, skipped, expired, more]
+      required: [requeued, failed, skipped, expired, held, more]
       properties:
         requeued: *count
         failed: *count
         skipped: *count
         expired: *count
+        held: { type: integer, format: int64, description: Kept back by the queue's waiting limit or a group's limit }
         more: { type: boolean, description: The time ran out while rows still moved; ask again }
     NewSplit:
       type: object

@@ -11,5 +11,6 @@ return found and {
     'name', field('name'), 'data', field('data'), 'timestamp', field('timestamp'), 'delay', field('delay'),
     'priority', field('priority'), 'attemptsMade', field('atm'), 'processedOn', field('processedOn'),
     'finishedOn', field('finishedOn'), 'returnvalue', field('returnvalue'), 'failedReason', field('failedReason'),
+    'split', split_at(base),
   },
 }

@@ -5,6 +5,11 @@ local function split_base(id)
   return string.sub(KEYS.queue, 1, -2) .. '-split-' .. id .. ':'
 end
 
+-- Returns the id of the split that has this base, or false for the queue's own.
+local function split_at(base)
+  return base ~= KEYS.queue and string.sub(base, #split_base(''), -2)
+end
+
 -- The ids are read once per call, and again after a split is registered.
 local split_ids
 

@@ -1,5 +1,6 @@
 -- Lists, retries or discards up to `limit` dead letters, from after the entry `after` through `last`, and of one name
 -- unless that is empty. Returns their number, themselves for a list, and the entry to go on after if any may remain.
+-- Also returns how many the group has in all, and for a list the entry of the newest.
 -- @include stream/group
 local action, name, after, last, limit = ARGV.action, ARGV.name, ARGV.after, ARGV.last, tonumber(ARGV.limit)
 local MOST_SEARCHED, MOST_BYTES = 1000, 2 ^ 20
@@ -32,4 +33,8 @@ while entry and #found < limit and searched < MOST_SEARCHED and bytes < MOST_BYT
   after, searched, bytes = entry[1], searched + 1, bytes + #letter.data
   entry = next_entry()
 end
-return { 'count', #found, 'letters', action == 'list' and found or {}, 'next', entry and after or false }
+local newest = action == 'list' and redis.call('XREVRANGE', stream, '+', '-', 'COUNT', 1)[1]
+return {
+  'count', #found, 'letters', action == 'list' and found or {}, 'next', entry and after or false,
+  'total', redis.call('XLEN', stream), 'newest', newest and newest[1] or false,
+}

@@ -31,6 +31,11 @@ do
 
   function queue.add(job)
     local priority = job.plan.priority
+    -- Nobody would read the retries of a group that has been deleted.
+    if job.plan.group and redis.call('HEXISTS', HTTP_GROUPS, job.plan.group) == 0 then
+      job.result = 'g'
+      return
+    end
     if refusals[priority] == nil then
       refusals[priority] = open_priority(priority)
     end

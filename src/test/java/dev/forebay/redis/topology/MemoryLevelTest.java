@@ -77,14 +77,14 @@ class MemoryLevelTest {
         memory.observe(Map.of());
 
         assertThat(memory.limit()).isZero();
-        assertThat(memory.isSpilling() || memory.isEvicting()).isFalse();
+        assertThat(memory.isSpilling() || memory.evictions().areAllowed()).isFalse();
     }
 
     @Test
     void evictionPolicyIsNoticed() {
         memory.observe(Map.of("maxmemory_policy", "allkeys-lru"));
 
-        assertThat(memory.isEvicting()).isTrue();
+        assertThat(memory.evictions().areAllowed()).isTrue();
     }
 
     private boolean spillsAt(long usedOfThousand) {

@@ -1,9 +1,9 @@
 package dev.forebay.outbox.postgres.connection;
 
+import dev.forebay.base.NetworkFaults;
 import dev.forebay.outbox.OutboxFailure;
 import io.vertx.pgclient.PgException;
 import java.util.List;
-import java.util.Objects;
 import java.util.concurrent.TimeoutException;
 
 /** Says what the client's errors mean. */
@@ -30,8 +30,7 @@ final class Failures {
         if (cause instanceof PgException refusal) {
             return refusal.getErrorMessage() + " (" + refusal.getSqlState() + ")";
         }
-        String text =
-                Objects.requireNonNullElse(cause.getMessage(), cause.getClass().getSimpleName());
+        String text = NetworkFaults.describe(cause);
         // The client drops the reason for a failed handshake.
         return text.equals("SSL handshake failed")
                 ? text + "; check that the server's certificate names this host and comes from a trusted authority"

@@ -1,4 +1,4 @@
-package dev.forebay.admin;
+package dev.forebay.admin.status;
 
 import static java.util.Objects.requireNonNull;
 
@@ -88,8 +88,8 @@ final class BacklogBreakdown {
                 "priority");
         this.largestGroup = metrics.table(
                 "forebay.groups.largest.pending", "Ready jobs of the largest group in the outbox", "queue");
-        this.limitedGroups =
-                metrics.table("forebay.groups.limited", "Groups with more ready jobs than they may release", "queue");
+        this.limitedGroups = metrics.table(
+                "forebay.groups.limited", "Groups whose ready jobs a rate limit or a hold keeps back", "queue");
     }
 
     Future<Void> count() {

@@ -1,4 +1,4 @@
-package dev.forebay.admin;
+package dev.forebay.admin.status;
 
 import static org.assertj.core.api.Assertions.assertThat;
 

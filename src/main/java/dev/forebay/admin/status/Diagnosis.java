@@ -1,0 +1,91 @@
+package dev.forebay.admin.status;
+
+import dev.forebay.base.Words;
+import dev.forebay.metrics.Subject;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.stream.Stream;
+
+/** Says what is wrong, and what is lost. It claims only what the gateway can know. */
+final class Diagnosis {
+    private Diagnosis() {}
+
+    /** The gravest comes first, and a cause before its effects. */
+    static List<Finding> findings(Snapshot now) {
+        return Stream.of(
+                        StoreFindings.of(now),
+                        RefusalFindings.of(now),
+                        ofGateway(now),
+                        QueueFindings.of(now),
+                        ConsumerFindings.of(now))
+                .flatMap(some -> some)
+                .sorted(Comparator.comparing(Finding::severity))
+                .toList();
+    }
+
+    /** The first sentence is the answer, and the others qualify it. */
+    static List<String> losses(Snapshot now) {
+        List<String> said = new ArrayList<>();
+        long requests = RefusalFindings.requestsTurnedAway(now);
+        List<String> refused = new ArrayList<>();
+        if (now.failedJobs() > 0) {
+            refused.add(Words.count(now.failedJobs(), "job") + " got 503 since this gateway's start");
+        }
+        if (requests > 0) {
+            refused.add("this gateway has lately refused " + Words.count(requests, "request"));
+        }
+        String but = String.join(", and ", refused);
+        if (StoreFindings.mayHaveLostJobs(now)) {
+            said.add("Redis has lost keys, so acknowledged jobs may be gone."
+                    + (but.isEmpty() ? "" : " Also, " + but + "."));
+        } else {
+            said.add("No acknowledged job is known to be lost" + (but.isEmpty() ? "." : ", but " + but + "."));
+        }
+        if (!but.isEmpty()) {
+            said.add("What was refused is lost unless its sender sends it again.");
+        }
+        said.addAll(ofOutbox(now));
+        if (now.redis().stream().anyMatch(node -> node.fault() != null)) {
+            said.add("Jobs already in Redis depend on its own persistence.");
+        }
+        return said;
+    }
+
+    private static List<String> ofOutbox(Snapshot now) {
+        if (now.outboxAgeMillis() == null) {
+            return List.of("What waits in the outbox is unknown.");
+        }
+        List<String> said = new ArrayList<>();
+        long waiting = QueueStatus.sum(now.queues(), QueueStatus::waiting);
+        long kept = QueueStatus.sum(
+                now.queues(), queue -> queue.rows().parked() + queue.rows().expired());
+        if (waiting > 0) {
+            String where = now.isOutboxCurrent() ? " safe in Postgres." : " in Postgres when it last answered.";
+            said.add(Words.count(waiting, "waiting job") + where);
+        }
+        if (kept > 0) {
+            said.add(Words.number(kept) + " parked or expired: kept for now, and delivered only if you retry.");
+        }
+        return said;
+    }
+
+    private static Stream<Finding> ofGateway(Snapshot now) {
+        List<Finding> found = new ArrayList<>();
+        if (!now.configMistakes().isEmpty()) {
+            found.add(
+                    Finding.Kind.warning("config_rejected", "The configuration was rejected")
+                            .of(
+                                    Subject.GATEWAY,
+                                    (long) now.configMistakes().size(),
+                                    "This gateway runs on its old settings, and has applied nothing of the last edit: "
+                                            + String.join("; ", now.configMistakes()),
+                                    "Mend the file, which is read again by itself, or restart if it asks for that. A gateway does not start on a faulty file."));
+        }
+        if (!now.ready() && now.postgresFault() == null) {
+            found.add(Finding.Kind.warning("not_ready", "This gateway is not ready")
+                    .of(Subject.GATEWAY, null, "This gateway is starting or stopping.", "Look at another replica."));
+        }
+        return found.stream();
+    }
+}

@@ -1,0 +1,90 @@
+package dev.forebay.admin.status;
+
+import dev.forebay.intake.Intakes;
+import dev.forebay.intake.OutboxGauges;
+import dev.forebay.job.ConsumerGroup;
+import dev.forebay.job.Status;
+import dev.forebay.metrics.Metrics;
+import dev.forebay.metrics.ReplayStates;
+import dev.forebay.metrics.SourceMetrics;
+import dev.forebay.queue.Feature;
+import dev.forebay.queue.Queue;
+import dev.forebay.redis.QueueCounts;
+import dev.forebay.redis.RedisLinks;
+import dev.forebay.redis.stream.ConsumerGroups;
+import dev.forebay.redis.topology.RedisNode;
+import dev.forebay.redis.topology.StreamActivity;
+import dev.forebay.services.Services;
+import io.vertx.core.Future;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+
+/** Takes snapshots. It never asks Postgres, nor a Redis that is known to be down. */
+record Observer(Services services, Intakes intakes, RedisLinks links, GatewayState gateway) {
+    /** A pattern can bring any number of queues. */
+    private static final int MOST_QUEUES_COUNTED_IN_REDIS = 200;
+
+    Future<Snapshot> snapshot() {
+        Metrics metrics = services.metrics();
+        Long outboxAge = intakes.gauges().millisSinceReading();
+        List<Future<QueueStatus>> queues = observeQueues();
+        Map<String, SourceMetrics> sources = new TreeMap<>();
+        gateway.config().sources().keySet().forEach(name -> sources.put(name, metrics.ofSource(name)));
+        return Future.all(queues)
+                .map(observed -> new Snapshot(
+                        gateway.isReady(),
+                        gateway.configMistakes(),
+                        links.nodes().all(),
+                        gateway.config().postgres().url().address(),
+                        intakes.outboxFault(),
+                        outboxAge,
+                        observed.list(),
+                        sources,
+                        metrics.incidents().all(),
+                        metrics.answered(Status.FAILED)));
+    }
+
+    private List<Future<QueueStatus>> observeQueues() {
+        StreamActivity streams = links.nodes().streams();
+        Set<String> matched = new HashSet<>(streams.inUse());
+        streams.groups().keySet().forEach(stream -> matched.add(stream.name()));
+        Map<String, OutboxGauges.Totals> byName = new TreeMap<>(intakes.gauges().byName());
+        services.queues()
+                .current()
+                .namedAnd(matched)
+                .forEach(queue -> byName.putIfAbsent(queue.name(), OutboxGauges.Totals.NONE));
+        List<Future<QueueStatus>> observed = new ArrayList<>();
+        int counted = 0;
+        for (Map.Entry<String, OutboxGauges.Totals> entry : byName.entrySet()) {
+            Queue queue = services.queues().find(entry.getKey());
+            OutboxGauges.Totals rows = entry.getValue();
+            observed.add(
+                    queue == null
+                            ? Future.succeededFuture(new QueueStatus(
+                                    entry.getKey(), null, rows, rows.forFault(), rows.byPolicy(), null, null))
+                            : observe(queue, rows, counted++ < MOST_QUEUES_COUNTED_IN_REDIS));
+        }
+        return observed;
+    }
+
+    /** What Redis is not asked for, or does not give, stays unknown. */
+    private Future<QueueStatus> observe(Queue queue, OutboxGauges.Totals rows, boolean asksRedis) {
+        ReplayStates replays = services.metrics().of(queue.config()).replays();
+        RedisNode node = links.nodes().of(queue);
+        QueueStatus.Own own =
+                new QueueStatus.Own(queue, node, replays.isStalled(queue.name()), replays.overdueMillis(queue.name()));
+        Future<Map<String, Long>> counts =
+                asksRedis ? new QueueCounts(links).of(queue, null) : Future.succeededFuture();
+        Future<List<ConsumerGroup>> groups = asksRedis && queue.has(Feature.CONSUMER_GROUPS)
+                ? new ConsumerGroups(links).list(queue)
+                : Future.succeededFuture(
+                        node.fault() == null ? links.nodes().streams().groups().get(queue) : null);
+        return Future.join(counts, groups)
+                .transform(anyhow -> Future.succeededFuture(new QueueStatus(
+                        queue.name(), own, rows, rows.forFault(), rows.byPolicy(), counts.result(), groups.result())));
+    }
+}

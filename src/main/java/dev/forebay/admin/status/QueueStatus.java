@@ -1,0 +1,81 @@
+package dev.forebay.admin.status;
+
+import dev.forebay.intake.OutboxGauges.Totals;
+import dev.forebay.intake.OutboxGauges.Waiting;
+import dev.forebay.job.ConsumerGroup;
+import dev.forebay.outbox.Backlog;
+import dev.forebay.queue.Queue;
+import dev.forebay.redis.client.RedisFault;
+import dev.forebay.redis.topology.RedisNode;
+import java.util.List;
+import java.util.Map;
+import java.util.function.ToLongFunction;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One queue, or one backlog that this gateway leaves alone.
+ *
+ * @param own null unless the queue is this gateway's
+ * @param late the rows that wait for a fault, or for the replay to reach them
+ * @param held the rows that wait by policy
+ * @param inRedis null if Redis has given no counts
+ * @param consumerGroups null unless it is a stream whose groups are known
+ */
+record QueueStatus(
+        String name,
+        @Nullable Own own,
+        Totals rows,
+        Waiting late,
+        Waiting held,
+        @Nullable Map<String, Long> inRedis,
+        @Nullable List<ConsumerGroup> consumerGroups) {
+    /** A healthy replay leaves rows in the outbox for a moment. */
+    private static final long LATE_SECONDS = 5;
+
+    record Own(Queue queue, RedisNode node, boolean isStalled, long overdueMillis) {}
+
+    static List<String> namesOf(List<QueueStatus> queues) {
+        return queues.stream().map(QueueStatus::name).toList();
+    }
+
+    static long sum(List<QueueStatus> queues, ToLongFunction<QueueStatus> value) {
+        return queues.stream().mapToLong(value).sum();
+    }
+
+    long waiting() {
+        return late.rows() + held.rows();
+    }
+
+    boolean isBehind() {
+        return late.rows() > 0 && late.oldestAgeSeconds() >= LATE_SECONDS;
+    }
+
+    boolean isStalled() {
+        return own != null && own.isStalled();
+    }
+
+    long overdueMillis() {
+        return own == null ? 0 : own.overdueMillis();
+    }
+
+    /** Whether it is this gateway's, and its Redis takes its jobs. */
+    boolean isUnobstructed() {
+        return own != null && own.node().obstacleFor(own.queue().config()) == null;
+    }
+
+    /** Null unless the server is up, but fails to confirm this queue's writes on its replicas or its disk. */
+    @Nullable
+    String unconfirmed() {
+        RedisFault fault = own == null || own.node().fault() != null
+                ? null
+                : own.node().faultFor(own.queue().config());
+        return fault == null ? null : fault.detail();
+    }
+
+    /** Null unless the rows were stored for another destination. */
+    @Nullable
+    String destination() {
+        Backlog backlog = rows.depth().backlog();
+        return backlog.relation() == Backlog.Relation.FOREIGN ? backlog.destination() : null;
+    }
+}

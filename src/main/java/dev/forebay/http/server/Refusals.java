@@ -1,0 +1,66 @@
+package dev.forebay.http.server;
+
+import dev.forebay.http.api.Problem;
+import dev.forebay.metrics.Incidents;
+import dev.forebay.metrics.Metrics;
+import dev.forebay.metrics.SourceMetrics;
+import dev.forebay.metrics.Subject;
+import io.vertx.core.http.HttpMethod;
+import io.vertx.core.http.HttpServerRequest;
+import java.util.EnumSet;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** Reports the requests that are answered with a problem, and keeps those that may have cost an event for the status. */
+final class Refusals {
+    /** What a browser or a crawler sends. */
+    private static final Set<HttpMethod> READING = Set.of(HttpMethod.GET, HttpMethod.HEAD, HttpMethod.OPTIONS);
+
+    /** These come before it is known what a request is for. */
+    private static final Set<Problem.Code> EARLY =
+            EnumSet.of(Problem.Code.OVERLOADED, Problem.Code.HEADERS_TOO_LARGE, Problem.Code.URL_TOO_LONG);
+
+    private Refusals() {}
+
+    /** The {@code target} is null unless the request brings events or jobs. */
+    static void report(Metrics metrics, HttpServerRequest request, @Nullable Subject target, Problem problem) {
+        Problem.Code code = problem.code();
+        metrics.refused(code.label());
+        boolean isReading = READING.contains(request.method());
+        if (target == null) {
+            if (code == Problem.Code.NOT_FOUND && !isReading) {
+                note(metrics, new Subject(Subject.Type.PATH, "/" + firstSegment(request.path())), problem);
+            } else if (EARLY.contains(code)) {
+                note(metrics, Subject.GATEWAY, problem);
+            }
+        } else if (code != Problem.Code.METHOD_NOT_ALLOWED || !isReading) {
+            if (target.type() == Subject.Type.SOURCE && code != Problem.Code.UNKNOWN_SOURCE) {
+                metrics.ofSource(target.name())
+                        .note(code.status() < 500 ? SourceMetrics.Result.REFUSED : SourceMetrics.Result.FAILED);
+            }
+            note(metrics, target, problem);
+        }
+    }
+
+    /** For a connection that is closed before any request has come whole. */
+    static void reportShed(Metrics metrics) {
+        Problem shed = new Problem(Problem.Code.OVERLOADED, "The connection was closed to free memory");
+        metrics.refused(shed.code().label());
+        note(metrics, Subject.GATEWAY, shed);
+    }
+
+    private static void note(Metrics metrics, Subject subject, Problem problem) {
+        metrics.incidents()
+                .note(
+                        Incidents.Kind.REQUESTS_REFUSED,
+                        problem.code().label(),
+                        subject,
+                        String.valueOf(problem.getMessage()),
+                        1);
+    }
+
+    /** The rest of a path may be a secret. */
+    private static String firstSegment(@Nullable String path) {
+        return path == null || path.isEmpty() ? "" : path.substring(1).split("/", 2)[0];
+    }
+}

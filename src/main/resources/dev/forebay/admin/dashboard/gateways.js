@@ -1,0 +1,72 @@
+// A load balancer may hand each request to another gateway, and each knows only its own refusals. So that the page
+// does not turn green whenever a lucky one answers, it adds up what they have all said lately.
+import { duration, sum } from "./format.js";
+
+const REMEMBERED_MS = 60_000;
+const SEVERITIES = ["critical", "warning", "info"];
+
+const latest = new Map();
+
+export const nameOf = ({ id, host }) => (host ? `${host} (${id})` : id);
+
+const identityOf = ({ code, names }) => JSON.stringify([code, names]);
+
+function findingsOf(answers, now) {
+  const found = new Map();
+  for (const { status, time } of answers.toSorted((a, b) => a.time - b.time)) {
+    const when = now - time < 5_000 ? "" : `, ${duration((now - time) / 1000)} ago`;
+    for (const finding of status.findings) {
+      found.set(identityOf(finding), {
+        ...finding,
+        cause: `${finding.cause} (Gateway ${nameOf(status.gateway)}${when})`,
+      });
+    }
+  }
+  const several = {
+    code: "several_gateways",
+    severity: "info",
+    title: "Several gateways answer here",
+    names: [],
+    cause: `This page adds up the ${answers.length} gateways that have answered it in the last minute. There may be more.`,
+    remedy: "To be sure of one gateway, open its own admin port.",
+  };
+  const rank = (finding) => SEVERITIES.indexOf(finding.severity);
+  return [...found.values(), several].sort((a, b) => rank(a) - rank(b) || identityOf(a).localeCompare(identityOf(b)));
+}
+
+/** Counts add up, and of the times that have passed since something the shortest counts. */
+function added(records) {
+  const merged = (field) => {
+    const known = records.map((record) => record[field]).filter((value) => value !== null);
+    if (typeof known[0] !== "number") return known[0] ?? null;
+    return field.endsWith("SecondsAgo") ? Math.min(...known) : sum(records, field);
+  };
+  return Object.fromEntries(Object.keys(records[0]).map((field) => [field, merged(field)]));
+}
+
+/** Gives the status with `gateways`, and where those are several, with what they know between them. */
+export function withOtherGateways(status) {
+  const now = performance.now();
+  latest.set(status.gateway.id, { status, time: now });
+  for (const [id, { time }] of latest) {
+    // One that last answered before this one started has been restarted or replaced.
+    if (now - time > Math.min(REMEMBERED_MS, 1000 * status.gateway.uptimeSeconds)) latest.delete(id);
+  }
+  const answers = [...latest.values()];
+  const all = answers.map((answer) => answer.status);
+  const gateways = all.map(({ gateway }) => gateway);
+  if (all.length === 1) return { ...status, gateways };
+  const sources = Map.groupBy(
+    all.flatMap(({ sources }) => sources),
+    ({ source }) => source,
+  );
+  const [worstLoss] = all.map(({ losses }) => losses[0]).sort((a, b) => b.length - a.length);
+  return {
+    ...status,
+    gateways,
+    findings: findingsOf(answers, now),
+    losses: [worstLoss, ...status.losses.slice(1)],
+    totals: added(all.map(({ totals }) => totals)),
+    sources: [...sources.values()].map(added),
+  };
+}

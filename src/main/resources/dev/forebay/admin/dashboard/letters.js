@@ -1,0 +1,111 @@
+// One consumer group's dead letters: to read, to retry and to discard.
+import { call, keepingDigits } from "./api.js";
+import { attempt, confirmed, facts, notify, payload, present } from "./dialogs.js";
+import { button, cell, figure, find, html, onAction, update } from "./dom.js";
+import { count, dateAndTime } from "./format.js";
+import { PAGE_SIZE, pagedList } from "./lists.js";
+
+const LONGEST_ERROR = 200;
+const FOR_GOOD = "The group never gets a discarded event again.";
+
+const section = find("#letters");
+
+const pathOf = ({ queue, group }) => ["queues", queue, "consumer-groups", group, "dead-letters"];
+
+const shortened = (text) => (text?.length > LONGEST_ERROR ? `${text.slice(0, LONGEST_ERROR)}…` : text);
+
+const list = pagedList(section, {
+  noun: "dead letters",
+  keyOf: (letter) => letter.entry,
+  async read(group, after) {
+    const page = await call("GET", pathOf(group), { after, limit: PAGE_SIZE }, { reviver: keepingDigits });
+    return { ...page, items: page.events };
+  },
+  cellsOf: (letter) => [
+    html("th", { scope: "row" }, letter.name, html("code", { class: "muted" }, letter.id)),
+    cell("Error", "wide", shortened(letter.error)),
+    figure("Attempts", letter.attempts),
+    cell("Failed", "wide", dateAndTime(letter.failedAt)),
+  ],
+  buttonsOf: ({ entry }) => [
+    button("Inspect", "inspect", { entry }),
+    button("Retry", "retry", { entry }),
+    button("Discard", "discard", { entry }),
+  ],
+  footerOf: () => [button("Retry all", "retryAll"), button("Discard all", "discardAll")],
+});
+
+export async function browseLetters({ queue, group }) {
+  update(find("#letters h2"), `Dead letters of ${group} `, html("span", { class: "muted" }, `in ${queue}`));
+  section.hidden = false;
+  section.scrollIntoView({ block: "nearest" });
+  section.focus({ preventScroll: true });
+  await list.load({ queue, group });
+}
+
+const retry = (group, letters) => call("POST", [...pathOf(group), "retry"], {}, { body: letters });
+
+const discard = (group, letters) => call("DELETE", pathOf(group), letters);
+
+function changeOne(entry, change, done) {
+  const shown = list.settled();
+  const { id } = list.itemAt(entry);
+  return attempt(async () => {
+    if (change === discard && !(await confirmed(`Discard event ${id}?`, FOR_GOOD, "Discard"))) return;
+    const { changed } = await change(shown.query, { from: entry, through: entry });
+    if (list.settled() === shown) list.markDone(entry, changed > 0 ? done : "Gone");
+    if (changed === 0) throw new Error(`Event ${id} is no dead letter in Redis any more, so nothing was done.`);
+    return `${done} event ${id}.`;
+  });
+}
+
+/** Letters that fail after the count come after its `last`, and are left alone. */
+function changeAll(change, verb, done, consequence) {
+  const shown = list.settled();
+  const { queue, group } = shown.query;
+  return attempt(async () => {
+    const { total, last } = await call("GET", pathOf(shown.query), { limit: 1 });
+    const scope = `That is every dead letter of ${group} in ${queue}, on all pages. ${consequence}`;
+    if (list.settled() !== shown) return;
+    if (total > 0 && !(await confirmed(`${verb} ${count(total, "dead letter")}?`, scope, verb))) return;
+    let changed = 0;
+    try {
+      for (let more = total > 0; more; ) {
+        const step = await change(shown.query, { through: last });
+        changed += step.changed;
+        more = step.more;
+        notify("muted", `${done} ${count(changed, "event")} so far…`);
+      }
+    } finally {
+      await list.reload();
+    }
+    return `${done} ${count(changed, "event")}.`;
+  });
+}
+
+function presentLetter(letter) {
+  present(
+    letter.name,
+    facts(
+      ["Id", letter.id],
+      ["Arrived", dateAndTime(letter.timestamp)],
+      ["Failed", dateAndTime(letter.failedAt)],
+      ["Attempts", letter.attempts],
+      letter.error && ["Error", letter.error],
+    ),
+    payload("Data", JSON.stringify(letter.data, null, 2)),
+  );
+}
+
+onAction(section, {
+  ...list.paging,
+  inspect: ({ entry }) => presentLetter(list.itemAt(entry)),
+  retry: ({ entry }) => changeOne(entry, retry, "Retried"),
+  discard: ({ entry }) => changeOne(entry, discard, "Discarded"),
+  retryAll: () => changeAll(retry, "Retry", "Retried", "The group gets them again."),
+  discardAll: () => changeAll(discard, "Discard", "Discarded", FOR_GOOD),
+  close() {
+    section.hidden = true;
+    find("#consumers").focus({ preventScroll: true });
+  },
+});

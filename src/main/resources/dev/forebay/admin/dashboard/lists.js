@@ -1,0 +1,85 @@
+// A list that is read a page at a time. It holds still while someone works on it: an item that has been dealt with keeps
+// its place, so that no other slides under the pointer.
+import { badge, button, html, update } from "./dom.js";
+import { clock } from "./format.js";
+
+export const PAGE_SIZE = 25;
+
+const unread = (query, cursors) => ({ query, cursors, page: { items: [], next: null }, done: new Map() });
+
+/**
+ * `read(query, cursor)` gives a page with `items` and `next`. `cellsOf` and `buttonsOf` draw an item, and `footerOf` what
+ * may be done to the whole list. The section's handlers must include this list's `paging`.
+ */
+export function pagedList(section, { noun, read, keyOf, cellsOf, buttonsOf, footerOf }) {
+  const parts = ["tbody", ".note", ".footer"].map((part) => section.querySelector(part));
+  const [body, note, footer] = parts;
+  let shown = unread({}, []);
+  let wanted = shown;
+
+  function row(item) {
+    const done = shown.done.get(keyOf(item));
+    return html(
+      "tr",
+      { "data-key": keyOf(item), "data-id": item.id },
+      cellsOf(item),
+      html("td", { class: "actions" }, done ? badge("muted", done) : buttonsOf(item)),
+    );
+  }
+
+  function caption({ failure, page, cursors, readAt }) {
+    if (wanted !== shown) return "Searching…";
+    if (failure) return html("span", { class: "bad" }, `The ${noun} cannot be listed. ${failure.message}`);
+    return (
+      readAt !== undefined &&
+      `${page.items.length > 0 ? `Page ${cursors.length + 1}` : `No ${noun}`}, as of ${clock(readAt)}.`
+    );
+  }
+
+  function draw() {
+    const { page, cursors } = shown;
+    for (const part of parts) part.ariaBusy = wanted !== shown;
+    update(body, page.items.map(row));
+    update(note, caption(shown));
+    update(
+      footer,
+      html("div", { class: "controls" }, wanted === shown && page.items.length > 0 && footerOf(shown)),
+      html("div", {}, cursors.length > 0 && button("Previous", "previous")),
+      html("div", {}, page.next !== null && button("Next", "next")),
+    );
+  }
+
+  async function load(query, cursors = []) {
+    const next = { ...unread(query, cursors), askedAt: Date.now() };
+    wanted = next;
+    draw();
+    try {
+      next.page = await read(query, cursors.at(-1));
+    } catch (failure) {
+      next.failure = failure;
+    }
+    if (wanted !== next) return;
+    // What was on a later page may have gone since.
+    if (!next.failure && next.page.items.length === 0 && cursors.length > 0) return load(query, cursors.slice(0, -1));
+    next.readAt = Date.now();
+    shown = next;
+    draw();
+  }
+
+  return {
+    load,
+    draw,
+    reload: () => load(wanted.query, wanted.cursors),
+    /** What is on the screen, or null while that is about to be replaced. */
+    settled: () => (wanted === shown ? shown : null),
+    itemAt: (key) => shown.page.items.find((item) => keyOf(item) === key),
+    markDone(key, how) {
+      shown.done.set(key, how);
+      draw();
+    },
+    paging: {
+      next: () => load(shown.query, [...shown.cursors, shown.page.next]),
+      previous: () => load(shown.query, shown.cursors.slice(0, -1)),
+    },
+  };
+}

@@ -1,0 +1,107 @@
+// What can be done to the outbox's rows. Each request says how the page saw them, and the gateway spares any other.
+import { call } from "./api.js";
+import { confirmed, facts, notify, payload, present } from "./dialogs.js";
+import { html } from "./dom.js";
+import { bytes, count, dateAndTime, explained, number } from "./format.js";
+import { priorityForm, stateBadge } from "./jobs.js";
+
+const FOR_GOOD = "A discarded job is never delivered, and cannot be brought back.";
+const TOO_OLD = "older than the queue's maxAge. Workers will run what you retry, however old it is.";
+
+const WHY_SKIPPED = {
+  row_expired: "older than maxAge",
+  row_in_doubt: "perhaps in Redis already",
+  unknown_group: "of a consumer group that no longer exists",
+};
+
+const pathOf = ({ queue, seq }) => ["outbox", queue, seq];
+
+export async function inspect(listed) {
+  const row = await call("GET", pathOf(listed));
+  present(
+    row.name,
+    facts(
+      ["Id", row.id],
+      ["Queue", `${row.queue}, row ${row.seq}`],
+      ["State", stateBadge(row.state)],
+      row.expiry && ["Why it expired", row.expiry],
+      row.reason && [row.expiry ? "Why it waited" : "Reason", explained(row.reason)],
+      row.error && ["Error", row.error],
+      ["Arrived", dateAndTime(row.arrivedAt)],
+      ["Options", html("code", {}, JSON.stringify(row.opts))],
+      row.inDoubt && ["In doubt", "Redis may have taken this job already. The replay checks before it adds it."],
+    ),
+    priorityForm(row, row.opts.priority ?? 0),
+    payload(`Data as stored: ${bytes(row.bytes)}`, row.data),
+  );
+}
+
+/** Gives whether it was done, as does `discard`. */
+export async function retry(row) {
+  const send = (force) => call("POST", [...pathOf(row), "retry"], { state: row.state, force });
+  try {
+    await send(false);
+  } catch (error) {
+    if (error.code !== "row_expired") throw error;
+    if (!(await confirmed(`Retry job ${row.id}?`, `It is ${TOO_OLD}`, "Retry anyway"))) return false;
+    await send(true);
+  }
+  return true;
+}
+
+export async function discard(row) {
+  const what = `The job is ${row.state} in ${row.queue}.`;
+  if (!(await confirmed(`Discard job ${row.id}?`, `${what} ${FOR_GOOD}`, "Discard"))) return false;
+  await call("DELETE", pathOf(row), { state: row.state });
+  return true;
+}
+
+function scopeOf({ state, queue, ...others }) {
+  const conditions = Object.entries(others).map(([key, value]) => ` with the ${key} ${value}`);
+  return `That is every ${state} job of ${queue ?? "every queue"}${conditions.join(" and")}, on all pages.`;
+}
+
+async function changeAll(verb, done, query, before = 0) {
+  const total = { changed: before, skipped: 0, refused: {} };
+  for (let page = { more: true }; page.more; ) {
+    page = await call("POST", ["outbox", verb], { ...query, after: page.next }).catch((error) => {
+      error.message = `Stopped after ${count(total.changed, "job")}. ${error.message}`;
+      throw error;
+    });
+    total.changed += page.changed;
+    total.skipped += page.skipped;
+    for (const [code, rows] of Object.entries(page.refused)) total.refused[code] = (total.refused[code] ?? 0) + rows;
+    notify("muted", `${done} ${count(total.changed, "job")} so far…`);
+  }
+  return total;
+}
+
+function report(done, { changed, skipped, refused }) {
+  const sentence = `${done} ${count(changed, "job")}.`;
+  if (skipped === 0) return sentence;
+  const causes = Object.entries(refused).map(([code, rows]) => `${number(rows)} ${WHY_SKIPPED[code] ?? code}`);
+  throw new Error(`${sentence} Left ${number(skipped)} alone${causes.length > 0 ? `: ${causes.join(", ")}` : ""}.`);
+}
+
+/** `counted` is the gateway's count of the filter's rows. Gives a report, or nothing if called off, as does `discardAll`. */
+export async function retryAll(filter, counted) {
+  const force = filter.state === "expired";
+  const jobs = count(counted.count, `${filter.state} job`);
+  const consequence = `${scopeOf(filter)} ${force ? `Each is ${TOO_OLD}` : "Workers will run them."}`;
+  if (!(await confirmed(`Retry ${jobs}?`, consequence, force ? "Retry anyway" : "Retry"))) return;
+  const query = { ...filter, asOf: counted.asOf };
+  const total = await changeAll("retry", "Retried", { ...query, force });
+  const tooOld = total.refused.row_expired;
+  const takesThem =
+    tooOld > 0 && (await confirmed(`Retry ${count(tooOld, "old job")} as well?`, `Each is ${TOO_OLD}`, "Retry anyway"));
+  return report(
+    "Retried",
+    takesThem ? await changeAll("retry", "Retried", { ...query, force: true }, total.changed) : total,
+  );
+}
+
+export async function discardAll(filter, counted) {
+  const jobs = count(counted.count, `${filter.state} job`);
+  if (!(await confirmed(`Discard ${jobs}?`, `${scopeOf(filter)} ${FOR_GOOD}`, "Discard"))) return;
+  return report("Discarded", await changeAll("discard", "Discarded", { ...filter, asOf: counted.asOf }));
+}

@@ -1,0 +1,47 @@
+// The running totals, and what has become of each source's webhooks.
+import { badge, cell, figure, find, html, update } from "./dom.js";
+import { duration, number } from "./format.js";
+
+const MOST_SHOWN = 100;
+
+const ago = (label, seconds) =>
+  seconds === null ? cell(label, "number muted", "never") : cell(label, "number", `${duration(seconds)} ago`);
+
+const losses = (label, value) => (value > 0 ? cell(label, "number", badge("warn", number(value))) : figure(label, 0));
+
+const row = (source) =>
+  html(
+    "tr",
+    { "data-key": source.source, "data-source": source.source },
+    html("th", { scope: "row" }, source.source),
+    figure("Accepted", source.accepted),
+    figure("Duplicates", source.duplicate),
+    figure("No job", source.unmatched),
+    losses("Refused", source.refused),
+    losses("Got 5xx", source.failed),
+    ago("Last taken", source.takenSecondsAgo),
+    ago("Last refused", source.refusedSecondsAgo),
+  );
+
+const quietFor = (source) => Math.min(source.takenSecondsAgo ?? Infinity, source.refusedSecondsAgo ?? Infinity);
+
+export function showSources({ gateways, totals, sources }) {
+  const since =
+    gateways.length > 1
+      ? `since each of ${gateways.length} gateways started`
+      : `since this gateway started, ${duration(gateways[0].uptimeSeconds)} ago`;
+  update(find("#sources h2 span"), since);
+  update(
+    find("#totals"),
+    Object.entries(totals).map(([outcome, jobs]) =>
+      html("li", { class: outcome }, `${outcome} `, html("b", {}, number(jobs))),
+    ),
+  );
+  const shown = sources.toSorted((a, b) => quietFor(a) - quietFor(b) || 0).slice(0, MOST_SHOWN);
+  update(find("#sources tbody"), shown.sort((a, b) => a.source.localeCompare(b.source)).map(row));
+  update(
+    find("#sources .note"),
+    sources.length > MOST_SHOWN &&
+      `These are the ${MOST_SHOWN} of ${number(sources.length)} sources that were called last.`,
+  );
+}
