@@ -436,6 +436,46 @@ tests:
         exp_samples:
           - { labels: '{alertname="ForebayConsumerGroupBehind", severity="warning", queue="events", group="mailer"}', value: 1 }
 
+  - name: a native consumer that reads and never acknowledges, beside one that does
+    interval: 1m
+    input_series:
+      - *up
+      - series: 'forebay_stream_unacknowledged_age_seconds{job="forebay", queue="events", group="billing"}'
+        values: 0+60x15
+      - series: 'forebay_stream_unacknowledged_age_seconds{job="forebay", queue="events", group="audit"}'
+        values: 20x15
+    promql_expr_test:
+      - { expr: *firing, eval_time: 10m, exp_samples: [] }
+      - expr: *firing
+        eval_time: 11m
+        exp_samples:
+          - { labels: '{alertname="ForebayEventsUnacknowledged", severity="warning", queue="events", group="billing"}', value: 1 }
+
+  - name: a scheduled row that nothing wakes
+    interval: 1m
+    input_series:
+      - *up
+      - { series: 'forebay_outbox_overdue_seconds{job="forebay", queue="reminders"}', values: 0+60x6 }
+      - { series: 'forebay_outbox_overdue_seconds{job="forebay", queue="emails"}', values: 1x6 }
+    promql_expr_test:
+      - { expr: *firing, eval_time: 3m, exp_samples: [] }
+      - expr: *firing
+        eval_time: 4m
+        exp_samples:
+          - { labels: '{alertname="ForebayScheduledOverdue", severity="warning", queue="reminders"}', value: 1 }
+
+  - name: a gateway that has not read the outbox hides nothing that another knows
+    interval: 1m
+    input_series:
+      - *up
+      - { series: 'forebay_outbox_kept{job="forebay", instance="a", queue="emails", state="parked"}', values: NaN NaN NaN }
+      - { series: 'forebay_outbox_kept{job="forebay", instance="b", queue="emails", state="parked"}', values: 1x2 }
+    promql_expr_test:
+      - expr: *firing
+        eval_time: 2m
+        exp_samples:
+          - { labels: '{alertname="ForebayJobsParked", severity="warning", queue="emails"}', value: 1 }
+
   - name: one dead letter of one consumer group
     interval: 1m
     input_series:

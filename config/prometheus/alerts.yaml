@@ -147,6 +147,14 @@ groups:
           summary: Jobs for {{ $labels.queue }} passed their maxAge, and were not delivered.
           runbook: docs/runbook.md#forebayjobsexpired
 
+      - alert: ForebayScheduledOverdue
+        expr: max by (namespace, queue) (forebay_outbox_overdue_seconds{job="forebay"}) > 60
+        for: 2m
+        labels: { severity: warning }
+        annotations:
+          summary: A delay in {{ $labels.queue }} ended {{ $value | humanizeDuration }} ago, and its job is still scheduled.
+          runbook: docs/runbook.md#forebayscheduledoverdue
+
       - alert: ForebayQueuePaused
         expr: max by (namespace, queue) (forebay_outbox_paused{job="forebay"}) == 1
         for: 1h
@@ -234,6 +242,14 @@ groups:
         annotations:
           summary: The consumer group {{ $labels.group }} of {{ $labels.queue }} is {{ $value | humanizeDuration }} behind.
           runbook: docs/runbook.md#forebayconsumergroupbehind
+
+      - alert: ForebayEventsUnacknowledged
+        expr: max by (namespace, queue, group) (forebay_stream_unacknowledged_age_seconds{job="forebay"}) > 300
+        for: 5m
+        labels: { severity: warning }
+        annotations:
+          summary: The consumer group {{ $labels.group }} of {{ $labels.queue }} has not acknowledged an event for {{ $value | humanizeDuration }}.
+          runbook: docs/runbook.md#forebayeventsunacknowledged
 
       - alert: ForebayDeadLetters
         expr: max by (namespace, queue, group) (forebay_stream_dead_letters{job="forebay"}) > 0
