@@ -53,6 +53,15 @@ public final class Intakes {
         return requireNonNull(watcher).readNow();
     }
 
+    /**
+     * Makes a commit unless one has lately shown that the outbox takes writes, since reading it shows no such thing. Gives
+     * false if that is still under way after a second. It is for the event loop that watches.
+     */
+    public Future<Boolean> testOutbox() {
+        OutboxWatcher current = watcher;
+        return current == null ? Future.succeededFuture(true) : current.test();
+    }
+
     /** False only if the outbox had no split at its last reading. */
     public boolean mayHaveSplits() {
         OutboxWatcher current = watcher;

@@ -18,8 +18,11 @@ final class OutboxWatcher {
     /** Requests wait during a pause, so its end must be noticed at once. */
     private static final long WHILE_PAUSING_MILLIS = 5;
 
-    /** An outbox that gets no rows must still show that it could take them, before a job has to find out. */
-    private static final long PROBE_MILLIS = 5000;
+    /** For so long, a commit shows that the outbox takes writes. */
+    private static final long PROVEN_MILLIS = 5000;
+
+    /** Nobody waits longer for a test. */
+    private static final long TEST_MILLIS = 1000;
 
     final Periodic loop;
 
@@ -30,6 +33,8 @@ final class OutboxWatcher {
     private final Intakes shared;
     private final Future<Void> identified;
     private volatile boolean mayHaveSplits = true;
+    private Future<Void> test = Future.succeededFuture();
+    private Future<Boolean> testEndsInTime = Future.succeededFuture(true);
 
     OutboxWatcher(Vertx vertx, Outbox outbox, Intakes shared, Future<Void> identified) {
         this.context = vertx.getOrCreateContext();
@@ -52,6 +57,21 @@ final class OutboxWatcher {
         return Future.future(read -> context.runOnContext(now -> readDepths().onComplete(read)));
     }
 
+    /** See {@link Intakes#testOutbox}. One failure may be that of a connection, so it takes two. */
+    Future<Boolean> test() {
+        if (!test.isComplete()) {
+            return testEndsInTime;
+        }
+        if (!shared.outboxHealth.isUp() || shared.outboxHealth.hasCommittedWithin(PROVEN_MILLIS)) {
+            return Future.succeededFuture(true);
+        }
+        test = probe().recover(failure -> probe()).onFailure(shared.outboxHealth::failed);
+        testEndsInTime = Deadline.within(context.owner(), TEST_MILLIS, test.otherwiseEmpty())
+                .map(true)
+                .otherwise(false);
+        return testEndsInTime;
+    }
+
     boolean mayHaveSplits() {
         return mayHaveSplits;
     }
@@ -68,11 +88,7 @@ final class OutboxWatcher {
 
     /** Only a write says that the outbox is down: a reading can be slow while inserts are not. */
     private Future<Void> read() {
-        return readDepths().compose(read -> probeIfIdle()).recover(failure -> probe());
-    }
-
-    private Future<Void> probeIfIdle() {
-        return shared.outboxHealth.hasCommittedWithin(PROBE_MILLIS) ? Future.succeededFuture() : probe();
+        return readDepths().recover(failure -> probe());
     }
 
     private Future<Void> probe() {

@@ -119,6 +119,16 @@ class DashboardFindingsIT extends DashboardTest {
                 """);
 
         browser.awaitText("#summary", "Postgres has a full disk", "Make room");
+        postgres.execute("""
+                CREATE OR REPLACE FUNCTION public.refuse() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN RETURN NULL; END $$
+                """);
+        browser.awaitText("#headline", "All is well");
+
+        postgres.execute("""
+                CREATE OR REPLACE FUNCTION public.refuse() RETURNS trigger LANGUAGE plpgsql AS $$
+                BEGIN PERFORM pg_sleep(3); RETURN NULL; END $$
+                """);
+        browser.awaitText("#headline", "Postgres is slow to commit");
         postgres.execute("DROP FUNCTION public.refuse CASCADE");
         browser.awaitText("#headline", "All is well");
     }

@@ -23,7 +23,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
 
-/** Takes snapshots. It never asks Postgres, nor a Redis that is known to be down. */
+/** Takes snapshots. It asks no store that is known to be down, and reads nothing from Postgres. */
 record Observer(Services services, Intakes intakes, RedisLinks links, GatewayState gateway) {
     /** A pattern can bring any number of queues. */
     private static final int MOST_QUEUES_COUNTED_IN_REDIS = 200;
@@ -34,13 +34,16 @@ record Observer(Services services, Intakes intakes, RedisLinks links, GatewaySta
         List<Future<QueueStatus>> queues = observeQueues();
         Map<String, SourceMetrics> sources = new TreeMap<>();
         gateway.config().sources().keySet().forEach(name -> sources.put(name, metrics.ofSource(name)));
-        return Future.all(queues)
+        Future<Boolean> commitsInTime = intakes.testOutbox();
+        return commitsInTime
+                .compose(tested -> Future.all(queues))
                 .map(observed -> new Snapshot(
                         gateway.isReady(),
                         gateway.configMistakes(),
                         links.nodes().all(),
                         gateway.config().postgres().url().address(),
                         intakes.outboxFault(),
+                        !commitsInTime.result(),
                         outboxAge,
                         observed.list(),
                         sources,

@@ -15,6 +15,7 @@ import org.jspecify.annotations.Nullable;
  * What one gateway knows at one moment.
  *
  * @param configMistakes why the latest configuration file is not in force, if it is not
+ * @param isPostgresSlow whether a test of its writes has been under way for over a second
  * @param outboxAgeMillis how old the figures of the rows are, or null if the outbox has never been read
  * @param failedJobs those that got 503 since the gateway's start
  */
@@ -24,6 +25,7 @@ record Snapshot(
         List<RedisNode> redis,
         String postgres,
         @Nullable String postgresFault,
+        boolean isPostgresSlow,
         @Nullable Long outboxAgeMillis,
         List<QueueStatus> queues,
         Map<String, SourceMetrics> sources,

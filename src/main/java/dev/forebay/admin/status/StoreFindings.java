@@ -32,6 +32,7 @@ final class StoreFindings {
                         stalled(now).stream(),
                         servers(now).flatMap(node -> shortOfMemory(node).stream()),
                         now.lately(Incidents.Kind.RECORDS_FORGOTTEN).map(StoreFindings::forgotten),
+                        slowPostgres(now).stream(),
                         staleOutbox(now).stream())
                 .flatMap(some -> some);
     }
@@ -227,6 +228,19 @@ final class StoreFindings {
                                 + Words.count(incident.count(), "idempotency record")
                                 + " early. A repeat of one becomes a second job.",
                         "Raise maxmemory, or shorten the idempotency windows.");
+    }
+
+    private static Optional<Finding> slowPostgres(Snapshot now) {
+        if (now.postgresFault() != null || !now.isPostgresSlow()) {
+            return Optional.empty();
+        }
+        return Optional.of(Kind.warning("postgres_slow", "Postgres is slow to commit")
+                .of(
+                        Subject.server(now.postgres()),
+                        null,
+                        "Postgres at " + now.postgres()
+                                + " has not confirmed a test write in a second, so a job that needs it may get 503.",
+                        "Check its load, its synchronous standby, and whether anything locks the outbox."));
     }
 
     private static Optional<Finding> staleOutbox(Snapshot now) {

@@ -69,7 +69,7 @@ final class StatusCommand extends AdminCommand {
     }
 
     private void describeFindings(JsonNode status) {
-        output.line(status.path("losses").valueStream().map(JsonNode::asText).collect(joining(" ")));
+        status.path("losses").forEach(sentence -> output.line(sentence.asText()));
         JsonNode findings = status.path("findings");
         if (findings.valueStream()
                 .allMatch(finding -> finding.path("severity").asText().equals("info"))) {

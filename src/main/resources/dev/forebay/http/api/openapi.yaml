@@ -540,7 +540,7 @@ paths:
       operationId: status
       tags: [admin]
       summary: What is wrong, and the state of each store, source and queue
-      description: Answers at once, also with either store down.
+      description: Answers also with either store down, and waits for none that is known to be.
       security: &operator [{ adminToken: [] }]
       responses:
         "200":

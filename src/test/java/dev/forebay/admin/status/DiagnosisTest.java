@@ -106,6 +106,7 @@ class DiagnosisTest {
                 List.of(),
                 "db",
                 null,
+                false,
                 outboxAgeMillis,
                 List.of(),
                 Map.of("github", github),
