@@ -77,7 +77,8 @@ record RowEndpoints(OutboxRows store, RetryCheck check) {
     /** With a {@code state}, the caller says how it saw the row, and one that has moved on since is left alone. */
     private Future<ObjectNode> changeOne(Action action, Call call) {
         RowKey key = rowOf(call);
-        RowState seenAs = call.query().choice("state", RowState.values());
+        RowState seenAs =
+                call.query().bound("state") == null ? null : call.query().choice("state", RowState.values());
         List<RowKey> rows = List.of(key);
         return refusalsOf(action, rows)
                 .compose(refusals -> (refusals.isEmpty()

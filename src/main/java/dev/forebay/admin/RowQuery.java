@@ -39,8 +39,8 @@ record RowQuery(Query query) {
                 query.text("id"),
                 query.text("name"),
                 query.text("reason"),
-                time("before"),
-                time("asOf"));
+                time("before", query.text("before")),
+                time("asOf", query.bound("asOf")));
     }
 
     RowKey after() {
@@ -59,8 +59,7 @@ record RowQuery(Query query) {
         }
     }
 
-    private @Nullable Instant time(String name) {
-        String time = query.text(name);
+    private static @Nullable Instant time(String name, @Nullable String time) {
         try {
             // A year of more than four digits starts with a sign, and may be beyond Postgres.
             return time == null

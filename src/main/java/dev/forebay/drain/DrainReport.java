@@ -59,7 +59,7 @@ final class DrainReport {
     }
 
     void failed(String cause) {
-        metrics.replayFailed(queue.name(), cause);
+        metrics.replays().failed(queue.name(), cause);
         if (!failing) {
             LOG.warn("The replay of {} has failed, and will be tried again: {}", queue.name(), cause);
         }
@@ -86,6 +86,7 @@ final class DrainReport {
     }
 
     void finished() {
+        metrics.replays().finished(queue.name());
         if (requeued > 0
                 && clock.monotonicMillis() - startedAt > NOTABLE_MILLIS
                 && queue.config().outbox() != QueueConfig.OutboxMode.ALWAYS

@@ -42,7 +42,8 @@ public final class Intakes {
      * gateway's is clear only once each Redis is {@code identified}.
      */
     public Future<Void> watch(Vertx vertx, Future<Void> identified) {
-        Outbox outbox = services.destinations().connect(vertx, "watcher", 1);
+        // A test write that is slow must not hold up the readings.
+        Outbox outbox = services.destinations().connect(vertx, "watcher", 2);
         OutboxWatcher started = new OutboxWatcher(vertx, outbox, this, identified);
         watcher = started;
         return started.loop.run();

@@ -20,7 +20,6 @@ import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Set;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
@@ -41,7 +40,7 @@ final class RedisIdentifier {
     private final DestinationStore store;
     private final RedisLinks links;
     private final Map<String, Long> seenAt = new HashMap<>();
-    private final Map<String, Long> emptiedAt = new HashMap<>();
+    private final Map<String, Long> emptyAt = new HashMap<>();
     private final Map<String, Integer> tries = new HashMap<>();
     private final Set<String> underWay = new HashSet<>();
     private final Map<String, Long> dueAtRun = new HashMap<>();
@@ -103,12 +102,9 @@ final class RedisIdentifier {
                 .serverOf(store, queue)
                 .compose(known -> {
                     long at = known.confirmed() ? seenAt.getOrDefault(address, Sighting.UNKNOWN) : Sighting.NEVER;
-                    return new ServerIds(links).identify(queue, new Sighting(known.ids(), at));
-                })
-                .onSuccess(answer -> {
-                    if (answer.emptiedAt() != null) {
-                        reportEmptied(queue, answer.emptiedAt());
-                    }
+                    return new ServerIds(links)
+                            .identify(queue, new Sighting(known.ids(), at))
+                            .onSuccess(answer -> noteIfEmptied(queue, known.ids(), answer));
                 })
                 .map(ServerIds.Answer::sighting)
                 .compose(seen -> destinations.confirm(store, queue, seen.ids()).onSuccess(stored -> {
@@ -123,10 +119,13 @@ final class RedisIdentifier {
                 .otherwiseEmpty();
     }
 
-    /** One loss is reported once, although a gateway without its outbox is shown it again and again. */
-    private void reportEmptied(Queue queue, long emptyAt) {
-        String server = links.nodes().serverOf(queue, ServerIds.KEY).address();
-        if (!Objects.equals(emptiedAt.put(queue.serverAddress(), emptyAt), emptyAt)) {
+    /** A server that has not taken on the expected ids is another one, and has lost nothing. */
+    private void noteIfEmptied(Queue queue, List<String> expected, ServerIds.Answer answer) {
+        Long before = answer.emptyAt() == null ? null : emptyAt.put(queue.serverAddress(), answer.emptyAt());
+        if (before != null
+                && !before.equals(answer.emptyAt())
+                && answer.sighting().ids().containsAll(expected)) {
+            String server = links.nodes().serverOf(queue, ServerIds.KEY).address();
             LOG.error("Redis {} has lost Forebay's own key, and so probably the jobs that it held", server);
             services.metrics().incidents().note(Incidents.Kind.REDIS_EMPTIED, "", Subject.server(server), "", 1);
         }

@@ -93,7 +93,7 @@ final class StreamUpkeep {
     private Future<?> tend(Queue queue) {
         ConsumerGroups groups = new ConsumerGroups(links);
         StreamActivity streams = links.nodes().streams();
-        // A stream that was only found may be another program's, whose name happens to match.
+        // A stream that was only found may be another program's, or another installation's, so it is only measured.
         boolean isUsed = !queue.config().isPattern() || streams.inUse().contains(queue.name());
         return (isUsed ? groups.trim(queue) : Future.succeededFuture(true))
                 .compose(exists -> {
@@ -108,6 +108,7 @@ final class StreamUpkeep {
                         streams.found().remove(queue.name());
                     }
                     return Future.join(found.stream()
+                            .filter(group -> isUsed)
                             .map(group -> parkExcess(queue, group))
                             .toList());
                 })

@@ -26,7 +26,6 @@ public final class Incidents {
         JOBS_REFUSED,
         /** The cause is the reason. */
         MESSAGES_DROPPED,
-        REPLAY_FAILED,
         RECORDS_FORGOTTEN,
         REDIS_EMPTIED
     }

@@ -114,10 +114,6 @@ public final class QueueMetrics {
         incidents.note(kind, cause, Subject.queue(queue), obstacle == null ? "" : obstacle.label(), 1);
     }
 
-    public void replayFailed(String queue, String why) {
-        incidents.note(Incidents.Kind.REPLAY_FAILED, "", Subject.queue(queue), why, 1);
-    }
-
     public void drained(Drained result, int rows) {
         requireNonNull(drained.get(result)).increment(rows);
     }

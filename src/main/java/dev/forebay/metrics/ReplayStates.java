@@ -4,10 +4,17 @@ import dev.forebay.base.Clock;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import org.jspecify.annotations.Nullable;
 
 /** What the drain has found out about the queues of one entry, by their names. Safe on any thread. */
 public final class ReplayStates {
+    /** A replay that fails is tried again at least every few seconds, by one gateway or another. */
+    private static final long FAILING_MILLIS = 15_000;
+
+    private record Failure(String why, long at) {}
+
     private final Clock clock;
+    private final Map<String, Failure> failures = new ConcurrentHashMap<>();
     private final Set<String> stalled = ConcurrentHashMap.newKeySet();
     private final Map<String, Long> firstDueAt = new ConcurrentHashMap<>();
 
@@ -38,6 +45,20 @@ public final class ReplayStates {
     /** Returns whether that is news. */
     public boolean stalled(String queue, boolean isStalled) {
         return isStalled ? stalled.add(queue) : stalled.remove(queue);
+    }
+
+    public void failed(String queue, String why) {
+        failures.put(queue, new Failure(why, clock.monotonicMillis()));
+    }
+
+    public void finished(String queue) {
+        failures.remove(queue);
+    }
+
+    /** Null unless the replay has just failed. */
+    public @Nullable String failureOf(String queue) {
+        Failure last = failures.get(queue);
+        return last != null && clock.monotonicMillis() - last.at() < FAILING_MILLIS ? last.why() : null;
     }
 
     /** Says when the first scheduled row is due. The time goes on running if the drain says no more. */

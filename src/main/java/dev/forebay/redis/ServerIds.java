@@ -25,8 +25,8 @@ public record ServerIds(RedisLinks links) {
         public static final long UNKNOWN = Long.MAX_VALUE;
     }
 
-    /** {@code emptiedAt} is null unless the Redis has been without any id since the expected ones were seen. */
-    public record Answer(Sighting sighting, @Nullable Long emptiedAt) {}
+    /** {@code emptyAt} is when the Redis was last found without any id, or null if it does not say. */
+    public record Answer(Sighting sighting, @Nullable Long emptyAt) {}
 
     /** The Redis takes on the {@code expected} ids, unless it has had only others since before they were last seen. */
     public Future<Answer> identify(Queue queue, Sighting expected) {
@@ -35,11 +35,8 @@ public record ServerIds(RedisLinks links) {
         expected.ids().forEach(id -> call.row().column("id", id));
         return links.call(queue, node, node.timeoutMillis(), false, call::run)
                 .map(ScriptReply::new)
-                .map(reply -> {
-                    long emptyAt = reply.number("empty_at");
-                    boolean isSince = expected.at() != Sighting.NEVER && emptyAt > expected.at();
-                    return new Answer(new Sighting(reply.texts("ids"), reply.number("now")), isSince ? emptyAt : null);
-                })
+                .map(reply ->
+                        new Answer(new Sighting(reply.texts("ids"), reply.number("now")), reply.number("empty_at")))
                 // A user that may not have the key knows its Redis by address alone.
                 .recover(failure -> RedisFault.of(failure).is("NOPERM")
                         ? Future.succeededFuture(new Answer(expected, null))

@@ -169,6 +169,7 @@ class AdminRowsIT extends OperatorTest {
                 "before=yesterday",
                 "asOf=2999-01-01T00:00:00Z",
                 "queue=jobs&asOf=now",
+                "queue=jobs&asOf=",
                 "before=%2B999999999-01-01T00:00:00Z",
                 "queue=jobs&after=x",
                 "queue=jobs&limit=0",

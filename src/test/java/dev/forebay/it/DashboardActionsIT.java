@@ -54,7 +54,7 @@ class DashboardActionsIT extends DashboardTest {
     }
 
     @Test
-    void countThatComesAfterTheFilterHasChangedAsksNothing() {
+    void countThatNoLongerHoldsChangesNothing() {
         RunningGateway gateway = startPaused();
         insertOldRows("jobs", "parked", 2);
         insertOldRows("jobs", "expired", 1);
@@ -69,6 +69,14 @@ class DashboardActionsIT extends DashboardTest {
 
         browser.awaitText("#notice", "The filter has changed, so nothing was done.");
         assertThat(browser.texts("dialog")).isEmpty();
+        assertThat(postgres.outboxSize()).isEqualTo(3);
+
+        browser.press("#outbox", "Discard all that match");
+        browser.awaitText("dialog", "Discard 1 expired job?");
+        // An adopted row keeps its times.
+        postgres.execute("UPDATE forebay.outbox SET state = 'expired' WHERE job_id = 'parked-1'");
+        browser.press("dialog", "Discard");
+        browser.awaitText("#notice", "More rows match than were counted");
         assertThat(postgres.outboxSize()).isEqualTo(3);
     }
 

@@ -103,7 +103,8 @@ class DashboardFiguresIT extends DashboardTest {
         redis.call("EVAL", "for n = 1, 1500 do redis.call('XADD', 'shop-2', n .. '-0', 'data', '{}') end", 0);
         redis.call("XGROUP", "CREATE", "shop-2", "billing", "10-5");
 
-        visit(setup.start());
+        visit(setup.with("queues: { 'shop-*': { consume: { maxDeadLetters: 0 } } }")
+                .start());
 
         awaitLines("#consumers tbody th", "mailer", "billing");
         awaitLines("#consumers [data-label=Lag]", "0", "at least 1,000");
@@ -111,6 +112,12 @@ class DashboardFiguresIT extends DashboardTest {
         assertThat(redis.number("XLEN", "shop-2"))
                 .as("a stream that Forebay has only found is not trimmed")
                 .isEqualTo(1500);
+
+        throughout(
+                Duration.ofMillis(1500),
+                () -> assertThat(postgres.outboxSize())
+                        .as("nor are its dead letters parked")
+                        .isZero());
 
         redis.kill();
         browser.awaitText("#consumers .note", "are unknown");

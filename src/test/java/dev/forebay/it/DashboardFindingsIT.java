@@ -23,6 +23,7 @@ class DashboardFindingsIT extends DashboardTest {
         visit(gateway);
         GitHub.push(gateway, "github", "{}");
         gateway.http().get("/hooks/github");
+        gateway.http().get("/hooks/robots.txt");
         gateway.http().post("/wp-admin/a-secret", "{}");
         browser.awaitText("#findings", "Stray requests", "1 request for the path /wp-admin got 404");
         browser.awaitText("#headline", "All is well");
@@ -81,6 +82,15 @@ class DashboardFindingsIT extends DashboardTest {
         gateway.add("jobs", times(300, jobOfSize(10_000))).ids();
         visit(gateway);
         browser.awaitText("#headline", "All is well");
+
+        redis.configure("maxmemory-policy", "volatile-lru");
+        browser.awaitText("#headline", "Redis may evict locks");
+        redis.call("SET", "cached", "x", "EX", 3600);
+        redis.limitTo(130);
+        browser.awaitText("#why", "It has evicted");
+        browser.awaitText("#lost", "No acknowledged job is known to be lost");
+        redis.configure("maxmemory", 0);
+        redis.call("CONFIG", "RESETSTAT");
 
         redis.configure("maxmemory-policy", "allkeys-lru");
         browser.awaitText("#summary", "Redis may evict jobs", "allkeys-lru", "Set maxmemory-policy to noeviction");

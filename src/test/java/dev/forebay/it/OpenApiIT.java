@@ -161,6 +161,8 @@ class OpenApiIT extends IntegrationTest {
                 .json()
                 .get("last")
                 .asText();
+        api.call(400, "discardLetters", group + "?through=", "", OPERATOR);
+        api.call(400, "retryLetters", group, "{\"through\":null}", OPERATOR);
         api.call(400, "discardLetters", group + "?from=1", "", OPERATOR);
         api.call(200, "retryLetters", group, "{\"from\":\"0-0\",\"through\":\"1-0\"}", OPERATOR);
         api.call(200, "discardLetters", group + "?name=other&through=" + entry, "", OPERATOR);

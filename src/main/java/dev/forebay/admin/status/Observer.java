@@ -78,8 +78,7 @@ record Observer(Services services, Intakes intakes, RedisLinks links, GatewaySta
     private Future<QueueStatus> observe(Queue queue, OutboxGauges.Totals rows, boolean asksRedis) {
         ReplayStates replays = services.metrics().of(queue.config()).replays();
         RedisNode node = links.nodes().of(queue);
-        QueueStatus.Own own =
-                new QueueStatus.Own(queue, node, replays.isStalled(queue.name()), replays.overdueMillis(queue.name()));
+        QueueStatus.Own own = new QueueStatus.Own(queue, node, replays);
         Future<Map<String, Long>> counts =
                 asksRedis ? new QueueCounts(links).of(queue, null) : Future.succeededFuture();
         Future<List<ConsumerGroup>> groups = asksRedis && queue.has(Feature.CONSUMER_GROUPS)

@@ -5,22 +5,18 @@ import static dev.forebay.admin.status.QueueStatus.sum;
 
 import dev.forebay.admin.status.Finding.Kind;
 import dev.forebay.base.Words;
-import dev.forebay.metrics.Incidents;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Predicate;
 import java.util.function.ToLongFunction;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** What keeps jobs from their workers although the stores may be well. A backlog that policy holds is no finding. */
 final class QueueFindings {
     /** As in the alert ForebayScheduledOverdue. */
     private static final long OVERDUE_MILLIS = 60_000;
-
-    /** A replay that fails is tried again at least every few seconds, by one gateway or another. */
-    private static final long FAILING_MILLIS = 15_000;
 
     private QueueFindings() {}
 
@@ -91,9 +87,8 @@ final class QueueFindings {
         if (!now.isOutboxCurrent()) {
             return Stream.empty();
         }
-        Map<String, String> faults = now.incidentsOf(Incidents.Kind.REPLAY_FAILED)
-                .filter(failure -> failure.lastMillisAgo() < FAILING_MILLIS)
-                .collect(Collectors.toMap(failure -> failure.subject().name(), Incidents.Incident::detail));
+        Map<String, String> faults = new HashMap<>();
+        now.queues().forEach(queue -> faults.compute(queue.name(), (name, none) -> queue.replayFailure()));
         Predicate<QueueStatus> isLate = queue ->
                 queue.isBehind() && queue.isUnobstructed() && !queue.rows().paused();
         Predicate<QueueStatus> isShrinking = queue -> queue.rows().isShrinking();

@@ -3,6 +3,7 @@ package dev.forebay.admin.status;
 import dev.forebay.intake.OutboxGauges.Totals;
 import dev.forebay.intake.OutboxGauges.Waiting;
 import dev.forebay.job.ConsumerGroup;
+import dev.forebay.metrics.ReplayStates;
 import dev.forebay.outbox.Backlog;
 import dev.forebay.queue.Queue;
 import dev.forebay.redis.client.RedisFault;
@@ -32,7 +33,7 @@ record QueueStatus(
     /** A healthy replay leaves rows in the outbox for a moment. */
     private static final long LATE_SECONDS = 5;
 
-    record Own(Queue queue, RedisNode node, boolean isStalled, long overdueMillis) {}
+    record Own(Queue queue, RedisNode node, ReplayStates replays) {}
 
     static List<String> namesOf(List<QueueStatus> queues) {
         return queues.stream().map(QueueStatus::name).toList();
@@ -51,11 +52,16 @@ record QueueStatus(
     }
 
     boolean isStalled() {
-        return own != null && own.isStalled();
+        return own != null && own.replays().isStalled(name);
     }
 
     long overdueMillis() {
-        return own == null ? 0 : own.overdueMillis();
+        return own == null ? 0 : own.replays().overdueMillis(name);
+    }
+
+    @Nullable
+    String replayFailure() {
+        return own == null ? null : own.replays().failureOf(name);
     }
 
     /** Whether it is this gateway's, and its Redis takes its jobs. */

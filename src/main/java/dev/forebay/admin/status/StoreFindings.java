@@ -130,7 +130,7 @@ final class StoreFindings {
         Long total = evictions.total();
         Long since = evictions.millisSinceLast();
         return (since != null && since < Snapshot.LATELY_MILLIS)
-                || (evictions.areAllowed() && total != null && total > 0);
+                || (evictions.mayTakeJobs() && total != null && total > 0);
     }
 
     private static Optional<Finding> evicting(RedisNode node) {
@@ -139,27 +139,29 @@ final class StoreFindings {
         String policy = "Redis at " + node.address() + " has maxmemory-policy " + evictions.policy();
         String setPolicy = evictions.areAllowed() ? "Set maxmemory-policy to noeviction." : "Keep it at noeviction.";
         if (hasEvicted(evictions)) {
-            long total = Objects.requireNonNullElse(evictions.total(), 0L);
+            long keys = Objects.requireNonNullElse(evictions.total(), 0L);
             Long since = evictions.millisSinceLast();
             return Optional.of(Kind.critical("redis_evicted", "Redis has evicted keys")
                     .of(
                             server,
-                            total,
+                            keys,
                             policy + (evictions.areAllowed() ? ", and" : " now, but") + " has evicted "
-                                    + Words.count(total, "key") + " since it started"
+                                    + Words.count(keys, "key") + " since it started"
                                     + (since == null ? "" : ", the latest " + Words.duration(since) + " ago")
                                     + ". Forebay cannot tell which of them were acknowledged jobs.",
                             setPolicy + " Then have the senders send again what never ran."));
         }
-        String victims =
-                evictions.policy().startsWith("volatile") ? "keys that expire, such as the locks of jobs" : "jobs";
+        Long total = evictions.total();
+        String victims = evictions.mayTakeJobs()
+                ? "jobs"
+                : "keys that expire, such as the locks of jobs, which then run twice"
+                        + (total != null && total > 0
+                                ? ". It has evicted " + Words.count(total, "key") + " since it started"
+                                : "");
         return evictions.areAllowed()
-                ? Optional.of(Kind.warning("redis_evicting", "Redis may evict jobs")
-                        .of(
-                                server,
-                                evictions.total(),
-                                policy + ", so when full it silently deletes " + victims + ".",
-                                setPolicy))
+                ? Optional.of(Kind.warning(
+                                "redis_evicting", "Redis may evict " + (evictions.mayTakeJobs() ? "jobs" : "locks"))
+                        .of(server, total, policy + ", so when full it silently deletes " + victims + ".", setPolicy))
                 : Optional.empty();
     }
 

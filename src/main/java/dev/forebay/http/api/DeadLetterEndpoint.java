@@ -2,6 +2,7 @@ package dev.forebay.http.api;
 
 import static dev.forebay.http.api.ConsumerCalls.groupOf;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.forebay.job.DeliveredEvent;
 import dev.forebay.job.Job;
@@ -9,7 +10,6 @@ import dev.forebay.redis.stream.DeadLetters;
 import dev.forebay.redis.stream.DeadLetters.Selection;
 import io.vertx.core.Future;
 import io.vertx.core.http.HttpMethod;
-import java.util.function.Function;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
@@ -39,26 +39,30 @@ public record DeadLetterEndpoint(DeadLetters deadLetters) {
     }
 
     private Future<ObjectNode> discard(Call call) {
-        return deadLetters
-                .discard(call.queue(), groupOf(call), selection(call.query()::text))
-                .map(ReplyJson::of);
+        Query query = call.query();
+        Selection letters = Selection.of(
+                query.text("name"), entry("from", query.bound("from")), entry("through", query.bound("through")));
+        return deadLetters.discard(call.queue(), groupOf(call), letters).map(ReplyJson::of);
     }
 
     private Future<ObjectNode> retry(Call call) {
-        Selection letters = selection(field -> call.body().optionalText(field, Job.MAX_NAME_LENGTH));
+        BodyFields body = call.body();
+        Selection letters = Selection.of(
+                body.optionalText("name", Job.MAX_NAME_LENGTH), entryIn(body, "from"), entryIn(body, "through"));
         return deadLetters.retry(call.queue(), groupOf(call), letters).map(ReplyJson::of);
     }
 
-    private static Selection selection(Function<String, @Nullable String> given) {
-        return Selection.of(given.apply("name"), entryIn("from", given), entryIn("through", given));
+    /** A null is refused too: it is the {@code last} of an empty list, and must not stand for all that has come since. */
+    private static @Nullable String entryIn(BodyFields body, String field) {
+        JsonNode given = body.only(field).get(field);
+        return given == null ? null : entry(field, given.asText());
     }
 
-    private static @Nullable String entryIn(String field, Function<String, @Nullable String> given) {
-        String entry = given.apply(field);
-        if (entry != null && !ENTRY_ID.matcher(entry).matches()) {
+    private static @Nullable String entry(String field, @Nullable String given) {
+        if (given != null && !ENTRY_ID.matcher(given).matches()) {
             throw Query.invalid(field, "must be the entry of a dead letter in an earlier reply");
         }
-        return entry;
+        return given;
     }
 
     private static ObjectNode describe(DeliveredEvent letter) {

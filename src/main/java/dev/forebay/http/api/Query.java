@@ -58,6 +58,14 @@ public final class Query {
         return value == null || value.isEmpty() ? null : storable(name, value);
     }
 
+    /** For a parameter that narrows a change, which would reach further if an empty value counted as none. */
+    public @Nullable String bound(String name) {
+        if ("".equals(route.queryParams().get(name))) {
+            throw invalid(name, "must not be empty");
+        }
+        return text(name);
+    }
+
     public <E extends Labelled> @Nullable E choice(String name, E[] known) {
         String given = text(name);
         List<String> labels = Stream.of(known).map(Labelled::label).toList();

@@ -33,7 +33,7 @@ final class Refusals {
             } else if (EARLY.contains(code)) {
                 note(metrics, Subject.GATEWAY, problem);
             }
-        } else if (code != Problem.Code.METHOD_NOT_ALLOWED || !isReading) {
+        } else if (!isReading || (code != Problem.Code.METHOD_NOT_ALLOWED && code != Problem.Code.UNKNOWN_SOURCE)) {
             if (target.type() == Subject.Type.SOURCE && code != Problem.Code.UNKNOWN_SOURCE) {
                 metrics.ofSource(target.name())
                         .note(code.status() < 500 ? SourceMetrics.Result.REFUSED : SourceMetrics.Result.FAILED);

@@ -30,12 +30,17 @@ public final class Evictions {
         return !policy.equals(NONE);
     }
 
+    /** The other policies that evict take only keys that expire, which no job does. */
+    public boolean mayTakeJobs() {
+        return areAllowed() && !policy.startsWith("volatile");
+    }
+
     /** Keys of any kind, since the server's start or the last reset of its statistics. Null if it has not said. */
     public @Nullable Long total() {
         return total;
     }
 
-    /** Null unless this gateway has seen the total rise. */
+    /** Null unless this gateway has seen the total rise when that may have cost jobs. */
     public @Nullable Long millisSinceLast() {
         Long at = roseAt;
         return at == null ? null : Deadline.now() - at;
@@ -63,7 +68,7 @@ public final class Evictions {
         Long before = total;
         String evicted = info.get("evicted_keys");
         Long now = evicted == null ? null : Long.valueOf(evicted);
-        if (before != null && now != null && now > before) {
+        if (before != null && now != null && now > before && (mayTakeJobs() || !areAllowed())) {
             roseAt = Deadline.now();
         }
         total = now;

@@ -76,6 +76,14 @@ async function changeAll(verb, done, query, before = 0) {
   return total;
 }
 
+/** Gives the query for the rows that were counted. Adopted rows keep their times, so only a second count shows them. */
+async function queryFor(filter, counted) {
+  const query = { ...filter, asOf: counted.asOf };
+  const again = await call("GET", ["outbox", "count"], query);
+  if (again.count > counted.count) throw new Error("More rows match than were counted, so nothing was done.");
+  return query;
+}
+
 function report(done, { changed, skipped, refused }) {
   const sentence = `${done} ${count(changed, "job")}.`;
   if (skipped === 0) return sentence;
@@ -89,7 +97,7 @@ export async function retryAll(filter, counted) {
   const jobs = count(counted.count, `${filter.state} job`);
   const consequence = `${scopeOf(filter)} ${force ? `Each is ${TOO_OLD}` : "Workers will run them."}`;
   if (!(await confirmed(`Retry ${jobs}?`, consequence, force ? "Retry anyway" : "Retry"))) return;
-  const query = { ...filter, asOf: counted.asOf };
+  const query = await queryFor(filter, counted);
   const total = await changeAll("retry", "Retried", { ...query, force });
   const tooOld = total.refused.row_expired;
   const takesThem =
@@ -103,5 +111,5 @@ export async function retryAll(filter, counted) {
 export async function discardAll(filter, counted) {
   const jobs = count(counted.count, `${filter.state} job`);
   if (!(await confirmed(`Discard ${jobs}?`, `${scopeOf(filter)} ${FOR_GOOD}`, "Discard"))) return;
-  return report("Discarded", await changeAll("discard", "Discarded", { ...filter, asOf: counted.asOf }));
+  return report("Discarded", await changeAll("discard", "Discarded", await queryFor(filter, counted)));
 }

@@ -585,7 +585,7 @@ paths:
       security: *operator
       responses:
         "200":
-          description: With this `asOf` in its filter, a change spares the rows that come after the count
+          description: With this `asOf` in its filter, a change spares the rows that enter their state after the count
           content:
             application/json:
               schema:
