@@ -43,6 +43,7 @@ const commands = {
     await page.mouse.down({ clickCount });
     await page.mouse.up({ clickCount });
   },
+  hover: (selector) => page.locator(selector).hover(),
   type: (key) => page.keyboard.press(key),
   select: (selector, value) => page.locator(selector).selectOption(value),
   fill: (selector, text) => page.locator(selector).fill(text),

@@ -2,6 +2,8 @@ package dev.forebay.maintenance;
 
 import dev.forebay.base.Periodic;
 import dev.forebay.base.Rota;
+import dev.forebay.metrics.Incidents;
+import dev.forebay.metrics.Subject;
 import dev.forebay.outbox.OutboxCounts.Work;
 import dev.forebay.outbox.OutboxRows;
 import dev.forebay.outbox.RowState;
@@ -71,6 +73,11 @@ final class Purger {
         return rows.purge(queue, state, retention, ROWS_AT_ONCE).onSuccess(deleted -> {
             String[] tags = {"queue", queue.config().label(), "state", state.label()};
             services.metrics().counter("forebay.outbox.purged", PURGED, tags).increment(deleted);
+            if (deleted > 0) {
+                services.metrics()
+                        .incidents()
+                        .note(Incidents.Kind.ROWS_PURGED, state.label(), Subject.queue(queue.name()), "", deleted);
+            }
             if (deleted == ROWS_AT_ONCE) {
                 behind.add(work);
             }

@@ -26,6 +26,10 @@ public final class Incidents {
         JOBS_REFUSED,
         /** The cause is the reason. */
         MESSAGES_DROPPED,
+        /** As {@link #REQUESTS_REFUSED}, for requests that consume or manage, and so bring no event. */
+        CLIENTS_REFUSED,
+        /** The cause is the state that the rows had. */
+        ROWS_PURGED,
         RECORDS_FORGOTTEN,
         REDIS_EMPTIED
     }

@@ -4,12 +4,14 @@ import static dev.forebay.fixture.Jobs.job;
 import static dev.forebay.fixture.Jobs.jobWithId;
 import static dev.forebay.fixture.Jobs.times;
 import static dev.forebay.fixture.Waits.eventually;
+import static dev.forebay.fixture.Waits.throughout;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.forebay.fixture.DefaultTimeouts;
 import dev.forebay.fixture.FaultProxy;
 import dev.forebay.fixture.ReverseProxy;
 import dev.forebay.fixture.RunningGateway;
+import java.time.Duration;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 
@@ -233,15 +235,68 @@ class DashboardActionsIT extends DashboardTest {
         browser.awaitText("dialog", "Set priority");
         network.swallowReplyTo("77777");
         setPriority("77777");
-        browser.awaitText("#notice.warn", "The change may have been applied.");
+        browser.awaitText("#notice .warn", "The change may have been applied.");
         assertThat(redis.job("jobs", "urgent")).containsEntry("priority", "77777");
 
         ReverseProxy.HeldReply pause = proxy.holdReplyTo("/pause");
         browser.press(JOBS, "Pause");
         pause.await();
         pause.timeOut();
-        browser.awaitText("#notice.warn", "The change may have been applied. HTTP 504");
+        browser.awaitText("#notice .warn", "The change may have been applied. HTTP 504");
         browser.awaitText(JOBS, "Paused");
+        browser.press(JOBS, "Resume");
+        browser.awaitText("#notice", "Resumed", "HTTP 504");
+    }
+
+    @Test
+    void buttonThatHasSlidUnderThePointerWantsASecondClickAndACountOpensItsOwnQueue() {
+        RunningGateway gateway = withQueues("'t-*': {}").start();
+        insertOldRows("t-2", "parked", 3);
+        insertOldRows("t-2 ", "parked", 2);
+        // A page that is scrolled may keep the row in its place by itself.
+        browser.emulate(1200, 2400, "light");
+        visit(gateway);
+        browser.press("#queues [data-queue='t-2 '] [data-label=Parked]", "2");
+        eventually(() -> assertThat(browser.texts(ROWS)).hasSize(2));
+
+        browser.awaitText("#charts", "enqueued 0");
+        browser.hover("#queues [data-queue='t-2'] [data-action=pause]");
+        insertOldRows("t-1", "parked", 1);
+        browser.awaitText("#queues", "t-1");
+        browser.clickAgain(1);
+        browser.awaitText("#notice", "The rows have moved");
+        browser.clickAgain(1);
+        browser.awaitText("#notice", "Paused the replay of t-1");
+    }
+
+    @Test
+    void lateReplyReplacesNoOpenDialogAndFocusSurvivesABulkAction() {
+        RunningGateway gateway = startPaused();
+        insertOldRows("jobs", "parked", 2);
+        ReverseProxy proxy = visitThroughProxy(gateway);
+        list("parked");
+
+        ReverseProxy.HeldReply slow = proxy.holdReplyTo(pathOf("parked-1"));
+        browser.press("#outbox [data-id=parked-1]", "Inspect");
+        slow.await();
+        browser.press("#outbox [data-id=parked-2]", "Inspect");
+        browser.awaitText("dialog", "parked-2");
+        slow.deliver();
+        throughout(
+                Duration.ofMillis(500),
+                () -> assertThat(browser.texts("dialog"))
+                        .singleElement()
+                        .asString()
+                        .contains("parked-2"));
+        browser.press("dialog", "Close");
+
+        browser.press("#outbox", "Retry all that match");
+        browser.press("dialog", "Cancel");
+        eventually(() -> assertThat(focused(".textContent")).isEqualTo("Retry all that match"));
+        browser.type("Enter");
+        browser.press("dialog", "Retry");
+        browser.awaitText("#notice", "Retried 2 jobs.");
+        assertThat(focused(".id")).isEqualTo("outbox");
     }
 
     @Test
@@ -258,7 +313,7 @@ class DashboardActionsIT extends DashboardTest {
         assertThat(redis.waiting("jobs")).isEmpty();
         browser.press("dialog", "Flush");
 
-        browser.awaitText("#notice.good", "2 requeued · 0 failed · 0 skipped · 0 expired · 11 held");
+        browser.awaitText("#notice .good", "2 requeued · 0 failed · 0 skipped · 0 expired · 11 held");
         assertThat(statusOf(gateway, "jobs").get("paused").asBoolean()).isTrue();
     }
 

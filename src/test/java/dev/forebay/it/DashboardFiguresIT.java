@@ -181,6 +181,9 @@ class DashboardFiguresIT extends DashboardTest {
         });
         browser.press(JOBS, "Pause");
         refusing.awaitMetric(1, "forebay_outbox_paused", "queue=jobs");
+        GitHub.push(well, "github", "{}", "sha256=00");
+        browser.awaitText(
+                "#summary", "3 webhooks for the source github", "1 webhook for the source github", "is paused");
 
         well.close();
         browser.awaitText("#unreachable", "HTTP 502", "out of date");

@@ -151,7 +151,7 @@ class DashboardFindingsIT extends DashboardTest {
         browser.awaitText("#headline", "All is well");
 
         try (AutoCloseable readOnly = postgres.makeReadOnly()) {
-            browser.awaitText("#summary", "Postgres is read-only", "Until then jobs must refuse jobs");
+            browser.awaitText("#summary", "Postgres is read-only", "expect 503 from jobs");
             assertThat(gateway.add("jobs", times(3, job("work"))).status()).isEqualTo(503);
             browser.awaitText("#findings", "3 jobs for the queue jobs got 503", "at its maxWaiting");
             // Room for one job gives the replay something to fail on.
@@ -247,6 +247,29 @@ class DashboardFindingsIT extends DashboardTest {
 
         redis.call("XACK", "events", "billing", old);
         browser.awaitText("#headline", "All is well");
+    }
+
+    @Test
+    void purgedRowsRefusedConsumersAndDeniedScriptsAreFindings() {
+        String login = redis.urlOfUser("gateway", "~*", "&*", "+@all");
+        RunningGateway gateway = withQueues("jobs: { keepParked: 1d }")
+                .redis(login)
+                .sweepingOften()
+                .start();
+        visit(gateway);
+        browser.awaitText("#headline", "All is well");
+
+        insertOldRows("jobs", "parked", 10);
+        gateway.http().post("/v1/queues/events/consumer-groups/mailer/lease", "{}", "Authorization", "Bearer wrong");
+        redis.call("ACL", "SETUSER", "gateway", "-eval", "-evalsha");
+
+        browser.awaitText(
+                "#summary",
+                "10 parked jobs for the queue jobs reached the end of keepParked",
+                "request for the queue events got 401",
+                "Redis refuses commands",
+                "the ACL in docs/redis.md");
+        browser.awaitText("#lost", "purged at least 10 parked or expired jobs");
     }
 
     private long evictedKeys() {

@@ -278,6 +278,8 @@ class DashboardIT extends DashboardTest {
         browser.awaitText("#splits", "1 waiting");
 
         browser.press("#splits", "End");
+        browser.awaitText("dialog", "End the split " + temporaryQueue);
+        browser.press("dialog", "End");
 
         eventually(() -> assertThat(browser.texts("#splits")).isEmpty());
         assertThat(redis.waiting("jobs")).containsExactly(id);

@@ -47,7 +47,7 @@ final class ConsumerFindings {
                             .ofQueues(
                                     streamsOf(groups),
                                     events,
-                                    groupNames(groups) + " read " + Words.count(events, "event")
+                                    "The consumers " + groupNames(groups) + " read " + Words.count(events, "event")
                                             + " without acknowledging, the first "
                                             + longest(groups, ConsumerGroup::unacknowledgedMillis) + " ago.",
                                     "Have the consumer call XACK, and XAUTOCLAIM for the events of one that has died.");
@@ -63,7 +63,8 @@ final class ConsumerFindings {
                     .ofQueues(
                             streamsOf(groups),
                             letters,
-                            groupNames(groups) + " gave up on " + Words.count(letters, "event") + ".",
+                            "The consumers " + groupNames(groups) + " gave up on " + Words.count(letters, "event")
+                                    + ".",
                             "Mend the consumer, then retry or discard its dead letters.");
         });
     }

@@ -1,6 +1,7 @@
 package dev.forebay.admin.status;
 
 import dev.forebay.base.Words;
+import dev.forebay.metrics.Incidents;
 import dev.forebay.metrics.Subject;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -17,8 +18,8 @@ final class Diagnosis {
                         StoreFindings.of(now),
                         RefusalFindings.of(now),
                         ofGateway(now),
-                        QueueFindings.of(now),
-                        ConsumerFindings.of(now))
+                        Stream.concat(QueueFindings.of(now), ConsumerFindings.of(now))
+                                .map(Finding::asShared))
                 .flatMap(some -> some)
                 .sorted(Comparator.comparing(Finding::severity))
                 .toList();
@@ -36,12 +37,20 @@ final class Diagnosis {
             refused.add("this gateway has lately refused " + Words.count(requests, "request"));
         }
         String but = String.join(", and ", refused);
+        List<String> lost = new ArrayList<>();
         if (StoreFindings.mayHaveLostJobs(now)) {
-            said.add("Redis has lost keys, so acknowledged jobs may be gone."
-                    + (but.isEmpty() ? "" : " Also, " + but + "."));
-        } else {
-            said.add("No acknowledged job is known to be lost" + (but.isEmpty() ? "." : ", but " + but + "."));
+            lost.add("Redis has lost keys, so acknowledged jobs may be gone.");
         }
+        long purged = now.incidentsOf(Incidents.Kind.ROWS_PURGED)
+                .mapToLong(Incidents.Incident::count)
+                .sum();
+        if (purged > 0) {
+            lost.add("This gateway has purged at least " + Words.count(purged, "parked or expired job") + ".");
+        }
+        said.add(
+                lost.isEmpty()
+                        ? "No acknowledged job is known to be lost" + (but.isEmpty() ? "." : ", but " + but + ".")
+                        : String.join(" ", lost) + (but.isEmpty() ? "" : " Also, " + but + "."));
         if (!but.isEmpty()) {
             said.add("What was refused is lost unless its sender sends it again.");
         }

@@ -13,6 +13,7 @@ import org.jspecify.annotations.Nullable;
  * @param code stable, for programs
  * @param names of what it is about, as far as they are known
  * @param count of the requests, jobs, keys or events that the cause speaks of
+ * @param shared whether it is read from the stores, so that any gateway's latest word on it will do
  */
 record Finding(
         String code,
@@ -22,7 +23,8 @@ record Finding(
         List<String> names,
         @Nullable Long count,
         String cause,
-        String remedy) {
+        String remedy,
+        boolean shared) {
     /** The gravest comes first. */
     enum Severity implements Labelled {
         /** Events are being lost or refused, or a store is down. */
@@ -46,12 +48,16 @@ record Finding(
 
         Finding of(Subject subject, @Nullable Long count, String cause, String remedy) {
             List<String> names = subject.name().isEmpty() ? List.of() : List.of(subject.name());
-            return new Finding(code, severity, title, subject.type(), names, count, cause, remedy);
+            return new Finding(code, severity, title, subject.type(), names, count, cause, remedy, false);
         }
 
         Finding ofQueues(List<String> queues, @Nullable Long count, String cause, String remedy) {
-            return new Finding(code, severity, title, Subject.Type.QUEUE, queues, count, cause, remedy);
+            return new Finding(code, severity, title, Subject.Type.QUEUE, queues, count, cause, remedy, false);
         }
+    }
+
+    Finding asShared() {
+        return new Finding(code, severity, title, about, names, count, cause, remedy, true);
     }
 
     ObjectNode toJson() {
@@ -61,6 +67,9 @@ record Finding(
                 .put("title", title)
                 .put("about", about.label());
         names.stream().distinct().limit(MOST_NAMES).forEach(json.putArray("names")::add);
-        return json.put("count", count).put("cause", cause).put("remedy", remedy);
+        return json.put("count", count)
+                .put("cause", cause)
+                .put("remedy", remedy)
+                .put("shared", shared);
     }
 }

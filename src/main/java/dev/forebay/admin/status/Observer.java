@@ -11,6 +11,7 @@ import dev.forebay.queue.Feature;
 import dev.forebay.queue.Queue;
 import dev.forebay.redis.QueueCounts;
 import dev.forebay.redis.RedisLinks;
+import dev.forebay.redis.client.RedisFault;
 import dev.forebay.redis.stream.ConsumerGroups;
 import dev.forebay.redis.topology.RedisNode;
 import dev.forebay.redis.topology.StreamActivity;
@@ -78,15 +79,18 @@ record Observer(Services services, Intakes intakes, RedisLinks links, GatewaySta
     private Future<QueueStatus> observe(Queue queue, OutboxGauges.Totals rows, boolean asksRedis) {
         ReplayStates replays = services.metrics().of(queue.config()).replays();
         RedisNode node = links.nodes().of(queue);
-        QueueStatus.Own own = new QueueStatus.Own(queue, node, replays);
         Future<Map<String, Long>> counts =
                 asksRedis ? new QueueCounts(links).of(queue, null) : Future.succeededFuture();
         Future<List<ConsumerGroup>> groups = asksRedis && queue.has(Feature.CONSUMER_GROUPS)
                 ? new ConsumerGroups(links).list(queue)
                 : Future.succeededFuture(
                         node.fault() == null ? links.nodes().streams().groups().get(queue) : null);
-        return Future.join(counts, groups)
-                .transform(anyhow -> Future.succeededFuture(new QueueStatus(
-                        queue.name(), own, rows, rows.forFault(), rows.byPolicy(), counts.result(), groups.result())));
+        return Future.join(counts, groups).otherwiseEmpty().map(anyhow -> {
+            RedisFault fault = counts.failed() && node.fault() == null ? RedisFault.of(counts.cause()) : null;
+            String refusal = fault != null && fault.isOfTheQueue() ? fault.detail() : null;
+            QueueStatus.Own own = new QueueStatus.Own(queue, node, replays, refusal);
+            return new QueueStatus(
+                    queue.name(), own, rows, rows.forFault(), rows.byPolicy(), counts.result(), groups.result());
+        });
     }
 }

@@ -100,7 +100,9 @@ final class QueueFindings {
                                 queues,
                                 ". The replay of " + queues.get(0).name() + " fails with: "
                                         + faults.get(queues.get(0).name()),
-                                "Mend that fault. The replay is tried again by itself.")),
+                                Remedy.forQueue(String.valueOf(
+                                                faults.get(queues.get(0).name())))
+                                        + " The replay is tried again by itself.")),
                 now.queuesThat(isLate.and(isShrinking.negate()).and(isFailing.negate()))
                         .map(
                                 queues -> late(

@@ -33,7 +33,12 @@ record QueueStatus(
     /** A healthy replay leaves rows in the outbox for a moment. */
     private static final long LATE_SECONDS = 5;
 
-    record Own(Queue queue, RedisNode node, ReplayStates replays) {}
+    /** The {@code refusal} is why a Redis that is up has declined to count the queue's jobs. */
+    record Own(
+            Queue queue,
+            RedisNode node,
+            ReplayStates replays,
+            @Nullable String refusal) {}
 
     static List<String> namesOf(List<QueueStatus> queues) {
         return queues.stream().map(QueueStatus::name).toList();
@@ -57,6 +62,11 @@ record QueueStatus(
 
     long overdueMillis() {
         return own == null ? 0 : own.replays().overdueMillis(name);
+    }
+
+    @Nullable
+    String refusal() {
+        return own == null ? null : own.refusal();
     }
 
     @Nullable

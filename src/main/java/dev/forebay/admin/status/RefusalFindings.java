@@ -9,6 +9,7 @@ import dev.forebay.metrics.Incidents;
 import dev.forebay.metrics.Incidents.Incident;
 import dev.forebay.metrics.SourceMetrics;
 import dev.forebay.metrics.Subject;
+import dev.forebay.outbox.RowState;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
@@ -19,7 +20,7 @@ import java.util.TreeMap;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** The requests and jobs that this gateway has lately turned away. */
+/** The requests and jobs that this gateway has lately turned away or given up. */
 final class RefusalFindings {
     /** Of each cause. The rest share one finding. */
     private static final int MOST_NAMED = 5;
@@ -33,7 +34,9 @@ final class RefusalFindings {
         return Stream.of(
                         largest(now.lately(Incidents.Kind.JOBS_REFUSED)).map(RefusalFindings::ofJobs),
                         largest(requests(now)).map(RefusalFindings::ofRequests),
-                        largest(now.lately(Incidents.Kind.MESSAGES_DROPPED)).map(RefusalFindings::ofMessages))
+                        largest(now.lately(Incidents.Kind.MESSAGES_DROPPED)).map(RefusalFindings::ofMessages),
+                        largest(now.lately(Incidents.Kind.CLIENTS_REFUSED)).map(RefusalFindings::ofClients),
+                        largest(now.lately(Incidents.Kind.ROWS_PURGED)).map(RefusalFindings::ofPurged))
                 .flatMap(some -> some);
     }
 
@@ -147,10 +150,10 @@ final class RefusalFindings {
         String cause;
         String remedy;
         if (reason == Reason.OUTBOX_UNAVAILABLE) {
-            cause = "Postgres did not take them" + (obstacle == reason ? "" : ", and " + describe(obstacle));
+            cause = "Postgres did not take the write" + (obstacle == reason ? "" : ", and " + describe(obstacle));
             remedy = "Keep Postgres up and writable.";
         } else if (reason == Reason.OVERLOADED) {
-            cause = "The stores were too slow to take them in time";
+            cause = "The stores were too slow";
             remedy = "Find out what slows Redis or Postgres, or add gateways.";
         } else if (reason == Reason.QUEUE_FULL) {
             cause = "The queue had reached its maxBacklog or, with outbox: never, its waiting limit";
@@ -180,6 +183,28 @@ final class RefusalFindings {
                         "Use a stream for what must not be lost.");
     }
 
+    private static Finding ofClients(Incident refused) {
+        return Kind.warning("clients_refused", "Clients" + tense(refused) + "refused")
+                .of(
+                        refused.subject(),
+                        refused.count(),
+                        Words.count(refused.count(), "consuming or managing request") + target(refused.subject())
+                                + " got " + codeOf(refused).status() + when(refused) + ". " + refused.detail() + ".",
+                        "Give the client one of the tokens under clients, and the right to consume or manage.");
+    }
+
+    private static Finding ofPurged(Incident purged) {
+        String setting = purged.cause().equals(RowState.PARKED.label()) ? "keepParked" : "keepExpired";
+        return Kind.warning("purged", "Undelivered jobs were deleted")
+                .of(
+                        purged.subject(),
+                        purged.count(),
+                        Words.count(purged.count(), purged.cause() + " job") + target(purged.subject())
+                                + " reached the end of " + setting + when(purged) + ".",
+                        "Have the senders send again what is still wanted. Raise " + setting
+                                + " for more time to retry.");
+    }
+
     private static String describe(Reason obstacle) {
         return switch (obstacle) {
             case REDIS_OOM, REDIS_MEMORY_HIGH -> "Redis was short of memory";
@@ -188,8 +213,8 @@ final class RefusalFindings {
             case QUEUE_FULL -> "the queue was at its maxWaiting or maxLength";
             case OUTBOX_ALWAYS -> "the queue has outbox: always";
             case BACKLOG, GROUPED, RATE_LIMITED, SCHEDULED ->
-                "they had to wait their turn in the outbox (" + obstacle.label() + ")";
-            default -> "they could not enter Redis (" + obstacle.label() + ")";
+                "the way to Redis led through the outbox (" + obstacle.label() + ")";
+            default -> "Redis was ruled out (" + obstacle.label() + ")";
         };
     }
 

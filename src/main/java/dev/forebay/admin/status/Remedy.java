@@ -70,6 +70,13 @@ record Remedy(String title, String advice) {
         return first(OF_REDIS, fault);
     }
 
+    /** For a fault of one queue in a Redis that is up. */
+    static String forQueue(String fault) {
+        return fault.contains("WRONGTYPE")
+                ? "Rename or delete the key that is in the way, or give the queue another name in Redis."
+                : ofRedis(fault).map(Remedy::advice).orElse("Mend that fault.");
+    }
+
     static Optional<Remedy> ofPostgres(String fault) {
         return first(OF_POSTGRES, fault);
     }

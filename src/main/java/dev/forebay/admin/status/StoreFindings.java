@@ -1,6 +1,7 @@
 package dev.forebay.admin.status;
 
 import static dev.forebay.admin.status.QueueStatus.namesOf;
+import static java.util.Objects.requireNonNull;
 
 import dev.forebay.admin.status.Finding.Kind;
 import dev.forebay.base.Words;
@@ -13,6 +14,7 @@ import dev.forebay.redis.topology.Evictions;
 import dev.forebay.redis.topology.MemoryLevel;
 import dev.forebay.redis.topology.RedisNode;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.stream.Stream;
@@ -30,6 +32,7 @@ final class StoreFindings {
                         now.lately(Incidents.Kind.REDIS_EMPTIED).map(StoreFindings::emptied),
                         unconfirmed(now).stream(),
                         stalled(now).stream(),
+                        refusing(now).stream(),
                         servers(now).flatMap(node -> shortOfMemory(node).stream()),
                         now.lately(Incidents.Kind.RECORDS_FORGOTTEN).map(StoreFindings::forgotten),
                         slowPostgres(now).stream(),
@@ -64,15 +67,18 @@ final class StoreFindings {
                         .allMatch(node -> node.fault() == null && !node.memory().isSpilling())) {
             return Optional.empty();
         }
-        return Optional.of(
-                Kind.critical("no_store", "Jobs are being refused")
-                        .ofQueues(
-                                cutOff,
-                                null,
-                                "Neither Postgres nor Redis takes jobs"
-                                        + (cutOff.isEmpty() ? "" : " for " + Words.names(cutOff))
-                                        + ", so they get 503.",
-                                "Mend Postgres or Redis, as their findings say: either one ends the refusals. The replay needs both."));
+        String onlyPostgres = now.queuesThat(StoreFindings::needsOutbox)
+                .map(queues -> ", but only Postgres those of " + Words.names(namesOf(queues)))
+                .orElse("");
+        return Optional.of(Kind.critical("no_store", "Jobs are being refused")
+                .ofQueues(
+                        cutOff,
+                        null,
+                        "Neither Postgres nor Redis takes jobs"
+                                + (cutOff.isEmpty() ? "" : " for " + Words.names(cutOff))
+                                + ", so they get 503.",
+                        "Mend Postgres or Redis, as their findings say: either one ends the refusals" + onlyPostgres
+                                + ". The replay needs both."));
     }
 
     private static Optional<Finding> postgres(Snapshot now) {
@@ -82,8 +88,8 @@ final class StoreFindings {
         }
         Remedy remedy = Remedy.ofPostgres(fault).orElse(new Remedy("is down", "Bring Postgres back."));
         String refusing = now.queuesThat(StoreFindings::needsOutbox)
-                .map(queues -> "Until then " + Words.names(namesOf(queues))
-                        + " must refuse jobs, for maxWaiting or outbox: always.")
+                .map(queues -> "Until then, expect 503 from " + Words.names(namesOf(queues))
+                        + ", because of a waiting limit or outbox: always.")
                 .orElse("Until then, a job that Redis cannot take gets 503.");
         return Optional.of(Kind.critical("postgres_down", "Postgres " + remedy.title())
                 .of(
@@ -96,7 +102,8 @@ final class StoreFindings {
 
     private static boolean needsOutbox(QueueStatus status) {
         Queue queue = status.own() == null ? null : status.own().queue();
-        long waiting = status.inRedis() == null ? 0 : status.inRedis().getOrDefault("waiting", 0L);
+        Map<String, Long> inRedis = Objects.requireNonNullElse(status.inRedis(), Map.of());
+        long waiting = inRedis.getOrDefault("waiting", 0L) + inRedis.getOrDefault("length", 0L);
         return queue != null
                 && (queue.config().outbox() == QueueConfig.OutboxMode.ALWAYS
                         || (queue.waitingLimit() > 0 && waiting >= queue.waitingLimit()));
@@ -186,6 +193,19 @@ final class StoreFindings {
                                 "The wait for replicas or the disk fails for " + Words.names(namesOf(queues)) + ": "
                                         + queues.get(0).unconfirmed(),
                                 "Restore the replica or the disk."));
+    }
+
+    private static Optional<Finding> refusing(Snapshot now) {
+        return now.queuesThat(queue -> queue.refusal() != null).map(queues -> {
+            String fault = requireNonNull(queues.get(0).refusal());
+            return Kind.warning("redis_refusing", "Redis refuses commands")
+                    .ofQueues(
+                            namesOf(queues),
+                            null,
+                            "Redis is up, but refuses to count the jobs of " + Words.names(namesOf(queues))
+                                    + ", and may refuse to take them: " + fault,
+                            Remedy.forQueue(fault));
+        });
     }
 
     private static Optional<Finding> stalled(Snapshot now) {

@@ -111,7 +111,7 @@ final class StatusCommand extends AdminCommand {
     }
 
     private static Table sources(JsonNode status) {
-        Table table = new Table("SOURCE", "ACCEPTED", "DUPLICATE", "UNMATCHED", "REFUSED", "FAILED");
+        Table table = new Table("SOURCE", "ACCEPTED", "DUPLICATE", "NO JOB", "REFUSED", "FAILED");
         for (JsonNode source : status.path("sources")) {
             table.add(Stream.of("source", "accepted", "duplicate", "unmatched", "refused", "failed")
                     .map(field -> source.path(field).asText())

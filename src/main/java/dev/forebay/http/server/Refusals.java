@@ -20,6 +20,9 @@ final class Refusals {
     private static final Set<Problem.Code> EARLY =
             EnumSet.of(Problem.Code.OVERLOADED, Problem.Code.HEADERS_TOO_LARGE, Problem.Code.URL_TOO_LONG);
 
+    /** In {@code /v1/queues/{queue}}. */
+    private static final int QUEUE_SEGMENT = 3;
+
     private Refusals() {}
 
     /** The {@code target} is null unless the request brings events or jobs. */
@@ -29,7 +32,16 @@ final class Refusals {
         boolean isReading = READING.contains(request.method());
         if (target == null) {
             if (code == Problem.Code.NOT_FOUND && !isReading) {
-                note(metrics, new Subject(Subject.Type.PATH, "/" + firstSegment(request.path())), problem);
+                note(metrics, new Subject(Subject.Type.PATH, "/" + segment(request, 1)), problem);
+            } else if (code == Problem.Code.UNAUTHORIZED || code == Problem.Code.FORBIDDEN) {
+                Subject queue = Subject.queue(segment(request, QUEUE_SEGMENT));
+                metrics.incidents()
+                        .note(
+                                Incidents.Kind.CLIENTS_REFUSED,
+                                code.label(),
+                                queue,
+                                String.valueOf(problem.getMessage()),
+                                1);
             } else if (EARLY.contains(code)) {
                 note(metrics, Subject.GATEWAY, problem);
             }
@@ -60,7 +72,8 @@ final class Refusals {
     }
 
     /** The rest of a path may be a secret. */
-    private static String firstSegment(@Nullable String path) {
-        return path == null || path.isEmpty() ? "" : path.substring(1).split("/", 2)[0];
+    private static String segment(HttpServerRequest request, int number) {
+        String[] segments = String.valueOf(request.path()).split("/", number + 2);
+        return segments.length > number ? segments[number] : "";
     }
 }

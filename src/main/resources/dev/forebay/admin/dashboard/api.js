@@ -21,6 +21,9 @@ const MAY_HAVE_APPLIED = "The change may have been applied.";
  * change may have been made all the same.
  */
 export async function call(method, segments, query = {}, { body, reviver } = {}) {
+  if (segments.some((segment) => /^\.\.?$/.test(segment))) {
+    throw new Error("A browser cannot ask for a name that is only one or two dots.");
+  }
   const parameters = new URLSearchParams(Object.entries(query).filter(([, value]) => value));
   const isChange = method !== "GET";
   const unanswered = (why, more) =>

@@ -1,7 +1,8 @@
 // The streams' consumer groups, shown only while there are any, or they cannot be known.
-import { button, cell, figure, find, html, onAction, update } from "./dom.js";
+import { button, cell, figure, find, html, update } from "./dom.js";
 import { count, duration, number } from "./format.js";
 import { browseLetters } from "./letters.js";
+import { onAction } from "./presses.js";
 
 const MOST_SHOWN = 100;
 

@@ -7,12 +7,13 @@ const MOST_CHARACTERS = 100_000;
 
 let noticeTimer;
 
-/** Good news fades. Anything else stays until it is clicked or replaced. */
+/** Good news fades, and other news stays until it is clicked or replaced. A doubt has a place of its own, to outlast both. */
 export function notify(level, text) {
-  const notice = find("#notice");
+  const notice = find(level === "warn" ? "#doubt" : "#outcome");
   const clear = () => notice.replaceChildren();
-  clearTimeout(noticeTimer);
   Object.assign(notice, { className: level, textContent: text, onclick: clear });
+  if (level === "warn") return;
+  clearTimeout(noticeTimer);
   if (level === "good") noticeTimer = setTimeout(clear, NOTICE_MS);
 }
 
@@ -20,15 +21,20 @@ export function notify(level, text) {
 export async function attempt(work) {
   notify("muted", "Working…");
   try {
-    notify("good", (await work()) ?? "");
+    const report = await work();
+    if (report) notify("good", report);
   } catch (error) {
     notify(error.inDoubt ? "warn" : "bad", error.message);
   }
+  find("#outcome.muted")?.replaceChildren();
 }
 
-/** Gives the value of the button that closes it. Each has its own element, so that none gets another's answer. */
+/**
+ * Gives the value of the button that closes it. One that comes late is not shown: it would appear under a pointer that
+ * is about to answer another.
+ */
 function open(title, content, buttons) {
-  closeDialog();
+  if (find("dialog[open]")) return Promise.resolve("");
   const dialog = html(
     "dialog",
     { "aria-label": title },
@@ -60,9 +66,7 @@ export function payload(caption, text) {
   return [html("p", { class: "muted" }, caption + part), html("pre", {}, text.slice(0, MOST_CHARACTERS))];
 }
 
-/** A question that comes late is not asked: it would appear under a pointer that is about to answer another. */
 export async function confirmed(title, consequence, verb) {
-  if (find("dialog[open]")) return false;
   const buttons = [
     html("button", { autofocus: "" }, "Cancel"),
     html("button", { value: "yes", class: "danger" }, verb),

@@ -34,42 +34,6 @@ export function button(text, action, details = {}) {
   return element;
 }
 
-/** A button does nothing while its last press is still at work, or while it is part of something that is busy. */
-export function onAction(container, handlers) {
-  const atWork = new Set();
-  container.addEventListener("click", async (event) => {
-    const pressed = event.target.closest("[data-action]");
-    const press = JSON.stringify(pressed?.dataset);
-    if (!pressed || pressed.closest("[aria-busy=true]") || atWork.has(press)) return;
-    atWork.add(press);
-    try {
-      await handlers[pressed.dataset.action]({ ...pressed.dataset });
-    } finally {
-      atWork.delete(press);
-    }
-  });
-}
-
-/** The second half of a double click, or a key that is held down, would press whatever the first has put there. */
-export function ignoreRepeatedPresses() {
-  const ignoreIf = (isRepeat) => (event) => {
-    if (isRepeat(event) && event.target.closest("button")) {
-      event.preventDefault();
-      event.stopPropagation();
-    }
-  };
-  document.addEventListener(
-    "click",
-    ignoreIf(({ detail }) => detail > 1),
-    true,
-  );
-  document.addEventListener(
-    "keydown",
-    ignoreIf(({ key, repeat }) => repeat && key === "Enter"),
-    true,
-  );
-}
-
 const keyOf = (node) => node?.dataset?.key;
 
 /** Compares the nodes without their children, and without the tabindex that lets one hold the focus. */
@@ -96,8 +60,8 @@ function patch(parent, wanted) {
 
 /** Goes to what has taken the element's place, or else to the nearest thing around it: never to another row's button. */
 function moveFocus(ancestors, slot) {
-  const around = ancestors.find((element) => element.isConnected && element.checkVisibility());
-  const heir = (slot && around?.querySelector(`:scope > [data-slot="${slot}"]`)) || around;
+  const around = ancestors.find((element) => element.matches("tr, section, main") && element.checkVisibility());
+  const heir = (slot && around?.querySelector(`:scope:is(tr) [data-slot="${slot}"]`)) || around;
   if (heir && heir.tabIndex < 0) heir.tabIndex = -1;
   heir?.focus({ preventScroll: true });
 }

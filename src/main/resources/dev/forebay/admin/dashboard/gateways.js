@@ -1,5 +1,5 @@
 // A load balancer may hand each request to another gateway, and each knows only its own refusals. So that the page
-// does not turn green whenever a lucky one answers, it adds up what they have all said lately.
+// does not turn green whenever a lucky one answers, it keeps what they have all said lately.
 import { duration, sum } from "./format.js";
 
 const REMEMBERED_MS = 60_000;
@@ -9,29 +9,34 @@ const latest = new Map();
 
 export const nameOf = ({ id, host }) => (host ? `${host} (${id})` : id);
 
-const identityOf = ({ code, names }) => JSON.stringify([code, names]);
+const rank = (finding) => SEVERITIES.indexOf(finding.severity);
 
-function findingsOf(answers, now) {
-  const found = new Map();
-  for (const { status, time } of answers.toSorted((a, b) => a.time - b.time)) {
+/** What the stores show comes from the newest answer alone. What a gateway has met itself goes under its name. */
+function findingsOf(newest, answers, now) {
+  const own = answers.flatMap(({ status, time }) => {
     const when = now - time < 5_000 ? "" : `, ${duration((now - time) / 1000)} ago`;
-    for (const finding of status.findings) {
-      found.set(identityOf(finding), {
-        ...finding,
-        cause: `${finding.cause} (Gateway ${nameOf(status.gateway)}${when})`,
-      });
-    }
-  }
+    return status.findings
+      .filter((finding) => !finding.shared)
+      .map((finding) => ({ ...finding, cause: `${finding.cause} (Gateway ${nameOf(status.gateway)}${when})` }));
+  });
   const several = {
     code: "several_gateways",
     severity: "info",
     title: "Several gateways answer here",
-    names: [],
-    cause: `This page adds up the ${answers.length} gateways that have answered it in the last minute. There may be more.`,
+    cause: `This page has the findings and totals of the ${answers.length} gateways that have answered it in the last minute. There may be more.`,
     remedy: "To be sure of one gateway, open its own admin port.",
   };
-  const rank = (finding) => SEVERITIES.indexOf(finding.severity);
-  return [...found.values(), several].sort((a, b) => rank(a) - rank(b) || identityOf(a).localeCompare(identityOf(b)));
+  return [...own, ...newest.findings.filter((finding) => finding.shared), several].sort((a, b) => rank(a) - rank(b));
+}
+
+/** Each gateway speaks only of itself, so all that differ are heard. */
+function lossesOf(newest, all) {
+  const answers = Map.groupBy(all, ({ losses }) => losses[0]);
+  if (answers.size === 1) return newest.losses;
+  const named = [...answers].map(
+    ([answer, from]) => `${from.map(({ gateway }) => nameOf(gateway)).join(", ")}: ${answer}`,
+  );
+  return [named.join(" "), ...newest.losses.slice(1)];
 }
 
 /** Counts add up, and of the times that have passed since something the shortest counts. */
@@ -60,12 +65,11 @@ export function withOtherGateways(status) {
     all.flatMap(({ sources }) => sources),
     ({ source }) => source,
   );
-  const [worstLoss] = all.map(({ losses }) => losses[0]).sort((a, b) => b.length - a.length);
   return {
     ...status,
     gateways,
-    findings: findingsOf(answers, now),
-    losses: [worstLoss, ...status.losses.slice(1)],
+    findings: findingsOf(status, answers, now),
+    losses: lossesOf(status, all),
     totals: added(all.map(({ totals }) => totals)),
     sources: [...sources.values()].map(added),
   };

@@ -39,6 +39,11 @@ export function priorityForm({ queue, id }, current) {
     html("label", {}, "Priority: 0 runs first, then 1, 2…", input),
     html("label", { class: "choice" }, lifo, "Ahead of its equals"),
     html("button", { class: "primary" }, "Set priority"),
+    html(
+      "p",
+      { class: "muted" },
+      "It goes by the id, so it also applies to any repeat of this job, in Redis or the outbox.",
+    ),
   );
   form.addEventListener("submit", () =>
     attempt(async () => {

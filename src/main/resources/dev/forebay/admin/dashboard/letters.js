@@ -1,9 +1,10 @@
 // One consumer group's dead letters: to read, to retry and to discard.
 import { call, keepingDigits } from "./api.js";
 import { attempt, confirmed, facts, notify, payload, present } from "./dialogs.js";
-import { button, cell, figure, find, html, onAction, update } from "./dom.js";
+import { button, cell, figure, find, html, update } from "./dom.js";
 import { count, dateAndTime } from "./format.js";
 import { PAGE_SIZE, pagedList } from "./lists.js";
+import { onAction } from "./presses.js";
 
 const LONGEST_ERROR = 200;
 const FOR_GOOD = "The group never gets a discarded event again.";
@@ -52,11 +53,23 @@ function changeOne(entry, change, done) {
   const { id } = list.itemAt(entry);
   return attempt(async () => {
     if (change === discard && !(await confirmed(`Discard event ${id}?`, FOR_GOOD, "Discard"))) return;
-    const { changed } = await change(shown.query, { from: entry, through: entry });
-    if (list.settled() === shown) list.markDone(entry, changed > 0 ? done : "Gone");
-    if (changed === 0) throw new Error(`Event ${id} is no dead letter in Redis any more, so nothing was done.`);
+    const outcome = change(shown.query, { from: entry, through: entry }).then(({ changed }) =>
+      changed > 0 ? done : "Gone",
+    );
+    if ((await list.settle(entry, outcome)) !== done)
+      throw new Error(`Event ${id} is no dead letter in Redis any more, so nothing was done.`);
     return `${done} event ${id}.`;
   });
+}
+
+async function changeThrough(last, group, change, done) {
+  let changed = 0;
+  for (let step = { more: true }; step.more; ) {
+    step = await change(group, { through: last });
+    changed += step.changed;
+    notify("muted", `${done} ${count(changed, "event")} so far…`);
+  }
+  return `${done} ${count(changed, "event")}.`;
 }
 
 /** Letters that fail after the count come after its `last`, and are left alone. */
@@ -68,18 +81,7 @@ function changeAll(change, verb, done, consequence) {
     const scope = `That is every dead letter of ${group} in ${queue}, on all pages. ${consequence}`;
     if (list.settled() !== shown) return;
     if (total > 0 && !(await confirmed(`${verb} ${count(total, "dead letter")}?`, scope, verb))) return;
-    let changed = 0;
-    try {
-      for (let more = total > 0; more; ) {
-        const step = await change(shown.query, { through: last });
-        changed += step.changed;
-        more = step.more;
-        notify("muted", `${done} ${count(changed, "event")} so far…`);
-      }
-    } finally {
-      await list.reload();
-    }
-    return `${done} ${count(changed, "event")}.`;
+    return list.reloadAfter(total > 0 ? changeThrough(last, shown.query, change, done) : "No dead letter is left.");
   });
 }
 

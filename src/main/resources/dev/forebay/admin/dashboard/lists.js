@@ -66,16 +66,37 @@ export function pagedList(section, { noun, read, keyOf, cellsOf, buttonsOf, foot
     draw();
   }
 
+  const reload = () => load(wanted.query, wanted.cursors);
+
   return {
     load,
     draw,
-    reload: () => load(wanted.query, wanted.cursors),
+    reload,
     /** What is on the screen, or null while that is about to be replaced. */
     settled: () => (wanted === shown ? shown : null),
     itemAt: (key) => shown.page.items.find((item) => keyOf(item) === key),
-    markDone(key, how) {
-      shown.done.set(key, how);
-      draw();
+    /** Marks the item with the word that its change gives, unless that was called off. Gives the word. */
+    async settle(key, change) {
+      const { done } = shown;
+      try {
+        done.set(key, await change);
+        return done.get(key);
+      } catch (error) {
+        if (error.inDoubt) done.set(key, "Perhaps changed");
+        throw error;
+      } finally {
+        draw();
+      }
+    },
+    /** Reads the list again, unless the change was called off and gives no report. */
+    async reloadAfter(change) {
+      let report = true;
+      try {
+        report = await change;
+        return report;
+      } finally {
+        if (report) await reload();
+      }
     },
     paging: {
       next: () => load(shown.query, [...shown.cursors, shown.page.next]),

@@ -4,11 +4,12 @@ import { showBacklogs } from "./backlogs.js";
 import { record, showCharts } from "./charts.js";
 import { showConsumers } from "./consumers.js";
 import { closeDialog } from "./dialogs.js";
-import { find, ignoreRepeatedPresses, update } from "./dom.js";
+import { find, update } from "./dom.js";
 import { clock } from "./format.js";
 import { nameOf, withOtherGateways } from "./gateways.js";
 import { noteQueues } from "./jobs.js";
 import { followOutbox } from "./outbox.js";
+import { ignoreStrayPresses } from "./presses.js";
 import { showQueues } from "./queues.js";
 import { showSources } from "./sources.js";
 import { showSplits } from "./splits.js";
@@ -81,6 +82,6 @@ find("#sign-out").addEventListener("click", () => {
   location.reload();
 });
 
-ignoreRepeatedPresses();
+ignoreStrayPresses();
 if (token.get() === null) askForToken("");
 else watch();

@@ -1,10 +1,11 @@
 // The outbox browser: its filter, its list, and which rows a button means.
 import { call } from "./api.js";
 import { attempt } from "./dialogs.js";
-import { button, cell, find, html, onAction } from "./dom.js";
+import { button, cell, find, html } from "./dom.js";
 import { bytes, dateAndTime } from "./format.js";
 import { stateBadge } from "./jobs.js";
 import { PAGE_SIZE, pagedList } from "./lists.js";
+import { onAction } from "./presses.js";
 import { discard, discardAll, inspect, retry, retryAll } from "./rows.js";
 
 const KEPT = ["parked", "expired"];
@@ -15,8 +16,16 @@ const form = find("#outbox form");
 
 const keyOf = (row) => `${row.seq}:${row.queue}`;
 
+/** A queue's name may end in a space, so one that was chosen under Queues is not trimmed. */
+let chosenQueue = "";
+let pausedQueues = [];
+
 const typedFilter = () =>
-  Object.fromEntries([...new FormData(form)].map(([name, value]) => [name, value.trim()]).filter(([, value]) => value));
+  Object.fromEntries(
+    [...new FormData(form)]
+      .map(([name, value]) => [name, value === chosenQueue ? value : value.trim()])
+      .filter(([, value]) => value),
+  );
 
 const isAsTyped = (filter) => JSON.stringify(filter) === JSON.stringify(typedFilter());
 
@@ -60,6 +69,7 @@ const search = () => list.load(typedFilter());
 
 export async function browse({ queue, state }) {
   form.reset();
+  chosenQueue = queue;
   form.elements.queue.value = queue;
   form.elements.state.value = state;
   section.scrollIntoView();
@@ -74,6 +84,7 @@ export function refreshOutbox() {
 
 /** A list that has failed, or is empty while the outbox is not, has nothing to hold still for. */
 export function followOutbox({ postgres, queues }) {
+  pausedQueues = queues.filter((queue) => queue.paused).map(({ queue }) => queue);
   const shown = list.settled();
   if (!shown || Date.now() - shown.readAt < READ_AGAIN_MS) return;
   const hasRows = queues.some((queue) => queue.pending + queue.held + queue.parked + queue.expired > 0);
@@ -84,12 +95,18 @@ export function followOutbox({ postgres, queues }) {
   if (shown.readAt === undefined || (postgres.up && (shown.failure ? mayWorkNow : missesRows))) list.reload();
 }
 
+const waitsAgain = ({ id, queue }) =>
+  `Job ${id} is waiting again${pausedQueues.includes(queue) ? `, but the replay of ${queue} is paused` : ""}.`;
+
 function changeOne(key, change, done, report) {
   const row = list.itemAt(key);
   return attempt(async () => {
-    if (!(await change(row))) return;
-    list.markDone(key, done);
-    return report(row);
+    return (
+      (await list.settle(
+        key,
+        change(row).then((isDone) => isDone && done),
+      )) && report(row)
+    );
   });
 }
 
@@ -99,11 +116,7 @@ function changeMatching(change) {
     const counted = await call("GET", ["outbox", "count"], shown.query);
     if (list.settled() !== shown || !isAsTyped(shown.query))
       throw new Error("The filter has changed, so nothing was done.");
-    try {
-      return counted.count > 0 ? await change(shown.query, counted) : "No row matches any more.";
-    } finally {
-      await list.reload();
-    }
+    return list.reloadAfter(counted.count > 0 ? change(shown.query, counted) : "No row matches any more.");
   });
 }
 
@@ -118,7 +131,7 @@ form.elements.state.addEventListener("change", search);
 onAction(section, {
   ...list.paging,
   inspect: ({ row }) => attempt(() => inspect(list.itemAt(row))),
-  retry: ({ row }) => changeOne(row, retry, "Retried", ({ id }) => `Job ${id} is waiting again.`),
+  retry: ({ row }) => changeOne(row, retry, "Retried", waitsAgain),
   discard: ({ row }) => changeOne(row, discard, "Discarded", ({ id }) => `Discarded job ${id}.`),
   retryAll: () => changeMatching(retryAll),
   discardAll: () => changeMatching(discardAll),

@@ -1,9 +1,10 @@
 // The table of queues, with pause, resume and flush.
 import { call } from "./api.js";
 import { attempt, confirmed } from "./dialogs.js";
-import { badge, button, cell, figure, find, html, onAction, update } from "./dom.js";
+import { badge, button, cell, figure, find, html, update } from "./dom.js";
 import { count, counts, duration, number } from "./format.js";
 import { browse, refreshOutbox } from "./outbox.js";
+import { onAction } from "./presses.js";
 
 const MOST_SHOWN = 100;
 
@@ -11,10 +12,12 @@ function replayState(queue, postgres) {
   if (queue.destination) return badge("warn", "For another destination");
   if (!queue.known) return badge("warn", "Not configured");
   if (queue.paused) return badge("warn", "Paused");
+  if (queue.type === "pubsub") return badge("muted", "No outbox");
   if (queue.paused === null) return badge("muted", "Unknown");
   if (!postgres.up) return badge("bad", "Stopped");
   if (queue.stalled) return badge("bad", "Stalled");
   if (queue.behind) return badge("warn", "Behind");
+  if (queue.obstructed) return badge("warn", "Waits for Redis");
   if (queue.pending > 0) return badge("good", "Running");
   return badge("good", queue.held > 0 ? "Holding" : "Clear");
 }
@@ -36,6 +39,7 @@ function oldest({ pending, oldestAgeSeconds }) {
 
 function row(queue, postgres, showsHeld) {
   const target = { queue: queue.queue };
+  const hasReplay = queue.known && queue.type !== "pubsub";
   const toggle = { ...target, slot: "pause" };
   return html(
     "tr",
@@ -50,8 +54,8 @@ function row(queue, postgres, showsHeld) {
     html(
       "td",
       { class: "actions" },
-      queue.paused ? button("Resume", "resume", toggle) : queue.known && button("Pause", "pause", toggle),
-      queue.known && button("Flush", "flush", target),
+      queue.paused ? button("Resume", "resume", toggle) : hasReplay && button("Pause", "pause", toggle),
+      hasReplay && button("Flush", "flush", target),
     ),
   );
 }
@@ -83,6 +87,7 @@ const command = (queue, verb) => call("POST", ["queues", queue, verb]);
 async function mayPassPause(queue) {
   const waiting = await call("GET", ["outbox", "count"], { queue, state: "pending" });
   const consequence = "They pass the pause, with any that arrive before you answer. The pause stays for later jobs.";
+  if (waiting.count === 0) throw new Error(`No job of ${queue} waits for the replay.`);
   return confirmed(`Flush ${count(waiting.count, "job")} of ${queue}?`, consequence, "Flush");
 }
 

@@ -1,8 +1,9 @@
 // The splits, shown only while there are any.
 import { call } from "./api.js";
-import { attempt } from "./dialogs.js";
-import { badge, button, cell, find, html, onAction, update } from "./dom.js";
+import { attempt, confirmed } from "./dialogs.js";
+import { badge, button, cell, find, html, update } from "./dom.js";
 import { counts, duration } from "./format.js";
+import { onAction } from "./presses.js";
 
 function conditions({ match, when }) {
   const fields = Object.entries(match ?? {}).map(([field, pattern]) => `${field} ~ ${pattern}`);
@@ -26,7 +27,11 @@ const row = (split) =>
     cell("Takes", "wide", html("code", {}, conditions(split.filter))),
     cell("State", "", state(split)),
     cell("In Redis", "muted wide", split.inRedis ? counts(split.inRedis) : "unknown"),
-    html("td", { class: "actions" }, split.state === "open" && button("End", "end", { id: split.id })),
+    html(
+      "td",
+      { class: "actions" },
+      split.state === "open" && button("End", "end", { id: split.id, name: split.temporaryQueue ?? split.id }),
+    ),
   );
 
 export function showSplits({ splits }) {
@@ -35,6 +40,16 @@ export function showSplits({ splits }) {
 }
 
 onAction(find("#splits"), {
-  end: ({ id }) =>
-    attempt(async () => `Ended the split. Its jobs return to ${(await call("DELETE", ["splits", id])).queue}.`),
+  end: ({ id, name }) =>
+    attempt(async () => {
+      if (
+        !(await confirmed(
+          `End the split ${name}?`,
+          "Its jobs return to their queue, whose workers will run them.",
+          "End",
+        ))
+      )
+        return;
+      return `Ended the split ${name}. Its jobs return to ${(await call("DELETE", ["splits", id])).queue}.`;
+    }),
 });

@@ -42,7 +42,7 @@ function lateness({ queues, postgres }) {
   }
   if (!postgres.current) return ["unknown", `No job was late${seen}`];
   const held = sum(queues, "held");
-  return [duration(0), held > 0 ? `No job is late · ${number(held)} held` : "No job is waiting"];
+  return [duration(0), held > 0 ? `No job is late · ${number(held)} held` : "No job waits in the outbox"];
 }
 
 export function showSummary(status) {

@@ -1237,7 +1237,7 @@ components:
     Finding:
       type: object
       description: Match on `code`; `title`, `cause` and `remedy` are for people
-      required: [code, severity, title, about, names, count, cause, remedy]
+      required: [code, severity, title, about, names, count, cause, remedy, shared]
       properties:
         code: { type: string }
         severity: { enum: [critical, warning, info] }
@@ -1247,6 +1247,7 @@ components:
         count: { type: [integer, "null"], format: int64, description: "The requests, jobs, keys or events concerned" }
         cause: { type: string }
         remedy: { type: string }
+        shared: { type: boolean, description: "True if it is read from the stores, and false if it is this gateway's own" }
     SourceStatus:
       type: object
       description: Requests since this gateway's start
@@ -1288,7 +1289,7 @@ components:
       description: What comes from the outbox is null until this gateway has read it
       required:
         [queue, known, type, pending, oldestAgeSeconds, held, heldAgeSeconds, scheduled, parked, expired, paused,
-         behind, stalled, unconfirmed, inRedis, idempotency]
+         behind, obstructed, stalled, unconfirmed, inRedis, idempotency]
       properties:
         queue: { type: string }
         known: { type: boolean, description: Whether this gateway's configuration covers the queue }
@@ -1306,6 +1307,7 @@ components:
         expired: *countOrUnknown
         paused: { type: [boolean, "null"] }
         behind: { type: boolean, description: Whether a pending row is 5 s late }
+        obstructed: { type: boolean, description: Whether its Redis takes none of its jobs now }
         stalled: { type: boolean }
         unconfirmed:
           type: [string, "null"]
