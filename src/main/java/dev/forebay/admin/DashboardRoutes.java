@@ -16,9 +16,9 @@ import java.util.List;
  */
 final class DashboardRoutes {
     private static final List<String> ASSETS = Texts.words("""
-            api.js backlogs.js charts.js consumers.js dialogs.js dom.js format.js gateways.js icon.svg jobs.js letters.js
-            lists.js main.js outbox.js presses.js queues.js rows.js sources.js splits.js stores.js
-            style.css summary.js""");
+            api.js backlogs.js charts.js consumers.js dialogs.js dom.js format.js gateways.js icon.svg jobs.js
+            letters.js lists.js main.js outbox.js presses.js queues.js rows.js sources.js splits.js
+            stores.js style.css summary.js""");
 
     /** Trusted Types with no policy make the browser refuse to turn any string into markup. */
     private static final String POLICY = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; "

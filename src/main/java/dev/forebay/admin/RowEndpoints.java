@@ -12,6 +12,7 @@ import dev.forebay.outbox.OutboxRows.Action;
 import dev.forebay.outbox.OutboxRows.Details;
 import dev.forebay.outbox.OutboxRows.RowFilter;
 import dev.forebay.outbox.OutboxRows.RowKey;
+import dev.forebay.outbox.OutboxRows.Selection;
 import dev.forebay.outbox.RowState;
 import io.vertx.core.Future;
 import java.util.Collection;
@@ -80,16 +81,18 @@ record RowEndpoints(OutboxRows store, RetryCheck check) {
         RowState seenAs =
                 call.query().bound("state") == null ? null : call.query().choice("state", RowState.values());
         List<RowKey> rows = List.of(key);
-        return refusalsOf(action, rows)
-                .compose(refusals -> (refusals.isEmpty()
-                                ? store.apply(action, action.changes(seenAs), rows)
-                                : Future.succeededFuture(0))
-                        .compose(changed -> changed > 0
-                                ? Future.succeededFuture(
-                                        report(action, new OutboxRows.Selection(rows, 0, null), changed, List.of()))
-                                : store.describe(rows)
-                                        .compose(found -> Future.failedFuture(
-                                                whyNot(action, only(found, key), seenAs, refusals.get(key))))));
+        return refusalsOf(action, rows).compose(refusals -> {
+            List<RowKey> taken = refusals.isEmpty() ? rows : List.of();
+            return store.apply(action, action.changes(seenAs), taken)
+                    .compose(changed -> changed > 0
+                            ? Future.succeededFuture(report(action, new Selection(rows, 0, null), changed, List.of()))
+                            : refuse(action, key, seenAs, refusals.get(key)));
+        });
+    }
+
+    private <T> Future<T> refuse(Action action, RowKey key, @Nullable RowState seenAs, @Nullable Problem refusal) {
+        return store.describe(List.of(key))
+                .compose(rows -> Future.failedFuture(whyNot(action, only(rows, key), seenAs, refusal)));
     }
 
     private Future<Map<RowKey, Problem>> refusalsOf(Action action, List<RowKey> keys) {
@@ -136,8 +139,7 @@ record RowEndpoints(OutboxRows store, RetryCheck check) {
     }
 
     /** The skipped rows are counted by the refusal that each would have got alone, as far as that is known. */
-    private static ObjectNode report(
-            Action action, OutboxRows.Selection page, int changed, Collection<Problem> refusals) {
+    private static ObjectNode report(Action action, Selection page, int changed, Collection<Problem> refusals) {
         if (changed > 0) {
             String deed = action == Action.DISCARD ? "discarded" : "retried";
             LOG.info("An operator has {} {} of the outbox's rows", deed, changed);

@@ -55,8 +55,8 @@ public final class Intakes {
     }
 
     /**
-     * Makes a commit unless one has lately shown that the outbox takes writes, since reading it shows no such thing. Gives
-     * false if that is still under way after a second. It is for the event loop that watches.
+     * Makes a commit unless one has lately shown that the outbox takes writes, since reading it shows no such thing.
+     * Gives false if that is still under way after a second. It is for the event loop that watches.
      */
     public Future<Boolean> testOutbox() {
         OutboxWatcher current = watcher;

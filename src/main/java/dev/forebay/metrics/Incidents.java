@@ -9,7 +9,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 
-/** What has gone wrong lately, for the status. Unlike a counter, it keeps names, words and times. Safe on any thread. */
+/** What has gone wrong lately. Unlike a counter, it keeps names, words and times. Safe on any thread. */
 public final class Incidents {
     /** Anyone can make up a name, so each cause keeps only so many. It counts the others under an empty one. */
     static final int MOST_NAMES = 50;

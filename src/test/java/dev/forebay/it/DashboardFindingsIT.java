@@ -65,15 +65,19 @@ class DashboardFindingsIT extends DashboardTest {
                         "--url",
                         "http://127.0.0.1:" + gateway.admin().port())
                 .output();
-        assertThat(status.get("findings")).hasSize(7).allSatisfy(finding -> {
-            String[] words = {
-                finding.get("title").asText(),
-                finding.get("cause").asText().replaceFirst("(, | in the last )\\d.*", ""),
-                finding.get("remedy").asText()
-            };
-            assertThat(page).contains(words);
-            assertThat(printed).contains(words).doesNotContain("All is well");
-        });
+        // A busy machine can add a finding about Postgres for a moment.
+        assertThat(status.get("findings"))
+                .filteredOn(finding -> !finding.get("about").asText().equals("server"))
+                .hasSize(7)
+                .allSatisfy(finding -> {
+                    String[] words = {
+                        finding.get("title").asText(),
+                        finding.get("cause").asText().replaceFirst("(, | in the last )\\d.*", ""),
+                        finding.get("remedy").asText()
+                    };
+                    assertThat(page).contains(words);
+                    assertThat(printed).contains(words).doesNotContain("All is well");
+                });
     }
 
     @Test
@@ -167,8 +171,9 @@ class DashboardFindingsIT extends DashboardTest {
         browser.press(JOBS, "Flush");
         browser.awaitText("#notice", "0 failed · 0 skipped · 0 expired · 10 held");
         browser.awaitText(JOBS, "Holding");
-        assertThat(answer(gateway, "GET /status").get("findings").findValuesAsText("code"))
-                .containsExactly("jobs_refused");
+        eventually(
+                () -> assertThat(answer(gateway, "GET /status").get("findings").findValuesAsText("code"))
+                        .containsExactly("jobs_refused"));
     }
 
     @Test

@@ -2,7 +2,6 @@ package dev.forebay.admin.status;
 
 import dev.forebay.base.Words;
 import dev.forebay.metrics.Incidents;
-import dev.forebay.metrics.Subject;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
@@ -14,12 +13,14 @@ final class Diagnosis {
 
     /** The gravest comes first, and a cause before its effects. */
     static List<Finding> findings(Snapshot now) {
+        Stream<Finding> shared = Stream.concat(new QueueFindings(now).all(), new ConsumerFindings(now).all());
         return Stream.of(
-                        StoreFindings.of(now),
-                        RefusalFindings.of(now),
+                        new PostgresFindings(now).all(),
+                        new RedisFindings(now).all(),
+                        new JobFindings(now).all(),
+                        new RequestFindings(now).all(),
                         ofGateway(now),
-                        Stream.concat(QueueFindings.of(now), ConsumerFindings.of(now))
-                                .map(Finding::asShared))
+                        shared.map(Finding::shared))
                 .flatMap(some -> some)
                 .sorted(Comparator.comparing(Finding::severity))
                 .toList();
@@ -28,7 +29,7 @@ final class Diagnosis {
     /** The first sentence is the answer, and the others qualify it. */
     static List<String> losses(Snapshot now) {
         List<String> said = new ArrayList<>();
-        long requests = RefusalFindings.requestsTurnedAway(now);
+        long requests = new RequestFindings(now).count();
         List<String> refused = new ArrayList<>();
         if (now.failedJobs() > 0) {
             refused.add(Words.count(now.failedJobs(), "job") + " got 503 since this gateway's start");
@@ -38,7 +39,7 @@ final class Diagnosis {
         }
         String but = String.join(", and ", refused);
         List<String> lost = new ArrayList<>();
-        if (StoreFindings.mayHaveLostJobs(now)) {
+        if (new RedisFindings(now).mayHaveLostJobs()) {
             lost.add("Redis has lost keys, so acknowledged jobs may be gone.");
         }
         long purged = now.incidentsOf(Incidents.Kind.ROWS_PURGED)
@@ -66,9 +67,9 @@ final class Diagnosis {
             return List.of("What waits in the outbox is unknown.");
         }
         List<String> said = new ArrayList<>();
-        long waiting = QueueStatus.sum(now.queues(), QueueStatus::waiting);
-        long kept = QueueStatus.sum(
-                now.queues(), queue -> queue.rows().parked() + queue.rows().expired());
+        SomeQueues queues = new SomeQueues(now.queues());
+        long waiting = queues.sum(QueueStatus::waiting);
+        long kept = queues.sum(queue -> queue.rows().parked() + queue.rows().expired());
         if (waiting > 0) {
             String where = now.isOutboxCurrent() ? " safe in Postgres." : " in Postgres when it last answered.";
             said.add(Words.count(waiting, "waiting job") + where);
@@ -81,19 +82,19 @@ final class Diagnosis {
 
     private static Stream<Finding> ofGateway(Snapshot now) {
         List<Finding> found = new ArrayList<>();
-        if (!now.configMistakes().isEmpty()) {
-            found.add(
-                    Finding.Kind.warning("config_rejected", "The configuration was rejected")
-                            .of(
-                                    Subject.GATEWAY,
-                                    (long) now.configMistakes().size(),
-                                    "This gateway runs on its old settings, and has applied nothing of the last edit: "
-                                            + String.join("; ", now.configMistakes()),
-                                    "Mend the file, which is read again by itself, or restart if it asks for that. A gateway does not start on a faulty file."));
+        List<String> mistakes = now.configMistakes();
+        if (!mistakes.isEmpty()) {
+            found.add(Finding.warning("config_rejected", "The configuration was rejected")
+                    .counting((long) mistakes.size())
+                    .because("This gateway runs on its old settings, and has applied nothing of the last edit: "
+                            + String.join("; ", mistakes))
+                    .remedy("Mend the file, which is read again by itself, or restart if it asks for that."
+                            + " A gateway does not start on a faulty file."));
         }
         if (!now.ready() && now.postgresFault() == null) {
-            found.add(Finding.Kind.warning("not_ready", "This gateway is not ready")
-                    .of(Subject.GATEWAY, null, "This gateway is starting or stopping.", "Look at another replica."));
+            found.add(Finding.warning("not_ready", "This gateway is not ready")
+                    .because("This gateway is starting or stopping.")
+                    .remedy("Look at another replica."));
         }
         return found.stream();
     }

@@ -7,24 +7,8 @@ import dev.forebay.metrics.Subject;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/**
- * Something that is wrong, in words for someone on call.
- *
- * @param code stable, for programs
- * @param names of what it is about, as far as they are known
- * @param count of the requests, jobs, keys or events that the cause speaks of
- * @param shared whether it is read from the stores, so that any gateway's latest word on it will do
- */
-record Finding(
-        String code,
-        Severity severity,
-        String title,
-        Subject.Type about,
-        List<String> names,
-        @Nullable Long count,
-        String cause,
-        String remedy,
-        boolean shared) {
+/** Something that is wrong, in words for someone on call. Each setter gives the finding back. */
+final class Finding {
     /** The gravest comes first. */
     enum Severity implements Labelled {
         /** Events are being lost or refused, or a store is down. */
@@ -36,40 +20,69 @@ record Finding(
 
     private static final int MOST_NAMES = 20;
 
-    /** A finding's code, severity and title, which are the same wherever it is found. */
-    record Kind(String code, Severity severity, String title) {
-        static Kind critical(String code, String title) {
-            return new Kind(code, Severity.CRITICAL, title);
-        }
+    private final Severity severity;
+    private final ObjectNode json;
 
-        static Kind warning(String code, String title) {
-            return new Kind(code, Severity.WARNING, title);
-        }
-
-        Finding of(Subject subject, @Nullable Long count, String cause, String remedy) {
-            List<String> names = subject.name().isEmpty() ? List.of() : List.of(subject.name());
-            return new Finding(code, severity, title, subject.type(), names, count, cause, remedy, false);
-        }
-
-        Finding ofQueues(List<String> queues, @Nullable Long count, String cause, String remedy) {
-            return new Finding(code, severity, title, Subject.Type.QUEUE, queues, count, cause, remedy, false);
-        }
+    /** The code is stable, for programs. Until it is told otherwise, a finding is about the gateway. */
+    Finding(Severity severity, String code, String title) {
+        this.severity = severity;
+        this.json = Json.object()
+                .put("code", code)
+                .put("severity", severity.label())
+                .put("title", title);
+        about(Subject.GATEWAY).counting(null).because("").remedy("");
+        json.put("shared", false);
     }
 
-    Finding asShared() {
-        return new Finding(code, severity, title, about, names, count, cause, remedy, true);
+    static Finding critical(String code, String title) {
+        return new Finding(Severity.CRITICAL, code, title);
+    }
+
+    static Finding warning(String code, String title) {
+        return new Finding(Severity.WARNING, code, title);
+    }
+
+    Finding about(Subject subject) {
+        return about(subject.type(), subject.name().isEmpty() ? List.of() : List.of(subject.name()));
+    }
+
+    Finding about(SomeQueues queues) {
+        return about(Subject.Type.QUEUE, queues.names());
+    }
+
+    Finding about(Subject.Type type, List<String> names) {
+        json.put("about", type.label());
+        names.stream().distinct().limit(MOST_NAMES).forEach(json.putArray("names")::add);
+        return this;
+    }
+
+    /** Takes the number of requests, jobs, keys or events that the cause speaks of. */
+    Finding counting(@Nullable Long count) {
+        json.put("count", count);
+        return this;
+    }
+
+    Finding because(String cause) {
+        json.put("cause", cause);
+        return this;
+    }
+
+    Finding remedy(String remedy) {
+        json.put("remedy", remedy);
+        return this;
+    }
+
+    /** Says that it is read from the stores, so that any gateway's latest word on it will do. */
+    Finding shared() {
+        json.put("shared", true);
+        return this;
+    }
+
+    Severity severity() {
+        return severity;
     }
 
     ObjectNode toJson() {
-        ObjectNode json = Json.object()
-                .put("code", code)
-                .put("severity", severity.label())
-                .put("title", title)
-                .put("about", about.label());
-        names.stream().distinct().limit(MOST_NAMES).forEach(json.putArray("names")::add);
-        return json.put("count", count)
-                .put("cause", cause)
-                .put("remedy", remedy)
-                .put("shared", shared);
+        return json;
     }
 }

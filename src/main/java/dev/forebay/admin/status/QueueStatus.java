@@ -6,11 +6,11 @@ import dev.forebay.job.ConsumerGroup;
 import dev.forebay.metrics.ReplayStates;
 import dev.forebay.outbox.Backlog;
 import dev.forebay.queue.Queue;
+import dev.forebay.queue.QueueConfig;
 import dev.forebay.redis.client.RedisFault;
 import dev.forebay.redis.topology.RedisNode;
 import java.util.List;
 import java.util.Map;
-import java.util.function.ToLongFunction;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -39,14 +39,6 @@ record QueueStatus(
             RedisNode node,
             ReplayStates replays,
             @Nullable String refusal) {}
-
-    static List<String> namesOf(List<QueueStatus> queues) {
-        return queues.stream().map(QueueStatus::name).toList();
-    }
-
-    static long sum(List<QueueStatus> queues, ToLongFunction<QueueStatus> value) {
-        return queues.stream().mapToLong(value).sum();
-    }
 
     long waiting() {
         return late.rows() + held.rows();
@@ -77,6 +69,24 @@ record QueueStatus(
     /** Whether it is this gateway's, and its Redis takes its jobs. */
     boolean isUnobstructed() {
         return own != null && own.node().obstacleFor(own.queue().config()) == null;
+    }
+
+    boolean isObstructed() {
+        return own != null && !isUnobstructed();
+    }
+
+    boolean isOn(RedisNode node) {
+        return own != null && own.node().equals(node);
+    }
+
+    /** Whether its jobs need the outbox even while Redis is well. */
+    boolean needsOutbox() {
+        if (own == null) {
+            return false;
+        }
+        long limit = own.queue().waitingLimit();
+        long ready = inRedis == null ? 0 : inRedis.getOrDefault("waiting", 0L) + inRedis.getOrDefault("length", 0L);
+        return own.queue().config().outbox() == QueueConfig.OutboxMode.ALWAYS || (limit > 0 && ready >= limit);
     }
 
     /** Null unless the server is up, but fails to confirm this queue's writes on its replicas or its disk. */

@@ -21,7 +21,7 @@ record Remedy(String title, String advice) {
             new Rule(
                     "WRONGPASS|NOAUTH|ERR AUTH",
                     "refuses the password",
-                    "Give the gateway the right user and password for Redis, and restart it. Or set them back in Redis."),
+                    "Give the gateway the right user and password for Redis, and restart it."),
             new Rule("NOPERM", "denies a command", "Give Forebay's user the ACL in docs/redis.md."),
             new Rule("READONLY|MASTERDOWN", "is a replica", "Promote it, or give the gateway the primary's address."),
             new Rule("LOADING", "is loading its data", "Wait until it has loaded."),
@@ -42,11 +42,13 @@ record Remedy(String title, String advice) {
             new Rule(
                     "\\(28...\\)",
                     "refuses the login",
-                    "Give the gateway the right user and password for Postgres, and restart it. Or mend the role or pg_hba.conf."),
+                    "Give the gateway the right user and password for Postgres, and restart it."
+                            + " Or mend the role or pg_hba.conf."),
             new Rule(
                     "read-only",
                     "is read-only",
-                    "Promote it, give the gateway the primary's address, or turn default_transaction_read_only off. A managed server also turns read-only when its disk is full."),
+                    "Promote it, give the gateway the primary's address, or turn default_transaction_read_only off."
+                            + " A managed server also turns read-only when its disk is full."),
             new Rule(
                     "\\(3D000\\)",
                     "lacks the database",
@@ -62,7 +64,8 @@ record Remedy(String title, String advice) {
             new Rule(
                     "no reply",
                     "does not answer",
-                    "Check that Postgres runs and can be reached, that its synchronous standby is up, and that nothing locks the outbox."),
+                    "Check that Postgres runs and can be reached, that its synchronous standby is up,"
+                            + " and that nothing locks the outbox."),
             NAME);
 
     /** Empty if the server seems simply to be gone. */

@@ -6,7 +6,6 @@ import dev.forebay.metrics.SourceMetrics;
 import dev.forebay.redis.topology.RedisNode;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -52,8 +51,7 @@ record Snapshot(
         return incidentsOf(kind).filter(incident -> incident.lastMillisAgo() < LATELY_MILLIS);
     }
 
-    /** Empty if none qualifies, so that a finding can be mapped from it. */
-    Optional<List<QueueStatus>> queuesThat(Predicate<QueueStatus> qualify) {
-        return Optional.of(queues.stream().filter(qualify).toList()).filter(found -> !found.isEmpty());
+    SomeQueues queuesThat(Predicate<QueueStatus> qualify) {
+        return new SomeQueues(queues.stream().filter(qualify).toList());
     }
 }

@@ -146,7 +146,7 @@ public final class StatusReport {
                 .put("expired", status.rows().expired())
                 .put("paused", status.rows().paused())
                 .put("behind", status.isBehind())
-                .put("obstructed", own != null && !status.isUnobstructed())
+                .put("obstructed", status.isObstructed())
                 .put("stalled", status.isStalled())
                 .put("unconfirmed", status.unconfirmed())
                 .set("inRedis", Json.MAPPER.valueToTree(status.inRedis()));

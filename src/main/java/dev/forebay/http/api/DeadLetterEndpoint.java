@@ -52,7 +52,7 @@ public record DeadLetterEndpoint(DeadLetters deadLetters) {
         return deadLetters.retry(call.queue(), groupOf(call), letters).map(ReplyJson::of);
     }
 
-    /** A null is refused too: it is the {@code last} of an empty list, and must not stand for all that has come since. */
+    /** A null is refused too: it is the {@code last} of an empty list, and must not stand for all later letters. */
     private static @Nullable String entryIn(BodyFields body, String field) {
         JsonNode given = body.only(field).get(field);
         return given == null ? null : entry(field, given.asText());

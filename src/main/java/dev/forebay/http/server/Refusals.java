@@ -11,7 +11,7 @@ import java.util.EnumSet;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** Reports the requests that are answered with a problem, and keeps those that may have cost an event for the status. */
+/** Counts the requests that are answered with a problem, and notes for the status those that may matter. */
 final class Refusals {
     /** What a browser or a crawler sends. */
     private static final Set<HttpMethod> READING = Set.of(HttpMethod.GET, HttpMethod.HEAD, HttpMethod.OPTIONS);

@@ -2,6 +2,7 @@ package dev.forebay.admin.status;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import dev.forebay.config.Configs;
 import dev.forebay.fixture.TestClock;
 import dev.forebay.metrics.Incidents;
@@ -25,9 +26,9 @@ class DiagnosisTest {
     @Test
     void refusalIsCriticalWhileItGoesOnThenAWarningThenOver() {
         refuse("unknown_source", "gihtub", 1);
-        assertThat(headlines()).containsExactly("CRITICAL Webhooks are being refused");
+        assertThat(headlines()).containsExactly("critical Webhooks are being refused");
         clock.advance(Snapshot.ONGOING_MILLIS);
-        assertThat(headlines()).containsExactly("WARNING Webhooks were refused");
+        assertThat(headlines()).containsExactly("warning Webhooks were refused");
         clock.advance(Snapshot.LATELY_MILLIS);
         assertThat(headlines()).isEmpty();
         assertThat(Diagnosis.losses(snapshot(0))).containsExactly("No acknowledged job is known to be lost.");
@@ -39,7 +40,7 @@ class DiagnosisTest {
         clock.advance(1);
         refuse("invalid_signature", "github", 1);
         clock.advance(2 * Snapshot.LATELY_MILLIS);
-        assertThat(headlines()).containsExactly("WARNING Webhooks were refused");
+        assertThat(headlines()).containsExactly("warning Webhooks were refused");
 
         github.note(SourceMetrics.Result.ACCEPTED);
         assertThat(headlines()).isEmpty();
@@ -49,19 +50,17 @@ class DiagnosisTest {
     void manySubjectsGiveAFewFindingsThatCountThemAll() {
         IntStream.rangeClosed(1, 20).forEach(n -> refuse("unknown_source", "s" + n, n));
 
-        List<Finding> findings = Diagnosis.findings(snapshot(0));
+        List<JsonNode> findings = findings(0);
 
-        assertThat(findings).extracting(Finding::count).containsExactly(20L, 19L, 18L, 17L, 16L, 120L);
-        assertThat(findings.get(5).cause()).startsWith("120 webhooks for other sources got 404");
+        assertThat(findings)
+                .map(finding -> finding.get("count").asLong())
+                .containsExactly(20L, 19L, 18L, 17L, 16L, 120L);
+        assertThat(findings.get(5).get("cause").asText()).startsWith("120 webhooks for other sources got 404");
     }
 
     @Test
     void outboxThatTakesWritesButCannotBeReadIsAFinding() {
-        assertThat(Diagnosis.findings(snapshot(60_000)))
-                .extracting(Finding::cause)
-                .singleElement()
-                .asString()
-                .contains("1m 0s old");
+        assertThat(findings(60_000)).singleElement().asString().contains("1m 0s old");
     }
 
     @ParameterizedTest
@@ -94,8 +93,15 @@ class DiagnosisTest {
     }
 
     private List<String> headlines() {
-        return Diagnosis.findings(snapshot(0)).stream()
-                .map(finding -> finding.severity() + " " + finding.title())
+        return findings(0).stream()
+                .map(finding -> finding.get("severity").asText() + " "
+                        + finding.get("title").asText())
+                .toList();
+    }
+
+    private List<JsonNode> findings(long outboxAgeMillis) {
+        return Diagnosis.findings(snapshot(outboxAgeMillis)).stream()
+                .<JsonNode>map(Finding::toJson)
                 .toList();
     }
 
