@@ -45,13 +45,14 @@ record RedisFindings(Snapshot now) {
         RedisFault fault = node.fault();
         if (fault != null) {
             found.add(down(node, fault.detail()));
-        } else if (node.memory().isSpilling()) {
-            found.add(shortOfMemory(node));
         }
         if (hasEvictedJobs(node, Snapshot.LATELY_MILLIS)) {
             found.add(evicted(node));
         } else if (node.memory().evictions().areAllowed()) {
             found.add(evicting(node));
+        }
+        if (fault == null && node.memory().isSpilling()) {
+            found.add(shortOfMemory(node));
         }
         return found.stream().map(finding -> finding.about(Subject.server(node.address())));
     }
