@@ -14,7 +14,6 @@ import dev.forebay.outbox.Outbox;
 import dev.forebay.queue.Feature;
 import dev.forebay.queue.Queue;
 import dev.forebay.redis.RedisLinks;
-import dev.forebay.redis.stream.ConsumerGroups;
 import dev.forebay.redis.stream.DeadLetters;
 import dev.forebay.routing.SplitWatcher;
 import dev.forebay.services.Services;
@@ -62,7 +61,7 @@ public record AdminApi(
             requireOutbox();
             new RowExport(outbox.rows()).send(route, exchange);
         });
-        new RowEndpoints(outbox.rows(), new RetryCheck(services.redis(), new ConsumerGroups(links))).mount(routes);
+        new RowEndpoints(outbox.rows(), new RetryCheck(links)).mount(routes);
         new QueueEndpoints(vertx, services, intakes.gauges(), outbox).mount(routes);
         new SplitEndpoints(vertx, services.queues(), outbox.splits(), services.intervals()).mount(routes);
     }

@@ -7,9 +7,9 @@ import dev.forebay.outbox.OutboxRows.Details;
 import dev.forebay.outbox.OutboxRows.RowKey;
 import dev.forebay.queue.Feature;
 import dev.forebay.queue.Queue;
+import dev.forebay.redis.RedisLinks;
 import dev.forebay.redis.stream.ConsumerGroups;
 import dev.forebay.redis.topology.RedisNode;
-import dev.forebay.redis.topology.RedisNodes;
 import io.vertx.core.Future;
 import java.time.Duration;
 import java.util.HashMap;
@@ -19,7 +19,7 @@ import java.util.Objects;
 import java.util.Set;
 
 /** Finds the rows that a retry would not deliver, so that nobody is told that they wait again. */
-record RetryCheck(RedisNodes redis, ConsumerGroups consumerGroups) {
+record RetryCheck(RedisLinks links) {
     static Problem tooOld() {
         return new Problem(
                 Problem.Code.ROW_EXPIRED, "The job is older than its queue's maxAge; only a forced retry delivers it");
@@ -30,7 +30,7 @@ record RetryCheck(RedisNodes redis, ConsumerGroups consumerGroups) {
         Map<Queue, Future<Set<String>>> groupsByStream = new HashMap<>();
         for (Details row : rows) {
             if (isDeadLetter(row)) {
-                groupsByStream.computeIfAbsent(requireNonNull(row.queue()), consumerGroups::overHttp);
+                groupsByStream.computeIfAbsent(requireNonNull(row.queue()), new ConsumerGroups(links)::overHttp);
             }
         }
         return Future.join(List.copyOf(groupsByStream.values()))
@@ -74,7 +74,7 @@ record RetryCheck(RedisNodes redis, ConsumerGroups consumerGroups) {
         if (queue == null || maxAge == null) {
             return false;
         }
-        RedisNode node = redis.of(queue);
+        RedisNode node = links.nodes().of(queue);
         long skew = Objects.requireNonNullElse(row.skew(), node.assumedSkew());
         return row.eventAt().plusMillis(skew).plus(maxAge).isBefore(node.now());
     }

@@ -145,11 +145,6 @@ public final class OutboxGauges {
         return at == null ? null : clock.monotonicMillis() - at;
     }
 
-    /** Those of {@link #byName} that are meant for another destination. */
-    public Map<String, Backlog> foreign() {
-        return Collections.unmodifiableMap(foreign);
-    }
-
     /** Takes the depths that have changed, by name, and how many milliseconds ago each witness has vouched. */
     void observe(Map<String, Depth> changed, Map<String, Long> witnesses) {
         long now = clock.monotonicMillis();

@@ -17,6 +17,7 @@ public final class Incidents {
     /** After so long without it, a fault is counted from 0 again, and its name may give way to another. */
     static final long QUIET_MILLIS = 3_600_000;
 
+    private static final int LONGEST_NAME = 200;
     private static final int LONGEST_DETAIL = 300;
 
     public enum Kind {
@@ -67,7 +68,8 @@ public final class Incidents {
         long now = clock.monotonicMillis();
         Map<String, Run> byName =
                 runs.computeIfAbsent(new Fault(kind, cause, subject.type()), first -> new LinkedHashMap<>(4, 1, true));
-        String name = byName.containsKey(subject.name()) || makeRoom(byName, now) ? subject.name() : "";
+        String given = Texts.mend(subject.name(), LONGEST_NAME);
+        String name = byName.containsKey(given) || makeRoom(byName, now) ? given : "";
         Run run = byName.computeIfAbsent(name, first -> new Run());
         if (run.count == 0 || now - run.lastAt > QUIET_MILLIS) {
             run.count = 0;

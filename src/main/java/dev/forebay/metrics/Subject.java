@@ -1,7 +1,6 @@
 package dev.forebay.metrics;
 
 import dev.forebay.base.Labelled;
-import dev.forebay.base.Texts;
 
 /** What a request was for, or a fault is about. The name may be a stranger's text, so it is never a metric's label. */
 public record Subject(Type type, String name) {
@@ -15,12 +14,6 @@ public record Subject(Type type, String name) {
     }
 
     public static final Subject GATEWAY = new Subject(Type.GATEWAY, "");
-
-    private static final int LONGEST_NAME = 200;
-
-    public Subject {
-        name = Texts.mend(name, LONGEST_NAME);
-    }
 
     public static Subject queue(String name) {
         return new Subject(Type.QUEUE, name);

@@ -50,7 +50,7 @@ final class Finding {
         return about(Subject.Type.QUEUE, queues.names());
     }
 
-    Finding about(Subject.Type type, List<String> names) {
+    private Finding about(Subject.Type type, List<String> names) {
         json.put("about", type.label());
         names.stream().distinct().limit(MOST_NAMES).forEach(json.putArray("names")::add);
         return this;

@@ -1,5 +1,8 @@
 package dev.forebay.http.server;
 
+import static dev.forebay.metrics.Incidents.Kind.CLIENTS_REFUSED;
+import static dev.forebay.metrics.Incidents.Kind.REQUESTS_REFUSED;
+
 import dev.forebay.http.api.Problem;
 import dev.forebay.metrics.Incidents;
 import dev.forebay.metrics.Metrics;
@@ -32,25 +35,18 @@ final class Refusals {
         boolean isReading = READING.contains(request.method());
         if (target == null) {
             if (code == Problem.Code.NOT_FOUND && !isReading) {
-                note(metrics, new Subject(Subject.Type.PATH, "/" + segment(request, 1)), problem);
+                note(metrics, REQUESTS_REFUSED, new Subject(Subject.Type.PATH, "/" + segment(request, 1)), problem);
             } else if (code == Problem.Code.UNAUTHORIZED || code == Problem.Code.FORBIDDEN) {
-                Subject queue = Subject.queue(segment(request, QUEUE_SEGMENT));
-                metrics.incidents()
-                        .note(
-                                Incidents.Kind.CLIENTS_REFUSED,
-                                code.label(),
-                                queue,
-                                String.valueOf(problem.getMessage()),
-                                1);
+                note(metrics, CLIENTS_REFUSED, Subject.queue(segment(request, QUEUE_SEGMENT)), problem);
             } else if (EARLY.contains(code)) {
-                note(metrics, Subject.GATEWAY, problem);
+                note(metrics, REQUESTS_REFUSED, Subject.GATEWAY, problem);
             }
         } else if (!isReading || (code != Problem.Code.METHOD_NOT_ALLOWED && code != Problem.Code.UNKNOWN_SOURCE)) {
             if (target.type() == Subject.Type.SOURCE && code != Problem.Code.UNKNOWN_SOURCE) {
                 metrics.ofSource(target.name())
                         .note(code.status() < 500 ? SourceMetrics.Result.REFUSED : SourceMetrics.Result.FAILED);
             }
-            note(metrics, target, problem);
+            note(metrics, REQUESTS_REFUSED, target, problem);
         }
     }
 
@@ -58,17 +54,11 @@ final class Refusals {
     static void reportShed(Metrics metrics) {
         Problem shed = new Problem(Problem.Code.OVERLOADED, "The connection was closed to free memory");
         metrics.refused(shed.code().label());
-        note(metrics, Subject.GATEWAY, shed);
+        note(metrics, REQUESTS_REFUSED, Subject.GATEWAY, shed);
     }
 
-    private static void note(Metrics metrics, Subject subject, Problem problem) {
-        metrics.incidents()
-                .note(
-                        Incidents.Kind.REQUESTS_REFUSED,
-                        problem.code().label(),
-                        subject,
-                        String.valueOf(problem.getMessage()),
-                        1);
+    private static void note(Metrics metrics, Incidents.Kind kind, Subject subject, Problem problem) {
+        metrics.incidents().note(kind, problem.code().label(), subject, String.valueOf(problem.getMessage()), 1);
     }
 
     /** The rest of a path may be a secret. */

@@ -56,7 +56,7 @@ function changeOne(entry, change, done) {
     const outcome = change(shown.query, { from: entry, through: entry }).then(({ changed }) =>
       changed > 0 ? done : "Gone",
     );
-    if ((await list.settle(entry, outcome)) !== done)
+    if ((await list.markAfter(entry, outcome)) !== done)
       throw new Error(`Event ${id} is no dead letter in Redis any more, so nothing was done.`);
     return `${done} event ${id}.`;
   });

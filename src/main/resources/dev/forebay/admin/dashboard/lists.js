@@ -76,7 +76,7 @@ export function pagedList(section, { noun, read, keyOf, cellsOf, buttonsOf, foot
     settled: () => (wanted === shown ? shown : null),
     itemAt: (key) => shown.page.items.find((item) => keyOf(item) === key),
     /** Marks the item with the word that its change gives, unless that was called off. Gives the word. */
-    async settle(key, change) {
+    async markAfter(key, change) {
       const { done } = shown;
       try {
         done.set(key, await change);

@@ -101,12 +101,8 @@ const waitsAgain = ({ id, queue }) =>
 function changeOne(key, change, done, report) {
   const row = list.itemAt(key);
   return attempt(async () => {
-    return (
-      (await list.settle(
-        key,
-        change(row).then((isDone) => isDone && done),
-      )) && report(row)
-    );
+    const outcome = change(row).then((isDone) => isDone && done);
+    return (await list.markAfter(key, outcome)) && report(row);
   });
 }
 

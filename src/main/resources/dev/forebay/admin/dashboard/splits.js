@@ -39,17 +39,11 @@ export function showSplits({ splits }) {
   update(find("#splits tbody"), ...splits.map(row));
 }
 
-onAction(find("#splits"), {
-  end: ({ id, name }) =>
-    attempt(async () => {
-      if (
-        !(await confirmed(
-          `End the split ${name}?`,
-          "Its jobs return to their queue, whose workers will run them.",
-          "End",
-        ))
-      )
-        return;
-      return `Ended the split ${name}. Its jobs return to ${(await call("DELETE", ["splits", id])).queue}.`;
-    }),
-});
+async function end({ id, name }) {
+  const consequence = "Its jobs return to their queue, whose workers will run them.";
+  if (!(await confirmed(`End the split ${name}?`, consequence, "End"))) return;
+  const { queue } = await call("DELETE", ["splits", id]);
+  return `Ended the split ${name}. Its jobs return to ${queue}.`;
+}
+
+onAction(find("#splits"), { end: (split) => attempt(() => end(split)) });
