@@ -3,11 +3,14 @@ package dev.forebay.redis;
 import dev.forebay.base.Progress;
 import dev.forebay.job.Cancellation;
 import dev.forebay.job.Change;
+import dev.forebay.job.Erasure;
 import dev.forebay.job.FoundJob;
 import dev.forebay.job.JobPage;
 import dev.forebay.queue.Feature;
 import dev.forebay.queue.Queue;
 import io.vertx.core.Future;
+import java.util.Collections;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -33,6 +36,11 @@ public interface QueuedJobs {
     }
 
     Future<Cancellation> cancel(String id);
+
+    /** Removes the jobs in whatever state they are, and gives a result for each, in order. */
+    default Future<List<Erasure>> erase(List<Erasure.Target> jobs) {
+        return Future.succeededFuture(Collections.nCopies(jobs.size(), Erasure.ABSENT));
+    }
 
     default Future<Change.Result> change(String id, Change change) {
         return Future.succeededFuture(Change.Result.NOT_FOUND);
