@@ -26,6 +26,7 @@ class ArchitectureTest {
     private static final List<List<String>> LAYERS_FROM_THE_TOP = List.of(
             List.of("app"),
             List.of("http", "admin"),
+            List.of("history"),
             List.of("webhook", "routing"),
             MOVERS,
             List.of("maintenance"),
@@ -33,7 +34,7 @@ class ArchitectureTest {
             List.of("outbox"),
             List.of("config"),
             List.of("redis"),
-            List.of("metrics"),
+            List.of("metrics", "tracing"),
             List.of("queue"),
             List.of("config.store", "config.sender"),
             List.of("job", "jq", "config.yaml"),
@@ -68,7 +69,8 @@ class ArchitectureTest {
     void onlyTheWiringKnowsThatTheOutboxIsInPostgres() {
         noClasses()
                 .that()
-                .resideOutsideOfPackages("dev.forebay.app..", "dev.forebay.outbox.postgres..")
+                .resideOutsideOfPackages(
+                        "dev.forebay.app..", "dev.forebay.outbox.postgres..", "dev.forebay.history.store..")
                 .should()
                 .dependOnClassesThat()
                 .resideInAnyPackage("dev.forebay.outbox.postgres..", "io.vertx.sqlclient..", "io.vertx.pgclient..")

@@ -4,6 +4,7 @@ import dev.forebay.config.AdminConfig;
 import dev.forebay.config.yaml.Secret;
 import dev.forebay.http.api.OpenApi;
 import dev.forebay.http.api.Problem;
+import dev.forebay.http.api.RequestLog;
 import dev.forebay.http.api.Routing;
 import dev.forebay.metrics.Metrics;
 import io.vertx.core.Future;
@@ -11,8 +12,10 @@ import io.vertx.core.Vertx;
 import io.vertx.core.http.HttpHeaders;
 import io.vertx.core.http.HttpServer;
 import io.vertx.core.http.HttpServerOptions;
+import io.vertx.core.http.HttpServerRequest;
 import io.vertx.ext.web.Router;
 import io.vertx.ext.web.RoutingContext;
+import java.util.UUID;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 
@@ -24,11 +27,14 @@ public final class AdminServer {
 
     private volatile AdminConfig config;
     private final Metrics metrics;
+    private final RequestLog log;
     private final BooleanSupplier ready;
     private final Consumer<Router> api;
 
     /** {@code api} adds the routes under {@code /admin}, which need the token. It is called on the server's event loop. */
-    public AdminServer(AdminConfig config, Metrics metrics, BooleanSupplier ready, Consumer<Router> api) {
+    public AdminServer(
+            AdminConfig config, Metrics metrics, RequestLog log, BooleanSupplier ready, Consumer<Router> api) {
+        this.log = log;
         this.config = config;
         this.metrics = metrics;
         this.ready = ready;
@@ -37,10 +43,13 @@ public final class AdminServer {
 
     /** Gives the port. */
     public Future<Integer> listen(Vertx vertx) {
+        Router router = routes(vertx);
         return vertx.createHttpServer(
                         new HttpServerOptions().setHttp2ClearTextEnabled(false).setIdleTimeout(IDLE_SECONDS))
                 .connectionHandler(connection -> connection.exceptionHandler(reset -> {}))
-                .requestHandler(routes(vertx))
+                .requestHandler(request -> router.handle(named(request)))
+                .invalidRequestHandler(
+                        request -> HttpServerRequest.DEFAULT_INVALID_REQUEST_HANDLER.handle(named(request)))
                 .listen(config.port(), config.host())
                 .map(HttpServer::actualPort);
     }
@@ -48,6 +57,18 @@ public final class AdminServer {
     /** Takes the token. The port stays where it is. */
     public void reload(AdminConfig reloaded) {
         config = reloaded;
+    }
+
+    /** Probes and scrapes would drown the rest of the access log. */
+    private HttpServerRequest named(HttpServerRequest request) {
+        UUID id = log.nextId();
+        String path = String.valueOf(request.path());
+        request.response().putHeader(RequestLog.ID_HEADER, id.toString());
+        if (log.logsAccess() && path.startsWith("/admin/")) {
+            long startedNanos = System.nanoTime();
+            request.response().endHandler(ended -> log.access(id, request, path, startedNanos));
+        }
+        return request;
     }
 
     private Router routes(Vertx vertx) {

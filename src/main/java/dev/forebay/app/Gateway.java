@@ -5,17 +5,24 @@ import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import dev.forebay.admin.AdminApi;
 import dev.forebay.admin.AdminServer;
+import dev.forebay.admin.EventEndpoints;
 import dev.forebay.admin.status.GatewayState;
 import dev.forebay.base.Clock;
 import dev.forebay.base.Deadline;
 import dev.forebay.base.Intervals;
 import dev.forebay.base.VertxSettings;
+import dev.forebay.base.Words;
 import dev.forebay.config.Config;
 import dev.forebay.config.store.PostgresConfig;
 import dev.forebay.config.yaml.Units;
 import dev.forebay.consume.StreamConsumers;
+import dev.forebay.history.HistoryStatus;
+import dev.forebay.history.Recorder;
+import dev.forebay.history.operate.History;
+import dev.forebay.history.store.Tables;
 import dev.forebay.http.LoopServices;
 import dev.forebay.http.PublicServer;
+import dev.forebay.http.api.RequestLog;
 import dev.forebay.intake.Intakes;
 import dev.forebay.manage.Managers;
 import dev.forebay.metrics.Metrics;
@@ -30,18 +37,21 @@ import dev.forebay.redis.topology.RedisNodes;
 import dev.forebay.routing.SplitWatcher;
 import dev.forebay.routing.Splits;
 import dev.forebay.services.Services;
+import dev.forebay.tracing.Tracing;
 import io.vertx.core.Deployable;
 import io.vertx.core.DeploymentOptions;
 import io.vertx.core.Future;
 import io.vertx.core.Promise;
 import io.vertx.core.Vertx;
 import io.vertx.core.dns.AddressResolverOptions;
+import io.vertx.ext.web.Router;
 import java.time.Duration;
 import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -68,6 +78,8 @@ public final class Gateway implements GatewayState {
     private final @Nullable GatewayDisk disk;
     private final Drains drains;
     private final Intakes intakes;
+    private final RequestLog requestLog;
+    private final @Nullable Recorder recorder;
     private final PublicServer publicServer;
     private final AtomicBoolean stopping = new AtomicBoolean();
     private volatile Config inForce;
@@ -75,6 +87,7 @@ public final class Gateway implements GatewayState {
     private volatile int publicPort;
     private volatile int adminPort;
     private volatile @Nullable AdminServer adminServer;
+    private volatile @Nullable History history;
 
     private Gateway(
             Config config, @Nullable GatewayDisk disk, AddressResolverOptions names, Clock clock, Intervals intervals) {
@@ -90,8 +103,15 @@ public final class Gateway implements GatewayState {
         // Only this gateway can see its disk, so with one its records in Redis are under that name.
         RedisNodes redis = RedisNodes.forIntake(
                 config.redis(), config.queues(), metrics, Objects.requireNonNullElse(onDisk, main)::outboxId);
-        this.services =
-                new Services(queues, main, main.equals(onDisk) ? null : onDisk, redis, metrics, clock, intervals);
+        this.services = new Services(
+                queues,
+                main,
+                main.equals(onDisk) ? null : onDisk,
+                redis,
+                metrics,
+                Tracing.of(System.getenv()),
+                clock,
+                intervals);
         this.drainServices = services.forDrain();
         this.drains = new Drains(drainServices);
         this.intakes = new Intakes(
@@ -103,7 +123,9 @@ public final class Gateway implements GatewayState {
         this.vertx = newVertx(config.server().eventLoops() + 1, names);
         this.drainVertx = newVertx(1, names);
         this.splits = new Splits(config.server(), metrics, clock);
-        this.publicServer = new PublicServer(config, metrics, splits, clock);
+        this.requestLog = new RequestLog(config.server().accessLog(), metrics, clock);
+        this.recorder = config.history() == null ? null : new Recorder(config.history(), metrics, clock);
+        this.publicServer = new PublicServer(config, metrics, requestLog, services.tracing(), recorder, splits, clock);
     }
 
     /** Returns once both ports listen, whatever the state of the stores. */
@@ -161,6 +183,12 @@ public final class Gateway implements GatewayState {
     }
 
     @Override
+    public @Nullable HistoryStatus history() {
+        History open = history;
+        return open == null ? null : open.keeper().status();
+    }
+
+    @Override
     public Config config() {
         return inForce;
     }
@@ -213,6 +241,7 @@ public final class Gateway implements GatewayState {
                 .plusMillis(services.queues().current().longestRedisTimeout());
         awaitAtMost(publicServer.shutdown(grace), grace.plus(STOP_MARGIN));
         drains.beginShutdown();
+        stopRecording();
         if (disk != null
                 && disk.awaitDrained(vertx, intakes::isAnyServerUp)
                 && intakes.main().isUp()) {
@@ -243,7 +272,17 @@ public final class Gateway implements GatewayState {
     private Future<?> startAdminLoop() {
         SplitWatcher watcher = new SplitWatcher(vertx, services, splits);
         AdminApi api = new AdminApi(vertx, services, intakes, watcher, this);
-        AdminServer admin = new AdminServer(config.admin(), services.metrics(), this::isReady, api::mount);
+        History opened = recorder == null
+                ? null
+                : History.open(vertx, services, recorder, this::connectToHistory, intakes, splits);
+        history = opened;
+        Consumer<Router> routes = api::mount;
+        AdminServer admin = new AdminServer(
+                config.admin(),
+                services.metrics(),
+                requestLog,
+                this::isReady,
+                routes.andThen(new EventEndpoints(vertx, services.clock(), opened, intakes, this)::mount));
         adminServer = admin;
         return admin.listen(vertx).compose(port -> {
             adminPort = port;
@@ -252,9 +291,27 @@ public final class Gateway implements GatewayState {
             Future<Void> spareKnown = drains.spare == null
                     ? Future.succeededFuture()
                     : intakes.watch(vertx, requireNonNull(intakes.spare()), drains.spare.identified());
-            Future<?> storesKnown = Future.join(services.redis().watch(vertx), outboxKnown, spareKnown);
+            Future<?> recording = opened == null ? outboxKnown : outboxKnown.transform(known -> opened.start());
+            Future<?> storesKnown = Future.join(services.redis().watch(vertx), recording, spareKnown);
             return Deadline.within(vertx, FIRST_CONTACT.toMillis(), storesKnown).otherwiseEmpty();
         });
+    }
+
+    private Tables connectToHistory(String role) {
+        return new Tables(
+                new Postgres(vertx, requireNonNull(config.postgres()), role, 2),
+                () -> !services.destinations().outboxId().isEmpty());
+    }
+
+    private void stopRecording() {
+        History open = history;
+        if (open != null) {
+            awaitAtMost(open.keeper().stop(), STOP_MARGIN);
+            long lost = open.keeper().status().buffered();
+            if (lost > 0) {
+                LOG.warn("Stopping with {} that history could not record", Words.count(lost, "event"));
+            }
+        }
     }
 
     private Future<?> startRequestLoop() {
@@ -273,6 +330,8 @@ public final class Gateway implements GatewayState {
         if (disk != null) {
             disk.close();
         }
+        requestLog.close();
+        services.tracing().close();
         services.metrics().close();
     }
 

@@ -86,7 +86,7 @@ public final class Json {
         }
     }
 
-    public static byte[] bytes(JsonNode json) {
+    public static byte[] bytes(Object json) {
         try {
             return MAPPER.writeValueAsBytes(json);
         } catch (JsonProcessingException e) {

@@ -20,10 +20,14 @@ public record Config(
         RedisConfig redis,
         @Nullable PostgresConfig postgres,
         @Nullable DiskConfig disk,
+        @Nullable HistoryConfig history,
         Queues queues,
         Map<String, SourceConfig> sources,
         Map<String, TopicConfig> topics,
         List<ClientConfig> clients) {
+    private static final String NEEDS_POSTGRES =
+            "needs postgres, since all gateways must share it, and a disk is one gateway's own";
+
     /**
      * How much longer than usual a request may wait for its turn with the stores. A disk takes the jobs before it whatever
      * the servers do, so waiting soon gets it through, where a refusal may lose it.
@@ -40,6 +44,7 @@ public record Config(
         RedisConfig redis = RedisConfig.read(root.get("redis"));
         PostgresConfig postgres = root.get("postgres").isPresent() ? PostgresConfig.read(root.get("postgres")) : null;
         DiskConfig disk = root.get("disk").isPresent() ? DiskConfig.read(root.get("disk")) : null;
+        HistoryConfig history = HistoryConfig.read(root.get("history"));
         Queues queues = Queues.read(root.get("queues"), redis, QueueTypes.ALL);
         if (postgres == null && disk == null) {
             root.get("postgres")
@@ -47,13 +52,18 @@ public record Config(
                             "is required unless disk is set; for an outbox that needs no server, add `disk: { path: outbox }`");
         } else if (postgres == null) {
             rejectWhatGatewaysShare(root.get("queues"));
+            if (history != null) {
+                root.get("history").reject(NEEDS_POSTGRES);
+            }
         }
         Map<String, SourceConfig> sources = new LinkedHashMap<>();
         root.get("sources")
                 .entries()
-                .forEach((name, at) -> sources.put(name, SourceConfig.read(name, at, server, queues)));
+                .forEach((name, at) -> sources.put(name, SourceConfig.read(name, at, server, history, queues)));
         Map<String, TopicConfig> topics = new LinkedHashMap<>();
-        root.get("topics").entries().forEach((name, at) -> topics.put(name, TopicConfig.read(name, at, queues)));
+        root.get("topics")
+                .entries()
+                .forEach((name, at) -> topics.put(name, TopicConfig.read(name, at, history, queues)));
         List<ClientConfig> clients = ClientConfig.readAll(root.get("clients"), queues, topics.keySet());
         return new Config(
                 server,
@@ -61,6 +71,7 @@ public record Config(
                 redis,
                 postgres,
                 disk,
+                history,
                 queues,
                 unmodifiableMap(sources),
                 unmodifiableMap(topics),
@@ -72,7 +83,7 @@ public record Config(
             for (String key : List.of("groups", "aging")) {
                 Setting shared = queue.entries().get(key);
                 if (shared != null && shared.isPresent()) {
-                    shared.reject("needs postgres, since all gateways must share it, and a disk is one gateway's own");
+                    shared.reject(NEEDS_POSTGRES);
                 }
             }
         }

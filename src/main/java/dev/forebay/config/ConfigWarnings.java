@@ -50,6 +50,16 @@ public final class ConfigWarnings {
                 }
             }
         }
+        config.sources().forEach((name, source) -> warnings.addAll(ofRedaction("sources." + name, source.recording())));
+        config.topics().forEach((name, topic) -> warnings.addAll(ofRedaction("topics." + name, topic.recording())));
         return warnings;
+    }
+
+    private static List<String> ofRedaction(String at, Recording recording) {
+        return recording.keep() == null && recording.redactIsGiven()
+                ? List.of(
+                        at
+                                + ": redact applies to history alone, which is off here; a route's data keeps fields out of jobs")
+                : List.of();
     }
 }

@@ -26,6 +26,7 @@ public record ServerConfig(
         Duration idleTimeout,
         Duration shutdownDelay,
         Duration expressionTimeout,
+        boolean accessLog,
         @Nullable String publicUrl,
         @Nullable TlsConfig tls) {
 
@@ -52,6 +53,7 @@ public record ServerConfig(
                 at.get("shutdownDelay").duration(Duration.ofSeconds(5), Duration.ZERO, HOUR),
                 at.get("expressionTimeout")
                         .duration(Duration.ofMillis(200), Duration.ofMillis(1), Duration.ofSeconds(10)),
+                at.get("accessLog").flag(false),
                 readPublicUrl(at.get("publicUrl")),
                 readTls(at.get("tls")));
     }

@@ -35,6 +35,7 @@ public record SourceConfig(
         boolean raw,
         int maxBodySize,
         @Nullable Rate rateLimit,
+        Recording recording,
         List<RouteConfig> routes) {
 
     public enum Payload implements Labelled {
@@ -42,7 +43,8 @@ public record SourceConfig(
         BODY
     }
 
-    static SourceConfig read(String name, Setting at, ServerConfig server, Queues queues) {
+    static SourceConfig read(
+            String name, Setting at, ServerConfig server, @Nullable HistoryConfig history, Queues queues) {
         if (!name.matches("[A-Za-z0-9_][A-Za-z0-9_.-]{0,99}")) {
             at.reject("must be a name of letters, digits, '_', '.' and '-', since it is part of a URL");
         }
@@ -72,6 +74,7 @@ public record SourceConfig(
                 raw,
                 maxBodySize,
                 Rate.read(at.get("rateLimit")),
+                Recording.read(at, history, preset.secretFields),
                 RouteConfig.readAll(at.get("routes"), queues));
     }
 

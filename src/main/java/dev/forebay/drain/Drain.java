@@ -92,6 +92,7 @@ public final class Drain extends VerticleBase {
                         vertx,
                         services.clock(),
                         services.intervals(),
+                        services.tracing(),
                         outbox.replayLog(),
                         outbox.selector(),
                         outbox.surveys(),

@@ -8,6 +8,7 @@ import dev.forebay.outbox.ReplayLog;
 import dev.forebay.outbox.Surveys;
 import dev.forebay.queue.Queue;
 import dev.forebay.redis.ReplayTarget;
+import dev.forebay.tracing.Tracing;
 import io.vertx.core.Vertx;
 import java.util.function.BiPredicate;
 
@@ -16,6 +17,7 @@ record DrainContext(
         Vertx vertx,
         Clock clock,
         Intervals intervals,
+        Tracing tracing,
         ReplayLog outbox,
         BatchSelector selector,
         Surveys surveys,

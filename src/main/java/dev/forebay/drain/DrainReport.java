@@ -5,6 +5,7 @@ import dev.forebay.metrics.QueueMetrics;
 import dev.forebay.outbox.RowState;
 import dev.forebay.queue.Queue;
 import dev.forebay.queue.QueueConfig;
+import dev.forebay.tracing.Tracing;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -18,6 +19,7 @@ final class DrainReport {
 
     private final Queue queue;
     private final QueueMetrics metrics;
+    private final Tracing tracing;
     private final Clock clock;
     private final long startedAt;
     private long movedAt;
@@ -25,7 +27,8 @@ final class DrainReport {
     private boolean failing;
     private boolean parkedAny;
 
-    DrainReport(Queue queue, QueueMetrics metrics, Clock clock) {
+    DrainReport(Queue queue, QueueMetrics metrics, Tracing tracing, Clock clock) {
+        this.tracing = tracing;
         this.queue = queue;
         this.metrics = metrics;
         this.clock = clock;
@@ -37,6 +40,7 @@ final class DrainReport {
         long now = clock.epochMillis();
         int parked = results.keptAs(RowState.PARKED);
         results.requeued.forEach(job -> metrics.replayedAfter(now - job.arrivedAt()));
+        results.requeued.forEach(job -> tracing.replayed(queue, job));
         metrics.drained(QueueMetrics.Drained.REQUEUED, results.requeued.size());
         metrics.drained(QueueMetrics.Drained.DUPLICATE, results.taken.size() - results.requeued.size());
         metrics.drained(QueueMetrics.Drained.PARKED, parked);

@@ -71,7 +71,7 @@ final class QueueDrainer {
         this.order = new ReleaseOrder(queue, key, selector, () -> node().now());
         this.sender = new BatchSender(drain, queue, backlog, sizer);
         this.cycle = new BatchCycle(drain, queue, key, selector, order, sender);
-        this.report = new DrainReport(queue, metrics, drain.clock());
+        this.report = new DrainReport(queue, metrics, drain.tracing(), drain.clock());
         this.backoff = new Backoff(drain.clock());
         postponeHousekeeping();
     }

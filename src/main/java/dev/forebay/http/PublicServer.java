@@ -8,12 +8,14 @@ import dev.forebay.config.ClientConfig;
 import dev.forebay.config.Config;
 import dev.forebay.config.ServerConfig;
 import dev.forebay.consume.StreamConsumers;
+import dev.forebay.history.Recorder;
 import dev.forebay.http.api.Call;
 import dev.forebay.http.api.DeadLetterEndpoint;
 import dev.forebay.http.api.JobEndpoint;
 import dev.forebay.http.api.JsonRoutes;
 import dev.forebay.http.api.OpenApi;
 import dev.forebay.http.api.Problem;
+import dev.forebay.http.api.RequestLog;
 import dev.forebay.http.api.Routing;
 import dev.forebay.http.ingest.HookEndpoint;
 import dev.forebay.http.ingest.JobsEndpoint;
@@ -25,10 +27,12 @@ import dev.forebay.http.server.Capacity;
 import dev.forebay.http.server.Clients;
 import dev.forebay.http.server.Connections;
 import dev.forebay.http.server.Exchange;
+import dev.forebay.http.server.Observers;
 import dev.forebay.manage.Managers;
 import dev.forebay.metrics.Metrics;
 import dev.forebay.queue.Feature;
 import dev.forebay.routing.Splits;
+import dev.forebay.tracing.Tracing;
 import dev.forebay.webhook.SenderReply;
 import io.micrometer.core.instrument.Timer;
 import io.vertx.core.Future;
@@ -43,6 +47,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicInteger;
+import org.jspecify.annotations.Nullable;
 
 /** The public port, shared by all event loops. */
 public final class PublicServer {
@@ -52,7 +57,7 @@ public final class PublicServer {
             "The paths here are /hooks/{source}, /v1/queues/{queue}/jobs and others that /openapi.json lists";
 
     private final Config config;
-    private final Metrics metrics;
+    private final Observers observers;
     private final Capacity capacity;
     private final HookEndpoint hooks;
     private final Clients clients;
@@ -63,16 +68,25 @@ public final class PublicServer {
     private final SocketAddress address;
     private final List<HttpServer> servers = new CopyOnWriteArrayList<>();
 
-    public PublicServer(Config config, Metrics metrics, Splits splits, Clock clock) {
+    /** The recorder is null while history is off. */
+    public PublicServer(
+            Config config,
+            Metrics metrics,
+            RequestLog log,
+            Tracing tracing,
+            @Nullable Recorder recorder,
+            Splits splits,
+            Clock clock) {
         ServerConfig server = config.server();
         this.config = config;
-        this.metrics = metrics;
+
         this.capacity = new Capacity(server, config.furtherPatience(), metrics, clock);
-        this.hooks = new HookEndpoint(config, metrics, capacity, clock);
+        this.hooks = new HookEndpoint(config, metrics, log, recorder, capacity, clock);
+        this.observers = new Observers(metrics, log, tracing, hooks::refused);
         // Parsed here, so that no event loop has to.
         this.apiDescription = new SenderReply(200, Map.of("Content-Type", "application/json"), OpenApi.JSON);
         this.clients = new Clients(config);
-        this.topics = new TopicEndpoint(config, clients, metrics, clock);
+        this.topics = new TopicEndpoint(config, clients, metrics, recorder, clock);
         this.jobs = new JobsEndpoint(server, clients, metrics.requestDuration("jobs"), clock);
         this.splits = splits;
         this.address = server.port() == 0
@@ -82,7 +96,7 @@ public final class PublicServer {
 
     /** Serves on the calling verticle's event loop, and gives the port. */
     public Future<Integer> listen(Vertx vertx, LoopServices services) {
-        Connections connections = new Connections(config.server(), capacity, metrics);
+        Connections connections = new Connections(config.server(), capacity, observers);
         Submitter submitter = new Submitter(splits, services.intake());
         Router router = Router.router(vertx);
         mount(new Routing<>(router, connections::exchangeOf), connections, submitter, services);
@@ -132,7 +146,7 @@ public final class PublicServer {
         routing.add(POST, QUEUE + "/jobs", (route, exchange) -> jobs.add(exchange, route, submitter));
         routing.add(POST, "/v1/topics/:topic/events", (route, exchange) -> topics.publish(exchange, route, submitter));
 
-        Timer managed = metrics.requestDuration("job");
+        Timer managed = observers.metrics().requestDuration("job");
         JsonRoutes managing = new JsonRoutes(routing, QUEUE, route -> {
             Exchange exchange = connections.exchangeOf(route);
             exchange.timeWith(managed);
@@ -142,7 +156,7 @@ public final class PublicServer {
         new JobEndpoint(managers.jobs()).mount(managing);
         new BacklogEndpoint(managers.jobs(), managers.browser(), managers.groups()).mount(managing);
 
-        Timer consumed = metrics.requestDuration("consume");
+        Timer consumed = observers.metrics().requestDuration("consume");
         JsonRoutes consuming = new JsonRoutes(routing, QUEUE, route -> {
             Exchange exchange = connections.exchangeOf(route);
             exchange.timeWith(consumed);

@@ -24,9 +24,11 @@ public final class JobIds {
 
     /** A version 7 UUID, so that ids sort by arrival. */
     public static String fresh(long now) {
-        SplittableRandom random = RANDOM.get();
-        long high = (now << 16) | 0x7000 | random.nextInt(0x1000);
-        return new UUID(high, (random.nextLong() >>> 2) | Long.MIN_VALUE).toString();
+        return timed(now, RANDOM.get().nextInt(0x1000)).toString();
+    }
+
+    static UUID timed(long millis, long twelveBits) {
+        return new UUID((millis << 16) | 0x7000 | twelveBits, (RANDOM.get().nextLong() >>> 2) | Long.MIN_VALUE);
     }
 
     /** Whether a job can have this id. One that was added around Forebay may have a number. */

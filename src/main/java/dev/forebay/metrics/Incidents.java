@@ -31,6 +31,8 @@ public final class Incidents {
         CLIENTS_REFUSED,
         /** The cause is the state that the rows had. */
         ROWS_PURGED,
+        /** The cause is that of the gap in history. */
+        EVENTS_UNRECORDED,
         RECORDS_FORGOTTEN,
         REDIS_EMPTIED
     }

@@ -3,7 +3,7 @@ package dev.forebay.metrics;
 import static java.util.Objects.requireNonNull;
 
 import dev.forebay.base.Clock;
-import dev.forebay.base.Labelled;
+import dev.forebay.job.Verdict;
 import io.micrometer.core.instrument.Counter;
 import java.util.EnumMap;
 import java.util.Map;
@@ -13,29 +13,16 @@ import org.jspecify.annotations.Nullable;
 
 /** What has become of the requests to one source. Safe on any thread. */
 public final class SourceMetrics {
-    public enum Result implements Labelled {
-        /** It made a job that is new. */
-        ACCEPTED,
-        /** All its jobs were repeats. */
-        DUPLICATE,
-        /** It made no job: no route took it, or it was a handshake. */
-        UNMATCHED,
-        /** With a status of 4xx. */
-        REFUSED,
-        /** With a status of 5xx. */
-        FAILED
-    }
-
     private static final long NEVER = Long.MIN_VALUE;
 
     private record Tally(Counter counter, AtomicLong lastAt) {}
 
     private final Clock clock;
-    private final Map<Result, Tally> tallies = new EnumMap<>(Result.class);
+    private final Map<Verdict, Tally> tallies = new EnumMap<>(Verdict.class);
 
     SourceMetrics(Metrics metrics, String source, Clock clock) {
         this.clock = clock;
-        for (Result result : Result.values()) {
+        for (Verdict result : Verdict.values()) {
             Counter counter = metrics.counter(
                     "forebay.source.requests",
                     "Webhooks by what became of them",
@@ -47,18 +34,18 @@ public final class SourceMetrics {
         }
     }
 
-    public void note(Result result) {
+    public void note(Verdict result) {
         Tally tally = requireNonNull(tallies.get(result));
         tally.counter().increment();
         tally.lastAt().lazySet(clock.monotonicMillis());
     }
 
-    public long count(Result result) {
+    public long count(Verdict result) {
         return (long) requireNonNull(tallies.get(result)).counter().count();
     }
 
     /** Since the last request with any of these results, or null if there has been none. */
-    public @Nullable Long millisSince(Result... results) {
+    public @Nullable Long millisSince(Verdict... results) {
         long last = Stream.of(results)
                 .mapToLong(
                         result -> requireNonNull(tallies.get(result)).lastAt().get())

@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
  * @param body JSON; null if the request's body is neither that nor a form
  */
 @SuppressWarnings("ArrayRecordComponent") // The body is never changed, and too large to copy.
-record Event(
+public record Event(
         @Nullable String id,
         @Nullable String dedupKey,
         @Nullable String type,

@@ -1,6 +1,7 @@
 package dev.forebay.webhook;
 
 import com.fasterxml.jackson.core.JsonGenerator;
+import com.fasterxml.jackson.databind.JsonNode;
 import dev.forebay.base.Json;
 import dev.forebay.config.SourceConfig;
 import dev.forebay.webhook.request.Delivery;
@@ -13,9 +14,11 @@ import java.time.format.DateTimeFormatterBuilder;
 import java.util.Arrays;
 import java.util.Locale;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
-/** Makes a webhook job's data: the envelope, or the body alone. */
-record PayloadWriter(SourceConfig source, RequestFilter filter) {
+/** Makes a webhook job's data: the envelope, or the body alone. A replay from history marks the envelope. */
+record PayloadWriter(
+        SourceConfig source, RequestFilter filter, @Nullable JsonNode replay) {
     private static final DateTimeFormatter TIMESTAMP =
             new DateTimeFormatterBuilder().appendInstant(3).toFormatter(Locale.ROOT);
     private static final int USUAL_HEAD_SIZE = 768;
@@ -62,6 +65,10 @@ record PayloadWriter(SourceConfig source, RequestFilter filter) {
             json.writeStringField("occurredAt", TIMESTAMP.format(Instant.ofEpochMilli(event.occurredAt())));
         }
         json.writeStringField("receivedAt", TIMESTAMP.format(Instant.ofEpochMilli(delivery.receivedAt())));
+        if (replay != null) {
+            json.writeFieldName("replay");
+            json.writeRawValue(replay.toString());
+        }
         json.writeObjectFieldStart("headers");
         Map<String, String> headers = filter.headersOf(delivery.headers(), delivery.query());
         for (Map.Entry<String, String> header : headers.entrySet()) {

@@ -48,9 +48,9 @@ public final class RequestFilter {
     RequestFilter(SourceConfig source) {
         this();
         for (AuthMethod auth : source.authMethods()) {
-            boolean signature = auth instanceof AuthMethod.Signature || auth instanceof AuthMethod.Twilio;
+
             // A signature is of use only to a worker that has the exact bytes to check it against.
-            if (!signature || !source.raw()) {
+            if (!auth.isSignature() || !source.raw()) {
                 dropped.addAll(auth.headers());
                 dropped.add(LEGACY_SIGNATURE);
             }
@@ -73,7 +73,7 @@ public final class RequestFilter {
     }
 
     /** Names are in lower case, and the values of a repeated header are joined by commas. */
-    Map<String, String> headersOf(MultiMap headers, @Nullable String query) {
+    public Map<String, String> headersOf(MultiMap headers, @Nullable String query) {
         Map<String, String> kept = new LinkedHashMap<>(32);
         for (Map.Entry<String, String> header : headers) {
             String name = header.getKey().toLowerCase(Locale.ROOT);
@@ -100,7 +100,7 @@ public final class RequestFilter {
     }
 
     /** Whether a query parameter, whose name may still be percent-encoded, carries a secret. */
-    static boolean isCredential(String name) {
+    public static boolean isCredential(String name) {
         return CREDENTIAL_PARAMETERS.contains(Objects.requireNonNullElse(Form.decode(name), name));
     }
 }

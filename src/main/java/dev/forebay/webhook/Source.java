@@ -1,5 +1,6 @@
 package dev.forebay.webhook;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import dev.forebay.base.JsonSpan;
 import dev.forebay.base.Texts;
 import dev.forebay.config.ServerConfig;
@@ -22,6 +23,7 @@ import dev.forebay.webhook.request.Verification;
 import dev.forebay.webhook.request.Verifier;
 import io.vertx.core.http.HttpMethod;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.regex.Pattern;
@@ -33,6 +35,8 @@ public final class Source {
     private static final int MAX_QUICK_BATCH = 16 << 10;
     private static final int MAX_LOGGED_URL = 500;
     private static final Pattern QUERY_VALUE = Pattern.compile("(?<=[?&])([^&=]*)=[^&]*");
+
+    private record Routed(List<Event> events, Fanout fanout) {}
 
     private final SourceConfig config;
     private final List<Verifier> verifiers;
@@ -54,7 +58,7 @@ public final class Source {
         this.events = new EventReader(config.provider(), config.events());
         this.server = server;
         this.routes = new Routes(config.routes());
-        this.payloads = new PayloadWriter(config, new RequestFilter(config));
+        this.payloads = new PayloadWriter(config, new RequestFilter(config), null);
         this.success = SenderReply.of(config.reply());
 
         boolean publicKeys = config.authMethods().stream()
@@ -96,7 +100,7 @@ public final class Source {
     /** Null unless the request is a handshake without credentials. Throws a {@link HandshakeRefused}. */
     public @Nullable ReceivedRequest answerUnsignedHandshake(HttpMethod method, Delivery delivery) {
         SenderReply reply = handshakes.unsigned(method, delivery);
-        return reply == null ? null : new ReceivedRequest(new Fanout(), reply, variablesOf(delivery));
+        return reply == null ? null : new ReceivedRequest(List.of(), new Fanout(), reply, variablesOf(delivery));
     }
 
     public Verification verify(Delivery delivery) {
@@ -116,44 +120,68 @@ public final class Source {
         return masked.substring(0, Math.min(masked.length(), MAX_LOGGED_URL)).replaceAll("[^!-~]", "?");
     }
 
+    /** What a request says of its event, by the preset alone, since no expression runs for a stranger. */
+    public Event claimOf(Delivery delivery) {
+        return events.read(delivery, JsonSpan.of(delivery.asJson()), 0, () -> 0)
+                .list()
+                .get(0);
+    }
+
+    public RequestFilter filter() {
+        return payloads.filter();
+    }
+
+    /** As {@link #receive}, for a request from history. The mark goes into each envelope. */
+    public ReceivedRequest replay(Delivery delivery, JsonNode mark) {
+        return receive(delivery, new PayloadWriter(config, filter(), mark));
+    }
+
     /** One job per event and route. Whatever a verified sender sent is kept, since it cannot be asked to correct it. */
     public ReceivedRequest receive(Delivery delivery) {
+        return receive(delivery, payloads);
+    }
+
+    private ReceivedRequest receive(Delivery delivery, PayloadWriter writer) {
         JsonSpan body = JsonSpan.of(delivery.asJson());
         RequestVariables variables = variablesOf(delivery);
         SenderReply handshake = handshakes.signed(delivery, body);
         if (handshake != null) {
-            return new ReceivedRequest(new Fanout(), handshake, variables);
+            return new ReceivedRequest(List.of(), new Fanout(), handshake, variables);
         }
-        Fanout fanout = route(delivery, body, variables, server.roomForJobs());
-        if (fanout.isTooLarge()) {
+        Routed routed = route(delivery, body, variables, writer, server.roomForJobs());
+        if (routed.fanout().isTooLarge()) {
             // Without room, a batch stays whole.
-            fanout = route(delivery, body, variables, 0);
+            routed = route(delivery, body, variables, writer, 0);
         }
         boolean byKind = config.provider() == Provider.DISCORD && !config.replyIsGiven();
-        return new ReceivedRequest(fanout, byKind ? Discord.success(body) : success, variables);
+        return new ReceivedRequest(
+                routed.events(), routed.fanout(), byKind ? Discord.success(body) : success, variables);
     }
 
     /** Stops once the jobs are too many or too large. The room is for the events of a batch. */
-    private Fanout route(Delivery delivery, JsonSpan body, RequestVariables variables, long room) {
+    private Routed route(
+            Delivery delivery, JsonSpan body, RequestVariables variables, PayloadWriter writer, long room) {
         Fanout fanout = new Fanout();
-        EventReader.Events read = events.read(delivery, body, room, () -> payloads.overhead(delivery));
+        EventReader.Events read = events.read(delivery, body, room, () -> writer.overhead(delivery));
         if (read.tooLargeToSplit()) {
             fanout.fault("a batch stayed whole, since its jobs would be over " + Fanout.MAX_JOBS + ", or take over "
                     + Units.describeBytes(server.roomForJobs()));
         }
         Evaluation evaluation = new Evaluation(server, variables);
+        List<Event> described = new ArrayList<>(read.list().size());
         for (Event found : read.list()) {
             Event event = config.events().hasExpressions()
                     ? new Overrides(config.events(), evaluation, fanout::fault).apply(found)
                     : found;
-            byte[] data = payloads.write(delivery, event);
+            described.add(event);
+            byte[] data = writer.write(delivery, event);
             fanout.made(data.length);
             routes.route(routed(event, data, delivery.receivedAt()), evaluation, fanout);
             if (fanout.isTooLarge()) {
                 break;
             }
         }
-        return fanout;
+        return new Routed(described, fanout);
     }
 
     private RequestVariables variablesOf(Delivery delivery) {

@@ -8,6 +8,7 @@ import dev.forebay.config.Configs;
 import dev.forebay.config.yaml.Secret;
 import dev.forebay.http.PlainClient;
 import dev.forebay.http.PlainClient.Reply;
+import dev.forebay.http.api.RequestLog;
 import dev.forebay.metrics.Metrics;
 import dev.forebay.queue.QueueRegistry;
 import io.vertx.core.Vertx;
@@ -65,6 +66,7 @@ class AdminServerTest {
         port = new AdminServer(
                         new AdminConfig("127.0.0.1", 0, token),
                         metrics,
+                        new RequestLog(false, metrics, Clock.SYSTEM),
                         ready::get,
                         router -> router.get("/admin/v1/status").handler(route -> route.end("{\"well\":true}")))
                 .listen(vertx)

@@ -9,6 +9,7 @@ import dev.forebay.config.ConfigLoader;
 import dev.forebay.consume.StreamConsumers;
 import dev.forebay.http.LoopServices;
 import dev.forebay.http.PublicServer;
+import dev.forebay.http.api.RequestLog;
 import dev.forebay.intake.Intake;
 import dev.forebay.job.Job;
 import dev.forebay.job.Outcome;
@@ -16,6 +17,7 @@ import dev.forebay.manage.Managers;
 import dev.forebay.metrics.Metrics;
 import dev.forebay.queue.QueueRegistry;
 import dev.forebay.routing.Splits;
+import dev.forebay.tracing.Tracing;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
 import java.io.IOException;
@@ -143,7 +145,14 @@ class SendCommandTest {
             jobs.add(job);
             return Future.succeededFuture(Outcome.ENQUEUED);
         };
-        port = new PublicServer(config, metrics, new Splits(config.server(), metrics, Clock.SYSTEM), Clock.SYSTEM)
+        port = new PublicServer(
+                        config,
+                        metrics,
+                        new RequestLog(false, metrics, Clock.SYSTEM),
+                        Tracing.OFF,
+                        null,
+                        new Splits(config.server(), metrics, Clock.SYSTEM),
+                        Clock.SYSTEM)
                 .listen(
                         vertx,
                         new LoopServices(

@@ -15,6 +15,7 @@ import dev.forebay.outbox.ReplayLog;
 import dev.forebay.queue.Queue;
 import dev.forebay.queue.QueueRegistry;
 import dev.forebay.redis.topology.TestNodes;
+import dev.forebay.tracing.Tracing;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.LongStream;
@@ -38,7 +39,7 @@ abstract class DrainFixture {
             new Metrics(new QueueRegistry(Configs.of("queues: { jobs: {} }").queues()), Clock.SYSTEM);
     boolean isOwn = true;
     final DrainContext drain = new DrainContext(
-            loop.vertx, clock, Intervals.DEFAULT, outbox, outbox, outbox, redis, (queue, key) -> isOwn);
+            loop.vertx, clock, Intervals.DEFAULT, Tracing.OFF, outbox, outbox, outbox, redis, (queue, key) -> isOwn);
 
     @AfterEach
     void closeMetrics() {

@@ -7,12 +7,14 @@ import dev.forebay.base.Clock;
 import dev.forebay.config.Config;
 import dev.forebay.config.Configs;
 import dev.forebay.consume.StreamConsumers;
+import dev.forebay.http.api.RequestLog;
 import dev.forebay.job.Job;
 import dev.forebay.job.Outcome;
 import dev.forebay.manage.Managers;
 import dev.forebay.metrics.Metrics;
 import dev.forebay.queue.QueueRegistry;
 import dev.forebay.routing.Splits;
+import dev.forebay.tracing.Tracing;
 import io.vertx.core.Context;
 import io.vertx.core.Deployable;
 import io.vertx.core.DeploymentOptions;
@@ -58,7 +60,14 @@ final class ServerFixture implements AfterEachCallback {
                   billing: { tokens: [old-token, billing-token], produce: [payments, "emails-*"] }
                 """);
         metrics = new Metrics(new QueueRegistry(config.queues()), Clock.SYSTEM);
-        server = new PublicServer(config, metrics, new Splits(config.server(), metrics, Clock.SYSTEM), Clock.SYSTEM);
+        server = new PublicServer(
+                config,
+                metrics,
+                new RequestLog(false, metrics, Clock.SYSTEM),
+                Tracing.OFF,
+                null,
+                new Splits(config.server(), metrics, Clock.SYSTEM),
+                Clock.SYSTEM);
         Supplier<Deployable> loop = () -> context -> server.listen(
                         vertx,
                         new LoopServices(

@@ -28,6 +28,7 @@ import dev.forebay.queue.QueueRegistry;
 import dev.forebay.redis.RedisLinks;
 import dev.forebay.redis.topology.RedisNodes;
 import dev.forebay.services.Services;
+import dev.forebay.tracing.Tracing;
 import io.vertx.core.Context;
 import io.vertx.core.Future;
 import io.vertx.core.Promise;
@@ -330,7 +331,15 @@ class IntakeTest {
         Metrics metrics = new Metrics(queues, Clock.SYSTEM);
         RedisNodes redis = RedisNodes.forIntake(config.redis(), config.queues(), metrics, () -> "");
         shared = new Intakes(
-                new Services(queues, new Destinations(queues, null), null, redis, metrics, clock, Intervals.DEFAULT),
+                new Services(
+                        queues,
+                        new Destinations(queues, null),
+                        null,
+                        redis,
+                        metrics,
+                        Tracing.OFF,
+                        clock,
+                        Intervals.DEFAULT),
                 config,
                 () -> false,
                 nudges::incrementAndGet,

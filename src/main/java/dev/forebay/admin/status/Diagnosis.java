@@ -22,6 +22,7 @@ final class Diagnosis {
                         new RedisFindings(now).all(),
                         new JobFindings(now).all(),
                         new RequestFindings(now).all(),
+                        HistoryFindings.all(now),
                         ofGateway(now),
                         ofQueues,
                         new ConsumerFindings(now).all().map(Finding::shared))
@@ -57,7 +58,8 @@ final class Diagnosis {
                         ? "No acknowledged job is known to be lost" + (but.isEmpty() ? "." : ", but " + but + ".")
                         : String.join(" ", lost) + (but.isEmpty() ? "" : " Also, " + but + "."));
         if (!but.isEmpty()) {
-            said.add("What was refused is lost unless its sender sends it again.");
+            said.add("What was refused is lost unless its sender sends it again"
+                    + (now.history() == null ? "." : ", or you replay it from history."));
         }
         said.addAll(ofOutbox(now));
         if (now.redis().stream().anyMatch(node -> node.fault() != null)) {

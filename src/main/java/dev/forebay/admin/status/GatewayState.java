@@ -1,6 +1,7 @@
 package dev.forebay.admin.status;
 
 import dev.forebay.config.Config;
+import dev.forebay.history.HistoryStatus;
 import dev.forebay.outbox.DiskUsage;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -12,6 +13,10 @@ public interface GatewayState {
     /** Null without a disk. */
     @Nullable
     DiskUsage diskUsage();
+
+    /** Null while history is off. */
+    @Nullable
+    HistoryStatus history();
 
     /** The one that is in force. */
     Config config();

@@ -62,7 +62,8 @@ record Observer(Services services, Intakes intakes, RedisLinks links, GatewaySta
                         observed.list(),
                         sources,
                         metrics.incidents().all(),
-                        metrics.answered(Status.FAILED)));
+                        metrics.answered(Status.FAILED),
+                        gateway.history()));
     }
 
     private static Future<OutboxStatus> test(@Nullable WatchedOutbox outbox, String place) {

@@ -2,6 +2,7 @@ package dev.forebay.admin.status;
 
 import dev.forebay.admin.status.Finding.Severity;
 import dev.forebay.http.api.Problem;
+import dev.forebay.job.Verdict;
 import dev.forebay.metrics.Incidents;
 import dev.forebay.metrics.Incidents.Incident;
 import dev.forebay.metrics.SourceMetrics;
@@ -17,7 +18,7 @@ record RequestFindings(Snapshot now) {
 
     Stream<Finding> all() {
         return Stream.concat(
-                IncidentSummary.largest(deliveries()).map(RequestFindings::ofDeliveries),
+                IncidentSummary.largest(deliveries()).map(this::ofDeliveries),
                 IncidentSummary.largest(now.lately(Incidents.Kind.CLIENTS_REFUSED))
                         .map(RequestFindings::ofClients));
     }
@@ -42,7 +43,7 @@ record RequestFindings(Snapshot now) {
         if (source == null || codeOf(refused) != Problem.Code.INVALID_SIGNATURE) {
             return false;
         }
-        Long sinceVerified = source.millisSince(SourceMetrics.Result.ACCEPTED, SourceMetrics.Result.DUPLICATE);
+        Long sinceVerified = source.millisSince(Verdict.ACCEPTED, Verdict.DUPLICATE);
         return refused.lastMillisAgo()
                 < Math.min(UNPROVEN_MILLIS, Objects.requireNonNullElse(sinceVerified, Long.MAX_VALUE));
     }
@@ -54,7 +55,7 @@ record RequestFindings(Snapshot now) {
                 || (type == Subject.Type.GATEWAY && codeOf(refused) != Problem.Code.OVERLOADED);
     }
 
-    private static Finding ofDeliveries(Incident refused) {
+    private Finding ofDeliveries(Incident refused) {
         Problem.Code code = codeOf(refused);
         boolean isWebhook = refused.subject().type() == Subject.Type.SOURCE;
         // A producer that sends a faulty job is told so, and can be mended. A webhook's sender seldom tells anyone.
@@ -75,8 +76,12 @@ record RequestFindings(Snapshot now) {
                 .remedy("Give the client one of the tokens under clients, and the right to consume or manage.");
     }
 
-    private static String remedyFor(Problem.Code code, boolean isWebhook) {
-        String again = isWebhook ? " Then have the sender deliver them again." : " Then send them again.";
+    private String remedyFor(Problem.Code code, boolean isWebhook) {
+        boolean isKept = now.history() != null
+                && (code == Problem.Code.INVALID_SIGNATURE || code == Problem.Code.UNKNOWN_SOURCE);
+        String again = isKept
+                ? " Then run `forebay events replay --outcome refused`."
+                : isWebhook ? " Then have the sender deliver them again." : " Then send them again.";
         return switch (code) {
             case INVALID_SIGNATURE ->
                 "Compare the source's provider and secrets with the sender's. The log names the check that failed."

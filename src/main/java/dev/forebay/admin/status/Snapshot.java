@@ -2,6 +2,7 @@ package dev.forebay.admin.status;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.forebay.history.HistoryStatus;
 import dev.forebay.metrics.Incidents;
 import dev.forebay.metrics.Incidents.Incident;
 import dev.forebay.metrics.SourceMetrics;
@@ -32,7 +33,8 @@ record Snapshot(
         List<QueueStatus> queues,
         Map<String, SourceMetrics> sources,
         List<Incident> incidents,
-        long failedJobs) {
+        long failedJobs,
+        @Nullable HistoryStatus history) {
     /** For how long something that has stopped is still a finding. */
     static final long LATELY_MILLIS = 15 * 60_000;
 

@@ -8,10 +8,10 @@ import dev.forebay.base.Texts;
 import dev.forebay.http.api.ReplyJson;
 import dev.forebay.intake.Intakes;
 import dev.forebay.job.Status;
+import dev.forebay.job.Verdict;
 import dev.forebay.metrics.IdempotencyMetrics;
 import dev.forebay.metrics.Metrics;
 import dev.forebay.metrics.SourceMetrics;
-import dev.forebay.metrics.SourceMetrics.Result;
 import dev.forebay.outbox.DiskUsage;
 import dev.forebay.queue.Queue;
 import dev.forebay.queue.Split;
@@ -92,6 +92,7 @@ public final class StatusReport {
                                 .put("fault", postgres.fault())
                                 .setAll(outbox));
         status.set("disk", describe(now.disk(), now.usage()));
+        status.set("history", Json.MAPPER.valueToTree(now.history()));
         status.set(
                 "sources",
                 ReplyJson.array(now.sources().entrySet(), source -> describe(source.getKey(), source.getValue())));
@@ -147,13 +148,13 @@ public final class StatusReport {
 
     private static ObjectNode describe(String source, SourceMetrics counts) {
         ObjectNode json = Json.object().put("source", source);
-        for (Result result : Result.values()) {
+        for (Verdict result : Verdict.values()) {
             json.put(result.label(), counts.count(result));
         }
         return json.put(
                         "takenSecondsAgo",
-                        seconds(counts.millisSince(Result.ACCEPTED, Result.DUPLICATE, Result.UNMATCHED)))
-                .put("refusedSecondsAgo", seconds(counts.millisSince(Result.REFUSED, Result.FAILED)));
+                        seconds(counts.millisSince(Verdict.ACCEPTED, Verdict.DUPLICATE, Verdict.UNMATCHED)))
+                .put("refusedSecondsAgo", seconds(counts.millisSince(Verdict.REFUSED, Verdict.FAILED)));
     }
 
     private ObjectNode describe(QueueStatus status, boolean isOutboxRead) {

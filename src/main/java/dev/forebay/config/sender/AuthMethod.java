@@ -11,6 +11,11 @@ public sealed interface AuthMethod {
     /** The headers that may carry the credentials. */
     List<String> headers();
 
+    /** Whether the sender proves that it has the secret, and does not send it. */
+    default boolean isSignature() {
+        return this instanceof Signature || this instanceof Twilio;
+    }
+
     record Signature(
             SignatureScheme scheme,
             List<Key> keys,

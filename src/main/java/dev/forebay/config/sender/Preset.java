@@ -17,6 +17,8 @@ public final class Preset {
     Duration window = Duration.ofDays(3);
     public SuccessReply reply = SuccessReply.empty(200);
     boolean batches;
+    /** Where the body has a credential, which history must not keep. */
+    public List<String> secretFields = List.of();
 
     /** Takes the function that reads a source's methods of authentication. A request must pass one of them. */
     Preset(Function<Setting, List<AuthMethod>> authMethods) {
@@ -51,6 +53,11 @@ public final class Preset {
 
     Preset reply(SuccessReply success) {
         reply = success;
+        return this;
+    }
+
+    Preset secretIn(String field) {
+        secretFields = List.of(field);
         return this;
     }
 

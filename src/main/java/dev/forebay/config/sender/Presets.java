@@ -15,6 +15,7 @@ import dev.forebay.config.sender.SignatureScheme.Algorithm;
 import dev.forebay.config.sender.SignatureScheme.Timestamp;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 
 /** How each sender signs its requests, and where it puts an event's type, time and id. */
 public final class Presets {
@@ -51,6 +52,13 @@ public final class Presets {
 
     private Presets() {}
 
+    /** Those of all senders, for a request whose sender is unknown. */
+    public static List<String> secretFields() {
+        return Stream.of(Provider.values())
+                .flatMap(provider -> of(provider).secretFields.stream())
+                .toList();
+    }
+
     public static Preset of(Provider provider) {
         return switch (provider) {
             case GITHUB ->
@@ -73,7 +81,8 @@ public final class Presets {
                 Preset.signed(SLACK, ofMinutes(5))
                         .type(firstOf(body("event", "type"), body("command"), body("type")))
                         .time(body("event_time"))
-                        .id(firstOf(body("event_id"), body("trigger_id")), ofDays(2));
+                        .id(firstOf(body("event_id"), body("trigger_id")), ofDays(2))
+                        .secretIn(".token");
             case TWILIO ->
                 Preset.secret(AuthMethod.Twilio::new)
                         .type(body("EventType"))
@@ -110,6 +119,7 @@ public final class Presets {
             case ZOOM -> Preset.signed(ZOOM, null).type(body("event")).time(body("event_ts"));
             case MICROSOFT_GRAPH ->
                 Preset.secret(AuthMethod.ClientState::new)
+                        .secretIn("clientState")
                         .batches()
                         .type(firstOf(body("lifecycleEvent"), body("changeType")))
                         .id(body("id"), ofDays(1), body("subscriptionId"))

@@ -2,6 +2,7 @@ package dev.forebay.http.admission;
 
 import dev.forebay.base.Deadline;
 import dev.forebay.config.ServerConfig;
+import dev.forebay.job.Cost;
 import dev.forebay.metrics.Metrics;
 import java.time.Duration;
 

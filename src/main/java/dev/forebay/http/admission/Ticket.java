@@ -2,6 +2,7 @@ package dev.forebay.http.admission;
 
 import dev.forebay.base.Deadline;
 import dev.forebay.http.api.Problem;
+import dev.forebay.job.Cost;
 import io.vertx.core.Context;
 import io.vertx.core.Future;
 import io.vertx.core.Promise;

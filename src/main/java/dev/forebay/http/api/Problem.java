@@ -11,6 +11,7 @@ import io.vertx.core.http.HttpServerResponse;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.concurrent.RejectedExecutionException;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -22,6 +23,8 @@ public final class Problem extends RuntimeException {
     private final Code code;
     private final ObjectNode body = Json.object();
     private final Map<String, String> headers = new LinkedHashMap<>();
+
+    private @Nullable String check;
 
     public Problem(Code code, String detail) {
         super(detail, null, false, false);
@@ -88,6 +91,16 @@ public final class Problem extends RuntimeException {
     public Problem withJobs(byte[] results) {
         body.putRawValue("jobs", Json.raw(results));
         return this;
+    }
+
+    /** Names the check more closely than the code does, for the operator alone. */
+    public Problem failing(String failed) {
+        check = failed;
+        return this;
+    }
+
+    public String check() {
+        return check == null ? code.label() : check;
     }
 
     public Code code() {

@@ -67,7 +67,10 @@ public final class Query {
     }
 
     public <E extends Labelled> @Nullable E choice(String name, E[] known) {
-        String given = text(name);
+        return choice(name, text(name), known);
+    }
+
+    public static <E extends Labelled> @Nullable E choice(String name, @Nullable String given, E[] known) {
         List<String> labels = Stream.of(known).map(Labelled::label).toList();
         if (given != null && !labels.contains(given)) {
             throw invalid(name, "must be one of " + String.join(", ", labels));

@@ -2,8 +2,8 @@ package dev.forebay.http.ingest;
 
 import dev.forebay.config.ServerConfig;
 import dev.forebay.config.TopicConfig;
-import dev.forebay.http.admission.Cost;
 import dev.forebay.http.server.BodyHandling;
+import dev.forebay.job.Cost;
 import dev.forebay.job.JobOptions;
 import dev.forebay.routing.Fanout;
 import dev.forebay.routing.Routes;

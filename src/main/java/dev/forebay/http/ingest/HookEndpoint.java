@@ -1,17 +1,25 @@
 package dev.forebay.http.ingest;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.forebay.base.Clock;
 import dev.forebay.config.Config;
 import dev.forebay.config.sender.Provider;
+import dev.forebay.history.Incoming;
+import dev.forebay.history.Recorder;
+import dev.forebay.history.Refusal;
 import dev.forebay.http.api.Problem;
+import dev.forebay.http.api.RequestLog;
 import dev.forebay.http.server.BodyHandling;
 import dev.forebay.http.server.Capacity;
 import dev.forebay.http.server.Exchange;
 import dev.forebay.job.Status;
+import dev.forebay.job.Verdict;
 import dev.forebay.metrics.Metrics;
 import dev.forebay.metrics.SourceMetrics;
 import dev.forebay.metrics.Subject;
 import dev.forebay.routing.Evaluator;
+import dev.forebay.routing.JobResult;
 import dev.forebay.webhook.HandshakeRefused;
 import dev.forebay.webhook.ReceivedRequest;
 import dev.forebay.webhook.Source;
@@ -19,16 +27,20 @@ import dev.forebay.webhook.request.Delivery;
 import dev.forebay.webhook.request.Verification;
 import io.micrometer.core.instrument.Timer;
 import io.vertx.core.Future;
-import io.vertx.core.MultiMap;
 import io.vertx.core.http.HttpMethod;
 import io.vertx.core.http.HttpServerRequest;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /** {@code /hooks/{source}}, for all event loops. The busiest path is found by one lookup, with no router. */
 public final class HookEndpoint {
     public static final String PREFIX = "/hooks/";
+
+    private static final String ROUTE = PREFIX + "{source}";
+    /** The id of a request that is turned away is looked for on the event loop. */
+    private static final int MAX_SEARCHED_BODY = 256 << 10;
 
     /** The party is the source's path, which no client can have as its name. */
     private record Hook(
@@ -41,12 +53,22 @@ public final class HookEndpoint {
             Evaluator evaluator) {}
 
     private final Metrics metrics;
+    private final RequestLog log;
+    private final @Nullable Recorder recorder;
     private final Capacity capacity;
     private final Clock clock;
     private final Timer duration;
     private volatile Map<String, Hook> byPath = Map.of();
 
-    public HookEndpoint(Config config, Metrics metrics, Capacity capacity, Clock clock) {
+    public HookEndpoint(
+            Config config,
+            Metrics metrics,
+            RequestLog log,
+            @Nullable Recorder recorder,
+            Capacity capacity,
+            Clock clock) {
+        this.log = log;
+        this.recorder = recorder;
         this.metrics = metrics;
         this.capacity = capacity;
         this.clock = clock;
@@ -74,6 +96,9 @@ public final class HookEndpoint {
             hooks.put(PREFIX + name + "/", hook);
         });
         byPath = hooks;
+        if (recorder != null) {
+            recorder.reload(config);
+        }
     }
 
     public void handle(Exchange exchange, Submitter submitter) {
@@ -81,29 +106,81 @@ public final class HookEndpoint {
         String path = request.path();
         Hook hook = byPath.get(path);
         if (hook == null) {
-            // What follows the name may be a secret.
-            String name = path.substring(PREFIX.length()).replaceFirst("(?s)/.+", "/...");
-            exchange.deliversTo(new Subject(Subject.Type.SOURCE, name));
-            throw new Problem(Problem.Code.UNKNOWN_SOURCE, "No source of this name is configured");
+            refuseUnknown(exchange);
+            return;
         }
-        exchange.deliversTo(hook.subject());
+        exchange.trail().deliversTo(hook.subject(), ROUTE);
         Source source = hook.source();
         HttpMethod method = request.method();
         if (!method.equals(HttpMethod.POST)
                 && !List.of(source.methods().split(", ", -1)).contains(method.name())) {
             throw Problem.methodNotAllowed(source.methods());
         }
-        MultiMap headers = request.headers();
-        String query = request.query();
+
         exchange.timeWith(duration);
         exchange.chargeTo(hook.party());
         exchange.read(
                 hook.handling(),
-                (body, sent) ->
-                        receive(hook, method, new Delivery(path, query, headers, body, sent, clock.epochMillis())),
+                (body, sent) -> receive(hook, method, Deliveries.of(exchange, body, sent)),
                 receiving -> receiving
                         .compose(received -> submit(exchange, submitter, hook, received))
                         .onFailure(exchange::fail));
+    }
+
+    /** Keeps a webhook that is turned away before its jobs have gone to the stores, and logs one that gets 503. */
+    public void refused(Exchange exchange, Problem problem) {
+        String path = String.valueOf(exchange.request().path());
+        boolean isUnavailable = problem.code().status() == 503;
+        if ((recorder == null && !isUnavailable)
+                || !path.startsWith(PREFIX)
+                || !exchange.request().method().equals(HttpMethod.POST)
+                || problem.code() == Problem.Code.UNAVAILABLE) {
+            return;
+        }
+        Hook hook = byPath.get(path);
+        Source source = hook == null ? null : hook.source();
+        String name = source == null ? unknownNameIn(path) : source.config().name();
+        Incoming request = Deliveries.incoming(exchange);
+        if (isUnavailable) {
+            Delivery searched = request.delivery().body().length > MAX_SEARCHED_BODY
+                    ? Deliveries.ofHead(exchange)
+                    : request.delivery();
+            log.unavailable(
+                    request.id(),
+                    name,
+                    source == null ? null : source.claimOf(searched).id(),
+                    problem.check());
+        }
+        if (recorder != null) {
+            recorder.refused(
+                    request,
+                    name,
+                    source,
+                    new Refusal(problem.code().status(), problem.check(), String.valueOf(problem.getMessage())));
+        }
+    }
+
+    private void refuseUnknown(Exchange exchange) {
+        Problem problem = new Problem(Problem.Code.UNKNOWN_SOURCE, "No source of this name is configured");
+        exchange.trail()
+                .deliversTo(
+                        new Subject(
+                                Subject.Type.SOURCE,
+                                unknownNameIn(exchange.request().path())),
+                        ROUTE);
+        if (recorder == null
+                || !exchange.request().method().equals(HttpMethod.POST)
+                || !recorder.wantsUnknownSource()) {
+            throw problem;
+        }
+        // With its body, the request can be replayed once the source exists.
+        exchange.chargeTo(PREFIX);
+        exchange.refuseOnceRead(problem, recorder.maxRefusedBody());
+    }
+
+    /** What follows the name may be a secret. */
+    private static String unknownNameIn(String path) {
+        return path.substring(PREFIX.length()).replaceFirst("(?s)/.+", "/...").replaceFirst("/$", "");
     }
 
     private Future<ReceivedRequest> receive(Hook hook, HttpMethod method, Delivery delivery) {
@@ -121,7 +198,8 @@ public final class HookEndpoint {
         Verification verdict = source.verify(delivery);
         if (verdict != Verification.VERIFIED) {
             hook.report().refused(verdict.label(), verdict.explanation(), () -> source.loggableUrl(delivery));
-            Problem problem = new Problem(Problem.Code.INVALID_SIGNATURE, verdict.explanation());
+            Problem problem =
+                    new Problem(Problem.Code.INVALID_SIGNATURE, verdict.explanation()).failing(verdict.label());
             // Some clients send their password only once they are asked for it.
             throw source.config().provider() == Provider.BASIC ? problem.challenge("Basic realm=\"forebay\"") : problem;
         }
@@ -132,30 +210,37 @@ public final class HookEndpoint {
                 : Future.succeededFuture(source.receive(delivery));
     }
 
-    private static Future<List<JobResult>> submit(
+    private Future<List<JobResult>> submit(
             Exchange exchange, Submitter submitter, Hook hook, ReceivedRequest received) {
         hook.report().routed(received.fanout());
         return submitter
                 .submit(exchange, received.fanout(), received.variables())
                 .onSuccess(results -> {
-                    count(hook.counts(), results);
+                    Verdict verdict = Verdict.of(results, JobResult::status);
+                    // A request that has failed is counted as it is refused.
+                    if (verdict == Verdict.FAILED) {
+                        logFailed(exchange, hook, received, results);
+                    } else {
+                        hook.counts().note(verdict);
+                    }
+                    if (recorder != null) {
+                        recorder.webhook(Deliveries.incoming(exchange), hook.source(), received.events(), results);
+                    }
                     Replies.toSender(exchange, results, received.answer());
                 });
     }
 
-    /** A request with a job that has failed is counted as it is refused. */
-    private static void count(SourceMetrics counts, List<JobResult> results) {
-        SourceMetrics.Result result = SourceMetrics.Result.UNMATCHED;
+    private void logFailed(Exchange exchange, Hook hook, ReceivedRequest received, List<JobResult> results) {
+        int logged = -1;
         for (JobResult job : results) {
-            if (job.status() == Status.FAILED) {
-                return;
-            }
-            if (job.status() != Status.UNMATCHED && result != SourceMetrics.Result.ACCEPTED) {
-                result = job.status() == Status.DUPLICATE
-                        ? SourceMetrics.Result.DUPLICATE
-                        : SourceMetrics.Result.ACCEPTED;
+            if (job.status() == Status.FAILED && job.index() != logged) {
+                logged = job.index();
+                log.unavailable(
+                        exchange.trail().id(),
+                        hook.subject().name(),
+                        received.events().get(logged).id(),
+                        requireNonNull(job.outcome().reason()).label());
             }
         }
-        counts.note(result);
     }
 }

@@ -3,8 +3,6 @@ package dev.forebay.http.ingest;
 import dev.forebay.base.InvalidField;
 import dev.forebay.base.Texts;
 import dev.forebay.config.ClientConfig;
-import dev.forebay.config.RouteConfig;
-import dev.forebay.config.TopicConfig;
 import dev.forebay.http.api.Problem;
 import dev.forebay.job.IdempotencyKey;
 import dev.forebay.queue.Queue;
@@ -38,10 +36,5 @@ record IdempotencyHeader(String client, String key) {
     IdempotencyKey forJob(Queue queue, int index, long now) {
         long until = now + queue.config().idempotencyWindow().toMillis();
         return IdempotencyKey.of(until, "client", client, queue.name(), key, Integer.toString(index));
-    }
-
-    IdempotencyKey forEvent(TopicConfig topic, RouteConfig route, int index, long now) {
-        long until = now + route.queue().config().idempotencyWindow().toMillis();
-        return IdempotencyKey.of(until, "request", client, topic.name(), route.id(), key, Integer.toString(index));
     }
 }

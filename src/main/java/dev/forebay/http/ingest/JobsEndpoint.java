@@ -22,7 +22,7 @@ import org.jspecify.annotations.Nullable;
 /** {@code POST /v1/queues/{queue}/jobs}. */
 public record JobsEndpoint(ServerConfig server, Clients clients, Timer duration, Clock clock) {
     public void add(Exchange exchange, RoutingContext route, Submitter submitter) {
-        exchange.deliversTo(Subject.queue(route.pathParam("queue")));
+        exchange.trail().deliversTo(Subject.queue(route.pathParam("queue")), "/v1/queues/{queue}/jobs");
         ClientConfig client = clients.authenticate(exchange);
         Queue queue = clients.queueFor(client, route.pathParam("queue"), ClientConfig.Right.PRODUCE, "add to");
         IdempotencyHeader key = IdempotencyHeader.of(exchange.request(), client);

@@ -7,6 +7,7 @@ import dev.forebay.http.api.Problem;
 import dev.forebay.http.server.Exchange;
 import dev.forebay.job.Reason;
 import dev.forebay.job.Status;
+import dev.forebay.routing.JobResult;
 import dev.forebay.webhook.SenderReply;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;

@@ -1,14 +1,17 @@
 package dev.forebay.http.ingest;
 
-import dev.forebay.http.admission.Cost;
 import dev.forebay.http.admission.Ticket;
 import dev.forebay.http.api.Problem;
 import dev.forebay.http.server.Exchange;
 import dev.forebay.intake.Intake;
+import dev.forebay.job.Cost;
 import dev.forebay.routing.Fanout;
+import dev.forebay.routing.JobResult;
 import dev.forebay.routing.RequestVariables;
 import dev.forebay.routing.RoutedJob;
 import dev.forebay.routing.Splits;
+import dev.forebay.routing.Submission;
+import dev.forebay.tracing.TraceContext;
 import io.vertx.core.Future;
 import java.util.Comparator;
 import java.util.List;
@@ -36,7 +39,7 @@ public record Submitter(Splits splits, Intake intake) {
         }
         Ticket ticket = exchange.ticket();
         ticket.settle(Cost.of(jobs.size(), madeBytes, data));
-        TraceContext trace = TraceContext.of(exchange.request().headers());
+        TraceContext trace = exchange.trail().traceContext();
         return splits.divert(jobs, variables)
                 .compose(diverted -> Submission.run(intake, trace, diverted))
                 .andThen(stored -> ticket.endTurn());

@@ -9,34 +9,34 @@ import dev.forebay.config.RouteConfig;
 import dev.forebay.config.ServerConfig;
 import dev.forebay.config.TopicConfig;
 import dev.forebay.config.yaml.Units;
+import dev.forebay.history.Recorder;
 import dev.forebay.http.api.Problem;
 import dev.forebay.http.ingest.EntryParser.Entry;
 import dev.forebay.http.server.BodyHandling;
 import dev.forebay.http.server.Clients;
 import dev.forebay.http.server.Exchange;
-import dev.forebay.job.IdempotencyKey;
 import dev.forebay.metrics.Metrics;
 import dev.forebay.metrics.Subject;
 import dev.forebay.queue.Feature;
 import dev.forebay.queue.QueueConfig;
 import dev.forebay.routing.Evaluation;
 import dev.forebay.routing.Evaluator;
-import dev.forebay.routing.ExpressionInput;
 import dev.forebay.routing.Fanout;
+import dev.forebay.routing.JobResult;
 import dev.forebay.routing.RequestVariables;
-import dev.forebay.routing.RoutedEvent;
 import dev.forebay.routing.RoutedJob;
 import dev.forebay.routing.Routes;
+import dev.forebay.routing.TopicEvent;
 import dev.forebay.webhook.RequestFilter;
 import io.micrometer.core.instrument.Timer;
 import io.vertx.core.Future;
 import io.vertx.core.http.HttpServerRequest;
 import io.vertx.ext.web.RoutingContext;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** {@code POST /v1/topics/{topic}/events}, for all event loops. */
@@ -47,14 +47,18 @@ public final class TopicEndpoint {
     private record Publication(
             Topic topic, ClientConfig client, @Nullable IdempotencyHeader key, RequestVariables variables) {}
 
+    private record Routed(List<TopicEvent> events, Fanout fanout) {}
+
     private final ServerConfig server;
     private final Clients clients;
     private final Metrics metrics;
+    private final @Nullable Recorder recorder;
     private final Clock clock;
     private final Timer duration;
     private volatile Map<String, Topic> byName = Map.of();
 
-    public TopicEndpoint(Config config, Clients clients, Metrics metrics, Clock clock) {
+    public TopicEndpoint(Config config, Clients clients, Metrics metrics, @Nullable Recorder recorder, Clock clock) {
+        this.recorder = recorder;
         this.server = config.server();
         this.clients = clients;
         this.metrics = metrics;
@@ -78,7 +82,7 @@ public final class TopicEndpoint {
     public void publish(Exchange exchange, RoutingContext route, Submitter submitter) {
         String name = route.pathParam("topic");
         HttpServerRequest request = exchange.request();
-        exchange.deliversTo(new Subject(Subject.Type.TOPIC, name));
+        exchange.trail().deliversTo(new Subject(Subject.Type.TOPIC, name), "/v1/topics/{topic}/events");
         ClientConfig client = clients.authenticate(exchange);
         Topic topic = byName.get(name);
         if (topic == null) {
@@ -92,14 +96,28 @@ public final class TopicEndpoint {
         exchange.timeWith(duration);
         exchange.read(
                 topic.handling(),
-                (body, sent) -> receive(publication, body),
-                routed -> routed.onSuccess(topic.report()::routed)
-                        .compose(fanout -> submitter.submit(exchange, fanout, variables))
+                (body, sent) -> receive(publication, body, exchange.trail().receivedAt()),
+                routing -> routing.compose(routed -> submit(exchange, submitter, publication, routed))
                         .onComplete(results -> Replies.toProducer(exchange, results, true), exchange::fail));
     }
 
-    private Future<Fanout> receive(Publication publication, byte[] body) {
-        long now = clock.epochMillis();
+    private Future<List<JobResult>> submit(
+            Exchange exchange, Submitter submitter, Publication publication, Routed routed) {
+        publication.topic().report().routed(routed.fanout());
+        return submitter
+                .submit(exchange, routed.fanout(), publication.variables())
+                .onSuccess(results -> {
+                    if (recorder != null) {
+                        recorder.published(
+                                Deliveries.incoming(exchange),
+                                publication.topic().config(),
+                                routed.events(),
+                                results);
+                    }
+                });
+    }
+
+    private Future<Routed> receive(Publication publication, byte[] body, long now) {
         List<Entry> events = EntryParser.parse(body, EntryParser.Kind.EVENT).entries();
         Topic topic = publication.topic();
         return topic.routes().hasExpressions() || topic.config().schema() != null
@@ -107,21 +125,27 @@ public final class TopicEndpoint {
                 : Future.succeededFuture(route(publication, events, now));
     }
 
-    private Fanout route(Publication publication, List<Entry> events, long now) {
+    private Routed route(Publication publication, List<Entry> events, long now) {
         TopicConfig topic = publication.topic().config();
         events.forEach(event -> check(topic, event));
         Evaluation evaluation = new Evaluation(server, publication.variables());
         Fanout fanout = new Fanout();
-        for (int i = 0; i < events.size(); i++) {
-            int index = i;
+        List<TopicEvent> published = new ArrayList<>(events.size());
+        String key = publication.key() == null ? null : publication.key().key();
+        for (int index = 0; index < events.size(); index++) {
             Entry event = events.get(index);
             String name = Objects.requireNonNullElse(event.name(), topic.name());
-            ExpressionInput input = new ExpressionInput(event.data(), name);
-            Function<RouteConfig, @Nullable IdempotencyKey> keys =
-                    route -> idempotencyKeyOf(publication, route, event.id(), index, now);
-            RoutedEvent routed = new RoutedEvent(input, name, event.data(), event.options(), now, now, keys);
+            published.add(new TopicEvent(
+                    topic.name(),
+                    publication.client().name(),
+                    key,
+                    index,
+                    event.id(),
+                    name,
+                    event.data(),
+                    event.options()));
             fanout.made(event.data().length);
-            publication.topic().routes().route(routed, evaluation, fanout);
+            publication.topic().routes().route(published.get(index).arrivingAt(now), evaluation, fanout);
             if (fanout.isTooLarge()) {
                 String limit = fanout.jobs().size() > Fanout.MAX_JOBS
                         ? "make over " + Fanout.MAX_JOBS + " jobs"
@@ -137,7 +161,7 @@ public final class TopicEndpoint {
                 JobParser.checkSize(routed.job(), routed.queue().config(), path);
             }
         }
-        return fanout;
+        return new Routed(published, fanout);
     }
 
     private static void check(TopicConfig topic, Entry event) {
@@ -157,15 +181,5 @@ public final class TopicEndpoint {
             throw Problem.at(
                     Problem.Code.SCHEMA_VIOLATION, violation.under("data").under(event.path()));
         }
-    }
-
-    private static @Nullable IdempotencyKey idempotencyKeyOf(
-            Publication publication, RouteConfig route, @Nullable String id, int index, long now) {
-        TopicConfig topic = publication.topic().config();
-        if (id == null) {
-            return publication.key() == null ? null : publication.key().forEvent(topic, route, index, now);
-        }
-        long until = now + route.queue().config().idempotencyWindow().toMillis();
-        return IdempotencyKey.of(until, "event", publication.client().name(), topic.name(), route.id(), id);
     }
 }

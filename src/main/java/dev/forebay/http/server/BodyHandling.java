@@ -1,6 +1,6 @@
 package dev.forebay.http.server;
 
-import dev.forebay.http.admission.Cost;
+import dev.forebay.job.Cost;
 
 /**
  * How an endpoint wants a body read.

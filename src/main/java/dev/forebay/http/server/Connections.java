@@ -6,7 +6,6 @@ import dev.forebay.base.Deadline;
 import dev.forebay.config.ServerConfig;
 import dev.forebay.config.yaml.Units;
 import dev.forebay.http.api.Problem;
-import dev.forebay.metrics.Metrics;
 import io.netty.handler.codec.http.TooLongHttpHeaderException;
 import io.netty.handler.codec.http.TooLongHttpLineException;
 import io.vertx.core.Vertx;
@@ -30,14 +29,14 @@ public final class Connections {
 
     private final ServerConfig config;
     private final Capacity capacity;
-    private final Metrics metrics;
+    private final Observers observers;
     private final IdentityHashMap<HttpConnection, ClientConnection> open = new IdentityHashMap<>();
     private long shortages;
 
-    public Connections(ServerConfig config, Capacity capacity, Metrics metrics) {
+    public Connections(ServerConfig config, Capacity capacity, Observers observers) {
         this.config = config;
         this.capacity = capacity;
-        this.metrics = metrics;
+        this.observers = observers;
     }
 
     /** A server that is yet to listen. Whatever {@code dispatch} throws fails its exchange. */
@@ -70,7 +69,7 @@ public final class Connections {
         if (connection == null || connection.isClosing()) {
             return;
         }
-        Exchange exchange = new Exchange(request, connection, capacity, metrics);
+        Exchange exchange = new Exchange(request, connection, capacity, observers);
         exchange.begin();
         if (connection.isSurplus()) {
             exchange.fail(new Problem(Problem.Code.OVERLOADED, "Too many connections are open"));
@@ -83,7 +82,8 @@ public final class Connections {
 
     private void watch(HttpConnection connection) {
         int excess = capacity.connectionOpened();
-        ClientConnection client = new ClientConnection(connection, config, capacity.admission(), metrics, excess > 0);
+        ClientConnection client =
+                new ClientConnection(connection, config, capacity.admission(), observers.metrics(), excess > 0);
         open.put(connection, client);
         // A reset is the client's affair, and not worth a line in the log.
         connection.exceptionHandler(reset -> {});

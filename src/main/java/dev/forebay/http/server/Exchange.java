@@ -6,13 +6,11 @@ import static java.util.concurrent.TimeUnit.NANOSECONDS;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.forebay.base.Json;
 import dev.forebay.http.admission.Admission;
-import dev.forebay.http.admission.Cost;
 import dev.forebay.http.admission.Ticket;
 import dev.forebay.http.api.BodyFields;
 import dev.forebay.http.api.JsonExchange;
 import dev.forebay.http.api.Problem;
-import dev.forebay.metrics.Metrics;
-import dev.forebay.metrics.Subject;
+import dev.forebay.job.Cost;
 import dev.forebay.webhook.SenderReply;
 import io.micrometer.core.instrument.Timer;
 import io.vertx.core.buffer.Buffer;
@@ -41,10 +39,11 @@ public final class Exchange implements JsonExchange {
     private final HttpServerRequest request;
     private final ClientConnection connection;
     private final Capacity capacity;
-    private final Metrics metrics;
+    private final Observers observers;
+    private final Trail trail;
     private final long headBytes;
     private String party = Admission.STRANGERS;
-    private @Nullable Subject target;
+    private @Nullable Problem foregone;
     private @Nullable Ticket ticket;
     private @Nullable Upload body;
 
@@ -56,11 +55,12 @@ public final class Exchange implements JsonExchange {
     private boolean answered;
     private boolean lastOnConnection;
 
-    Exchange(HttpServerRequest request, ClientConnection connection, Capacity capacity, Metrics metrics) {
+    Exchange(HttpServerRequest request, ClientConnection connection, Capacity capacity, Observers observers) {
         this.request = request;
         this.connection = connection;
         this.capacity = capacity;
-        this.metrics = metrics;
+        this.observers = observers;
+        this.trail = new Trail(request, observers);
         this.headBytes = connection.meter().handOn(request);
         this.lastOnConnection = ReadMeter.sizeOfHead(request) > MAX_HEAD_KEPT_ALIVE;
     }
@@ -79,9 +79,18 @@ public final class Exchange implements JsonExchange {
         duration = timer;
     }
 
-    /** Says that the request brings events or jobs, so that the status shows a refusal. */
-    public void deliversTo(Subject subject) {
-        target = subject;
+    public Trail trail() {
+        return trail;
+    }
+
+    /** The memory that the request's head takes. */
+    public long headBytes() {
+        return headBytes;
+    }
+
+    /** Null unless all of the body has been read, and decompressed if need be. */
+    public @Nullable WholeBody wholeBody() {
+        return body == null ? null : body.whole();
     }
 
     /** Has all that the request costs count as the party's. This comes before its body is read. */
@@ -114,6 +123,15 @@ public final class Exchange implements JsonExchange {
         }
     }
 
+    /** Refuses the request whatever its body, but first reads that for the observers if it is within the limit. */
+    public void refuseOnceRead(Problem problem, int limit) {
+        foregone = problem;
+        read(
+                new BodyHandling(limit, Integer.MAX_VALUE, (length, isObject) -> Cost.NONE),
+                (decoded, sent) -> problem,
+                this::fail);
+    }
+
     public void reply(SenderReply answer) {
         HttpServerResponse response = request.response().setStatusCode(answer.status());
         answer.headers().forEach(response::putHeader);
@@ -132,9 +150,12 @@ public final class Exchange implements JsonExchange {
 
     @Override
     public void fail(Throwable failure) {
-        Problem problem = Problem.of(failure, "The request failed unexpectedly; the log has the cause");
+        Problem problem = foregone != null
+                ? foregone
+                : Problem.of(failure, "The request failed unexpectedly; the log has the cause");
         if (!answered) {
-            Refusals.report(metrics, request, target, problem);
+            trail.refused(problem);
+            observers.onRefusal().accept(this, problem);
             end(problem.prepare(request.response()));
         }
     }
@@ -217,6 +238,7 @@ public final class Exchange implements JsonExchange {
     private void end(@Nullable Buffer content) {
         answered = true;
         releaseBody();
+        trail.end();
         if (received && duration != null) {
             duration.record(System.nanoTime() - receivedNanos, NANOSECONDS);
         }

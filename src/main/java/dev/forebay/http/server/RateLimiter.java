@@ -1,32 +1,27 @@
 package dev.forebay.http.server;
 
+import dev.forebay.base.TokenBucket;
 import dev.forebay.config.yaml.Rate;
 import dev.forebay.config.yaml.Units;
 import dev.forebay.http.api.Problem;
 
-/** A token bucket for one source's requests, shared by all event loops. */
+/** The rate of one source's requests, shared by all event loops. */
 final class RateLimiter {
     private final Rate rate;
-    private final double perMilli;
-    private double allowance;
-    private long countedAt;
+    private final TokenBucket requests;
 
     RateLimiter(Rate rate, long now) {
         this.rate = rate;
-        this.perMilli = (double) rate.max() / rate.duration().toMillis();
-        this.allowance = (double) rate.max();
-        this.countedAt = now;
+        this.requests = new TokenBucket(rate.max(), rate.duration(), now);
     }
 
     /** Counts a request, or throws a {@link Problem} that says when to come back. */
-    synchronized void admit(long now) {
-        allowance = Math.min((double) rate.max(), allowance + Math.max(0, now - countedAt) * perMilli);
-        countedAt = Math.max(countedAt, now);
-        if (allowance < 1) {
+    void admit(long now) {
+        long waitMillis = requests.take(1, now);
+        if (waitMillis > 0) {
             String limit = rate.max() + " requests per " + Units.describe(rate.duration());
-            long seconds = (long) Math.ceil((1 - allowance) / perMilli / 1000);
-            throw new Problem(Problem.Code.RATE_LIMITED, "This source may send " + limit).retryAfter(seconds);
+            throw new Problem(Problem.Code.RATE_LIMITED, "This source may send " + limit)
+                    .retryAfter((waitMillis + 999) / 1000);
         }
-        allowance--;
     }
 }

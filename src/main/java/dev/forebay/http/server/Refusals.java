@@ -4,9 +4,9 @@ import static dev.forebay.metrics.Incidents.Kind.CLIENTS_REFUSED;
 import static dev.forebay.metrics.Incidents.Kind.REQUESTS_REFUSED;
 
 import dev.forebay.http.api.Problem;
+import dev.forebay.job.Verdict;
 import dev.forebay.metrics.Incidents;
 import dev.forebay.metrics.Metrics;
-import dev.forebay.metrics.SourceMetrics;
 import dev.forebay.metrics.Subject;
 import io.vertx.core.http.HttpMethod;
 import io.vertx.core.http.HttpServerRequest;
@@ -43,8 +43,7 @@ final class Refusals {
             }
         } else if (!isReading || (code != Problem.Code.METHOD_NOT_ALLOWED && code != Problem.Code.UNKNOWN_SOURCE)) {
             if (target.type() == Subject.Type.SOURCE && code != Problem.Code.UNKNOWN_SOURCE) {
-                metrics.ofSource(target.name())
-                        .note(code.status() < 500 ? SourceMetrics.Result.REFUSED : SourceMetrics.Result.FAILED);
+                metrics.ofSource(target.name()).note(code.status() < 500 ? Verdict.REFUSED : Verdict.FAILED);
             }
             note(metrics, REQUESTS_REFUSED, target, problem);
         }

@@ -1,8 +1,8 @@
 package dev.forebay.http.server;
 
-import dev.forebay.http.admission.Cost;
 import dev.forebay.http.admission.Ticket;
 import dev.forebay.http.api.Problem;
+import dev.forebay.job.Cost;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
 import io.vertx.core.buffer.Buffer;
@@ -34,6 +34,7 @@ final class Upload {
     private final long head;
     private long room = TRUSTED_AFTER;
     private boolean isWaiting;
+    private @Nullable WholeBody whole;
     private Future<Void> admitted = Future.succeededFuture();
 
     /** The head's memory is counted with the body's. Throws a {@link Problem} for a declared length beyond the limit. */
@@ -53,6 +54,11 @@ final class Upload {
 
     int length() {
         return buffer.length();
+    }
+
+    @Nullable
+    WholeBody whole() {
+        return whole;
     }
 
     boolean isWaiting() {
@@ -81,6 +87,7 @@ final class Upload {
     <T> Future<T> parse(@Nullable ContentCoding coding, BiFunction<byte[], byte[], T> parse) {
         return admitted.compose(uploaded -> {
             byte[] sent = buffer.take();
+            whole = coding == null ? new WholeBody(sent, sent) : null;
             long inflated = coding == null ? 0 : Math.min(handling.limit(), MOST_COMPRESSION * sent.length);
             boolean isObject = sent.length > 0 && sent[0] == '{';
             Cost most = handling.estimate()
@@ -98,6 +105,7 @@ final class Upload {
     }
 
     private byte[] decoded(@Nullable ContentCoding coding, byte[] sent) {
-        return coding == null ? sent : coding.decode(sent, new BodyBuffer(handling.limit(), -1));
+        whole = new WholeBody(coding == null ? sent : coding.decode(sent, new BodyBuffer(handling.limit(), -1)), sent);
+        return whole.decoded();
     }
 }

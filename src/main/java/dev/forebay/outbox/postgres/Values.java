@@ -14,7 +14,7 @@ import java.util.function.IntFunction;
 import org.jspecify.annotations.Nullable;
 
 /** Turns values into a statement's parameters, and its results into values. */
-final class Values {
+public final class Values {
     private Values() {}
 
     /** A duration goes as milliseconds, and a constant as its label. */
@@ -29,13 +29,13 @@ final class Values {
     }
 
     /** Makes an array parameter, with one element per item. */
-    static <T> Object column(List<T> items, IntFunction<Object[]> type, Function<T, @Nullable Object> value) {
+    public static <T> Object column(List<T> items, IntFunction<Object[]> type, Function<T, @Nullable Object> value) {
         @Nullable Object[] column = type.apply(items.size());
         Arrays.setAll(column, i -> parameter(value.apply(items.get(i))));
         return column;
     }
 
-    static Row only(RowSet<Row> rows) {
+    public static Row only(RowSet<Row> rows) {
         return rows.iterator().next();
     }
 

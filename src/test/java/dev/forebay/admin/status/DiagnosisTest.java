@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.forebay.config.Configs;
 import dev.forebay.fixture.TestClock;
+import dev.forebay.job.Verdict;
 import dev.forebay.metrics.Incidents;
 import dev.forebay.metrics.Metrics;
 import dev.forebay.metrics.SourceMetrics;
@@ -36,13 +37,13 @@ class DiagnosisTest {
 
     @Test
     void sourceWithAWrongSecretStaysSuspectUntilOneOfItsRequestsIsVerified() {
-        github.note(SourceMetrics.Result.ACCEPTED);
+        github.note(Verdict.ACCEPTED);
         clock.advance(1);
         refuse("invalid_signature", "github", 1);
         clock.advance(2 * Snapshot.LATELY_MILLIS);
         assertThat(headlines()).containsExactly("warning Webhooks were refused");
 
-        github.note(SourceMetrics.Result.ACCEPTED);
+        github.note(Verdict.ACCEPTED);
         assertThat(headlines()).isEmpty();
     }
 
@@ -117,6 +118,7 @@ class DiagnosisTest {
                 List.of(),
                 Map.of("github", github),
                 metrics.incidents().all(),
-                0);
+                0,
+                null);
     }
 }

@@ -1,9 +1,9 @@
-package dev.forebay.http.ingest;
+package dev.forebay.routing;
 
-import dev.forebay.http.admission.Cost;
 import dev.forebay.intake.Intake;
+import dev.forebay.job.Cost;
 import dev.forebay.queue.Queue;
-import dev.forebay.routing.RoutedJob;
+import dev.forebay.tracing.TraceContext;
 import io.vertx.core.Future;
 import io.vertx.core.Promise;
 import java.util.Arrays;
@@ -17,7 +17,7 @@ import java.util.stream.IntStream;
  * Hands the jobs of one request to intake, a turn's worth at a time. However many they are, each then has its whole time
  * with the stores, and other requests get in between.
  */
-final class Submission {
+public final class Submission {
     private final Intake intake;
     private final TraceContext trace;
     private final List<RoutedJob> jobs;
@@ -36,7 +36,7 @@ final class Submission {
     }
 
     /** Gives the results in the order of the jobs, once each has its outcome. */
-    static Future<List<JobResult>> run(Intake intake, TraceContext trace, List<RoutedJob> jobs) {
+    public static Future<List<JobResult>> run(Intake intake, TraceContext trace, List<RoutedJob> jobs) {
         Submission submission = new Submission(intake, trace, jobs);
         submission.submitMore();
         return submission.done.future();
@@ -80,7 +80,13 @@ final class Submission {
         intake.submit(queue, trace.applyTo(routed.job(), queue)).onSuccess(outcome -> {
             String id =
                     Objects.requireNonNullElse(outcome.ownerId(), routed.job().id());
-            results[index] = new JobResult(id, queue.name(), routed.route(), routed.index(), outcome);
+            results[index] = new JobResult(
+                    id,
+                    queue.name(),
+                    routed.route(),
+                    routed.index(),
+                    routed.job().options().timestampOr(0),
+                    outcome);
             if (--unanswered == 0) {
                 submitMore();
             }

@@ -1,4 +1,4 @@
-package dev.forebay.http.ingest;
+package dev.forebay.tracing;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.forebay.base.Json;
@@ -12,8 +12,8 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** A request's W3C trace context, as the JSON carrier that BullMQ's OpenTelemetry integration reads. */
-final class TraceContext {
-    private static final TraceContext NONE = new TraceContext(null);
+public final class TraceContext {
+    public static final TraceContext NONE = new TraceContext(null);
     private static final CharSequence TRACEPARENT = HttpHeaders.createOptimized("traceparent");
     private static final int MAX_LENGTH = 512;
 
@@ -34,7 +34,7 @@ final class TraceContext {
     }
 
     /** A malformed header is ignored, as the standard asks: tracing must never cost a job. */
-    static TraceContext of(MultiMap headers) {
+    public static TraceContext of(MultiMap headers) {
         String parent = headers.get(TRACEPARENT);
         if (parent == null
                 || parent.length() > MAX_LENGTH
@@ -49,7 +49,7 @@ final class TraceContext {
         return new TraceContext(carrier.toString());
     }
 
-    Job applyTo(Job job, Queue queue) {
+    public Job applyTo(Job job, Queue queue) {
         if (metadata == null || !queue.has(Feature.TRACING)) {
             return job;
         }

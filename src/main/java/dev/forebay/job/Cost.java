@@ -1,4 +1,4 @@
-package dev.forebay.http.admission;
+package dev.forebay.job;
 
 /**
  * What the jobs of a request take.
@@ -31,7 +31,7 @@ public record Cost(long bytes, long work) {
         return new Cost(bytes + moreBytes, work);
     }
 
-    long turn() {
+    public long turn() {
         return Math.min(work, WORK_PER_TURN);
     }
 }

@@ -1,4 +1,4 @@
-package dev.forebay.http.ingest;
+package dev.forebay.routing;
 
 import com.fasterxml.jackson.core.JsonGenerator;
 import dev.forebay.job.Outcome;
@@ -12,23 +12,25 @@ import org.jspecify.annotations.Nullable;
  *
  * @param route null for a job that a producer addressed to its queue
  * @param index of its job or event in the request
+ * @param timestamp the one that its options give, or 0
  */
-record JobResult(
+public record JobResult(
         @Nullable String id,
         @Nullable String queue,
         @Nullable String route,
         int index,
+        long timestamp,
         Outcome outcome) {
-    static JobResult unmatched(int index) {
-        return new JobResult(null, null, null, index, Outcome.UNMATCHED);
+    public static JobResult unmatched(int index) {
+        return new JobResult(null, null, null, index, 0, Outcome.UNMATCHED);
     }
 
-    Status status() {
+    public Status status() {
         return outcome.status();
     }
 
     /** Writes no tree, since a request can have a hundred thousand results. */
-    void writeTo(JsonGenerator json, boolean withIndex) throws IOException {
+    public void writeTo(JsonGenerator json, boolean withIndex) throws IOException {
         json.writeStartObject();
         if (id != null) {
             json.writeStringField("id", id);

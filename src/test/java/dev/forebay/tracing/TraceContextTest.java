@@ -1,4 +1,4 @@
-package dev.forebay.http.ingest;
+package dev.forebay.tracing;
 
 import static org.assertj.core.api.Assertions.assertThat;
 

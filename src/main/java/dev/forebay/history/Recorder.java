@@ -1,0 +1,201 @@
+package dev.forebay.history;
+
+import dev.forebay.base.Clock;
+import dev.forebay.base.Texts;
+import dev.forebay.base.TokenBucket;
+import dev.forebay.config.Config;
+import dev.forebay.config.FieldPath;
+import dev.forebay.config.HistoryConfig;
+import dev.forebay.config.Recording;
+import dev.forebay.config.SourceConfig;
+import dev.forebay.config.TopicConfig;
+import dev.forebay.config.sender.AuthMethod;
+import dev.forebay.config.sender.Presets;
+import dev.forebay.history.store.Gap;
+import dev.forebay.history.store.NewEvent;
+import dev.forebay.metrics.Metrics;
+import dev.forebay.routing.JobResult;
+import dev.forebay.routing.TopicEvent;
+import dev.forebay.webhook.Event;
+import dev.forebay.webhook.Source;
+import dev.forebay.webhook.request.Delivery;
+import io.vertx.core.http.HttpHeaders;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.BinaryOperator;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Takes requests for history. It never waits and never fails, and is safe on any thread. */
+public final class Recorder {
+    /** Roughly what the objects around an event take, and those around a job. */
+    private static final int EVENT_BYTES = 400;
+
+    private static final int JOB_BYTES = 200;
+    private static final int LONGEST_NAME = 200;
+    /** In a minute, one source's refusals may fill this part of the room for all. */
+    private static final int SHARE_PER_MINUTE = 4;
+
+    private record Allowance(TokenBucket requests, TokenBucket bytes) {}
+
+    final HistoryConfig config;
+    final Unwritten unwritten;
+    final Gaps gaps;
+    private final Clock clock;
+    private final Recording ofUnknownSources;
+    private final Map<String, Allowance> allowances = new ConcurrentHashMap<>();
+    private volatile Set<String> tokenHeaders = Set.of();
+    private volatile Duration longestKeep;
+
+    public Recorder(HistoryConfig config, Metrics metrics, Clock clock) {
+        this.config = config;
+        this.unwritten = new Unwritten(config.maxBufferedBytes());
+        this.gaps = new Gaps(metrics);
+        this.clock = clock;
+        this.longestKeep = config.keep();
+        this.ofUnknownSources = new Recording(
+                config.keep(),
+                Presets.secretFields().stream().map(FieldPath::of).toList(),
+                false);
+        metrics.gauge("forebay.history.buffered.bytes", "Events that wait to be written to history", unwritten::bytes);
+    }
+
+    public void reload(Config reloaded) {
+        tokenHeaders = reloaded.sources().values().stream()
+                .flatMap(source -> source.authMethods().stream())
+                .filter(auth -> auth instanceof AuthMethod.Token)
+                .flatMap(auth -> auth.headers().stream())
+                .collect(Collectors.toSet());
+        longestKeep = Stream.concat(
+                        reloaded.sources().values().stream().map(SourceConfig::recording),
+                        reloaded.topics().values().stream().map(TopicConfig::recording))
+                .flatMap(recording -> Stream.ofNullable(recording.keep()))
+                .reduce(config.keep(), BinaryOperator.maxBy(Duration::compareTo));
+    }
+
+    /** A handshake has no events, and is not recorded. */
+    public void webhook(Incoming request, Source source, List<Event> events, List<JobResult> results) {
+        long size = 0;
+        for (Event event : events) {
+            size += event.body() == null || event.body() == request.delivery().body() ? 0 : event.body().length;
+        }
+        accept(
+                request,
+                source.config().name(),
+                source.config().recording(),
+                events.size(),
+                size + (long) results.size() * JOB_BYTES,
+                maker -> maker.ofWebhook(source, events, results));
+    }
+
+    public void published(Incoming request, TopicConfig topic, List<TopicEvent> events, List<JobResult> results) {
+        long size = events.stream().mapToLong(event -> event.data().length).sum();
+        accept(
+                request,
+                topic.name(),
+                topic.recording(),
+                events.size(),
+                size + (long) results.size() * JOB_BYTES,
+                maker -> maker.ofTopic(events, results));
+    }
+
+    /** The source is null if there is none of that name. */
+    public void refused(Incoming request, String name, @Nullable Source source, Refusal refusal) {
+        Recording recording =
+                source == null ? ofUnknownSources : source.config().recording();
+        Duration keep = recording.keep();
+        if (keep == null) {
+            return;
+        }
+        String known = source == null ? null : name;
+        long receivedAt = request.delivery().receivedAt();
+        boolean keepsBody = request.hasBody() && request.delivery().body().length <= maxRefusedBody();
+        long size = EVENT_BYTES + (keepsBody ? request.size() : request.headBytes());
+        if (admits(Objects.requireNonNullElse(known, ""), size)) {
+            NewEvents maker = new NewEvents(detached(request, keepsBody), recording, keep);
+            if (unwritten.offer(new Unwritten.Request(
+                    known,
+                    true,
+                    receivedAt,
+                    1,
+                    size,
+                    () -> List.of(maker.ofRefusal(Texts.mend(name, LONGEST_NAME), source, refusal, tokenHeaders))))) {
+                return;
+            }
+        }
+        gaps.note(known, Gap.Cause.REFUSALS_CAPPED, receivedAt, receivedAt, 1);
+    }
+
+    /** Whether a request to an unknown source might be kept now, so that its body is worth reading. */
+    public boolean wantsUnknownSource() {
+        long now = clock.monotonicMillis();
+        Allowance allowance = allowanceOf("", now);
+        return allowance.requests().millisUntil(1, now) == 0
+                && allowance.bytes().millisUntil(EVENT_BYTES, now) == 0;
+    }
+
+    public int maxRefusedBody() {
+        return config.refused().maxBodySize();
+    }
+
+    Duration longestKeep() {
+        return longestKeep;
+    }
+
+    private void accept(
+            Incoming request,
+            String name,
+            Recording recording,
+            int events,
+            long furtherBytes,
+            Function<NewEvents, List<NewEvent>> make) {
+        Duration keep = recording.keep();
+        if (keep == null || events == 0) {
+            return;
+        }
+        long receivedAt = request.delivery().receivedAt();
+        // Each event is stored with the request's head.
+        long size = request.size() + furtherBytes + (long) events * EVENT_BYTES + (events - 1) * request.headBytes();
+        if (!unwritten.offer(new Unwritten.Request(
+                name, false, receivedAt, events, size, () -> make.apply(new NewEvents(request, recording, keep))))) {
+            gaps.note(name, Gap.Cause.BUFFER_FULL, receivedAt, receivedAt, events);
+        }
+    }
+
+    private boolean admits(String source, long size) {
+        long now = clock.monotonicMillis();
+        Allowance allowance = allowanceOf(source, now);
+        return allowance.bytes().millisUntil(size, now) == 0
+                && allowance.requests().take(1, now) == 0
+                && allowance.bytes().take(size, now) == 0;
+    }
+
+    private Allowance allowanceOf(String source, long now) {
+        HistoryConfig.Refused caps = config.refused();
+        return allowances.computeIfAbsent(
+                source,
+                first -> new Allowance(
+                        new TokenBucket(caps.rateLimit().max(), caps.rateLimit().duration(), now),
+                        new TokenBucket(Math.max(1, caps.maxSize() / SHARE_PER_MINUTE), Duration.ofMinutes(1), now)));
+    }
+
+    /** The server clears the headers of a request that it answers early. */
+    private static Incoming detached(Incoming request, boolean keepsBody) {
+        Delivery given = request.delivery();
+        byte[] none = {};
+        Delivery copy = new Delivery(
+                given.path(),
+                given.query(),
+                HttpHeaders.headers().addAll(given.headers()),
+                keepsBody ? given.body() : none,
+                keepsBody ? given.sent() : none,
+                given.receivedAt());
+        return new Incoming(request.id(), copy, keepsBody, request.headBytes());
+    }
+}

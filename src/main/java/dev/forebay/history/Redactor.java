@@ -1,0 +1,206 @@
+package dev.forebay.history;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.core.JsonToken;
+import dev.forebay.base.Json;
+import dev.forebay.config.FieldPath;
+import dev.forebay.webhook.request.Delivery;
+import dev.forebay.webhook.request.Form;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.net.URLEncoder;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Takes the values of some fields out of one request, and leaves its other bytes as they are. For one thread. */
+final class Redactor {
+    private static final String MARK = "[redacted]";
+    /** A shorter value can be part of an id by chance. */
+    private static final int DISTINCTIVE_LENGTH = 6;
+
+    private final List<FieldPath> fields;
+    private final List<String> path = new ArrayList<>();
+    private final Set<String> removed = new HashSet<>();
+    private boolean hasRedacted;
+
+    Redactor(List<FieldPath> fields) {
+        this.fields = fields;
+    }
+
+    boolean hasRedacted() {
+        return hasRedacted;
+    }
+
+    /** Gives null for a body that is neither JSON nor a form, and may have such a field. */
+    byte @Nullable [] body(Delivery delivery) {
+        byte[] body = delivery.body();
+        if (fields.isEmpty()) {
+            return body;
+        }
+        byte[] text = Json.withoutByteOrderMark(body);
+        if (isJson(text)) {
+            byte[] redacted = json(text);
+            return redacted == text ? body : redacted;
+        }
+        // Some clients call every body a form.
+        String bytes = new String(text, ISO_8859_1);
+        if (delivery.mediaType().equals(Form.MEDIA_TYPE)
+                && !bytes.matches("(?s)\\s*[\\[{<].*")
+                && Form.ofBody(text) != null) {
+            return form(FieldPath.BODY, bytes).getBytes(ISO_8859_1);
+        }
+        String searched = new String(body, UTF_8).toLowerCase(Locale.ROOT);
+        boolean mayHaveField = !Json.isUtf8(body)
+                || searched.indexOf(0) >= 0
+                || fields.stream().anyMatch(field -> searched.contains(field.lastName()));
+        hasRedacted |= mayHaveField;
+        return mayHaveField ? null : body;
+    }
+
+    /** For valid JSON. Gives the same array if it has no such field. */
+    byte[] json(byte[] text) {
+        if (fields.isEmpty()) {
+            return text;
+        }
+        ByteArrayOutputStream kept = new ByteArrayOutputStream();
+        start(FieldPath.BODY);
+        try (JsonParser parser = Json.parser(text)) {
+            parser.nextToken();
+            int copied = copyAround(parser, text, kept, 0);
+            kept.write(text, copied, copied == 0 ? 0 : text.length - copied);
+            return copied == 0 ? text : kept.toByteArray();
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    Map<String, String> headers(Map<String, String> headers) {
+        if (!fields.isEmpty()) {
+            headers.replaceAll((name, value) -> {
+                start("headers");
+                return enter(name) ? remove(value) : value;
+            });
+        }
+        return headers;
+    }
+
+    @Nullable
+    String query(@Nullable String query) {
+        return query == null || fields.isEmpty() ? query : form("query", query);
+    }
+
+    /** An id or a type may have been made of a field that is gone. */
+    @Nullable
+    String unlessRemoved(@Nullable String text) {
+        return text != null
+                        && removed.stream()
+                                .anyMatch(value -> text.equals(value)
+                                        || (value.length() >= DISTINCTIVE_LENGTH && text.contains(value)))
+                ? null
+                : text;
+    }
+
+    private String form(String root, String form) {
+        return Stream.of(form.split("&", -1)).map(pair -> pair(root, pair)).collect(Collectors.joining("&"));
+    }
+
+    private String pair(String root, String pair) {
+        int equals = pair.indexOf('=');
+        if (equals < 0) {
+            return pair;
+        }
+        String value = decoded(pair.substring(equals + 1));
+        start(root);
+        if (enter(decoded(pair.substring(0, equals)))) {
+            return pair.substring(0, equals + 1) + URLEncoder.encode(remove(value), UTF_8);
+        }
+        // Slack and GitHub put their JSON into a field.
+        byte[] text = value.getBytes(UTF_8);
+        byte[] redacted = isJson(text) ? json(text) : text;
+        return redacted == text
+                ? pair
+                : pair.substring(0, equals + 1) + URLEncoder.encode(new String(redacted, UTF_8), UTF_8);
+    }
+
+    /** Reads the current value. Gives the offset up to which the text has been dealt with. */
+    private int copyAround(JsonParser parser, byte[] text, ByteArrayOutputStream kept, int from) throws IOException {
+        int copied = from;
+        int depth = path.size();
+        if (parser.currentToken().isStructStart()) {
+            while (!parser.nextToken().isStructEnd()) {
+                boolean isRedacted = parser.hasToken(JsonToken.FIELD_NAME) && enter(parser.currentName());
+                if (parser.hasToken(JsonToken.FIELD_NAME)) {
+                    parser.nextToken();
+                }
+                if (isRedacted) {
+                    kept.write(text, copied, (int) parser.currentTokenLocation().getByteOffset() - copied);
+                    kept.writeBytes(('"' + MARK + '"').getBytes(UTF_8));
+                    removeValue(parser);
+                    copied = (int) parser.currentLocation().getByteOffset();
+                } else {
+                    copied = copyAround(parser, text, kept, copied);
+                }
+                path.subList(depth, path.size()).clear();
+            }
+        }
+        return copied;
+    }
+
+    private void removeValue(JsonParser parser) throws IOException {
+        hasRedacted = true;
+        for (int depth = 0; ; parser.nextToken()) {
+            JsonToken token = parser.currentToken();
+            depth += token.isStructStart() ? 1 : token.isStructEnd() ? -1 : 0;
+            if (token.isScalarValue()) {
+                remove(parser.getText());
+            }
+            if (depth == 0) {
+                return;
+            }
+        }
+    }
+
+    private String remove(String value) {
+        hasRedacted = true;
+        removed.add(value);
+        return MARK;
+    }
+
+    private void start(String root) {
+        path.clear();
+        path.add(root);
+    }
+
+    /** Extends the path, and says whether it has reached a field to redact. */
+    private boolean enter(String key) {
+        for (String name : FieldPath.namesIn(key)) {
+            path.add(name);
+            for (FieldPath field : fields) {
+                if (field.matches(path)) {
+                    return true;
+                }
+            }
+        }
+        return false;
+    }
+
+    private static boolean isJson(byte[] text) {
+        return text.length > 0 && Json.isUtf8(text) && Json.isValue(text);
+    }
+
+    private static String decoded(String part) {
+        return Objects.requireNonNullElse(Form.decode(part), part);
+    }
+}

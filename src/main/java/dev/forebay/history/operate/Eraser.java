@@ -1,0 +1,104 @@
+package dev.forebay.history.operate;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.forebay.history.store.DoomedJob;
+import dev.forebay.history.store.ErasureStore;
+import dev.forebay.history.store.EventFilter;
+import dev.forebay.history.store.EventStore;
+import dev.forebay.history.store.JobLink;
+import dev.forebay.history.store.Ref;
+import dev.forebay.history.store.StoredEvent;
+import dev.forebay.job.Status;
+import io.vertx.core.Future;
+import io.vertx.core.Vertx;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** Erases events with their jobs. A job that cannot be reached is noted as its event goes, and is tried again later. */
+public record Eraser(Vertx vertx, EventStore events, ErasureStore store, JobEraser jobs) {
+    /** A call ends once it has this many to report. */
+    private static final int MOST_UNREACHED = 1000;
+
+    public record Unreached(Ref event, DoomedJob job, JobEraser.Obstacle obstacle) {}
+
+    /** What one call has come to. */
+    public static final class Result {
+        public final List<Unreached> unreached = new ArrayList<>();
+        public long matched;
+        public long erased;
+        public long removedJobs;
+        /** Of this and earlier erasures. */
+        public long pendingJobs;
+
+        public @Nullable Ref next;
+    }
+
+    /** Newest first, so that it leaves alone what arrives meanwhile. */
+    public Future<Result> erase(EventFilter filter, long limit, boolean isDryRun) {
+        Result result = new Result();
+        Walk walk = new Walk(events, filter, false, limit);
+        return walk.run(
+                        vertx,
+                        page -> (isDryRun ? Future.succeededFuture(page.size()) : step(page, result)).andThen(taken -> {
+                            result.matched += taken.succeeded() ? taken.result() : 0;
+                            if (result.unreached.size() >= MOST_UNREACHED) {
+                                walk.endSoon();
+                            }
+                        }))
+                .compose(over -> store.count())
+                .map(pending -> {
+                    result.pendingJobs = pending;
+                    result.next = walk.next();
+                    return result;
+                });
+    }
+
+    /** Tries again some of the jobs that earlier erasures, on any gateway, have left. */
+    public Future<?> finishEarlier() {
+        return store.take(JobEraser.JOBS_AT_ONCE)
+                .compose(doomed -> jobs.erase(doomed)
+                        .compose(tried -> store.forget(doomed.stream()
+                                .filter(job -> !tried.left().containsKey(job))
+                                .toList())));
+    }
+
+    private Future<Integer> step(List<StoredEvent> page, Result result) {
+        Map<DoomedJob, Ref> doomed = new LinkedHashMap<>();
+        int count = 0;
+        for (; count < page.size() && doomed.size() < JobEraser.JOBS_AT_ONCE; count++) {
+            Ref ref = page.get(count).ref();
+            page.get(count).summary().jobs().stream()
+                    .filter(Eraser::isOwn)
+                    .forEach(link -> doomed.put(
+                            new DoomedJob(
+                                    link.queue(),
+                                    link.id(),
+                                    link.arrivalFor(ref),
+                                    link.timestampFor(ref),
+                                    link.was(Status.ENQUEUED)),
+                            ref));
+        }
+        List<StoredEvent> taken = page.subList(0, count);
+        return jobs.erase(List.copyOf(doomed.keySet()))
+                .compose(tried -> store.erase(taken, List.copyOf(tried.left().keySet()))
+                        .map(erased -> {
+                            result.erased += erased;
+                            result.removedJobs += tried.removed().size();
+                            tried.left()
+                                    .forEach((job, obstacle) -> result.unreached.add(
+                                            new Unreached(requireNonNull(doomed.get(job)), job, obstacle)));
+                            return taken.size();
+                        }));
+    }
+
+    /** The id of a duplicate is that of another event's job. */
+    private static boolean isOwn(JobLink link) {
+        return !link.was(Status.PUBLISHED)
+                && !link.was(Status.DROPPED)
+                && (!link.was(Status.DUPLICATE) || link.isRepeatedReplay());
+    }
+}

@@ -1,0 +1,227 @@
+package dev.forebay.history.operate;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.forebay.base.Deadline;
+import dev.forebay.config.Config;
+import dev.forebay.history.operate.Rerouting.Rerouted;
+import dev.forebay.history.store.Content;
+import dev.forebay.history.store.EventFilter;
+import dev.forebay.history.store.EventStore;
+import dev.forebay.history.store.JobLink;
+import dev.forebay.history.store.Ref;
+import dev.forebay.history.store.StoredEvent;
+import dev.forebay.history.store.Summary;
+import dev.forebay.intake.Intake;
+import dev.forebay.job.Job;
+import dev.forebay.job.OutcomeUnknown;
+import dev.forebay.job.Status;
+import dev.forebay.job.Verdict;
+import dev.forebay.routing.Evaluator;
+import dev.forebay.routing.JobResult;
+import dev.forebay.routing.RoutedJob;
+import dev.forebay.routing.Splits;
+import dev.forebay.routing.Submission;
+import dev.forebay.services.Services;
+import dev.forebay.tracing.TraceContext;
+import dev.forebay.tracing.Tracing;
+import dev.forebay.webhook.Event;
+import io.vertx.core.Future;
+import io.vertx.core.Vertx;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.TreeMap;
+import java.util.function.Supplier;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/** One call's replay of events, oldest first, through intake. */
+public final class Replay {
+    private static final long STEP_BYTES = 4 << 20;
+    private static final long STEP_MILLIS = 1000;
+
+    /** What all replays work with. The intake is opened by the first. */
+    public record Parts(
+            Vertx vertx,
+            Services services,
+            EventStore store,
+            Supplier<Intake> intake,
+            Splits splits,
+            Evaluator evaluator) {}
+
+    /**
+     * @param route if set, the only one whose jobs are made
+     * @param key makes a repeat of the replay recognisable
+     */
+    public record Order(
+            EventFilter filter, long limit, @Nullable String route, String key, boolean isDryRun) {}
+
+    /** {@code skipped} counts the events without a new job by why, and {@code jobs} counts by status. */
+    public record Result(
+            long matched,
+            long replayed,
+            Map<String, Long> skipped,
+            Map<String, Long> jobs,
+            @Nullable Ref next) {}
+
+    private final Parts parts;
+    private final Order order;
+    private final Rerouting rerouting;
+    private final Map<String, Long> skipped = new TreeMap<>();
+    private final Map<String, Long> jobs = new TreeMap<>();
+    private long matched;
+    private long replayed;
+
+    public Replay(Parts parts, Config config, Order order) {
+        this.parts = parts;
+        this.order = order;
+        this.rerouting = new Rerouting(config, order.key(), order.route());
+    }
+
+    /** Fails with an {@link OutcomeUnknown} at the first job that no store confirms. */
+    public Future<Result> run() {
+        Walk walk = new Walk(parts.store(), order.filter(), true, order.limit());
+        return walk.run(parts.vertx(), this::step)
+                .map(over -> new Result(matched, replayed, skipped, jobs, walk.next()));
+    }
+
+    private Future<Integer> step(List<StoredEvent> page) {
+        int count = 0;
+        for (long bytes = 0; count < page.size() && bytes < STEP_BYTES; count++) {
+            bytes += page.get(count).size();
+        }
+        List<StoredEvent> events = page.subList(0, count);
+        return parts.store()
+                .read(events)
+                .compose(contents -> parts.evaluator().run(() -> reroute(events, contents)))
+                .compose(rerouted -> {
+                    matched += rerouted.size();
+                    rerouted.stream()
+                            .filter(event -> event.jobs().isEmpty())
+                            .forEach(event -> skipped.merge(
+                                    Objects.requireNonNullElse(event.obstacle(), Verdict.UNMATCHED.label()),
+                                    1L,
+                                    Long::sum));
+                    return order.isDryRun()
+                            ? Future.succeededFuture(rerouted.size())
+                            : submit(rerouted.stream()
+                                            .filter(event -> event.obstacle() == null)
+                                            .toList())
+                                    .map(rerouted.size());
+                });
+    }
+
+    /** Stops early once the jobs are large, or the expressions have been slow. */
+    private List<Rerouted> reroute(List<StoredEvent> events, Map<Ref, Content> contents) {
+        long now = parts.services().clock().epochMillis();
+        long stopAt = Deadline.now() + STEP_MILLIS;
+        List<Rerouted> rerouted = new ArrayList<>();
+        long bytes = 0;
+        do {
+            StoredEvent event = events.get(rerouted.size());
+            Rerouted made = rerouting.of(event, contents.get(event.ref()), now);
+            bytes += made.jobs().stream()
+                    .mapToLong(routed -> routed.job().size())
+                    .sum();
+            rerouted.add(made);
+        } while (rerouted.size() < events.size() && bytes < STEP_BYTES && Deadline.now() < stopAt);
+        return rerouted;
+    }
+
+    private Future<?> submit(List<Rerouted> events) {
+        List<Tracing.Span> spans = events.stream()
+                .map(event -> parts.services()
+                        .tracing()
+                        .ofReplayedEvent()
+                        .with("forebay.ref", event.event().ref().toString())
+                        .with("forebay.target", event.event().summary().source()))
+                .toList();
+        List<Future<List<RoutedJob>>> diverted = IntStream.range(0, events.size())
+                .mapToObj(index -> prepared(events.get(index), spans.get(index).context()))
+                .toList();
+        return Future.all(diverted)
+                .compose(all -> Submission.run(
+                        parts.intake().get(),
+                        TraceContext.NONE,
+                        diverted.stream()
+                                .flatMap(event -> event.result().stream())
+                                .toList()))
+                .compose(results -> note(events, results))
+                .andThen(done -> spans.forEach(span -> span.end(done.failed())));
+    }
+
+    private Future<List<RoutedJob>> prepared(Rerouted event, TraceContext trace) {
+        List<RoutedJob> traced = event.jobs().stream()
+                .map(routed -> routed.with(trace.applyTo(routed.job(), routed.queue())))
+                .toList();
+        return parts.splits().divert(traced, requireNonNull(event.variables()));
+    }
+
+    /** History must know the new jobs, or an erasure could not reach them. */
+    private Future<Void> note(List<Rerouted> events, List<JobResult> results) {
+        List<EventStore.Replayed> notes = new ArrayList<>();
+        int first = 0;
+        for (Rerouted event : events) {
+            List<JobResult> own = results.subList(first, first + event.jobs().size());
+            first += own.size();
+            count(own);
+            notes.add(noteOf(event, own));
+        }
+        notes.removeIf(note -> note.jobs().isEmpty() && note.outcome() == null);
+        boolean hasFailed = results.stream().anyMatch(job -> job.status() == Status.FAILED);
+        return parts.store()
+                .note(notes)
+                .compose(noted -> hasFailed
+                        ? OutcomeUnknown.because("No store confirmed some of the jobs")
+                        : Future.succeededFuture());
+    }
+
+    private void count(List<JobResult> results) {
+        results.forEach(job -> jobs.merge(job.status().label(), 1L, Long::sum));
+        if (results.stream()
+                .map(JobResult::status)
+                .anyMatch(status ->
+                        status == Status.ENQUEUED || status == Status.DEFERRED || status == Status.PUBLISHED)) {
+            replayed++;
+        } else if (!results.isEmpty()) {
+            Status why = results.stream()
+                    .map(JobResult::status)
+                    .filter(status -> status != Status.DUPLICATE)
+                    .findFirst()
+                    .orElse(Status.DUPLICATE);
+            skipped.merge(why.label(), 1L, Long::sum);
+        }
+    }
+
+    private EventStore.Replayed noteOf(Rerouted event, List<JobResult> results) {
+        Summary summary = event.event().summary();
+        boolean isRecovery = Rerouting.isRecovery(summary);
+        List<JobLink> links = new ArrayList<>();
+        for (int index = 0; index < results.size(); index++) {
+            Job job = event.jobs().get(index).job();
+            JobResult result = results.get(index);
+            boolean isRepeat = result.status() == Status.DUPLICATE
+                    && !isRecovery
+                    && job.options().jobId() == null
+                    && !job.options().isDeduplicated();
+            if (!isRepeat
+                    || summary.jobs().stream()
+                            .noneMatch(known -> known.id().equals(result.id()) && !known.was(Status.FAILED))) {
+                links.add(JobLink.of(result, job.arrivedAt(), isRepeat));
+            }
+        }
+        Verdict outcome = Verdict.of(results, JobResult::status);
+        // That the one route which was asked for does not take an event says nothing of the others.
+        if (!isRecovery
+                || outcome == Verdict.FAILED
+                || outcome == summary.outcome()
+                || (results.isEmpty() && order.route() != null)) {
+            return new EventStore.Replayed(event.event(), links, null, null, null);
+        }
+        Event claim = event.claim();
+        return new EventStore.Replayed(
+                event.event(), links, outcome, claim == null ? null : claim.id(), claim == null ? null : claim.type());
+    }
+}

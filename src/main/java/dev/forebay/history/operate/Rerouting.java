@@ -1,0 +1,177 @@
+package dev.forebay.history.operate;
+
+import static java.util.Objects.requireNonNull;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.forebay.base.Json;
+import dev.forebay.config.Config;
+import dev.forebay.config.sender.AuthMethod;
+import dev.forebay.history.Credentials;
+import dev.forebay.history.store.Content;
+import dev.forebay.history.store.Head;
+import dev.forebay.history.store.StoredEvent;
+import dev.forebay.history.store.Summary;
+import dev.forebay.job.IdempotencyKey;
+import dev.forebay.job.Job;
+import dev.forebay.job.JobOptions;
+import dev.forebay.job.Verdict;
+import dev.forebay.routing.Evaluation;
+import dev.forebay.routing.Fanout;
+import dev.forebay.routing.RequestVariables;
+import dev.forebay.routing.RoutedJob;
+import dev.forebay.routing.Routes;
+import dev.forebay.routing.TopicEvent;
+import dev.forebay.webhook.Event;
+import dev.forebay.webhook.ReceivedRequest;
+import dev.forebay.webhook.RequestFilter;
+import dev.forebay.webhook.Source;
+import dev.forebay.webhook.request.Delivery;
+import dev.forebay.webhook.request.Verification;
+import java.time.Instant;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Makes today's jobs of events from history. It runs expressions, so it belongs in an {@link Evaluator}.
+ *
+ * <p>An event that was accepted passes dedup, since its jobs get keys of this replay's own. One that never was is
+ * <i>recovered</i>: its jobs get their usual keys, since its sender may have sent it again, before or after.
+ */
+final class Rerouting {
+    /**
+     * @param obstacle why it has no jobs, unless that is because no route takes it
+     * @param claim what its source reads of it, if it is one webhook
+     */
+    record Rerouted(
+            StoredEvent event,
+            List<RoutedJob> jobs,
+            @Nullable RequestVariables variables,
+            @Nullable String obstacle,
+            @Nullable Event claim) {}
+
+    private final Config config;
+    private final String replayKey;
+    private final @Nullable String onlyRoute;
+    private final Map<String, Source> sources = new HashMap<>();
+    private final Map<String, Routes> topics = new HashMap<>();
+
+    Rerouting(Config config, String replayKey, @Nullable String onlyRoute) {
+        this.config = config;
+        this.replayKey = replayKey;
+        this.onlyRoute = onlyRoute;
+    }
+
+    static boolean isRecovery(Summary event) {
+        return event.outcome() != Verdict.ACCEPTED && event.outcome() != Verdict.DUPLICATE;
+    }
+
+    Rerouted of(StoredEvent event, @Nullable Content content, long now) {
+        Summary summary = event.summary();
+        if (!(summary.isTopic() ? config.topics() : config.sources()).containsKey(summary.source())) {
+            return skipped(event, "unknown_source");
+        }
+        if (content == null || content.body() == null) {
+            return skipped(event, content != null && content.head().redacted() ? "redacted" : "no_body");
+        }
+        return summary.isTopic() ? ofTopic(event, content, now) : ofWebhook(event, content, now);
+    }
+
+    private Rerouted ofWebhook(StoredEvent event, Content content, long now) {
+        Source source = sources.computeIfAbsent(
+                event.summary().source(),
+                name -> new Source(requireNonNull(config.sources().get(name)), config.server()));
+        Delivery delivery = content.delivery(event.ref());
+        String failed = failedCheck(event.summary(), source, content.head(), delivery);
+        if (failed != null) {
+            return skipped(event, failed);
+        }
+        ObjectNode mark = Json.object()
+                .put("ref", event.ref().toString())
+                .put("at", Instant.ofEpochMilli(now).toString());
+        ReceivedRequest received =
+                source.replay(delivery, content.head().redacted() ? mark.put("redacted", true) : mark);
+        Event claim = received.events().size() == 1 && !content.head().redacted()
+                ? received.events().get(0)
+                : null;
+        return new Rerouted(event, renewed(event.summary(), received.fanout(), now), received.variables(), null, claim);
+    }
+
+    /** Verifies a request that has never been accepted, with today's secrets and its own time of arrival. */
+    private static @Nullable String failedCheck(Summary event, Source source, Head head, Delivery delivery) {
+        Head.Refused refused = head.refused();
+        boolean isUnproven = event.outcome() == Verdict.REFUSED || event.outcome() == Verdict.FAILED;
+        if (refused == null
+                || !isUnproven
+                || Credentials.wereOffered(source.config(), event.ref().request(), refused.digests())) {
+            return null;
+        }
+        Verification verdict = source.verify(delivery);
+        if (verdict == Verification.VERIFIED) {
+            return null;
+        }
+        if (source.config().authMethods().stream().noneMatch(AuthMethod::isSignature)) {
+            return (refused.digests().isEmpty() ? verdict : Verification.MISMATCH).label();
+        }
+        // A signature cannot be checked against a redacted body, so there the first check stands.
+        return !head.redacted() ? verdict.label() : refused.verified() ? null : "redacted";
+    }
+
+    private Rerouted ofTopic(StoredEvent event, Content content, long now) {
+        Summary summary = event.summary();
+        Head.Published published = requireNonNull(content.head().published());
+        Delivery request = content.delivery(event.ref());
+        RequestVariables variables = RequestFilter.OF_PRODUCERS.variablesOf(request.headers(), request.query());
+        TopicEvent original = new TopicEvent(
+                summary.source(),
+                published.client(),
+                published.requestKey(),
+                Math.max(0, event.ref().part()),
+                summary.id(),
+                requireNonNull(summary.type()),
+                request.body(),
+                JobOptions.restore(published.options()));
+        Fanout fanout = new Fanout();
+        topics.computeIfAbsent(
+                        summary.source(),
+                        name -> new Routes(
+                                requireNonNull(config.topics().get(name)).routes()))
+                .route(original.arrivingAt(request.receivedAt()), new Evaluation(config.server(), variables), fanout);
+        return new Rerouted(event, renewed(summary, fanout, now), variables, null, null);
+    }
+
+    /** The jobs arrive now, and still age from their event. */
+    private List<RoutedJob> renewed(Summary event, Fanout fanout, long now) {
+        return fanout.jobs().stream()
+                .filter(routed -> onlyRoute == null || onlyRoute.equals(routed.route()))
+                .map(routed -> {
+                    Job job = routed.job();
+                    Job renewed = Job.arriving(job.name(), job.data(), job.options(), now)
+                            .occurredAt(job.eventAt())
+                            .keyed(keyOf(event, routed, now));
+                    return routed.with(job.error() == null ? renewed : renewed.failedWith(job.error()));
+                })
+                .toList();
+    }
+
+    private IdempotencyKey keyOf(Summary event, RoutedJob routed, long now) {
+        IdempotencyKey usual = routed.job().key();
+        long window =
+                usual == null ? 0 : Math.max(1, usual.until() - routed.job().arrivedAt());
+        if (isRecovery(event) && usual != null) {
+            return new IdempotencyKey(usual.digest(), now + window);
+        }
+        // A repeat that was deferred counts as accepted too, and shares the first one's key.
+        String identity = usual != null && event.outcome() == Verdict.ACCEPTED
+                ? usual.digest() + event.ref().receivedAt() / window
+                : event.ref() + " " + routed.index();
+        long until = now + routed.queue().config().idempotencyWindow().toMillis();
+        return IdempotencyKey.of(
+                until, "replay", isRecovery(event) ? "" : replayKey, identity, requireNonNull(routed.route()));
+    }
+
+    private static Rerouted skipped(StoredEvent event, String obstacle) {
+        return new Rerouted(event, List.of(), null, obstacle, null);
+    }
+}

@@ -1,0 +1,58 @@
+package dev.forebay.history.store;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.forebay.base.Json;
+import dev.forebay.outbox.OutboxFailure;
+import dev.forebay.outbox.postgres.connection.Postgres;
+import io.vertx.core.Future;
+import io.vertx.sqlclient.Row;
+import io.vertx.sqlclient.RowSet;
+import io.vertx.sqlclient.Tuple;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.List;
+import java.util.function.BooleanSupplier;
+import org.jspecify.annotations.Nullable;
+
+/** One event loop's way to history's tables, on connections that the outbox does not use. */
+public final class Tables {
+    /** Nobody who sends an event waits for these calls. */
+    static final long TIMEOUT_MILLIS = 10_000;
+
+    private final Postgres postgres;
+    private final BooleanSupplier isMigrated;
+
+    public Tables(Postgres postgres, BooleanSupplier isMigrated) {
+        this.postgres = postgres;
+        this.isMigrated = isMigrated;
+    }
+
+    public boolean isMigrated() {
+        return isMigrated.getAsBoolean();
+    }
+
+    Future<RowSet<Row>> run(String statement, @Nullable Object... arguments) {
+        return runWithin(TIMEOUT_MILLIS, statement, arguments);
+    }
+
+    Future<RowSet<Row>> runWithin(long timeout, String statement, @Nullable Object... arguments) {
+        return isMigrated()
+                ? postgres.run("history/" + statement, Tuple.wrap(arguments), timeout)
+                : Future.failedFuture(new OutboxFailure("not reached yet", false, false));
+    }
+
+    static String linesOf(List<JobLink> jobs) {
+        StringBuilder lines = new StringBuilder();
+        jobs.forEach(job -> lines.append(new String(Json.bytes(job), UTF_8)).append('\n'));
+        return lines.toString();
+    }
+
+    static <T> T read(byte[] json, Class<T> type) {
+        try {
+            return Json.MAPPER.readValue(json, type);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+}

@@ -1,0 +1,46 @@
+package dev.forebay.http.api;
+
+import dev.forebay.config.yaml.Units;
+import java.time.Instant;
+import java.time.LocalDateTime;
+import java.time.ZoneOffset;
+import java.time.format.DateTimeFormatter;
+import java.time.format.DateTimeParseException;
+import java.time.temporal.TemporalAccessor;
+import java.util.Collections;
+import java.util.List;
+import java.util.Locale;
+import org.jspecify.annotations.Nullable;
+
+/** Reads a time as a person gives it. */
+public final class Moments {
+    public static final String EXPECTED = "must be an age such as 2h, a date, or a time such as 2026-01-02T03:04:05Z";
+
+    private static final Instant LATEST = Instant.parse("5000-01-01T00:00:00Z");
+
+    private Moments() {}
+
+    /** Gives epoch milliseconds, or null. A time without an offset is UTC. */
+    public static @Nullable Long parse(String given, long now) {
+        String text = given.strip();
+        long age = Units.millis(text.replaceFirst("(?i) ago$", ""));
+        if (age >= 0) {
+            return Math.max(0, now - age);
+        }
+        // A space may stand for the T, and in a URL an unescaped plus has become one.
+        String iso = text.replaceFirst("^(\\d{4}-\\d\\d-\\d\\d) ", "$1T")
+                .replace(' ', '+')
+                .toUpperCase(Locale.ROOT);
+        if (!iso.matches("\\d{4}-.*")) {
+            return null;
+        }
+        try {
+            TemporalAccessor time = DateTimeFormatter.ISO_DATE_TIME.parseBest(
+                    iso.contains("T") ? iso : iso + "T00:00", Instant::from, LocalDateTime::from);
+            Instant moment = time instanceof LocalDateTime local ? local.toInstant(ZoneOffset.UTC) : (Instant) time;
+            return Math.max(0, Collections.min(List.of(moment, LATEST)).toEpochMilli());
+        } catch (DateTimeParseException malformed) {
+            return null;
+        }
+    }
+}

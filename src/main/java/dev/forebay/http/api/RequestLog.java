@@ -1,0 +1,98 @@
+package dev.forebay.http.api;
+
+import dev.forebay.base.Clock;
+import dev.forebay.job.RequestIds;
+import dev.forebay.metrics.Metrics;
+import io.netty.util.concurrent.DefaultThreadFactory;
+import io.vertx.core.http.HttpHeaders;
+import io.vertx.core.http.HttpServerRequest;
+import io.vertx.core.net.SocketAddress;
+import java.util.UUID;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.ThreadPoolExecutor;
+import java.util.concurrent.TimeUnit;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Names the requests to both ports, and logs single ones. That can be a line for each request, so a thread of its own
+ * writes them, for as long as there are any. Safe on any thread.
+ */
+public final class RequestLog {
+    public static final CharSequence ID_HEADER = HttpHeaders.createOptimized("Forebay-Request-Id");
+
+    private static final Logger LOG = LoggerFactory.getLogger(RequestLog.class);
+    private static final int MAX_WAITING = 10_000;
+    private static final int LONGEST_TEXT = 300;
+    private static final Pattern UNPRINTABLE = Pattern.compile("[^!-~]");
+
+    private final RequestIds ids;
+    private final boolean logsAccess;
+    private final ThreadPoolExecutor writer;
+
+    public RequestLog(boolean logsAccess, Metrics metrics, Clock clock) {
+        this.ids = new RequestIds(clock);
+        this.logsAccess = logsAccess;
+        this.writer = new ThreadPoolExecutor(
+                1,
+                1,
+                10,
+                TimeUnit.SECONDS,
+                new LinkedBlockingQueue<>(MAX_WAITING),
+                new DefaultThreadFactory("request-log", true),
+                (line, full) -> metrics.count(
+                        "forebay.log.dropped", "Lines about requests that came faster than the log took them"));
+        writer.allowCoreThreadTimeOut(true);
+    }
+
+    public UUID nextId() {
+        return ids.next();
+    }
+
+    public boolean logsAccess() {
+        return logsAccess;
+    }
+
+    /** The path must be free of secrets. */
+    public void access(UUID id, HttpServerRequest request, String path, long startedNanos) {
+        long millis = (System.nanoTime() - startedNanos) / 1_000_000;
+        String method = request.method().name();
+        int status = request.response().getStatusCode();
+        SocketAddress peer = request.remoteAddress();
+        String from = peer == null ? "-" : peer.hostAddress();
+        writer.execute(() -> LOG.info(
+                "method={} path={} status={} ms={} from={} ref={}",
+                word(method),
+                word(path),
+                status,
+                millis,
+                from,
+                id));
+    }
+
+    /** Nothing else may tell which event its sender must deliver again. */
+    public void unavailable(UUID id, String source, @Nullable String deliveryId, String cause) {
+        String delivery = deliveryId == null ? "-" : word(deliveryId);
+        String name = word(source);
+        writer.execute(() -> LOG.warn("A webhook got 503: source={} id={} cause={} ref={}", name, delivery, cause, id));
+    }
+
+    /** Writes what is left. It blocks for a moment. */
+    public void close() {
+        writer.shutdown();
+        try {
+            writer.awaitTermination(1, TimeUnit.SECONDS);
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+        }
+    }
+
+    /** A stranger's text must not pass for a further field. */
+    private static String word(String text) {
+        return UNPRINTABLE
+                .matcher(text.substring(0, Math.min(text.length(), LONGEST_TEXT)))
+                .replaceAll("?");
+    }
+}

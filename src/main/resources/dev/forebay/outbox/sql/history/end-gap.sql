@@ -1,0 +1,1 @@
+DELETE FROM forebay.history_gaps WHERE id = $1::uuid
