@@ -4,7 +4,7 @@ not_globals = { "debug", "dofile", "io", "loadfile", "module", "os", "package", 
 max_line_length = 120
 
 read_globals = {
-  redis = { fields = { "call", "pcall", "error_reply" } },
+  redis = { fields = { "call", "pcall", "sha1hex", "error_reply" } },
   cjson = { fields = { "decode", "encode" } },
   cmsgpack = { fields = { "pack", "unpack" } },
   struct = { fields = { "pack", "unpack" } },

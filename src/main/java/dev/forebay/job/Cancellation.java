@@ -6,6 +6,8 @@ import dev.forebay.base.Labelled;
 public enum Cancellation implements Labelled {
     /** No worker will get it. */
     CANCELLED,
+    /** It had finished, and is gone now. */
+    REMOVED,
     NOT_FOUND,
     ACTIVE,
     COMPLETED,

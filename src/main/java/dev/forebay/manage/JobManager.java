@@ -15,6 +15,7 @@ import dev.forebay.metrics.QueueMetrics;
 import dev.forebay.outbox.DeferredJobs;
 import dev.forebay.outbox.DeferredJobs.Rows;
 import dev.forebay.queue.Queue;
+import dev.forebay.redis.QueuedJobs;
 import io.vertx.core.Future;
 import java.util.Optional;
 import java.util.function.LongFunction;
@@ -33,16 +34,17 @@ public record JobManager(
     }
 
     public Future<Cancellation> cancel(Queue queue, String id) {
-        return new Attempts(queue, id).cancel().onSuccess(result -> {
-            if (result == Cancellation.CANCELLED) {
-                metrics.of(queue.config()).count(QueueMetrics.StreamEvent.CANCELLED, 1);
-            }
-        });
+        return counted(queue, new Attempts(queue, id, false).cancel());
+    }
+
+    /** As {@link #cancel}, but a job that has finished goes too. */
+    public Future<Cancellation> remove(Queue queue, String id) {
+        return counted(queue, new Attempts(queue, id, true).cancel());
     }
 
     public Future<Change.Result> change(Queue queue, String id, Change change) {
         if (change.kind() != Change.Kind.RETRY) {
-            return new Attempts(queue, id).change(change);
+            return new Attempts(queue, id, false).change(change);
         }
         // A job fails only in Redis.
         return ofJobInRedis(redis.of(queue).change(id, change))
@@ -56,16 +58,26 @@ public record JobManager(
         return StoreFailures.ofRedis(redis.of(queue).retryFailed(name));
     }
 
+    private Future<Cancellation> counted(Queue queue, Future<Cancellation> cancellation) {
+        return cancellation.onSuccess(result -> {
+            if (result == Cancellation.CANCELLED) {
+                metrics.of(queue.config()).count(QueueMetrics.StreamEvent.CANCELLED, 1);
+            }
+        });
+    }
+
     /** One request's attempts on a job. They start again while its rows are blocked. */
     private final class Attempts {
         private final long giveUpAt = clock.monotonicMillis() + SETTLE_WAIT_MILLIS;
         private final Queue queue;
         private final String id;
+        private final boolean removesFinished;
         private final JobLookup job;
 
-        Attempts(Queue queue, String id) {
+        Attempts(Queue queue, String id, boolean removesFinished) {
             this.queue = queue;
             this.id = id;
+            this.removesFinished = removesFinished;
             this.job = new JobLookup(outbox, redis, queue, id);
         }
 
@@ -103,7 +115,8 @@ public record JobManager(
         }
 
         private Future<Cancellation> cancelInRedis(String idInRedis) {
-            return ofJobInRedis(redis.of(queue).cancel(idInRedis));
+            QueuedJobs jobs = redis.of(queue);
+            return ofJobInRedis(removesFinished ? jobs.remove(idInRedis) : jobs.cancel(idInRedis));
         }
 
         /** A job is said to be missing only once neither a failover nor an adoption can bring it back. */

@@ -37,7 +37,15 @@ public interface QueuedJobs {
 
     Future<Cancellation> cancel(String id);
 
-    /** Removes the jobs in whatever state they are, and gives a result for each, in order. */
+    /** As {@link #cancel}, but a job that has finished goes too. */
+    default Future<Cancellation> remove(String id) {
+        return cancel(id);
+    }
+
+    /**
+     * Removes the jobs in whatever state they are, and gives a result for each, in order. It takes many short calls
+     * where Redis has much to search. After a failure some jobs may be gone, and it is safe to repeat.
+     */
     default Future<List<Erasure>> erase(List<Erasure.Target> jobs) {
         return Future.succeededFuture(Collections.nCopies(jobs.size(), Erasure.ABSENT));
     }

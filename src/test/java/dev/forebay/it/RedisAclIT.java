@@ -102,7 +102,7 @@ class RedisAclIT extends IntegrationTest {
         return "redis://forebay:" + password + url.substring(url.lastIndexOf('@'));
     }
 
-    private static Stream<String> documentedRules() throws IOException {
+    static Stream<String> documentedRules() throws IOException {
         String manual = Files.readString(Path.of("docs/redis.md"));
         int start = manual.indexOf("~forebay:*");
         return Arrays.stream(

@@ -4,6 +4,7 @@ import static io.vertx.core.http.HttpMethod.PATCH;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.forebay.base.Json;
+import dev.forebay.job.Cancellation;
 import dev.forebay.job.Change;
 import dev.forebay.job.FoundJob;
 import dev.forebay.job.JobIds;
@@ -17,7 +18,7 @@ import io.vertx.core.Future;
 public record JobEndpoint(JobManager jobs) {
     public void mount(JsonRoutes routes) {
         routes.get("/jobs/:id", this::find);
-        routes.delete("/jobs/:id", this::cancel);
+        routes.delete("/jobs/:id", this::cancel, "finished");
         routes.withBody(PATCH, "/jobs/:id", this::setPriority, "priority", "lifo");
         routes.post("/jobs/:id/promote", call -> change(call.queueWith(Feature.REORDERING), call, Change.PROMOTE));
         routes.post("/jobs/:id/retry", call -> change(call.queueWith(Feature.RETRIES), call, Change.RETRY));
@@ -45,12 +46,17 @@ public record JobEndpoint(JobManager jobs) {
     }
 
     private Future<ObjectNode> cancel(Call call) {
-        return jobs.cancel(call.queue(), idOf(call)).map(result -> switch (result) {
-            case CANCELLED -> describe(call).put("state", result.label());
+        Future<Cancellation> cancelled = call.query().flag("finished")
+                ? jobs.remove(call.queue(), idOf(call))
+                : jobs.cancel(call.queue(), idOf(call));
+        return cancelled.map(result -> switch (result) {
+            case CANCELLED, REMOVED -> describe(call).put("state", result.label());
             case NOT_FOUND -> throw unknownJob(call);
             case ACTIVE -> throw new Problem(Problem.Code.JOB_ACTIVE, "A worker has taken the job");
             case COMPLETED, FAILED ->
-                throw new Problem(Problem.Code.JOB_FINISHED, "The job has already " + result.label());
+                throw new Problem(
+                        Problem.Code.JOB_FINISHED,
+                        "The job has already " + result.label() + "; add ?finished=true to remove it");
             case LINKED ->
                 throw new Problem(
                         Problem.Code.JOB_LINKED, "The job is part of a flow or a schedule; remove it with BullMQ");

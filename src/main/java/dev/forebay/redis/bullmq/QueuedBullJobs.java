@@ -7,17 +7,19 @@ import dev.forebay.base.Json;
 import dev.forebay.base.Progress;
 import dev.forebay.job.Cancellation;
 import dev.forebay.job.Change;
+import dev.forebay.job.Erasure;
 import dev.forebay.job.FoundJob;
 import dev.forebay.job.JobPage;
 import dev.forebay.queue.Queue;
 import dev.forebay.queue.Split;
 import dev.forebay.redis.BatchLimits;
+import dev.forebay.redis.Erasing;
 import dev.forebay.redis.QueuedJobs;
 import dev.forebay.redis.RedisLinks;
 import dev.forebay.redis.client.Script;
 import dev.forebay.redis.client.ScriptReply;
 import io.vertx.core.Future;
-import io.vertx.redis.client.Response;
+import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
@@ -33,6 +35,8 @@ public record QueuedBullJobs(RedisLinks links, Queue queue) implements QueuedJob
     private static final Script FIND = Script.of("bullmq/find");
     private static final Script TIMESTAMP = Script.of("bullmq/timestamp");
     private static final Script CANCEL = Script.of("bullmq/cancel");
+    private static final Script ERASE = Script.of("bullmq/erase");
+    private static final Script ERASE_STRAYS = Script.of("bullmq/erase-strays");
     private static final Script CHANGE = Script.of("bullmq/change");
     private static final Script RETRY = Script.of("bullmq/retry-failed");
     private static final Script LIST = Script.of("bullmq/list");
@@ -56,11 +60,23 @@ public record QueuedBullJobs(RedisLinks links, Queue queue) implements QueuedJob
 
     @Override
     public Future<Cancellation> cancel(String id) {
-        return links.run(queue, CANCEL.with("id", id))
-                .map(Response::toString)
-                .map(found -> found.equals("waiting-children")
-                        ? Cancellation.LINKED
-                        : Cancellation.valueOf(found.toUpperCase(Locale.ROOT)));
+        return cancel(id, false);
+    }
+
+    @Override
+    public Future<Cancellation> remove(String id) {
+        return cancel(id, true);
+    }
+
+    /** Only the jobs that are not under their ids cost a search of the server's keys. */
+    @Override
+    public Future<List<Erasure>> erase(List<Erasure.Target> jobs) {
+        Erasing erasing = new Erasing(links, queue, jobs);
+        return erasing.searchForMissing(ERASE::call)
+                .compose(done -> erasing.searchForMissing(ERASE_STRAYS::call))
+                // Besides the jobs with longer ids, this finds a follow-up that has become a job meanwhile.
+                .compose(done -> erasing.searchForMissing(ERASE::call))
+                .map(done -> erasing.results());
     }
 
     @Override
@@ -103,6 +119,11 @@ public record QueuedBullJobs(RedisLinks links, Queue queue) implements QueuedJob
         return links.runAndWait(queue, RETURN.with("split", split.id()).with("limit", BatchLimits.JOBS))
                 .map(ScriptReply::new)
                 .map(reply -> new Returned(reply.number("returned"), reply.isTrue("has_more")));
+    }
+
+    private Future<Cancellation> cancel(String id, boolean finished) {
+        return links.run(queue, CANCEL.with("id", id).with("finished", finished))
+                .map(found -> Cancellation.valueOf(found.toString().toUpperCase(Locale.ROOT)));
     }
 
     private static JobPage.Entry entryOf(ScriptReply job) {

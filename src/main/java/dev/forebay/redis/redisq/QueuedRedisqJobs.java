@@ -8,10 +8,12 @@ import dev.forebay.base.JsonSpan;
 import dev.forebay.base.Progress;
 import dev.forebay.job.Cancellation;
 import dev.forebay.job.Change;
+import dev.forebay.job.Erasure;
 import dev.forebay.job.FoundJob;
 import dev.forebay.job.JobOptions;
 import dev.forebay.job.JobPage;
 import dev.forebay.queue.Queue;
+import dev.forebay.redis.Erasing;
 import dev.forebay.redis.QueuedJobs;
 import dev.forebay.redis.RedisLinks;
 import dev.forebay.redis.client.Script;
@@ -30,6 +32,8 @@ public record QueuedRedisqJobs(RedisLinks links, Queue queue) implements QueuedJ
     private static final Script FIND = Script.of("redisq/find");
     private static final Script CANCEL = Script.of("redisq/cancel");
     private static final Script DEAD_LETTERS = Script.of("redisq/dead-letters");
+    private static final Script ERASE = Script.of("redisq/erase");
+    private static final Script ERASE_LETTERS = Script.of("redisq/erase-letters");
     private static final Script RETRY = Script.of("redisq/retry");
     private static final int LETTERS_PER_CALL = 200;
 
@@ -45,6 +49,28 @@ public record QueuedRedisqJobs(RedisLinks links, Queue queue) implements QueuedJ
     public Future<Cancellation> cancel(String id) {
         return links.run(queue, CANCEL.with("id", id))
                 .map(found -> Cancellation.valueOf(found.toString().toUpperCase(Locale.ROOT)));
+    }
+
+    @Override
+    public Future<Cancellation> remove(String id) {
+        return cancel(id).compose(result -> {
+            if (result != Cancellation.NOT_FOUND) {
+                return Future.succeededFuture(result);
+            }
+            Erasing letters = new Erasing(links, queue, List.of(new Erasure.Target(id, 0, null)));
+            return letters.searchForAll(() -> ERASE_LETTERS.with("is_exact", true), Erasing.FIRST_PAGE)
+                    .map(done -> letters.results().contains(Erasure.REMOVED) ? Cancellation.REMOVED : result);
+        });
+    }
+
+    @Override
+    public Future<List<Erasure>> erase(List<Erasure.Target> jobs) {
+        Erasing erasing = new Erasing(links, queue, jobs);
+        return erasing.searchForMissing(ERASE::call)
+                .compose(done -> erasing.searchForAll(() -> ERASE_LETTERS.with("is_exact", false), Erasing.FIRST_PAGE))
+                // A dead letter may have been retried between the two searches.
+                .compose(done -> erasing.searchForMissing(ERASE::call))
+                .map(done -> erasing.results());
     }
 
     /** The only change is a retry. */

@@ -7,6 +7,8 @@ import dev.forebay.queue.Queue;
 import dev.forebay.queue.QueueType;
 import dev.forebay.queue.ReleaseConfig;
 import dev.forebay.redis.DurableDriver;
+import dev.forebay.redis.QueuedJobs;
+import dev.forebay.redis.RedisLinks;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.List;
@@ -73,5 +75,10 @@ public record StreamDriver(ReleaseConfig release, long waitingLimit, Duration le
     @Override
     public Scripts scripts() {
         return SCRIPTS;
+    }
+
+    @Override
+    public QueuedJobs jobs(RedisLinks links, Queue queue) {
+        return new StreamJobs(links, queue);
     }
 }

@@ -8,6 +8,12 @@ local function deduplication_keys(base, id)
   return { owner = base .. 'de:' .. id, follow_up = base .. 'dn:' .. id, late = 'forebay:' .. base .. 'window:' .. id }
 end
 
+-- A worker gives a follow-up a new timestamp, but keeps its options. So one whose id an idempotency key may give to
+-- other jobs too has its own timestamp there.
+local function follow_up_timestamp(opts)
+  return string.match(opts or '', '[{,]"arrivedAt":"(%d+)"')
+end
+
 -- Returns the function that adds a job with that option, given a queue's operations on `jobs`.
 local function deduplicating(base, jobs)
   local LATE_AFTER, LATE_WINDOW_KEPT = 100, 60000
@@ -63,8 +69,10 @@ local function deduplicating(base, jobs)
 
   -- The owner's worker turns the follow-up into a job when it finishes.
   local function keep_as_follow_up(job, keys)
+    local stamp = job.guard.key and '"arrivedAt":"' .. (job.plan.timestamp or job.timestamp) .. '",' or ''
+    local opts = '{' .. stamp .. string.sub(job.opts, 2)
     redis.call('DEL', keys.follow_up)
-    redis.call('HSET', keys.follow_up, 'name', job.name, 'data', job.data, 'opts', job.opts, 'jid', job.id)
+    redis.call('HSET', keys.follow_up, 'name', job.name, 'data', job.data, 'opts', opts, 'jid', job.id)
     redis.call('PERSIST', keys.owner)
   end
 

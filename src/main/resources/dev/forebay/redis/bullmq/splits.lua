@@ -33,6 +33,14 @@ local function base_with(job_id)
   return redis.call('EXISTS', KEYS.queue .. job_id) == 1 and KEYS.queue or split_with(job_id)
 end
 
+local function all_bases()
+  local bases = { KEYS.queue }
+  for _, id in ipairs(redis.call('HKEYS', SPLITS)) do
+    bases[#bases + 1] = split_base(id)
+  end
+  return bases
+end
+
 local function closed_key(id)
   return 'forebay:' .. KEYS.queue .. 'split-closed:' .. id
 end

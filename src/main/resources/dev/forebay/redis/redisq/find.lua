@@ -1,4 +1,4 @@
 -- Returns the job's state and its JSON, or nothing.
--- @include redisq/state
-local found = state()
-return found and { 'state', found, 'job', redis.call('HGET', policy.job, id) }
+-- @include redisq/jobs
+local found = state_of(ARGV.id)
+return found and { 'state', found, 'job', redis.call('HGET', policy.job, ARGV.id) }

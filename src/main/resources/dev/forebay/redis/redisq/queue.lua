@@ -91,6 +91,7 @@ do
     redis.call('HSET', policy.job, job.id, table.concat({
       '{"id":', cjson.encode(job.id), ',"event":', cjson.encode(job.name), ',"data":', job.data,
       ',"createdAt":', job.timestamp, ',"scheduledAt":', due, ',"attempts":0',
+      job.first_timestamp and ',"firstCreatedAt":' .. job.first_timestamp or '',
       policy.priorities and ',"priority":' .. job.plan.priority or '',
       entry and ',"entry":"' .. entry .. '"' or '', '}',
     }))

@@ -36,6 +36,9 @@ local function finish(from, entry_id)
 end
 
 local function add_dead_letter(from, event, attempts, cause)
+  if is_being_erased(event) then
+    return
+  end
   redis.call('XADD', dead_letters_of(group), '*', 'id', event.id, 'name', event.name, 'data', event.data,
     'timestamp', event.timestamp, 'priority', from.priority, 'attempts', attempts, 'error', cause)
   count('dead_lettered')

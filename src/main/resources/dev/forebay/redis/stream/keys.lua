@@ -50,7 +50,22 @@ local function dead_letters_of(group)
   return OWN .. 'dead:' .. group
 end
 
+-- The events that erase.lua is searching for, which must not be copied meanwhile.
+local ERASING = OWN .. 'erasing'
+
+local function mark_of(id, timestamp)
+  return redis.sha1hex(timestamp .. ':' .. id)
+end
+
+local function is_being_erased(event)
+  local exact, any = unpack(redis.call('HMGET', ERASING, mark_of(event.id, event.timestamp), mark_of(event.id, '')))
+  return exact or any
+end
+
 local function add_retry(group, priority, event, attempts)
+  if is_being_erased(event) then
+    return
+  end
   local stream = retries_of(group, priority)
   create_group(stream, group, '0')
   redis.call('XADD', stream, '*', 'id', event.id, 'name', event.name, 'data', event.data, 'timestamp', event.timestamp,

@@ -18,7 +18,9 @@ local function fail(from, entry, deliveries, receipt)
   local event = event_of(entry)
   local attempt = attempt_of(from, event, deliveries)
   count('failed')
-  if action == 'give_up' or attempt >= policy.attempts then
+  if is_being_erased(event) then
+    return
+  elseif action == 'give_up' or attempt >= policy.attempts then
     return add_dead_letter(from, event, attempt, cause)
   end
   -- The receipt and the time keep two equal events apart.
