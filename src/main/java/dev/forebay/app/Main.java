@@ -4,6 +4,7 @@ import dev.forebay.app.cli.CommandFailure;
 import dev.forebay.app.cli.OutboxCommand;
 import dev.forebay.app.cli.SplitCommand;
 import dev.forebay.app.cli.TailCommand;
+import dev.forebay.app.cli.events.EventsCommand;
 import java.util.Objects;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
@@ -26,6 +27,7 @@ import picocli.CommandLine.ScopeType;
             SendCommand.class,
             TailCommand.class,
             OutboxCommand.class,
+            EventsCommand.class,
             SplitCommand.class
         })
 public final class Main {

@@ -22,7 +22,8 @@ public record HistoryConfig(Duration keep, long maxBufferedBytes, Refused refuse
     public record Refused(long maxSize, int maxBodySize, Rate rateLimit) {}
 
     private static final Duration USUAL_KEEP = Duration.ofDays(7);
-    private static final Rate USUAL_RATE = new Rate(6000, Duration.ofMinutes(1));
+    private static final Refused USUAL_CAPS =
+            new Refused(256 * Units.MB, (int) Units.MB, new Rate(6000, Duration.ofMinutes(1)));
 
     /** Null if history is off. */
     static @Nullable HistoryConfig read(Setting at) {
@@ -31,14 +32,17 @@ public record HistoryConfig(Duration keep, long maxBufferedBytes, Refused refuse
             return null;
         }
         long fitsHeap = Math.min(Runtime.getRuntime().maxMemory() / 8, 64 * Units.MB);
+        if (!at.isMapping()) {
+            return new HistoryConfig(keep, fitsHeap, USUAL_CAPS);
+        }
         Setting refused = at.get("refused");
         return new HistoryConfig(
                 keep,
                 at.get("maxBufferedBytes").size(fitsHeap, 512 * Units.MB),
                 new Refused(
-                        refused.get("maxSize").size(256 * Units.MB, Long.MAX_VALUE),
-                        (int) refused.get("maxBodySize").size(Units.MB, 256 * Units.MB),
-                        Objects.requireNonNullElse(Rate.read(refused.get("rateLimit")), USUAL_RATE)));
+                        refused.get("maxSize").size(USUAL_CAPS.maxSize(), Long.MAX_VALUE),
+                        (int) refused.get("maxBodySize").size(USUAL_CAPS.maxBodySize(), 256 * Units.MB),
+                        Objects.requireNonNullElse(Rate.read(refused.get("rateLimit")), USUAL_CAPS.rateLimit())));
     }
 
     /** Null for {@code false}. */
@@ -46,9 +50,9 @@ public record HistoryConfig(Duration keep, long maxBufferedBytes, Refused refuse
         if (history.isMapping()) {
             return history.get("keep").duration(fallback, Duration.ofSeconds(1), Duration.ofDays(3650));
         }
-        if (history.isPresent() && !history.textOrEmpty().matches("(?i)false|no|off")) {
+        if (history.isPresent() && !history.textOrEmpty().matches("(?i)true|yes|on|false|no|off")) {
             history.reject("must be false, or a mapping such as `{ keep: 7d }`");
         }
-        return history.isPresent() ? null : fallback;
+        return history.flag(true) ? fallback : null;
     }
 }

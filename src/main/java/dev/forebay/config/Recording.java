@@ -17,7 +17,7 @@ public record Recording(@Nullable Duration keep, List<FieldPath> redact, boolean
     static Recording read(Setting entry, @Nullable HistoryConfig history, List<String> secretFields) {
         Setting own = entry.get("history");
         Duration keep = HistoryConfig.readKeep(own, history == null ? Duration.ZERO : history.keep());
-        if (history == null && own.isMapping()) {
+        if (history == null && own.isPresent() && keep != null) {
             own.reject("needs history to be on; add `history: { keep: 7d }` at the top of the file");
         }
         Setting redact = entry.get("redact");

@@ -11,7 +11,6 @@ import dev.forebay.history.store.Ref;
 import dev.forebay.history.store.Summary;
 import dev.forebay.job.Status;
 import dev.forebay.job.Verdict;
-import dev.forebay.routing.JobResult;
 import dev.forebay.routing.TopicEvent;
 import dev.forebay.webhook.Event;
 import dev.forebay.webhook.RequestFilter;
@@ -20,17 +19,16 @@ import dev.forebay.webhook.request.Delivery;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Makes what history keeps of a request. That reads its body again, so it is not for an event loop. */
 record NewEvents(Incoming request, Recording recording, Duration keep) {
     /** Each event of a batch keeps only its own part of the body, so that it can be erased alone. */
-    List<NewEvent> ofWebhook(Source source, List<Event> events, List<JobResult> results) {
+    List<NewEvent> ofWebhook(Source source, List<Event> events, List<List<JobLink>> byEvent) {
         Delivery delivery = request.delivery();
-        List<List<JobResult>> byEvent = byEvent(results, events.size());
         List<NewEvent> made = new ArrayList<>(events.size());
         for (int index = 0; index < events.size(); index++) {
             Event event = events.get(index);
@@ -50,8 +48,7 @@ record NewEvents(Incoming request, Recording recording, Duration keep) {
         return made;
     }
 
-    List<NewEvent> ofTopic(List<TopicEvent> events, List<JobResult> results) {
-        List<List<JobResult>> byEvent = byEvent(results, events.size());
+    List<NewEvent> ofTopic(List<TopicEvent> events, List<List<JobLink>> byEvent) {
         return events.stream()
                 .map(event -> {
                     Redactor redactor = new Redactor(recording.redact());
@@ -126,25 +123,15 @@ record NewEvents(Incoming request, Recording recording, Duration keep) {
     }
 
     private static Summary summaryOf(
-            Ref ref, boolean isTopic, String source, @Nullable String id, @Nullable String type, List<JobResult> jobs) {
+            Ref ref, boolean isTopic, String source, @Nullable String id, @Nullable String type, List<JobLink> jobs) {
         return new Summary(
                 ref,
                 isTopic,
                 source,
                 id,
                 type,
-                Verdict.of(jobs, JobResult::status),
+                Verdict.of(jobs, job -> Status.valueOf(job.status().toUpperCase(Locale.ROOT))),
                 null,
-                jobs.stream().map(job -> JobLink.of(job, 0, false)).toList());
-    }
-
-    private static List<List<JobResult>> byEvent(List<JobResult> results, int events) {
-        List<List<JobResult>> byEvent = Stream.<List<JobResult>>generate(() -> new ArrayList<>(1))
-                .limit(events)
-                .toList();
-        results.stream()
-                .filter(job -> job.status() != Status.UNMATCHED)
-                .forEach(job -> byEvent.get(job.index()).add(job));
-        return byEvent;
+                jobs);
     }
 }

@@ -12,6 +12,7 @@ import dev.forebay.config.TopicConfig;
 import dev.forebay.config.sender.AuthMethod;
 import dev.forebay.config.sender.Presets;
 import dev.forebay.history.store.Gap;
+import dev.forebay.history.store.JobLink;
 import dev.forebay.history.store.NewEvent;
 import dev.forebay.metrics.Metrics;
 import dev.forebay.routing.JobResult;
@@ -21,13 +22,14 @@ import dev.forebay.webhook.Source;
 import dev.forebay.webhook.request.Delivery;
 import io.vertx.core.http.HttpHeaders;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.BiFunction;
 import java.util.function.BinaryOperator;
-import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -90,8 +92,9 @@ public final class Recorder {
                 source.config().name(),
                 source.config().recording(),
                 events.size(),
-                size + (long) results.size() * JOB_BYTES,
-                maker -> maker.ofWebhook(source, events, results));
+                size,
+                results,
+                (maker, jobs) -> maker.ofWebhook(source, events, jobs));
     }
 
     public void published(Incoming request, TopicConfig topic, List<TopicEvent> events, List<JobResult> results) {
@@ -101,8 +104,9 @@ public final class Recorder {
                 topic.name(),
                 topic.recording(),
                 events.size(),
-                size + (long) results.size() * JOB_BYTES,
-                maker -> maker.ofTopic(events, results));
+                size,
+                results,
+                (maker, jobs) -> maker.ofTopic(events, jobs));
     }
 
     /** The source is null if there is none of that name. */
@@ -154,18 +158,43 @@ public final class Recorder {
             Recording recording,
             int events,
             long furtherBytes,
-            Function<NewEvents, List<NewEvent>> make) {
+            List<JobResult> results,
+            BiFunction<NewEvents, List<List<JobLink>>, List<NewEvent>> make) {
         Duration keep = recording.keep();
         if (keep == null || events == 0) {
             return;
         }
         long receivedAt = request.delivery().receivedAt();
         // Each event is stored with the request's head.
-        long size = request.size() + furtherBytes + (long) events * EVENT_BYTES + (events - 1) * request.headBytes();
+        long size = request.size()
+                + furtherBytes
+                + (long) events * EVENT_BYTES
+                + (events - 1) * request.headBytes()
+                + (long) results.size() * JOB_BYTES;
+        List<List<JobLink>> jobs = linksByEvent(results, events);
         if (!unwritten.offer(new Unwritten.Request(
-                name, false, receivedAt, events, size, () -> make.apply(new NewEvents(request, recording, keep))))) {
+                name,
+                false,
+                receivedAt,
+                events,
+                size,
+                () -> make.apply(new NewEvents(request, recording, keep), jobs)))) {
             gaps.note(name, Gap.Cause.BUFFER_FULL, receivedAt, receivedAt, events);
         }
+    }
+
+    /** Unlike the results, they keep no job's data in memory. */
+    private static List<List<JobLink>> linksByEvent(List<JobResult> results, int events) {
+        List<List<JobLink>> byEvent = new ArrayList<>(events);
+        while (byEvent.size() < events) {
+            byEvent.add(new ArrayList<>(1));
+        }
+        for (JobResult result : results) {
+            if (result.routed() != null) {
+                byEvent.get(result.index()).add(JobLink.of(result, 0, false));
+            }
+        }
+        return byEvent;
     }
 
     private boolean admits(String source, long size) {

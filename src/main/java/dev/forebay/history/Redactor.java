@@ -20,6 +20,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -29,6 +30,8 @@ final class Redactor {
     private static final String MARK = "[redacted]";
     /** A shorter value can be part of an id by chance. */
     private static final int DISTINCTIVE_LENGTH = 6;
+
+    private static final Pattern FORM_START = Pattern.compile("[\\w%][\\w%.+\\[\\]-]*=");
 
     private final List<FieldPath> fields;
     private final List<String> path = new ArrayList<>();
@@ -57,7 +60,7 @@ final class Redactor {
         // Some clients call every body a form.
         String bytes = new String(text, ISO_8859_1);
         if (delivery.mediaType().equals(Form.MEDIA_TYPE)
-                && !bytes.matches("(?s)\\s*[\\[{<].*")
+                && FORM_START.matcher(bytes).lookingAt()
                 && Form.ofBody(text) != null) {
             return form(FieldPath.BODY, bytes).getBytes(ISO_8859_1);
         }

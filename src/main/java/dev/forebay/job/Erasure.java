@@ -17,7 +17,8 @@ public enum Erasure implements Labelled {
      *
      * @param notBefore the epoch millisecond at which its event arrived, on the clock of the gateway that took it
      * @param timestamp the job's own, or null if no other job can have its id
+     * @param enteredUnderId whether it is known to have entered the queue itself under that id, which spares a search
      */
     public record Target(
-            String id, long notBefore, @Nullable Long timestamp) {}
+            String id, long notBefore, @Nullable Long timestamp, boolean enteredUnderId) {}
 }

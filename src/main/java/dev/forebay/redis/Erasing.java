@@ -13,8 +13,10 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Set;
+import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /** One erasure of a queue's jobs. It runs scripts that include {@code erasing.lua} page by page, and keeps their results. */
 public final class Erasing {
@@ -51,6 +53,28 @@ public final class Erasing {
         Promise<Void> done = Promise.promise();
         search(script, FIRST_PAGE, name -> results.get(name.job()) == Erasure.ABSENT, done);
         return done.future();
+    }
+
+    /** As {@link #searchForMissing}, for the jobs that may have entered under another id. */
+    public Future<Void> searchForStrays(Supplier<Script.Call> script) {
+        Promise<Void> done = Promise.promise();
+        search(
+                script,
+                FIRST_PAGE,
+                name -> results.get(name.job()) == Erasure.ABSENT
+                        && !jobs.get(name.job()).enteredUnderId(),
+                done);
+        return done.future();
+    }
+
+    /** Has later searches look under a further id for each job that is still missing and has one. */
+    public void addAliases(Function<Erasure.Target, @Nullable String> aliasOf) {
+        for (int job = 0; job < jobs.size(); job++) {
+            String alias = results.get(job) == Erasure.ABSENT ? aliasOf.apply(jobs.get(job)) : null;
+            if (alias != null) {
+                names.add(new Name(job, alias));
+            }
+        }
     }
 
     /** Searches from the cursor to the end. */

@@ -10,7 +10,6 @@ import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.stream.IntStream;
 
 /**
@@ -78,15 +77,7 @@ public final class Submission {
         RoutedJob routed = jobs.get(index);
         Queue queue = routed.queue();
         intake.submit(queue, trace.applyTo(routed.job(), queue)).onSuccess(outcome -> {
-            String id =
-                    Objects.requireNonNullElse(outcome.ownerId(), routed.job().id());
-            results[index] = new JobResult(
-                    id,
-                    queue.name(),
-                    routed.route(),
-                    routed.index(),
-                    routed.job().options().timestampOr(0),
-                    outcome);
+            results[index] = new JobResult(routed, routed.index(), outcome);
             if (--unanswered == 0) {
                 submitMore();
             }

@@ -48,6 +48,14 @@ class MalformedRequestIT extends SharedGatewayTest {
                     List.of(
                             "{'id':'e','name':'n','data':{'a':'a','n':2},'opts':" + OPTIONS + "}",
                             "[{'data':{'a':'a','n':2}},{'id':7,'data':{'n':4}}]")),
+            entry(
+                    "ReplayOrder",
+                    List.of(
+                            "{'source':'news','outcome':'accepted','since':'1h','until':'2999-01-02T03:04:05Z','route':'events','limit':2,'dryRun':false}")),
+            entry(
+                    "EraseOrder",
+                    List.of(
+                            "{'id':'e','type':'n','text':'a','ref':'019b7c00-0000-7000-8000-000000000000.1','after':'019b7c00-0000-7000-8000-000000000001'}")),
             entry("NewPriority", List.of("{'priority':2,'lifo':true}")),
             entry("ByName", List.of("{'name':'n'}")),
             entry("WhichLetters", List.of("{'name':'n','from':'1-0','through':'2-1'}")),
@@ -70,6 +78,16 @@ class MalformedRequestIT extends SharedGatewayTest {
             entry("asOf", "2026-01-02T03:04:05.678901Z"),
             entry("from", "1-0"),
             entry("through", "2-1"),
+            entry("source", "news"),
+            entry("tenant", "acme"),
+            entry("outcome", "accepted"),
+            entry("ref", "019b7c00-0000-7000-8000-000000000000.1"),
+            entry("type", "n"),
+            entry("since", "2026-01-02"),
+            entry("until", "1s"),
+            entry("text", "a"),
+            entry("finished", "true"),
+            entry("raw", "true"),
             entry("limit", "10"),
             entry("force", "true"),
             entry("now", "true"),
@@ -94,6 +112,7 @@ class MalformedRequestIT extends SharedGatewayTest {
     void configure(GatewaySetup setup) {
         setup.with("""
                 admin: { token: operator }
+                history: {}
                 redis: { timeout: 5s }
                 postgres: { timeout: 10s }
                 queues:
@@ -298,7 +317,10 @@ class MalformedRequestIT extends SharedGatewayTest {
         private String value(String name, JsonNode parameter) {
             return switch (name) {
                 case "state" -> operation.admin() ? "parked" : "waiting";
-                case "after" -> operation.path().endsWith("/jobs") ? "r1" : "1-0";
+                case "after" ->
+                    operation.path().endsWith("/jobs")
+                            ? "r1"
+                            : operation.id().equals("listEvents") ? VALUES.get("ref") : "1-0";
                 default -> Objects.requireNonNull(VALUES.get(name), () -> "no sound value for " + parameter);
             };
         }

@@ -37,6 +37,7 @@ class OpenApiIT extends IntegrationTest {
         toRedis = stack.proxyTo(redis);
         gateway = stack.gateway().redis(toRedis.url()).with("""
                 admin: { token: operator }
+                history: {}
                 redis: { timeout: 5s }
                 postgres: { timeout: 10s }
                 queues:
@@ -63,6 +64,7 @@ class OpenApiIT extends IntegrationTest {
         consume();
         publishAndSplit();
         operateTheOutbox();
+        useHistory();
         askWithRedisDown();
 
         assertThat(api.operationsThatNeverSucceeded()).isEmpty();
@@ -105,6 +107,7 @@ class OpenApiIT extends IntegrationTest {
         stack.bullMq("jobs").work().finish();
         api.call(200, "findJob", "jobs " + done, "", CLIENT);
         api.call(409, "cancelJob", "jobs " + done, "", CLIENT);
+        api.call(200, "cancelJob", "jobs " + done + "?finished=true", "", CLIENT);
     }
 
     private void manageABacklog() {
@@ -186,6 +189,17 @@ class OpenApiIT extends IntegrationTest {
         api.call(200, "endSplit", id, "", OPERATOR);
         api.call(409, "renewSplit", id, "", OPERATOR);
         api.call(200, "resumeSplit", id, "", OPERATOR);
+    }
+
+    private void useHistory() {
+        api.call(200, "listEvents", "?since=1h", "", OPERATOR)
+                .json()
+                .findValuesAsText("ref")
+                .forEach(ref -> api.call(200, "showEvent", ref, "", OPERATOR));
+        api.call(404, "showEvent", "evt_1", "", OPERATOR);
+        api.call(200, "replayEvents", "", "{\"source\":\"news\",\"route\":\"events\",\"limit\":1}", OPERATOR);
+        api.call(400, "eraseEvents", "", "{}", OPERATOR);
+        api.call(200, "eraseEvents", "", "{\"source\":\"news\"}", OPERATOR);
     }
 
     private void operateTheOutbox() {

@@ -464,7 +464,7 @@ class RedisErasureIT extends BacklogTest {
     }
 
     private Target target(String id, Long timestamp) {
-        return new Target(id, startedAt, timestamp);
+        return new Target(id, startedAt, timestamp, false);
     }
 
     private List<Target> targets(List<String> ids) {

@@ -30,7 +30,7 @@ import java.util.function.Consumer;
 import java.util.stream.Stream;
 
 /** Calls the admin API. Whatever goes wrong becomes a {@link CommandFailure} that names the cause. */
-final class AdminClient {
+public final class AdminClient {
     private static final Duration CONNECT_TIMEOUT = Duration.ofSeconds(5);
     /** Outlasts a flush's request, which is the longest. */
     private static final long SILENCE_SECONDS = 60;
@@ -60,22 +60,23 @@ final class AdminClient {
     }
 
     /** A path under {@code /admin/v1}, in which each segment stays one segment. */
-    static String path(Object... segments) {
+    public static String path(Object... segments) {
         return Stream.of(segments)
                 .map(segment -> "/" + encode(segment.toString()))
                 .collect(joining());
     }
 
-    JsonNode call(String method, String path) {
+    public JsonNode call(String method, String path) {
         return call(method, path, Map.of());
     }
 
-    JsonNode call(String method, String path, Map<String, String> query) {
+    public JsonNode call(String method, String path, Map<String, String> query) {
         return jsonOf(send(method, path, query, "", "application/json"));
     }
 
-    JsonNode post(String path, JsonNode body) {
-        return jsonOf(send("POST", path, Map.of(), body.toString(), "application/json"));
+    /** The headers are names and values in turn. */
+    public JsonNode post(String path, JsonNode body, String... headers) {
+        return jsonOf(send("POST", path, Map.of(), body.toString(), "application/json", headers));
     }
 
     /** Hands over NDJSON in pieces of any length, and reads on only when each has been taken. */
@@ -83,13 +84,20 @@ final class AdminClient {
         read(send("GET", path, query, "", "application/x-ndjson"), pieces);
     }
 
-    private InputStream send(String method, String path, Map<String, String> query, String body, String expectedType) {
+    private InputStream send(
+            String method,
+            String path,
+            Map<String, String> query,
+            String body,
+            String expectedType,
+            String... headers) {
         String parameters = query.entrySet().stream()
                 .map(parameter -> parameter.getKey() + "=" + encode(parameter.getValue()))
                 .collect(joining("&"));
         HttpRequest request = HttpRequest.newBuilder(
                         URI.create(base + "/admin/v1" + path + (parameters.isEmpty() ? "" : "?" + parameters)))
-                .header("Authorization", "Bearer " + token.value())
+                .headers(Stream.concat(Stream.of("Authorization", "Bearer " + token.value()), Stream.of(headers))
+                        .toArray(String[]::new))
                 .method(method, HttpRequest.BodyPublishers.ofString(body))
                 .build();
         HttpResponse<InputStream> reply = await(() -> http.send(request, HttpResponse.BodyHandlers.ofInputStream()));

@@ -19,7 +19,7 @@ import picocli.CommandLine.Option;
 import picocli.CommandLine.TypeConversionException;
 
 /** A command that talks to a gateway, and gives its exit code. No option takes the token, since anyone can read those. */
-abstract class AdminCommand implements Callable<Integer>, IExitCodeGenerator {
+public abstract class AdminCommand implements Callable<Integer>, IExitCodeGenerator {
     private static final String TOKEN_VARIABLE = "FOREBAY_ADMIN_TOKEN";
     private static final String DEFAULT_URL = "http://127.0.0.1:8471";
     private static final Pattern LOOPBACK = Pattern.compile("(?i)localhost|127(\\.[0-9]+){3}|\\[::1]");
@@ -41,11 +41,11 @@ abstract class AdminCommand implements Callable<Integer>, IExitCodeGenerator {
     URI url;
 
     @Mixin
-    final Output output = new Output();
+    protected final Output output = new Output();
 
     private boolean isPartial;
 
-    AdminClient connect() {
+    protected AdminClient connect() {
         String variable = System.getenv().getOrDefault(TOKEN_VARIABLE, "").strip();
         Secret token = variable.isEmpty() ? null : new Secret(variable);
         Path source = file != null ? file : defaultFile(token);

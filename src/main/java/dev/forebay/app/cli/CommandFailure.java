@@ -7,7 +7,7 @@ import java.util.stream.Collectors;
 public final class CommandFailure extends RuntimeException {
     private final String code;
 
-    CommandFailure(String message) {
+    public CommandFailure(String message) {
         this(message, "");
     }
 
@@ -24,7 +24,7 @@ public final class CommandFailure extends RuntimeException {
     }
 
     /** That of the gateway's refusal, or empty. */
-    String code() {
+    public String code() {
         return code;
     }
 }

@@ -3,14 +3,15 @@ package dev.forebay.app.cli;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.forebay.base.Deadline;
 import java.io.PrintWriter;
+import picocli.CommandLine;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Spec;
 
 /** A mixin through which a command prints: results on standard output, and remarks on standard error. */
-final class Output {
+public final class Output {
     /** The exit code of a command that ran to its end, but left some rows as they were. */
-    static final int INCOMPLETE = 3;
+    public static final int INCOMPLETE = 3;
 
     private static final long PROGRESS_MILLIS = 1000;
 
@@ -19,11 +20,11 @@ final class Output {
     CommandSpec command;
 
     @Option(names = "--json", description = "Print JSON, one object to a line.")
-    boolean json;
+    public boolean json;
 
     private long progressDueAt = Long.MIN_VALUE;
 
-    void result(JsonNode asJson, String asText) {
+    public void result(JsonNode asJson, String asText) {
         if (json) {
             object(asJson);
         } else {
@@ -31,11 +32,11 @@ final class Output {
         }
     }
 
-    void line(String text) {
+    public void line(String text) {
         write(Printable.text(text) + "\n");
     }
 
-    void object(JsonNode value) {
+    public void object(JsonNode value) {
         jsonText(value + "\n");
     }
 
@@ -43,16 +44,20 @@ final class Output {
         write(Printable.json(piece));
     }
 
-    void remark(String text) {
+    public void remark(String text) {
         command.commandLine().getErr().println(Printable.text(text));
     }
 
     /** Drops a report that follows the last too closely. */
-    void progress(String text) {
+    public void progress(String text) {
         if (Deadline.now() >= progressDueAt) {
             progressDueAt = Deadline.now() + PROGRESS_MILLIS;
             remark(text);
         }
+    }
+
+    public CommandLine commandLine() {
+        return command.commandLine();
     }
 
     static String rows(long count) {

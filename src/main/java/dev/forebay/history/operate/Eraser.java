@@ -6,16 +6,15 @@ import dev.forebay.history.store.DoomedJob;
 import dev.forebay.history.store.ErasureStore;
 import dev.forebay.history.store.EventFilter;
 import dev.forebay.history.store.EventStore;
-import dev.forebay.history.store.JobLink;
 import dev.forebay.history.store.Ref;
 import dev.forebay.history.store.StoredEvent;
-import dev.forebay.job.Status;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Erases events with their jobs. A job that cannot be reached is noted as its event goes, and is tried again later. */
@@ -72,15 +71,8 @@ public record Eraser(Vertx vertx, EventStore events, ErasureStore store, JobEras
         for (; count < page.size() && doomed.size() < JobEraser.JOBS_AT_ONCE; count++) {
             Ref ref = page.get(count).ref();
             page.get(count).summary().jobs().stream()
-                    .filter(Eraser::isOwn)
-                    .forEach(link -> doomed.put(
-                            new DoomedJob(
-                                    link.queue(),
-                                    link.id(),
-                                    link.arrivalFor(ref),
-                                    link.timestampFor(ref),
-                                    link.was(Status.ENQUEUED)),
-                            ref));
+                    .flatMap(link -> Stream.ofNullable(link.doomed(ref)))
+                    .forEach(job -> doomed.put(job, ref));
         }
         List<StoredEvent> taken = page.subList(0, count);
         return jobs.erase(List.copyOf(doomed.keySet()))
@@ -93,12 +85,5 @@ public record Eraser(Vertx vertx, EventStore events, ErasureStore store, JobEras
                                             new Unreached(requireNonNull(doomed.get(job)), job, obstacle)));
                             return taken.size();
                         }));
-    }
-
-    /** The id of a duplicate is that of another event's job. */
-    private static boolean isOwn(JobLink link) {
-        return !link.was(Status.PUBLISHED)
-                && !link.was(Status.DROPPED)
-                && (!link.was(Status.DUPLICATE) || link.isRepeatedReplay());
     }
 }

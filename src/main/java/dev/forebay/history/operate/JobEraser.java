@@ -96,7 +96,8 @@ public record JobEraser(Vertx vertx, QueueRegistry queues, OutboxRows rows, Redi
         Future<List<Erasure>> erased = queue == null || links.nodes().of(queue).fault() != null
                 ? Future.failedFuture("not asked")
                 : Future.succeededFuture(jobs.stream()
-                                .map(job -> new Erasure.Target(job.id(), job.arrivedAt(), job.timestamp()))
+                                .map(job -> new Erasure.Target(
+                                        job.id(), job.arrivedAt(), job.timestamp(), job.wentToRedis()))
                                 .toList())
                         .compose(QueuedJobs.of(links, queue)::erase);
         return erased.andThen(answer -> {

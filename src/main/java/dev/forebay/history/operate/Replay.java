@@ -199,9 +199,8 @@ public final class Replay {
         Summary summary = event.event().summary();
         boolean isRecovery = Rerouting.isRecovery(summary);
         List<JobLink> links = new ArrayList<>();
-        for (int index = 0; index < results.size(); index++) {
-            Job job = event.jobs().get(index).job();
-            JobResult result = results.get(index);
+        for (JobResult result : results) {
+            Job job = requireNonNull(result.routed()).job();
             boolean isRepeat = result.status() == Status.DUPLICATE
                     && !isRecovery
                     && job.options().jobId() == null

@@ -68,7 +68,7 @@ public record Search(Vertx vertx, EventStore store, QueueRegistry queues, JobMan
         if (queue == null || !queue.has(Feature.DURABLE)) {
             return said(link, queue == null ? "unknown" : "none");
         }
-        Long timestamp = link.timestampFor(event);
+
         String absent = !queue.has(Feature.CONSUMER_GROUPS)
                 ? "gone"
                 : link.was(Status.ENQUEUED) || link.was(Status.DEFERRED) || link.was(Status.DUPLICATE)
@@ -76,7 +76,7 @@ public record Search(Vertx vertx, EventStore store, QueueRegistry queues, JobMan
                         : "unknown";
         return jobs.find(queue, link.id())
                 .compose(
-                        found -> found.filter(job -> timestamp == null || job.timestamp() == timestamp)
+                        found -> found.filter(job -> link.means(event, job.timestamp()))
                                 .map(job -> Future.succeededFuture(new JobState(
                                         link,
                                         job.state(),

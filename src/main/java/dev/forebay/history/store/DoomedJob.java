@@ -7,7 +7,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param arrivedAt epoch milliseconds
  * @param timestamp null if no other job can have its id
- * @param wentToRedis whether it is known not to have gone to the outbox
+ * @param wentToRedis whether it is known to have gone straight into its queue, under that id
  */
 public record DoomedJob(
         String queue, String id, long arrivedAt, @Nullable Long timestamp, boolean wentToRedis) {}

@@ -4,9 +4,12 @@ import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.annotation.JsonIgnoreProperties;
 import com.fasterxml.jackson.annotation.JsonInclude;
+import dev.forebay.job.Job;
 import dev.forebay.job.Reason;
 import dev.forebay.job.Status;
 import dev.forebay.routing.JobResult;
+import dev.forebay.routing.RoutedJob;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -15,7 +18,9 @@ import org.jspecify.annotations.Nullable;
  * @param status what intake answered
  * @param timestamp the one that its options give, or 0
  * @param replayedAt the epoch millisecond at which a replay made it, or 0
- * @param isRepeatedReplay whether it is a duplicate only of an earlier try of the same replay
+ * @param isDiverted whether a split took it
+ * @param followUpId under which BullMQ's deduplication may keep a duplicate, to run after the job that it repeats
+ * @param hasOwnId whether no other event's job can have its id, so that its timestamp need not be known
  */
 @JsonInclude(JsonInclude.Include.NON_DEFAULT)
 @JsonIgnoreProperties(ignoreUnknown = true)
@@ -27,31 +32,60 @@ public record JobLink(
         @Nullable String reason,
         long timestamp,
         long replayedAt,
-        boolean isRepeatedReplay) {
-    /** The result must be that of a route's job. */
+        boolean isDiverted,
+        @Nullable String followUpId,
+        boolean hasOwnId) {
+    /** The result must be that of a route's job. A repeated replay is a duplicate only of its own earlier try. */
     public static JobLink of(JobResult result, long replayedAt, boolean isRepeatedReplay) {
+        RoutedJob routed = requireNonNull(result.routed());
+        Job job = routed.job();
+        // A worker gives a follow-up a new timestamp.
+        boolean mayBeRestamped = job.options().isDeduplicated()
+                && job.key() == null
+                && job.options().jobId() == null;
         Reason reason = result.outcome().reason();
         return new JobLink(
-                requireNonNull(result.queue()),
-                requireNonNull(result.route()),
-                requireNonNull(result.id()),
+                routed.queue().name(),
+                requireNonNull(routed.route()),
+                result.id(),
                 result.status().label(),
                 reason == null ? null : reason.label(),
-                result.timestamp(),
+                job.options().timestampOr(0),
                 replayedAt,
-                isRepeatedReplay);
+                job.split() != null,
+                result.status() == Status.DUPLICATE && job.options().isDeduplicated() ? job.id() : null,
+                isRepeatedReplay || mayBeRestamped);
     }
 
     public boolean was(Status answered) {
         return status.equals(answered.label());
     }
 
-    public long arrivalFor(Ref event) {
-        return replayedAt == 0 ? event.receivedAt() : replayedAt;
+    /** Whether a job that has its id and this timestamp is the one that is meant. A duplicate means an earlier one. */
+    public boolean means(Ref event, long found) {
+        return hasOwnId || was(Status.DUPLICATE) || found == timestampFor(event);
     }
 
-    /** That of the job in its store, which tells it from others with its id. Null if it is another arrival's. */
-    public @Nullable Long timestampFor(Ref event) {
-        return was(Status.DUPLICATE) ? null : Long.valueOf(timestamp == 0 ? arrivalFor(event) : timestamp);
+    /** Null if no store can have the event's data under it. */
+    public @Nullable DoomedJob doomed(Ref event) {
+        if (was(Status.PUBLISHED)
+                || was(Status.DROPPED)
+                || (was(Status.DUPLICATE) && followUpId == null && !hasOwnId)) {
+            return null;
+        }
+        return new DoomedJob(
+                queue,
+                Objects.requireNonNullElse(followUpId, id),
+                hasOwnId ? event.receivedAt() : arrivalFor(event),
+                hasOwnId ? null : Long.valueOf(timestampFor(event)),
+                was(Status.ENQUEUED) && !isDiverted);
+    }
+
+    private long timestampFor(Ref event) {
+        return timestamp == 0 ? arrivalFor(event) : timestamp;
+    }
+
+    private long arrivalFor(Ref event) {
+        return replayedAt == 0 ? event.receivedAt() : replayedAt;
     }
 }

@@ -68,12 +68,16 @@ public record QueuedBullJobs(RedisLinks links, Queue queue) implements QueuedJob
         return cancel(id, true);
     }
 
-    /** Only the jobs that are not under their ids cost a search of the server's keys. */
+    /** Only a job that is missing, and may have entered under another id, costs a search of the server's keys. */
     @Override
     public Future<List<Erasure>> erase(List<Erasure.Target> jobs) {
         Erasing erasing = new Erasing(links, queue, jobs);
         return erasing.searchForMissing(ERASE::call)
-                .compose(done -> erasing.searchForMissing(ERASE_STRAYS::call))
+                .compose(done -> {
+                    // A finished job gets this id when a later one needs its own.
+                    erasing.addAliases(job -> job.timestamp() == null ? null : job.id() + "-" + job.timestamp());
+                    return erasing.searchForStrays(ERASE_STRAYS::call);
+                })
                 // Besides the jobs with longer ids, this finds a follow-up that has become a job meanwhile.
                 .compose(done -> erasing.searchForMissing(ERASE::call))
                 .map(done -> erasing.results());

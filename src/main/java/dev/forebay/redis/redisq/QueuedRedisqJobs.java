@@ -57,7 +57,7 @@ public record QueuedRedisqJobs(RedisLinks links, Queue queue) implements QueuedJ
             if (result != Cancellation.NOT_FOUND) {
                 return Future.succeededFuture(result);
             }
-            Erasing letters = new Erasing(links, queue, List.of(new Erasure.Target(id, 0, null)));
+            Erasing letters = new Erasing(links, queue, List.of(new Erasure.Target(id, 0, null, false)));
             return letters.searchForAll(() -> ERASE_LETTERS.with("is_exact", true), Erasing.FIRST_PAGE)
                     .map(done -> letters.results().contains(Erasure.REMOVED) ? Cancellation.REMOVED : result);
         });

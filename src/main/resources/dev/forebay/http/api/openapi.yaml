@@ -5,6 +5,7 @@ info:
   description: >-
     An HTTP gateway into Redis queues, with an outbox on disk or in Postgres. Each path names the port that serves it.
     Objects may gain fields, and the sets of statuses, reasons and codes may grow.
+    Every reply has the header `Forebay-Request-Id`.
 servers:
   - &public { url: "http://localhost:8470", description: The public port }
 tags:
@@ -13,6 +14,7 @@ tags:
   - { name: groups, description: The tenants of a queue with `groups` }
   - { name: consumers, description: Consuming a stream }
   - { name: probes, description: Open to anyone who can reach the port }
+  - { name: history, description: "For holders of admin.token. Every path answers 404 `history_off` unless `history` is set" }
   - { name: admin, description: For holders of admin.token. Every path answers 404 while it is not set }
 
 paths:
@@ -33,6 +35,7 @@ paths:
             Forebay-Status:
               description: The jobs' statuses, separated by commas. Absent if no job was made
               schema: { type: string }
+            Forebay-Request-Id: { required: true, description: The event's `ref` in history, schema: { type: string } }
           content: { "*/*": {} }
         "401": &refused { $ref: "#/components/responses/Refused" }
         "403": *refused
@@ -151,8 +154,9 @@ paths:
     delete:
       operationId: cancelJob
       tags: [jobs]
-      summary: Cancel a job that no worker has taken
+      summary: Cancel a job that no worker has taken, or remove a finished one
       security: *client
+      parameters: [{ name: finished, in: query, description: Also removes a job that has finished, schema: { type: boolean } }]
       responses:
         "200":
           description: No worker will get the job
@@ -873,6 +877,83 @@ paths:
     parameters: [*id]
     post: { operationId: resumeSplit, tags: [admin], summary: Take up a split that has ended, security: *operator, responses: *split }
 
+  /admin/v1/events:
+    servers: [*admin]
+    get:
+      operationId: listEvents
+      tags: [history]
+      summary: Search history, newest first
+      description: A search by `text` or `type` stops after some seconds, so a page can be short and still have `next`.
+      security: *operator
+      parameters:
+        - { name: source, in: query, description: A source's or a topic's name, schema: { type: string } }
+        - { name: tenant, in: query, schema: { type: string } }
+        - { name: id, in: query, description: The id that its sender gave, schema: { type: string } }
+        - { name: ref, in: query, description: A request's id stands for all its events, schema: { type: string } }
+        - { name: type, in: query, schema: { type: string } }
+        - { name: outcome, in: query, schema: &outcome { enum: [accepted, duplicate, unmatched, refused, failed] } }
+        - { name: since, in: query, schema: &moment { type: string, description: "A time, a date, or an age such as 2h" } }
+        - { name: until, in: query, description: Events of this moment are left out, schema: *moment }
+        - { name: text, in: query, description: A piece of the body. Letter case counts, schema: { type: string } }
+        - *after
+        - *page
+      responses:
+        "200":
+          description: One page
+          content: { application/json: { schema: { $ref: "#/components/schemas/EventPage" } } }
+        4XX: *refused
+        "503": *later
+
+  /admin/v1/events/{ref}:
+    servers: [*admin]
+    parameters: [{ name: ref, in: path, required: true, schema: { type: string } }]
+    get:
+      operationId: showEvent
+      tags: [history]
+      summary: One event with its headers, its body and the present state of its jobs
+      security: *operator
+      responses:
+        "200":
+          description: The event
+          content: { application/json: { schema: { $ref: "#/components/schemas/FullEvent" } } }
+        4XX: *refused
+        "503": *later
+
+  /admin/v1/events/replay:
+    servers: [*admin]
+    post:
+      operationId: replayEvents
+      tags: [history]
+      summary: Run events through today's routes again, oldest first
+      description: Without `outcome` or `ref` it takes the accepted events. A refused one is verified again.
+      security: *operator
+      parameters: [*idempotencyKey]
+      requestBody:
+        content: { application/json: { schema: { $ref: "#/components/schemas/ReplayOrder" } } }
+      responses:
+        "200":
+          description: What this call did. While `more` is true, repeat it with `next` as `after`
+          content: { application/json: { schema: { $ref: "#/components/schemas/Replayed" } } }
+        4XX: *refused
+        "503": *later
+
+  /admin/v1/events/erase:
+    servers: [*admin]
+    post:
+      operationId: eraseEvents
+      tags: [history]
+      summary: Delete events from history, and their jobs from the outbox and Redis
+      security: *operator
+      requestBody:
+        required: true
+        content: { application/json: { schema: { $ref: "#/components/schemas/EraseOrder" } } }
+      responses:
+        "200":
+          description: What this call did. While `more` is true, repeat it with `next` as `after`
+          content: { application/json: { schema: { $ref: "#/components/schemas/Erased" } } }
+        4XX: *refused
+        "503": *later
+
 components:
   securitySchemes:
     clientToken: { type: http, scheme: bearer, description: One of a client's `tokens` }
@@ -1007,7 +1088,7 @@ components:
     Cancelled:
       type: object
       required: [id, queue, state]
-      properties: { id: { type: string }, queue: { type: string }, state: { const: cancelled } }
+      properties: { id: { type: string }, queue: { type: string }, state: { enum: [cancelled, removed] } }
     NewPriority:
       type: object
       required: [priority]
@@ -1193,7 +1274,8 @@ components:
          request_timeout, job_active, job_finished, job_linked, row_expired, row_in_doubt, row_pending,
          body_too_large, job_too_large, url_too_long, rate_limited, headers_too_large, internal_error, unavailable,
          overloaded, schema_violation, unknown_topic, unknown_split, split_ended, too_many_splits, unsupported,
-         unknown_group, too_many_groups, wrong_state]
+         unknown_group, too_many_groups, wrong_state, history_off, unknown_event, expression_failed, route_declined,
+         route_gone]
     Problem:
       type: object
       description: RFC 9457. Match on `code`; `detail` is for people
@@ -1209,7 +1291,7 @@ components:
 
     GatewayStatus:
       type: object
-      required: [ready, gateway, findings, losses, redis, outbox, postgres, disk, sources, queues, splits, totals]
+      required: [ready, gateway, findings, losses, redis, outbox, postgres, disk, history, sources, queues, splits, totals]
       properties:
         ready: { type: boolean }
         gateway:
@@ -1249,6 +1331,11 @@ components:
             usedBytes: { type: integer, format: int64 }
             limitBytes: { type: integer, format: int64, description: "By `maxSize`, or by what the file system has left" }
             rows: { type: integer, format: int64, description: In any state }
+        history:
+          type: [object, "null"]
+          description: Events since this gateway's start
+          required: [recorded, unrecorded, buffered, fault]
+          properties: { recorded: *count, unrecorded: *count, buffered: *count, fault: *fault }
         sources: { type: array, items: { $ref: "#/components/schemas/SourceStatus" } }
         queues: { type: array, items: { $ref: "#/components/schemas/QueueStatus" } }
         splits: &splits { type: array, items: { $ref: "#/components/schemas/Split" } }
@@ -1435,3 +1522,118 @@ components:
       type: object
       required: [splits]
       properties: { splits: *splits }
+
+    Event:
+      type: object
+      required: &ofEvent [ref, kind, source, tenant, id, type, receivedAt, outcome, refusal, bytes, jobs]
+      properties: &event
+        ref: { type: string, description: "Its request's id, and in a batch a dot and its index" }
+        kind: { enum: [webhook, topic] }
+        source: { type: string }
+        tenant: &optionalText { type: [string, "null"] }
+        id: *optionalText
+        type: *optionalText
+        receivedAt: *time
+        outcome: *outcome
+        refusal: { type: [string, "null"], description: The check that its request failed }
+        bytes: { type: [integer, "null"], description: Of its body. Null if that is not kept }
+        jobs: { type: array, items: { $ref: "#/components/schemas/EventJob" } }
+    EventJob:
+      type: object
+      description: Only the lookup of one event gives `state` and what follows it
+      required: [queue, route, id, status]
+      properties:
+        queue: { type: string }
+        route: { type: string }
+        id: { type: string }
+        status: { $ref: "#/components/schemas/Status" }
+        reason: { $ref: "#/components/schemas/Reason" }
+        replayedAt: *time
+        state: { type: string, description: "As in a job's lookup, or gone, streamed, none or unknown" }
+        attemptsMade: { type: integer }
+        processedOn: { type: integer, format: int64 }
+        finishedOn: { type: integer, format: int64 }
+        failedReason: { type: string }
+    FullEvent:
+      type: object
+      required: *ofEvent
+      properties:
+        <<: *event
+        detail: { type: [string, "null"], description: The refusal in words }
+        redacted: { type: boolean }
+        headers: { type: object }
+        query: { type: object }
+        body: { description: "As in the envelope, if it is JSON or a form" }
+        rawBody: { type: string }
+        rawBodyBase64: { type: string }
+    EventPage:
+      type: object
+      required: [events, next, gaps]
+      properties:
+        events: { type: array, items: { $ref: "#/components/schemas/Event" } }
+        next: *next
+        gaps: &gaps { type: array, items: { $ref: "#/components/schemas/Gap" }, description: Up to 100 }
+    Gap:
+      type: object
+      description: Events that history lacks, among which some may match
+      required: [source, reason, since, until, count]
+      properties:
+        source: { type: [string, "null"], description: Null if it may be any }
+        reason: { enum: [buffer_full, internal_error, gateway_silent, refusals_capped, refusals_evicted] }
+        since: *time
+        until: { type: [string, "null"], format: date-time }
+        count: { type: [integer, "null"], format: int64, description: "Null if it is unknown, and perhaps 0" }
+    EraseOrder:
+      type: object
+      description: The filter is that of a search, and needs at least one condition
+      properties: &order
+        source: { type: string }
+        tenant: { type: string }
+        id: { type: string }
+        ref: { type: string }
+        type: { type: string }
+        outcome: *outcome
+        since: *moment
+        until: *moment
+        text: { type: string }
+        dryRun: { type: boolean }
+        after: *optionalText
+        limit: { type: integer, minimum: 1, description: The most events for this call }
+    ReplayOrder:
+      type: object
+      properties:
+        <<: *order
+        route: { type: string, description: Makes only the jobs of the routes with this id }
+    Replayed:
+      type: object
+      required: [matched, replayed, more, next, skipped, jobs, gaps]
+      properties:
+        matched: *count
+        replayed: { type: integer, format: int64, description: Events that made a new job }
+        more: { type: boolean }
+        next: *next
+        skipped: { type: object, additionalProperties: *count, description: The other events by why }
+        jobs: { type: object, additionalProperties: *count, description: The jobs by status }
+        gaps: *gaps
+    Erased:
+      type: object
+      required: [matched, erased, more, next, removedJobs, pendingJobs, unreached, gaps]
+      properties:
+        matched: *count
+        erased: *count
+        more: { type: boolean }
+        next: *next
+        removedJobs: *count
+        pendingJobs: { type: integer, format: int64, description: "Of all erasures so far, those that are yet to be removed" }
+        unreached:
+          type: array
+          description: The gateways keep trying to remove these
+          items:
+            type: object
+            required: [ref, queue, id, reason]
+            properties:
+              ref: { type: string }
+              queue: { type: string }
+              id: { type: string }
+              reason: { enum: [active, linked, in_doubt, unavailable, unknown_queue] }
+        gaps: *gaps

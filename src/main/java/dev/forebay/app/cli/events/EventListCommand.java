@@ -1,0 +1,86 @@
+package dev.forebay.app.cli.events;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.forebay.app.cli.AdminClient;
+import dev.forebay.app.cli.AdminCommand;
+import dev.forebay.app.cli.Table;
+import dev.forebay.base.Words;
+import dev.forebay.history.store.Ref;
+import java.time.Instant;
+import java.util.Map;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
+@Command(name = "list", description = "List events without their bodies, newest first.")
+final class EventListCommand extends AdminCommand {
+    private static final int PAGE_EVENTS = 1000;
+
+    @Mixin
+    final EventOptions filter = new EventOptions();
+
+    @Option(names = "--limit", paramLabel = "N", description = "Stop after this many events. Default: 100.")
+    long limit = 100;
+
+    private final Table table = new Table("RECEIVED", "SOURCE", "ID", "TYPE", "OUTCOME", "JOBS", "REF");
+
+    @Override
+    public Integer call() {
+        if (limit < 1) {
+            throw filter.mistake("--limit must be at least 1");
+        }
+        Map<String, String> query = filter.query();
+        AdminClient admin = connect();
+        long listed = 0;
+        JsonNode page;
+        do {
+            query.put("limit", String.valueOf(Math.min(PAGE_EVENTS, limit - listed)));
+            page = admin.call("GET", "/events", query);
+            print(page.path("events"));
+            listed += page.path("events").size();
+            query.put("after", page.path("next").asText());
+            Ref reached = Ref.parse(page.path("next").asText());
+            if (reached != null && page.path("events").size() < PAGE_EVENTS && listed < limit) {
+                output.progress("Searched back to " + Instant.ofEpochMilli(reached.receivedAt()) + " so far");
+            }
+        } while (page.hasNonNull("next") && listed < limit);
+        if (page.hasNonNull("next")) {
+            output.remark("Stopped at " + Words.count(listed, "event") + "; a higher --limit goes further back");
+        } else if (listed == 0) {
+            output.remark("No event matches");
+        }
+        GapRemarks.print(page.path("gaps"), output);
+        return 0;
+    }
+
+    private void print(JsonNode events) {
+        if (output.json) {
+            events.forEach(output::object);
+        } else if (!events.isEmpty()) {
+            events.forEach(event -> table.add(
+                    event.path("receivedAt").asText(),
+                    event.path("source").asText(),
+                    event.path("id").asText("-"),
+                    event.path("type").asText("-"),
+                    outcomeOf(event),
+                    event.path("jobs").isEmpty()
+                            ? "-"
+                            : Words.names(event.path("jobs").findValuesAsText("queue").stream()
+                                    .distinct()
+                                    .toList()),
+                    event.path("ref").asText()));
+            table.printTo(output);
+        }
+    }
+
+    private static String outcomeOf(JsonNode event) {
+        String outcome = event.path("outcome").asText();
+        boolean isRecovered = !outcome.equals("refused") && !outcome.equals("failed");
+        return outcome
+                + (event.hasNonNull("refusal")
+                        ? isRecovered
+                                ? " by a replay"
+                                : ": " + event.path("refusal").asText()
+                        : "");
+    }
+}
