@@ -12,6 +12,8 @@ redis:
   url: ${REDIS_URL}
 postgres:
   url: ${POSTGRES_URL}
+history:
+  keep: 1d
 
 queues:
   webhooks: # examples/worker consumes it

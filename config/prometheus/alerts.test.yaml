@@ -347,6 +347,21 @@ tests:
         exp_samples:
           - { labels: '{alertname="ForebayConfigRejected", severity="warning"}', value: 1 }
 
+  - name: history lacks accepted events, and not only forgeries
+    interval: 1m
+    input_series:
+      - *up
+      - series: 'forebay_history_unrecorded_total{job="forebay", reason="refusals_capped"}'
+        values: 0+100x20
+      - series: 'forebay_history_unrecorded_total{job="forebay", reason="buffer_full"}'
+        values: 0x10 5x10
+    promql_expr_test:
+      - { expr: *firing, eval_time: 10m, exp_samples: [] }
+      - expr: *firing
+        eval_time: 12m
+        exp_samples:
+          - { labels: '{alertname="ForebayHistoryIncomplete", severity="warning"}', value: 1 }
+
   - name: signatures keep failing
     interval: 1m
     input_series:

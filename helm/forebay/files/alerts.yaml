@@ -215,6 +215,13 @@ groups:
           summary: A gateway refused its changed configuration, and runs on the old one.
           runbook: docs/runbook.md#forebayconfigrejected
 
+      - alert: ForebayHistoryIncomplete
+        expr: sum by (namespace) (increase(forebay_history_unrecorded_total{job="forebay", reason!~"refusals_.*"}[15m])) > 0
+        labels: { severity: warning }
+        annotations:
+          summary: Events went unrecorded, so they cannot be found, replayed or erased.
+          runbook: docs/runbook.md#forebayhistoryincomplete
+
       - alert: ForebaySignaturesFailing
         expr: sum by (namespace) (rate(forebay_refusals_total{job="forebay", code="invalid_signature"}[5m])) > 0
         for: 15m

@@ -33,6 +33,7 @@ record ExportedTracing(OpenTelemetrySdk sdk, Tracer tracer) implements Tracing {
     private static final String PROTOBUF = "http/protobuf";
     private static final TextMapGetter<MultiMap> HEADERS = new TextMapGetter<>() {
         @Override
+        @SuppressWarnings("deprecation") // The interface still demands it.
         public Iterable<String> keys(MultiMap headers) {
             return headers.names();
         }

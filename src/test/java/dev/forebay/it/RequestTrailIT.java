@@ -15,6 +15,7 @@ import dev.forebay.fixture.RunningGateway;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
+import java.net.Socket;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
@@ -61,6 +62,23 @@ class RequestTrailIT extends HistoryTest {
         eventually(() -> assertThat(gateway.log())
                 .containsPattern("A webhook got 503: source=github id=lost\\?1 cause=redis_\\w+ ref=" + refOf(reply)));
         assertThat(gateway.log()).doesNotContain("method=POST");
+    }
+
+    @Test
+    void oneThatIsTurnedAwayForOverloadIsLoggedAndRecordedToo() throws IOException {
+        RunningGateway gateway =
+                withHistory().with("server: { maxConnections: 1 }").start();
+        try (Socket occupant =
+                new Socket(InetAddress.getLoopbackAddress(), gateway.http().port())) {
+            gateway.awaitMetric(1, "forebay_http_connections");
+            assertThat(fromGitHub("github", "crowded", "{}").sendTo(gateway).outcome())
+                    .isEqualTo("503 overloaded");
+        }
+
+        eventually(() ->
+                assertThat(gateway.log()).contains("A webhook got 503: source=github id=crowded cause=overloaded"));
+        assertThat(fields(events(gateway, "id=crowded").get(0), "outcome", "refusal"))
+                .isEqualTo("outcome=\"failed\" refusal=\"overloaded\"");
     }
 
     @Test

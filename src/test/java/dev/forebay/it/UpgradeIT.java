@@ -13,6 +13,7 @@ import dev.forebay.fixture.DefaultTimeouts;
 import dev.forebay.fixture.Fault;
 import dev.forebay.fixture.FaultProxy;
 import dev.forebay.fixture.GatewayProcess;
+import dev.forebay.fixture.GitHub;
 import dev.forebay.fixture.Release;
 import dev.forebay.fixture.Reply;
 import dev.forebay.fixture.RunningGateway;
@@ -102,7 +103,8 @@ class UpgradeIT extends BacklogTest {
         BullMq worker = stack.bullMq("jobs").work();
         assertThat(worker.finishedIds()).containsExactly(inDoubt);
 
-        RunningGateway gateway = withAdminToken().with(QUEUES).start();
+        RunningGateway gateway =
+                withAdminToken().with(QUEUES).with("history: {}").start();
 
         eventually(() -> assertThat(postgres.outbox("pending")).containsExactly(held));
         late.deliver();
@@ -124,6 +126,9 @@ class UpgradeIT extends BacklogTest {
         assertThat(redis.waiting("grouped")).containsExactly(held);
         assertThat(redis.waiting("kept")).containsExactlyInAnyOrder(scheduled, "parked-1", "expired-1");
         assertThat(redis.streamed("events")).containsExactly(keyed);
+
+        GitHub.push(gateway, "github", "{}");
+        assertThat(answer(gateway, "GET /events").findValuesAsText("outcome")).containsExactly("accepted");
     }
 
     @Test

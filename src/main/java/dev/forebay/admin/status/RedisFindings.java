@@ -19,7 +19,7 @@ record RedisFindings(Snapshot now) {
     Stream<Finding> all() {
         return Stream.of(
                         servers().flatMap(this::ofServer),
-                        now.lately(Kind.REDIS_EMPTIED).map(RedisFindings::emptied),
+                        now.lately(Kind.REDIS_EMPTIED).map(this::emptied),
                         now.queuesThat(queue -> queue.unconfirmed() != null).ifAny(RedisFindings::unconfirmed),
                         now.queuesThat(QueueStatus::isStalled).ifAny(RedisFindings::stalled),
                         now.queuesThat(queue -> queue.refusal() != null).ifAny(RedisFindings::refusing),
@@ -86,7 +86,7 @@ record RedisFindings(Snapshot now) {
         return (since != null && since < withinMillis) || (evictions.mayTakeJobs() && evictedKeys(node) > 0);
     }
 
-    private static Finding evicted(RedisNode node) {
+    private Finding evicted(RedisNode node) {
         Evictions evictions = node.memory().evictions();
         Long since = evictions.millisSinceLast();
         String policy = policyOf(node) + (evictions.areAllowed() ? ", and " : " now, but ");
@@ -95,7 +95,7 @@ record RedisFindings(Snapshot now) {
         return Finding.critical("redis_evicted", "Redis has evicted keys")
                 .counting(evictedKeys(node))
                 .because(policy + tollOf(node) + latest + ". Forebay cannot tell which of them were acknowledged jobs.")
-                .remedy(setting + " Then have the senders send again what never ran.");
+                .remedy(setting + " " + recovery());
     }
 
     private static Finding evicting(RedisNode node) {
@@ -108,14 +108,20 @@ record RedisFindings(Snapshot now) {
                 .remedy("Set maxmemory-policy to noeviction.");
     }
 
-    private static Finding emptied(Incident loss) {
+    private String recovery() {
+        return now.history() == null
+                ? "Have the senders send again what never ran."
+                : "Replay what never ran with `forebay events replay`, as docs/runbook.md describes.";
+    }
+
+    private Finding emptied(Incident loss) {
         String when = Words.duration(loss.lastMillisAgo()) + " ago";
         return Finding.critical("redis_emptied", "Redis has lost its data")
                 .about(loss.subject())
                 .because("Redis at " + loss.subject().name() + " was found without Forebay's own key " + when
                         + ". It has been flushed or restarted empty, or has evicted the key, so the jobs that it held"
                         + " are probably gone.")
-                .remedy("Have the senders send again what never ran. With appendonly, a restart keeps the jobs.");
+                .remedy(recovery() + " With appendonly, a restart keeps the jobs.");
     }
 
     private static Finding unconfirmed(SomeQueues queues) {

@@ -80,6 +80,22 @@ CREATE TABLE forebay.history_erasures (
     PRIMARY KEY (queue, job_id, arrived_at)
 );
 
+-- Gives the first events between two refs. It walks an index in order, or with an id reads that one's, also while the
+-- statistics still say that a partition is empty.
+CREATE FUNCTION forebay.scan_history(source text, id text, outcome text, above uuid, above_part integer, below uuid,
+                                     below_part integer, oldest_first boolean, most integer)
+RETURNS SETOF forebay.history_events
+LANGUAGE plpgsql STABLE SET enable_sort = off SET enable_seqscan = off SET jit = off SET max_parallel_workers_per_gather = 0 AS $$
+BEGIN
+    RETURN QUERY EXECUTE format(
+        'SELECT * FROM (SELECT * FROM forebay.history_events %s) events '
+        'WHERE ($1 IS NULL OR source = $1) AND ($3 IS NULL OR outcome = $3) AND expires_at > now() '
+        '  AND (request, part) > ($4, $5) AND (request, part) < ($6, $7) ORDER BY request %2$s, part %2$s LIMIT $8',
+        CASE WHEN id IS NOT NULL THEN 'WHERE hashtextextended(id, 0) = hashtextextended($2, 0) AND id = $2 OFFSET 0' END,
+        CASE WHEN oldest_first THEN 'ASC' ELSE 'DESC' END)
+    USING source, id, outcome, above, above_part, below, below_part, most;
+END $$;
+
 -- These two run as their owner, since a gateway's role need not own the tables.
 CREATE FUNCTION forebay.add_history_partition(drop_at bigint) RETURNS void
 LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp SET lock_timeout = '2s' AS $$
