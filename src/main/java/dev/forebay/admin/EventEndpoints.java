@@ -24,6 +24,8 @@ import dev.forebay.http.api.Problem;
 import dev.forebay.http.api.ReplyJson;
 import dev.forebay.http.api.Routing;
 import dev.forebay.intake.Intakes;
+import dev.forebay.job.OutcomeUnknown;
+import dev.forebay.outbox.OutboxFailure;
 import dev.forebay.queue.Queue;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
@@ -52,7 +54,10 @@ public record EventEndpoints(
                     return new AdminExchange(route);
                 }),
                 "/admin/v1/events",
-                route -> requireHistory());
+                route -> requireHistory(),
+                failure -> failure instanceof OutboxFailure
+                        ? new OutcomeUnknown("A store has failed, or was too slow: " + failure.getMessage())
+                        : failure);
         routes.get("", this::list, EventQuery.filterAnd("after", "limit"));
         routes.withBody(
                 HttpMethod.POST, "/replay", this::replay, EventQuery.filterAnd("route", "dryRun", "after", "limit"));

@@ -20,6 +20,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.UUID;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Predicate;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -33,10 +34,13 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Credentials {
     private static final Pattern SECRET_LIKE = Pattern.compile(
-            "(?i)token|secret|passw|credential|cookie|session|jwt|auth(oriz|ent|\\b)|(?<!event-)key|^code$");
+            "(?i)token|secret|passw|credential|cookie|jwt|auth(oriz|ent|\\b)|(^|api|access|private|webhook)[-_]?key");
     private static final Pattern PUBLIC = Pattern.compile("(?i)signature|hmac|idempotency");
     private static final Pattern SCHEME = Pattern.compile("(?is)(basic|bearer|token) +(.*)");
     private static final int MOST_DIGESTS = 16;
+    private static final int MOST_JUDGED = 1000;
+    private static final int LONGEST_JUDGED = 100;
+    private static final Map<String, Boolean> JUDGED = new ConcurrentHashMap<>();
 
     final Map<String, String> headers;
     final @Nullable String query;
@@ -124,8 +128,18 @@ public final class Credentials {
         return secrets.stream().map(Secret::value);
     }
 
-    private static boolean isSecretLike(String name) {
-        return SECRET_LIKE.matcher(name).find() && !PUBLIC.matcher(name).find();
+    /** It is asked of each header of each event, so the answers for the first names are remembered. */
+    static boolean isSecretLike(String name) {
+        Boolean known = JUDGED.get(name);
+        if (known != null) {
+            return known;
+        }
+        boolean isSecret =
+                SECRET_LIKE.matcher(name).find() && !PUBLIC.matcher(name).find();
+        if (JUDGED.size() < MOST_JUDGED && name.length() < LONGEST_JUDGED) {
+            JUDGED.put(name, isSecret);
+        }
+        return isSecret;
     }
 
     private static String digestOf(UUID request, String credential) {

@@ -9,7 +9,6 @@ import dev.forebay.history.store.JobLink;
 import dev.forebay.history.store.NewEvent;
 import dev.forebay.history.store.Ref;
 import dev.forebay.history.store.Summary;
-import dev.forebay.job.Status;
 import dev.forebay.job.Verdict;
 import dev.forebay.routing.TopicEvent;
 import dev.forebay.webhook.Event;
@@ -19,7 +18,6 @@ import dev.forebay.webhook.request.Delivery;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
@@ -60,7 +58,7 @@ record NewEvents(Incoming request, Recording recording, Duration keep) {
                             new Head.Published(
                                     event.client(),
                                     event.requestKey(),
-                                    event.options().json()));
+                                    redactor.options(event.options()).json()));
                     Summary summary = summaryOf(
                             refOf(event.index(), events.size()),
                             true,
@@ -84,7 +82,7 @@ record NewEvents(Incoming request, Recording recording, Duration keep) {
         Head head = new Head(
                 path,
                 redactor.query(credentials.query),
-                redactor.headers(credentials.headers),
+                redactor.headers(credentials.headers, any -> false),
                 sent,
                 redactor.hasRedacted(),
                 new Head.Refused(refusal.detail(), credentials.digests(request.id()), refusal.followsVerification()),
@@ -107,7 +105,8 @@ record NewEvents(Incoming request, Recording recording, Duration keep) {
             RequestFilter filter, Redactor redactor, boolean needsSent, Head.@Nullable Published published) {
         Delivery delivery = request.delivery();
         String query = redactor.query(Credentials.without(delivery.query(), RequestFilter::isCredential));
-        Map<String, String> headers = redactor.headers(filter.headersOf(delivery.headers(), delivery.query()));
+        Map<String, String> headers =
+                redactor.headers(filter.headersOf(delivery.headers(), delivery.query()), Credentials::isSecretLike);
         return new Head(
                 delivery.path(),
                 query,
@@ -124,14 +123,6 @@ record NewEvents(Incoming request, Recording recording, Duration keep) {
 
     private static Summary summaryOf(
             Ref ref, boolean isTopic, String source, @Nullable String id, @Nullable String type, List<JobLink> jobs) {
-        return new Summary(
-                ref,
-                isTopic,
-                source,
-                id,
-                type,
-                Verdict.of(jobs, job -> Status.valueOf(job.status().toUpperCase(Locale.ROOT))),
-                null,
-                jobs);
+        return new Summary(ref, isTopic, source, id, type, Verdict.of(jobs, JobLink::answer), null, jobs);
     }
 }

@@ -191,7 +191,7 @@ public final class Recorder {
         }
         for (JobResult result : results) {
             if (result.routed() != null) {
-                byEvent.get(result.index()).add(JobLink.of(result, 0, false));
+                byEvent.get(result.index()).add(JobLink.of(result, 0, false, null));
             }
         }
         return byEvent;

@@ -7,6 +7,7 @@ import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
 import dev.forebay.base.Json;
 import dev.forebay.config.FieldPath;
+import dev.forebay.job.JobOptions;
 import dev.forebay.webhook.request.Delivery;
 import dev.forebay.webhook.request.Form;
 import java.io.ByteArrayOutputStream;
@@ -20,22 +21,25 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.function.Predicate;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Takes the values of some fields out of one request, and leaves its other bytes as they are. For one thread. */
-final class Redactor {
-    private static final String MARK = "[redacted]";
+/** Takes the values of some fields, and of headers and parameters that look like credentials, out of one request. Its other bytes stay as they are. For one thread. */
+public final class Redactor {
+    public static final String MARK = "[redacted]";
     /** A shorter value can be part of an id by chance. */
     private static final int DISTINCTIVE_LENGTH = 6;
 
+    private static final String QUERY = "query";
     private static final Pattern FORM_START = Pattern.compile("[\\w%][\\w%.+\\[\\]-]*=");
 
     private final List<FieldPath> fields;
     private final List<String> path = new ArrayList<>();
     private final Set<String> removed = new HashSet<>();
+    private final List<String> removedParameters = new ArrayList<>(0);
     private boolean hasRedacted;
 
     Redactor(List<FieldPath> fields) {
@@ -89,19 +93,28 @@ final class Redactor {
         }
     }
 
-    Map<String, String> headers(Map<String, String> headers) {
-        if (!fields.isEmpty()) {
-            headers.replaceAll((name, value) -> {
-                start("headers");
-                return enter(name) ? remove(value) : value;
-            });
-        }
+    /** To be called after {@link #query}, since proxies repeat the URL in headers of their own naming. */
+    Map<String, String> headers(Map<String, String> headers, Predicate<String> isSecret) {
+        headers.replaceAll((name, value) -> {
+            start("headers");
+            boolean repeatsUrl =
+                    !removedParameters.isEmpty() && removedParameters.stream().anyMatch(value::contains);
+            return repeatsUrl || isSecret.test(name) || (!fields.isEmpty() && enter(name)) ? remove(value) : value;
+        });
         return headers;
     }
 
     @Nullable
     String query(@Nullable String query) {
-        return query == null || fields.isEmpty() ? query : form("query", query);
+        return query == null ? null : form(QUERY, query);
+    }
+
+    /** Leaves out those that were made of a field that is gone. */
+    JobOptions options(JobOptions options) {
+        return removed.isEmpty()
+                ? options
+                : options.only(name -> options.toTree().path(name).findValuesAsText("id").stream()
+                        .allMatch(id -> unlessRemoved(id) != null));
     }
 
     /** An id or a type may have been made of a field that is gone. */
@@ -126,7 +139,11 @@ final class Redactor {
         }
         String value = decoded(pair.substring(equals + 1));
         start(root);
-        if (enter(decoded(pair.substring(0, equals)))) {
+        String name = decoded(pair.substring(0, equals));
+        if (enter(name) || (root.equals(QUERY) && Credentials.isSecretLike(name))) {
+            if (root.equals(QUERY)) {
+                removedParameters.add(pair);
+            }
             return pair.substring(0, equals + 1) + URLEncoder.encode(remove(value), UTF_8);
         }
         // Slack and GitHub put their JSON into a field.

@@ -8,7 +8,10 @@ import dev.forebay.fixture.BullMq;
 import dev.forebay.fixture.FaultProxy;
 import dev.forebay.fixture.RunningGateway;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class HistoryEraseIT extends HistoryTest {
     private static final String ADA = "{'text':'ada@example.com'}";
@@ -125,6 +128,30 @@ class HistoryEraseIT extends HistoryTest {
 
         assertThat(fields(erase(gateway, ADA), "erased", "removedJobs")).isEqualTo("erased=1 removedJobs=0");
         assertThat(redis.timesRun("scan")).isZero();
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {true, false})
+    void aReplayThatOverlapsAnErasureLeavesNoJob(boolean replayEndsLast) {
+        RunningGateway gateway = withHistory().sweepingOften().start();
+        post(gateway, "open", "{'to':'ada@example.com'}");
+        gateway.awaitMetric(1, "forebay_history_recorded_total");
+        postgres.execute("""
+    CREATE TABLE public.released ();
+    CREATE FUNCTION public.held() RETURNS trigger LANGUAGE plpgsql AS $$
+    BEGIN WHILE NOT EXISTS (SELECT FROM public.released) LOOP PERFORM pg_sleep(0.01); END LOOP; RETURN NULL; END $$;
+    CREATE TRIGGER held BEFORE %s ON forebay.history_events EXECUTE FUNCTION public.held()""".formatted(replayEndsLast ? "UPDATE" : "DELETE"));
+        Runnable replay = () -> replay(gateway, "{}");
+        Runnable erase = () -> erase(gateway, ADA);
+
+        CompletableFuture<Void> held = CompletableFuture.runAsync(replayEndsLast ? replay : erase);
+        postgres.awaitHeldInsert();
+        (replayEndsLast ? erase : replay).run();
+        assertThat(redis.waiting("jobs")).hasSize(1);
+        postgres.execute("INSERT INTO public.released DEFAULT VALUES");
+        held.join();
+
+        eventually(() -> assertThat(everything()).doesNotContain("ada@"));
     }
 
     private String everything() {

@@ -78,6 +78,11 @@ class HistoryGapsIT extends HistoryTest {
         dying.kill();
         eventually(() -> assertThat(gapsOf(other, "since=" + before))
                 .containsExactly("source=null reason=\"gateway_silent\" count=null"));
+        assertThat(gapsOf(other, "since=" + Instant.now()))
+                .as("while it may only be cut off")
+                .hasSize(1);
+        postgres.execute(
+                "UPDATE forebay.history_gaps SET heard_at = heard_at - interval '15 minutes' WHERE heard_at < now() - interval '5 seconds'");
         eventually(() -> assertThat(gapsOf(other, "since=" + Instant.now())).isEmpty());
     }
 

@@ -285,6 +285,44 @@ class HistoryReplayIT extends HistoryTest {
         assertThat(waitingData("jobs").get(2).at("/body/early").asBoolean()).isTrue();
     }
 
+    @Test
+    void aRecoveryCanGoRouteByRouteAndBeRepeatedUnderItsKey() {
+        GatewaySetup setup = withHistory()
+                .with(
+                        "{ queues: { audit: {} }, sources: { github: { secrets: [wrong], routes: [{ queue: jobs }, { queue: audit }] } } }");
+        RunningGateway gateway = setup.start();
+        String ref = refOf(fromGitHub("github", "a", "{}").sendTo(gateway));
+        setup.with("sources: { github: { secrets: ['" + GitHub.SECRET + "'] } }")
+                .reload(gateway);
+
+        replay(gateway, "{'outcome':'refused','route':'jobs'}");
+        replay(gateway, "{'outcome':'refused','route':'audit'}", "Idempotency-Key", "k");
+        assertThat(replay(gateway, "{'ref':'" + ref + "'}", "Idempotency-Key", "k")
+                        .get("replayed")
+                        .asInt())
+                .isZero();
+
+        assertThat(List.of(redis.waiting("jobs"), redis.waiting("audit")))
+                .allSatisfy(jobs -> assertThat(jobs).hasSize(1));
+        assertThat(show(gateway, ref).get("outcome").asText()).isEqualTo("accepted");
+    }
+
+    @Test
+    void eventsWhoseIdsWereRedactedAreNotTakenForRepeats() {
+        RunningGateway gateway = withHistory().with("""
+    sources:
+      open: { dedup: { id: ".email | ascii_upcase" }, redact: [email] }
+      named: { provider: none, redact: [email], routes: [{ queue: jobs, optsFrom: "{ jobId: .email }" }] }""").start();
+        for (String email : List.of("ada@example.com", "bob@example.com")) {
+            post(gateway, "open", "{'email':'" + email + "'}");
+            post(gateway, "named", "{'email':'" + email + "'}");
+        }
+        redis.call("FLUSHALL");
+
+        assertThat(fields(replay(gateway, "{}"), "replayed", "skipped"))
+                .isEqualTo("replayed=2 skipped={\"redacted\":2}");
+    }
+
     private static Hook fromStripe(String id, long secondsAgo) {
         String body = "{\"id\":\"" + id + "\"}";
         long time = System.currentTimeMillis() / 1000 - secondsAgo;

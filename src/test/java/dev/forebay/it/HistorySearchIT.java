@@ -156,6 +156,22 @@ class HistorySearchIT extends HistoryTest {
     }
 
     @Test
+    void aTextIsFoundAmongMoreChunksThanOneStatementReads() {
+        RunningGateway gateway = withHistory().start();
+        post(gateway, "open", "{'id':'copied'}");
+        gateway.awaitMetric(1, "forebay_history_recorded_total");
+        postgres.execute("""
+    INSERT INTO forebay.history_chunks SELECT drop_at, md5(n::text)::uuid, first_request, last_request, size, NULL, heads, ARRAY[convert_to('n' || n || '.', 'UTF8')]
+    FROM forebay.history_chunks, generate_series(1, 2500) n;
+    INSERT INTO forebay.history_events SELECT drop_at, expires_at, request, md5(n::text)::uuid, n, place, bytes, size, is_topic, source, tenant, n, type, outcome, refusal, ''
+    FROM forebay.history_events, generate_series(1, 2500) n""");
+
+        for (int n : List.of(1, 1475, 1476, 1477, 1478, 2500)) {
+            assertThat(ids(gateway, "text=n" + n + ".")).containsExactly(Integer.toString(n));
+        }
+    }
+
+    @Test
     void eachEventOfABatchHasItsOwnRefAndItsOwnPartOfTheBody() {
         RunningGateway gateway = withHistory().with("""
             sources: { graph: { provider: microsoft-graph, secrets: [the-client-state], routes: [{ queue: jobs }] } }
@@ -183,8 +199,13 @@ class HistorySearchIT extends HistoryTest {
             sources:
               open: { dedup: { id: .customer.email }, redact: [customer.email, x-phone, card] }
               slack: { provider: slack, secrets: [wrong], redact: [ssn], routes: [{ queue: jobs }] }""").start();
-        Hook.json("/hooks/open?card=4242424242", "{\"customer\":{\"email\":\"ada@example.com\",\"plan\":\"gold\"}}")
+        Hook.json(
+                        "/hooks/open?card=4242424242&apiKey=url-secret",
+                        "{\"customer\":{\"email\":\"ada@example.com\",\"plan\":\"gold\"}}")
                 .with("x-phone", "555-0100")
+                .with("x-original-uri", "/?apiKey=url-secret")
+                .with("x-webhook-secret", "header-secret")
+                .with("x-routing-key", "europe")
                 .sendTo(gateway);
         Hook.form(
                         "/hooks/slack",
@@ -194,8 +215,9 @@ class HistorySearchIT extends HistoryTest {
 
         assertThat(events(gateway, "")).hasSize(3);
         assertThat(stored())
-                .contains("gold")
-                .doesNotContain("ada@", "555-0100", "4242424242", "legacy-token", "078-05");
+                .contains("gold", "europe")
+                .doesNotContain(
+                        "url-secret", "header-secret", "ada@", "555-0100", "4242424242", "legacy-token", "078-05");
         assertThat(waitingData("jobs").get(0).at("/body/customer/email").asText())
                 .isEqualTo("ada@example.com");
         replay(gateway, "{'source':'open'}");

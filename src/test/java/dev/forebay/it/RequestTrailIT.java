@@ -13,6 +13,7 @@ import dev.forebay.fixture.Jsons;
 import dev.forebay.fixture.Reply;
 import dev.forebay.fixture.RunningGateway;
 import java.io.IOException;
+import java.io.StringWriter;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.Socket;
@@ -83,7 +84,7 @@ class RequestTrailIT extends HistoryTest {
 
     @Test
     void spansOfIntakeAndOfBothReplaysAreExportedAndWorkersContinueThem() throws IOException {
-        StringBuffer exported = new StringBuffer();
+        StringWriter exported = new StringWriter();
         HttpServer collector = HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
         collector.createContext("/v1/traces", request -> {
             exported.append(new String(request.getRequestBody().readAllBytes(), ISO_8859_1));
@@ -117,9 +118,9 @@ class RequestTrailIT extends HistoryTest {
                     .toList();
             assertThat(traces).hasSize(3).doesNotHaveDuplicates().element(1).isEqualTo(TRACE);
             assertThat(traces)
-                    .allSatisfy(trace -> assertThat(exported)
+                    .allSatisfy(trace -> assertThat(exported.toString())
                             .contains(new String(HexFormat.of().parseHex(trace), ISO_8859_1)));
-            assertThat(exported)
+            assertThat(exported.toString())
                     .contains(
                             "forebay",
                             "POST /hooks/{source}",

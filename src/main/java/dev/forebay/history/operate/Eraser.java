@@ -6,6 +6,7 @@ import dev.forebay.history.store.DoomedJob;
 import dev.forebay.history.store.ErasureStore;
 import dev.forebay.history.store.EventFilter;
 import dev.forebay.history.store.EventStore;
+import dev.forebay.history.store.JobLink;
 import dev.forebay.history.store.Ref;
 import dev.forebay.history.store.StoredEvent;
 import io.vertx.core.Future;
@@ -17,7 +18,7 @@ import java.util.Map;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Erases events with their jobs. A job that cannot be reached is noted as its event goes, and is tried again later. */
+/** Erases events with their jobs. A job that cannot be reached is noted before its event goes, and is tried again later. */
 public record Eraser(Vertx vertx, EventStore events, ErasureStore store, JobEraser jobs) {
     /** A call ends once it has this many to report. */
     private static final int MOST_UNREACHED = 1000;
@@ -69,21 +70,35 @@ public record Eraser(Vertx vertx, EventStore events, ErasureStore store, JobEras
         Map<DoomedJob, Ref> doomed = new LinkedHashMap<>();
         int count = 0;
         for (; count < page.size() && doomed.size() < JobEraser.JOBS_AT_ONCE; count++) {
-            Ref ref = page.get(count).ref();
-            page.get(count).summary().jobs().stream()
-                    .flatMap(link -> Stream.ofNullable(link.doomed(ref)))
-                    .forEach(job -> doomed.put(job, ref));
+            addJobs(page.get(count).ref(), page.get(count).summary().jobs(), doomed);
         }
         List<StoredEvent> taken = page.subList(0, count);
-        return jobs.erase(List.copyOf(doomed.keySet()))
-                .compose(tried -> store.erase(taken, List.copyOf(tried.left().keySet()))
-                        .map(erased -> {
-                            result.erased += erased;
-                            result.removedJobs += tried.removed().size();
-                            tried.left()
-                                    .forEach((job, obstacle) -> result.unreached.add(
-                                            new Unreached(requireNonNull(doomed.get(job)), job, obstacle)));
-                            return taken.size();
-                        }));
+        return eraseJobs(doomed, result)
+                .compose(done -> store.erase(taken))
+                .compose(erased -> {
+                    result.erased += erased.size();
+                    // A replay may have added jobs meanwhile.
+                    Map<DoomedJob, Ref> late = new LinkedHashMap<>();
+                    erased.forEach((event, links) -> addJobs(event, links, late));
+                    late.keySet().removeAll(doomed.keySet());
+                    return eraseJobs(late, result)
+                            .recover(failure -> store.postpone(List.copyOf(late.keySet()))
+                                    .compose(noted -> Future.failedFuture(failure)));
+                })
+                .map(taken.size());
+    }
+
+    private Future<Void> eraseJobs(Map<DoomedJob, Ref> doomed, Result result) {
+        return jobs.erase(List.copyOf(doomed.keySet())).compose(tried -> {
+            result.removedJobs += tried.removed().size();
+            tried.left()
+                    .forEach((job, obstacle) ->
+                            result.unreached.add(new Unreached(requireNonNull(doomed.get(job)), job, obstacle)));
+            return store.postpone(List.copyOf(tried.left().keySet())).mapEmpty();
+        });
+    }
+
+    private static void addJobs(Ref event, List<JobLink> links, Map<DoomedJob, Ref> into) {
+        links.stream().flatMap(link -> Stream.ofNullable(link.doomed(event))).forEach(job -> into.put(job, event));
     }
 }

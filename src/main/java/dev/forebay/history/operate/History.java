@@ -54,6 +54,7 @@ public record History(Keeper keeper, GapStore gaps, Search search, Replay.Parts 
                         vertx,
                         services,
                         events,
+                        new ErasureStore(tables),
                         () -> requireNonNull(intake.updateAndGet(open -> open == null ? intakes.open(vertx) : open)),
                         splits,
                         new Evaluator(services.clock())),

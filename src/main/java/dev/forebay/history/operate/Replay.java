@@ -6,6 +6,7 @@ import dev.forebay.base.Deadline;
 import dev.forebay.config.Config;
 import dev.forebay.history.operate.Rerouting.Rerouted;
 import dev.forebay.history.store.Content;
+import dev.forebay.history.store.ErasureStore;
 import dev.forebay.history.store.EventFilter;
 import dev.forebay.history.store.EventStore;
 import dev.forebay.history.store.JobLink;
@@ -32,26 +33,33 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Supplier;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** One call's replay of events, oldest first, through intake. */
 public final class Replay {
     private static final long STEP_BYTES = 4 << 20;
     private static final long STEP_MILLIS = 1000;
+    private static final long CLOCK_SLACK_SECONDS = 60;
 
     /** What all replays work with. The intake is opened by the first. */
     public record Parts(
             Vertx vertx,
             Services services,
             EventStore store,
+            ErasureStore erasures,
             Supplier<Intake> intake,
             Splits splits,
             Evaluator evaluator) {}
 
     /**
+     * What to replay.
+     *
      * @param route if set, the only one whose jobs are made
      * @param key makes a repeat of the replay recognisable
      */
@@ -173,6 +181,7 @@ public final class Replay {
         boolean hasFailed = results.stream().anyMatch(job -> job.status() == Status.FAILED);
         return parts.store()
                 .note(notes)
+                .compose(this::eraseJobsOf)
                 .compose(noted -> hasFailed
                         ? OutcomeUnknown.because("No store confirmed some of the jobs")
                         : Future.succeededFuture());
@@ -197,30 +206,46 @@ public final class Replay {
 
     private EventStore.Replayed noteOf(Rerouted event, List<JobResult> results) {
         Summary summary = event.event().summary();
-        boolean isRecovery = Rerouting.isRecovery(summary);
-        List<JobLink> links = new ArrayList<>();
-        for (JobResult result : results) {
-            Job job = requireNonNull(result.routed()).job();
-            boolean isRepeat = result.status() == Status.DUPLICATE
-                    && !isRecovery
-                    && job.options().jobId() == null
-                    && !job.options().isDeduplicated();
-            if (!isRepeat
-                    || summary.jobs().stream()
-                            .noneMatch(known -> known.id().equals(result.id()) && !known.was(Status.FAILED))) {
-                links.add(JobLink.of(result, job.arrivedAt(), isRepeat));
-            }
-        }
-        Verdict outcome = Verdict.of(results, JobResult::status);
-        // That the one route which was asked for does not take an event says nothing of the others.
-        if (!isRecovery
+        String recovery = rerouting.recoveryOf(summary);
+        List<JobLink> stored = summary.jobs().stream()
+                .filter(known -> !known.was(Status.FAILED))
+                .toList();
+        Set<String> storedIds = stored.stream().map(JobLink::id).collect(Collectors.toSet());
+        List<JobLink> links = results.stream()
+                .filter(result -> result.status() != Status.DUPLICATE || !storedIds.contains(result.id()))
+                .map(result -> {
+                    Job job = requireNonNull(result.routed()).job();
+                    boolean isRepeat = result.status() == Status.DUPLICATE
+                            && recovery == null
+                            && job.options().jobId() == null
+                            && !job.options().isDeduplicated();
+                    return JobLink.of(result, job.arrivedAt(), isRepeat, recovery);
+                })
+                .toList();
+        // An event stays as it is until each of its routes has its job, so that the same filter still finds it.
+        List<JobLink> all = Stream.concat(stored.stream(), links.stream()).toList();
+        Verdict outcome = Verdict.of(all, JobLink::answer);
+        if (Rerouting.wasTaken(summary)
                 || outcome == Verdict.FAILED
                 || outcome == summary.outcome()
-                || (results.isEmpty() && order.route() != null)) {
+                || !all.stream().map(JobLink::route).collect(Collectors.toSet()).containsAll(event.routes())) {
             return new EventStore.Replayed(event.event(), links, null, null, null);
         }
         Event claim = event.claim();
         return new EventStore.Replayed(
                 event.event(), links, outcome, claim == null ? null : claim.id(), claim == null ? null : claim.type());
+    }
+
+    /** An event that has gone, although it could be neither evicted nor dropped, was erased while its jobs were made. */
+    private Future<?> eraseJobsOf(List<EventStore.Replayed> gone) {
+        long soon = parts.services().clock().epochMillis() / 1000 + CLOCK_SLACK_SECONDS;
+        return parts.erasures()
+                .postpone(gone.stream()
+                        .filter(note -> note.event().dropAt() > soon
+                                && !note.event().summary().isRefusal())
+                        .flatMap(note -> note.jobs().stream()
+                                .flatMap(job -> Stream.ofNullable(
+                                        job.doomed(note.event().ref()))))
+                        .toList());
     }
 }

@@ -7,6 +7,7 @@ import dev.forebay.base.Json;
 import dev.forebay.config.Config;
 import dev.forebay.config.sender.AuthMethod;
 import dev.forebay.history.Credentials;
+import dev.forebay.history.Redactor;
 import dev.forebay.history.store.Content;
 import dev.forebay.history.store.Head;
 import dev.forebay.history.store.StoredEvent;
@@ -31,6 +32,9 @@ import java.time.Instant;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -41,15 +45,21 @@ import org.jspecify.annotations.Nullable;
  */
 final class Rerouting {
     /**
+     * An event with its new jobs.
+     *
+     * @param routes all that take it, also those that were not asked for
      * @param obstacle why it has no jobs, unless that is because no route takes it
      * @param claim what its source reads of it, if it is one webhook
      */
     record Rerouted(
             StoredEvent event,
             List<RoutedJob> jobs,
+            Set<String> routes,
             @Nullable RequestVariables variables,
             @Nullable String obstacle,
             @Nullable Event claim) {}
+
+    private static final String REDACTED = "redacted";
 
     private final Config config;
     private final String replayKey;
@@ -59,12 +69,20 @@ final class Rerouting {
 
     Rerouting(Config config, String replayKey, @Nullable String onlyRoute) {
         this.config = config;
-        this.replayKey = replayKey;
+        this.replayKey = IdempotencyKey.of(0, replayKey).digest();
         this.onlyRoute = onlyRoute;
     }
 
-    static boolean isRecovery(Summary event) {
-        return event.outcome() != Verdict.ACCEPTED && event.outcome() != Verdict.DUPLICATE;
+    static boolean wasTaken(Summary event) {
+        return event.outcome() == Verdict.ACCEPTED || event.outcome() == Verdict.DUPLICATE;
+    }
+
+    /** Gives the mark for the event's jobs if this replay recovers it, or has in an earlier try, and otherwise null. */
+    @Nullable
+    String recoveryOf(Summary event) {
+        return !wasTaken(event) || event.jobs().stream().anyMatch(job -> replayKey.equals(job.recoveredBy()))
+                ? replayKey
+                : null;
     }
 
     Rerouted of(StoredEvent event, @Nullable Content content, long now) {
@@ -73,7 +91,7 @@ final class Rerouting {
             return skipped(event, "unknown_source");
         }
         if (content == null || content.body() == null) {
-            return skipped(event, content != null && content.head().redacted() ? "redacted" : "no_body");
+            return skipped(event, content != null && content.head().redacted() ? REDACTED : "no_body");
         }
         return summary.isTopic() ? ofTopic(event, content, now) : ofWebhook(event, content, now);
     }
@@ -95,15 +113,17 @@ final class Rerouting {
         Event claim = received.events().size() == 1 && !content.head().redacted()
                 ? received.events().get(0)
                 : null;
-        return new Rerouted(event, renewed(event.summary(), received.fanout(), now), received.variables(), null, claim);
+        boolean hasUsualKeys = !content.head().redacted()
+                || received.events().stream().allMatch(its -> hasKeptId(its, source, event.summary()));
+        return renewed(event, received.fanout(), hasUsualKeys, received.variables(), claim, now);
     }
 
     /** Verifies a request that has never been accepted, with today's secrets and its own time of arrival. */
     private static @Nullable String failedCheck(Summary event, Source source, Head head, Delivery delivery) {
         Head.Refused refused = head.refused();
-        boolean isUnproven = event.outcome() == Verdict.REFUSED || event.outcome() == Verdict.FAILED;
+
         if (refused == null
-                || !isUnproven
+                || !event.isRefusal()
                 || Credentials.wereOffered(source.config(), event.ref().request(), refused.digests())) {
             return null;
         }
@@ -115,7 +135,14 @@ final class Rerouting {
             return (refused.digests().isEmpty() ? verdict : Verification.MISMATCH).label();
         }
         // A signature cannot be checked against a redacted body, so there the first check stands.
-        return !head.redacted() ? verdict.label() : refused.verified() ? null : "redacted";
+        return !head.redacted() ? verdict.label() : refused.verified() ? null : REDACTED;
+    }
+
+    /** All events whose id was redacted would be taken for repeats of each other. */
+    private static boolean hasKeptId(Event read, Source source, Summary stored) {
+        return source.config().events().id().expression() == null
+                ? !String.valueOf(read.dedupKey()).contains(Redactor.MARK)
+                : Objects.equals(read.id(), stored.id());
     }
 
     private Rerouted ofTopic(StoredEvent event, Content content, long now) {
@@ -138,28 +165,46 @@ final class Rerouting {
                         name -> new Routes(
                                 requireNonNull(config.topics().get(name)).routes()))
                 .route(original.arrivingAt(request.receivedAt()), new Evaluation(config.server(), variables), fanout);
-        return new Rerouted(event, renewed(summary, fanout, now), variables, null, null);
+        return renewed(event, fanout, true, variables, null, now);
     }
 
     /** The jobs arrive now, and still age from their event. */
-    private List<RoutedJob> renewed(Summary event, Fanout fanout, long now) {
-        return fanout.jobs().stream()
+    private Rerouted renewed(
+            StoredEvent event,
+            Fanout fanout,
+            boolean hasUsualKeys,
+            RequestVariables variables,
+            @Nullable Event claim,
+            long now) {
+        List<RoutedJob> jobs = fanout.jobs().stream()
                 .filter(routed -> onlyRoute == null || onlyRoute.equals(routed.route()))
                 .map(routed -> {
                     Job job = routed.job();
                     Job renewed = Job.arriving(job.name(), job.data(), job.options(), now)
                             .occurredAt(job.eventAt())
-                            .keyed(keyOf(event, routed, now));
+                            .keyed(keyOf(event.summary(), routed, hasUsualKeys ? job.key() : null, now));
                     return routed.with(job.error() == null ? renewed : renewed.failedWith(job.error()));
                 })
                 .toList();
+        if (jobs.stream().anyMatch(routed -> isNamedByMark(routed.job().options()))) {
+            return skipped(event, REDACTED);
+        }
+        Set<String> routes = fanout.jobs().stream()
+                .map(routed -> requireNonNull(routed.route()))
+                .collect(Collectors.toSet());
+        return new Rerouted(event, jobs, routes, variables, null, claim);
     }
 
-    private IdempotencyKey keyOf(Summary event, RoutedJob routed, long now) {
-        IdempotencyKey usual = routed.job().key();
+    /** Redis would drop all but the first of such jobs. */
+    private static boolean isNamedByMark(JobOptions options) {
+        return options.only(Set.of("jobId", "deduplication")::contains).json().contains(Redactor.MARK);
+    }
+
+    private IdempotencyKey keyOf(Summary event, RoutedJob routed, @Nullable IdempotencyKey usual, long now) {
+        boolean isRecovery = recoveryOf(event) != null;
         long window =
                 usual == null ? 0 : Math.max(1, usual.until() - routed.job().arrivedAt());
-        if (isRecovery(event) && usual != null) {
+        if (isRecovery && usual != null) {
             return new IdempotencyKey(usual.digest(), now + window);
         }
         // A repeat that was deferred counts as accepted too, and shares the first one's key.
@@ -168,10 +213,10 @@ final class Rerouting {
                 : event.ref() + " " + routed.index();
         long until = now + routed.queue().config().idempotencyWindow().toMillis();
         return IdempotencyKey.of(
-                until, "replay", isRecovery(event) ? "" : replayKey, identity, requireNonNull(routed.route()));
+                until, "replay", isRecovery ? "" : replayKey, identity, requireNonNull(routed.route()));
     }
 
     private static Rerouted skipped(StoredEvent event, String obstacle) {
-        return new Rerouted(event, List.of(), null, obstacle, null);
+        return new Rerouted(event, List.of(), Set.of(), null, obstacle, null);
     }
 }

@@ -6,22 +6,31 @@ import static dev.forebay.outbox.postgres.Values.only;
 import io.vertx.core.Future;
 import io.vertx.sqlclient.Row;
 import java.util.List;
+import java.util.Map;
 import java.util.UUID;
+import java.util.stream.Collectors;
 
 /** Deletes events, and remembers those of their jobs that are yet to be removed. */
 public record ErasureStore(Tables tables) {
-    /** Gives the number of events that were still there. */
-    public Future<Long> erase(List<StoredEvent> events, List<DoomedJob> left) {
+    /** Gives the events that were still there, with all the jobs that they had by then. */
+    public Future<Map<Ref, List<JobLink>>> erase(List<StoredEvent> events) {
         return tables.run(
                         "erase",
                         column(events, Long[]::new, StoredEvent::dropAt),
                         column(events, UUID[]::new, event -> event.ref().request()),
-                        column(events, Integer[]::new, event -> event.ref().part()),
-                        column(left, String[]::new, DoomedJob::queue),
-                        column(left, String[]::new, DoomedJob::id),
-                        column(left, Long[]::new, DoomedJob::arrivedAt),
-                        column(left, Long[]::new, DoomedJob::timestamp))
-                .map(rows -> only(rows).getLong("erased"));
+                        column(events, Integer[]::new, event -> event.ref().part()))
+                .map(rows -> rows.stream().collect(Collectors.toMap(Tables::refOf, Tables::jobsOf)));
+    }
+
+    public Future<?> postpone(List<DoomedJob> jobs) {
+        return jobs.isEmpty()
+                ? Future.succeededFuture()
+                : tables.run(
+                        "add-erasures",
+                        column(jobs, String[]::new, DoomedJob::queue),
+                        column(jobs, String[]::new, DoomedJob::id),
+                        column(jobs, Long[]::new, DoomedJob::arrivedAt),
+                        column(jobs, Long[]::new, DoomedJob::timestamp));
     }
 
     /** Gives the jobs that were tried longest ago. */

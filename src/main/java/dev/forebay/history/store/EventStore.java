@@ -72,24 +72,32 @@ public record EventStore(Tables tables) {
                                 EventStore::contentOf)));
     }
 
-    public Future<?> note(List<Replayed> replays) {
+    /** Gives those whose events have gone. */
+    public Future<List<Replayed>> note(List<Replayed> replays) {
         return replays.isEmpty()
-                ? Future.succeededFuture()
+                ? Future.succeededFuture(List.of())
                 : tables.run(
-                        "note-replay",
-                        column(replays, Long[]::new, replay -> replay.event().dropAt()),
-                        column(
-                                replays,
-                                UUID[]::new,
-                                replay -> replay.event().ref().request()),
-                        column(
-                                replays,
-                                Integer[]::new,
-                                replay -> replay.event().ref().part()),
-                        column(replays, String[]::new, Replayed::outcome),
-                        column(replays, String[]::new, replay -> Summary.storable(replay.id())),
-                        column(replays, String[]::new, replay -> Summary.storable(replay.type())),
-                        column(replays, String[]::new, replay -> Tables.linesOf(replay.jobs())));
+                                "note-replay",
+                                column(
+                                        replays,
+                                        Long[]::new,
+                                        replay -> replay.event().dropAt()),
+                                column(
+                                        replays,
+                                        UUID[]::new,
+                                        replay -> replay.event().ref().request()),
+                                column(
+                                        replays,
+                                        Integer[]::new,
+                                        replay -> replay.event().ref().part()),
+                                column(replays, String[]::new, Replayed::outcome),
+                                column(replays, String[]::new, replay -> Summary.storable(replay.id())),
+                                column(replays, String[]::new, replay -> Summary.storable(replay.type())),
+                                column(replays, String[]::new, replay -> Tables.linesOf(replay.jobs())))
+                        .map(rows -> rows.stream().map(Tables::refOf).collect(Collectors.toSet()))
+                        .map(noted -> replays.stream()
+                                .filter(replay -> !noted.contains(replay.event().ref()))
+                                .toList());
     }
 
     /** A sender may have escaped the text, as JSON or as a form. */
@@ -130,18 +138,15 @@ public record EventStore(Tables tables) {
                 rows.stream()
                         .filter(row -> !row.getBoolean("matches"))
                         .findFirst()
-                        .map(EventStore::refOf)
+                        .map(Tables::refOf)
                         .orElse(null));
     }
 
     private static StoredEvent eventOf(Row row) {
-        List<JobLink> jobs = row.getString("jobs")
-                .lines()
-                .map(line -> Tables.read(line.getBytes(UTF_8), JobLink.class))
-                .toList();
+        List<JobLink> jobs = Tables.jobsOf(row);
         Verdict outcome = Verdict.valueOf(row.getString("outcome").toUpperCase(Locale.ROOT));
         Summary summary = new Summary(
-                refOf(row),
+                Tables.refOf(row),
                 row.getBoolean("is_topic"),
                 row.getString("source"),
                 row.getString("id"),
@@ -157,10 +162,6 @@ public record EventStore(Tables tables) {
                 row.getLong("drop_at"),
                 row.getUUID("chunk"),
                 row.getInteger("place"));
-    }
-
-    private static Ref refOf(Row row) {
-        return new Ref(row.getUUID("request"), row.getInteger("part"));
     }
 
     private static Content contentOf(Row row) {

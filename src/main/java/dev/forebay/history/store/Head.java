@@ -26,6 +26,8 @@ public record Head(
         @Nullable Refused refused,
         @Nullable Published published) {
     /**
+     * What is known of a request that was turned away.
+     *
      * @param digests of the credentials that the request offered
      * @param verified whether it had passed its source's check
      */

@@ -9,6 +9,7 @@ import dev.forebay.job.Reason;
 import dev.forebay.job.Status;
 import dev.forebay.routing.JobResult;
 import dev.forebay.routing.RoutedJob;
+import java.util.Locale;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
@@ -21,6 +22,7 @@ import org.jspecify.annotations.Nullable;
  * @param isDiverted whether a split took it
  * @param followUpId under which BullMQ's deduplication may keep a duplicate, to run after the job that it repeats
  * @param hasOwnId whether no other event's job can have its id, so that its timestamp need not be known
+ * @param recoveredBy the digest of the key of the replay that made it, if that was a recovery
  */
 @JsonInclude(JsonInclude.Include.NON_DEFAULT)
 @JsonIgnoreProperties(ignoreUnknown = true)
@@ -34,9 +36,11 @@ public record JobLink(
         long replayedAt,
         boolean isDiverted,
         @Nullable String followUpId,
-        boolean hasOwnId) {
+        boolean hasOwnId,
+        @Nullable String recoveredBy) {
     /** The result must be that of a route's job. A repeated replay is a duplicate only of its own earlier try. */
-    public static JobLink of(JobResult result, long replayedAt, boolean isRepeatedReplay) {
+    public static JobLink of(
+            JobResult result, long replayedAt, boolean isRepeatedReplay, @Nullable String recoveredBy) {
         RoutedJob routed = requireNonNull(result.routed());
         Job job = routed.job();
         // A worker gives a follow-up a new timestamp.
@@ -54,7 +58,12 @@ public record JobLink(
                 replayedAt,
                 job.split() != null,
                 result.status() == Status.DUPLICATE && job.options().isDeduplicated() ? job.id() : null,
-                isRepeatedReplay || mayBeRestamped);
+                isRepeatedReplay || mayBeRestamped,
+                recoveredBy);
+    }
+
+    public Status answer() {
+        return Status.valueOf(status.toUpperCase(Locale.ROOT));
     }
 
     public boolean was(Status answered) {

@@ -22,6 +22,11 @@ public record Summary(
     /** A longer id or type is cut short, and is searched for likewise. */
     private static final int LONGEST = 1024;
 
+    /** Whether its request was turned away, and has not been recovered. */
+    public boolean isRefusal() {
+        return refusal != null && (outcome == Verdict.REFUSED || outcome == Verdict.FAILED);
+    }
+
     static @Nullable String storable(@Nullable String text) {
         return text == null ? null : Texts.mend(text, LONGEST);
     }

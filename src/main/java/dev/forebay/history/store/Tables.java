@@ -48,6 +48,17 @@ public final class Tables {
         return lines.toString();
     }
 
+    static List<JobLink> jobsOf(Row row) {
+        return row.getString("jobs")
+                .lines()
+                .map(line -> read(line.getBytes(UTF_8), JobLink.class))
+                .toList();
+    }
+
+    static Ref refOf(Row row) {
+        return new Ref(row.getUUID("request"), row.getInteger("part"));
+    }
+
     static <T> T read(byte[] json, Class<T> type) {
         try {
             return Json.MAPPER.readValue(json, type);

@@ -40,7 +40,7 @@ public final class HookEndpoint {
 
     private static final String ROUTE = PREFIX + "{source}";
     /** The id of a request that is turned away is looked for on the event loop. */
-    private static final int MAX_SEARCHED_BODY = 256 << 10;
+    private static final int MAX_SEARCHED_BODY = 32 << 10;
 
     /** The party is the source's path, which no client can have as its name. */
     private record Hook(

@@ -39,6 +39,10 @@ final class EraseCommand extends EventChangeCommand {
                 .forEach(job -> output.remark("Could not reach the job "
                         + job.path("id").asText() + " in " + job.path("queue").asText() + ": "
                         + explain(job.path("reason").asText())));
+        if (totals.path("matched").asLong() == 0 && filter.query().containsKey("text")) {
+            output.remark(
+                    "No body in history has this text. A value that was redacted is not there, but may be in jobs");
+        }
         long pending = totals.path("pendingJobs").asLong();
         if (pending > 0) {
             output.remark("The gateways keep trying to remove " + Words.count(pending, "job")
