@@ -74,8 +74,9 @@ final class AdminClient {
         return jsonOf(send(method, path, query, "", "application/json"));
     }
 
-    JsonNode post(String path, JsonNode body) {
-        return jsonOf(send("POST", path, Map.of(), body.toString(), "application/json"));
+    /** The {@code headers} are names and values in turn. */
+    JsonNode post(String path, JsonNode body, String... headers) {
+        return jsonOf(send("POST", path, Map.of(), body.toString(), "application/json", headers));
     }
 
     /** Hands over NDJSON in pieces of any length, and reads on only when each has been taken. */
@@ -83,16 +84,25 @@ final class AdminClient {
         read(send("GET", path, query, "", "application/x-ndjson"), pieces);
     }
 
-    private InputStream send(String method, String path, Map<String, String> query, String body, String expectedType) {
+    private InputStream send(
+            String method,
+            String path,
+            Map<String, String> query,
+            String body,
+            String expectedType,
+            String... headers) {
         String parameters = query.entrySet().stream()
                 .map(parameter -> parameter.getKey() + "=" + encode(parameter.getValue()))
                 .collect(joining("&"));
-        HttpRequest request = HttpRequest.newBuilder(
+        HttpRequest.Builder request = HttpRequest.newBuilder(
                         URI.create(base + "/admin/v1" + path + (parameters.isEmpty() ? "" : "?" + parameters)))
                 .header("Authorization", "Bearer " + token.value())
-                .method(method, HttpRequest.BodyPublishers.ofString(body))
-                .build();
-        HttpResponse<InputStream> reply = await(() -> http.send(request, HttpResponse.BodyHandlers.ofInputStream()));
+                .method(method, HttpRequest.BodyPublishers.ofString(body));
+        if (headers.length > 0) {
+            request.headers(headers);
+        }
+        HttpResponse<InputStream> reply =
+                await(() -> http.send(request.build(), HttpResponse.BodyHandlers.ofInputStream()));
         String type = reply.headers().firstValue("Content-Type").orElse("");
         if (reply.statusCode() == 200 && type.startsWith(expectedType)) {
             reply.headers().firstValue("Forebay-Without").ifPresent(outbox -> onPartial.run());
