@@ -2,6 +2,7 @@ package dev.forebay.admin;
 
 import dev.forebay.admin.status.GatewayState;
 import dev.forebay.admin.status.StatusReport;
+import dev.forebay.base.Clock;
 import dev.forebay.http.api.Call;
 import dev.forebay.http.api.DeadLetterEndpoint;
 import dev.forebay.http.api.JobEndpoint;
@@ -15,6 +16,7 @@ import dev.forebay.queue.Feature;
 import dev.forebay.queue.Queue;
 import dev.forebay.redis.RedisLinks;
 import dev.forebay.redis.stream.DeadLetters;
+import dev.forebay.routing.Evaluator;
 import dev.forebay.routing.SplitWatcher;
 import dev.forebay.services.Services;
 import io.vertx.core.Vertx;
@@ -60,7 +62,11 @@ public record AdminApi(
             outboxes.requireAny();
             new RowExport(outboxes.find(exchange).rows()).send(route, exchange);
         });
-        RowEndpoints.mount(routes, outboxes, new RetryCheck(links));
+        Clock clock = services.clock();
+        RowEndpoints.mount(
+                routes,
+                outboxes,
+                new RowRetry.Means(new RetryCheck(links), gateway::config, new Evaluator(clock), clock));
         new QueueEndpoints(vertx, services, intakes.gauges()).mount(routes, outboxes);
         new SplitEndpoints(vertx, services.queues(), outbox.splits(), services.intervals(), intakes.postgres() != null)
                 .mount(routesAfter(routing, outboxes::requirePostgres));

@@ -10,6 +10,7 @@ import dev.forebay.queue.Queue;
 import dev.forebay.redis.RedisLinks;
 import dev.forebay.redis.stream.ConsumerGroups;
 import dev.forebay.redis.topology.RedisNode;
+import dev.forebay.routing.RouteRetry;
 import io.vertx.core.Future;
 import java.time.Duration;
 import java.util.HashMap;
@@ -23,6 +24,18 @@ record RetryCheck(RedisLinks links) {
     static Problem tooOld() {
         return new Problem(
                 Problem.Code.ROW_EXPIRED, "The job is older than its queue's maxAge; only a forced retry delivers it");
+    }
+
+    /** For a row whose route has made no job that its queue takes. */
+    static Problem refusalFor(RouteRetry.Refused refused) {
+        Problem.Code code = switch (refused.cause()) {
+            case FAILED -> Problem.Code.EXPRESSION_FAILED;
+            case DECLINED -> Problem.Code.ROUTE_DECLINED;
+            case GONE -> Problem.Code.ROUTE_GONE;
+            case TOO_LARGE -> Problem.Code.JOB_TOO_LARGE;
+        };
+        return new Problem(
+                code, refused.why() + ". Mend the route, discard the row, or deliver the whole event with a raw retry");
     }
 
     /** Gives the refusal of each row that has one. A retry that is {@code forced} ignores {@code maxAge}. */

@@ -1,6 +1,7 @@
 package dev.forebay.admin;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.forebay.admin.RowRetry.Tally;
 import dev.forebay.base.Json;
 import dev.forebay.http.api.Call;
 import dev.forebay.http.api.JsonRoutes;
@@ -14,8 +15,8 @@ import dev.forebay.outbox.OutboxRows.RowFilter;
 import dev.forebay.outbox.OutboxRows.RowKey;
 import dev.forebay.outbox.OutboxRows.Selection;
 import dev.forebay.outbox.RowState;
+import dev.forebay.routing.RouteRetry;
 import io.vertx.core.Future;
-import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -27,14 +28,14 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Lists, counts, shows, retries and discards rows. */
-record RowEndpoints(OutboxRows store, RetryCheck check) {
+record RowEndpoints(OutboxRows store, RowRetry.Means retries) {
     private static final Logger LOG = LoggerFactory.getLogger(RowEndpoints.class);
     private static final int ROWS_LISTED = 100;
     private static final int ROWS_CHANGED = 1000;
 
-    static void mount(JsonRoutes routes, Outboxes.Finder outboxes, RetryCheck check) {
+    static void mount(JsonRoutes routes, Outboxes.Finder outboxes, RowRetry.Means retries) {
         Function<BiFunction<RowEndpoints, Call, Future<ObjectNode>>, JsonRoutes.Operation> serve = operation ->
-                outboxes.serving((reached, call) -> operation.apply(new RowEndpoints(reached.rows(), check), call));
+                outboxes.serving((reached, call) -> operation.apply(new RowEndpoints(reached.rows(), retries), call));
         routes.get(
                 "/outbox",
                 serve.apply((rows, call) -> rows.list(new RowQuery(call.query()))),
@@ -46,7 +47,7 @@ record RowEndpoints(OutboxRows store, RetryCheck check) {
         routes.post(
                 "/outbox/retry",
                 serve.apply((rows, call) -> rows.changeMatching(retry(call), call)),
-                RowQuery.pageAnd("limit", "force"));
+                RowQuery.pageAnd("limit", "force", "raw"));
         routes.post(
                 "/outbox/discard",
                 serve.apply((rows, call) -> rows.changeMatching(Action.DISCARD, call)),
@@ -58,7 +59,8 @@ record RowEndpoints(OutboxRows store, RetryCheck check) {
                 "/outbox/:queue/:seq/retry",
                 serve.apply((rows, call) -> rows.changeOne(retry(call), call)),
                 "state",
-                "force");
+                "force",
+                "raw");
     }
 
     private Future<ObjectNode> list(RowQuery given) {
@@ -86,14 +88,22 @@ record RowEndpoints(OutboxRows store, RetryCheck check) {
             throw new Problem(
                     Problem.Code.BAD_REQUEST, "Say which rows to discard, by queue, state, id, name, reason or before");
         }
-        return store.select(action, filter, given.after(), call.query().limit(ROWS_CHANGED))
-                .compose(page -> refusalsOf(action, page.rows()).compose(refusals -> {
-                    List<RowKey> taken = page.rows().stream()
-                            .filter(row -> !refusals.containsKey(row))
-                            .toList();
-                    return store.apply(action, action.changes(filter.state()), taken)
-                            .map(changed -> report(action, page, changed, refusals.values()));
-                }));
+        int limit = call.query().limit(ROWS_CHANGED);
+        return store.select(action, filter, given.after(), limit)
+                .compose(page -> change(action, filter.state(), page.rows(), call)
+                        .compose(tally -> firstOf(page, tally.handled(), action, filter, limit)
+                                .map(handled -> report(action, handled, tally))));
+    }
+
+    /** The rows that are passed over after the cut are left for the next page to count. */
+    private Future<Selection> firstOf(Selection page, int count, Action action, RowFilter filter, int limit) {
+        if (count == page.rows().size()) {
+            return Future.succeededFuture(page);
+        }
+        RowKey last = page.rows().get(count - 1);
+        return store.select(action, filter, last, limit - count)
+                .map(rest -> new Selection(
+                        page.rows().subList(0, count), Math.max(0, page.passedOver() - rest.passedOver()), last));
     }
 
     /** With a {@code state}, the caller says how it saw the row, and one that has moved on since is left alone. */
@@ -102,13 +112,10 @@ record RowEndpoints(OutboxRows store, RetryCheck check) {
         RowState seenAs =
                 call.query().bound("state") == null ? null : call.query().choice("state", RowState.values());
         List<RowKey> rows = List.of(key);
-        return refusalsOf(action, rows).compose(refusals -> {
-            List<RowKey> taken = refusals.isEmpty() ? rows : List.of();
-            return store.apply(action, action.changes(seenAs), taken)
-                    .compose(changed -> changed > 0
-                            ? Future.succeededFuture(report(action, new Selection(rows, 0, null), changed, List.of()))
-                            : refuse(action, key, seenAs, refusals.get(key)));
-        });
+        return change(action, seenAs, rows, call)
+                .compose(tally -> tally.changed() > 0
+                        ? Future.succeededFuture(report(action, new Selection(rows, 0, null), tally))
+                        : refuse(action, key, seenAs, tally.refusals().get(key)));
     }
 
     private <T> Future<T> refuse(Action action, RowKey key, @Nullable RowState seenAs, @Nullable Problem refusal) {
@@ -116,10 +123,12 @@ record RowEndpoints(OutboxRows store, RetryCheck check) {
                 .compose(rows -> Future.failedFuture(whyNot(action, only(rows, key), seenAs, refusal)));
     }
 
-    private Future<Map<RowKey, Problem>> refusalsOf(Action action, List<RowKey> keys) {
+    private Future<Tally> change(Action action, @Nullable RowState only, List<RowKey> keys, Call call) {
+        List<RowState> states = action.changes(only);
         return action == Action.DISCARD
-                ? Future.succeededFuture(Map.of())
-                : store.describe(keys).compose(rows -> check.refusalsOf(rows, action == Action.FORCED_RETRY));
+                ? store.apply(action, states, keys).map(changed -> new Tally(keys.size(), changed, 0, 0, Map.of()))
+                : new RowRetry(retries, store, action, states)
+                        .run(keys, call.query().flag("raw"));
     }
 
     private static <T> T only(List<T> rows, RowKey key) {
@@ -152,6 +161,9 @@ record RowEndpoints(OutboxRows store, RetryCheck check) {
         if (refusal != null) {
             return refusal;
         }
+        if (action != Action.DISCARD && RouteRetry.isDamaged(row)) {
+            return RetryCheck.refusalFor(RouteRetry.DAMAGED);
+        }
         return action == Action.RETRY && state == RowState.EXPIRED
                 ? RetryCheck.tooOld()
                 : new Problem(
@@ -160,22 +172,31 @@ record RowEndpoints(OutboxRows store, RetryCheck check) {
     }
 
     /** The skipped rows are counted by the refusal that each would have got alone, as far as that is known. */
-    private static ObjectNode report(Action action, Selection page, int changed, Collection<Problem> refusals) {
+    private static ObjectNode report(Action action, Selection page, Tally tally) {
+        int changed = tally.changed();
         if (changed > 0) {
             String deed = action == Action.DISCARD ? "discarded" : "retried";
             LOG.info("An operator has {} {} of the outbox's rows", deed, changed);
         }
+        if (tally.raw() > 0) {
+            LOG.info("Of these, {} hold their whole event, as their routes were not run again", tally.raw());
+        }
         Map<String, Long> refused = new TreeMap<>();
-        refusals.forEach(refusal -> refused.merge(refusal.code().label(), 1L, Long::sum));
+        tally.refusals()
+                .values()
+                .forEach(refusal -> refused.merge(refusal.code().label(), 1L, Long::sum));
         if (page.passedOver() > 0) {
             Problem.Code code = action == Action.RETRY ? Problem.Code.ROW_EXPIRED : Problem.Code.ROW_IN_DOUBT;
             refused.merge(code.label(), page.passedOver(), Long::sum);
         }
-        return Json.object()
+        ObjectNode json = Json.object()
                 .put("changed", changed)
                 .put("skipped", page.passedOver() + page.rows().size() - changed)
                 .put("more", page.next() != null)
                 .put("next", RowQuery.cursorOf(page.next()))
                 .set("refused", Json.MAPPER.valueToTree(refused));
+        return action == Action.DISCARD
+                ? json
+                : json.put("routed", tally.routed()).put("raw", tally.raw());
     }
 }

@@ -15,7 +15,7 @@ import java.util.stream.Collectors;
 /** Streams rows as NDJSON, reading each page only when the client has taken the one before. */
 record RowExport(OutboxRows store) {
     private static final int PAGE_ROWS = 500;
-    private static final long PAGE_BYTES = 2 << 20;
+    static final long PAGE_BYTES = 2 << 20;
 
     void send(RoutingContext route, AdminExchange exchange) {
         RowQuery given = new RowQuery(new Query(route, RowQuery.pageAnd()));
@@ -39,7 +39,7 @@ record RowExport(OutboxRows store) {
                 });
     }
 
-    private static List<RowKey> firstThatFit(List<OutboxRows.Summary> rows) {
+    static List<RowKey> firstThatFit(List<OutboxRows.Summary> rows) {
         List<RowKey> keys = new ArrayList<>();
         long bytes = 0;
         for (int i = 0; i < rows.size() && bytes < PAGE_BYTES; i++) {

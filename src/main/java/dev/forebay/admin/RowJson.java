@@ -6,6 +6,7 @@ import dev.forebay.base.Words;
 import dev.forebay.config.yaml.Units;
 import dev.forebay.outbox.OutboxRows;
 import dev.forebay.outbox.RowState;
+import dev.forebay.routing.FailedRoute;
 import java.time.Duration;
 import java.time.Instant;
 
@@ -30,7 +31,12 @@ final class RowJson {
     static ObjectNode of(OutboxRows.Whole whole) {
         OutboxRows.Details row = whole.details();
         ObjectNode json = of(row.summary()).set("opts", row.options().toTree());
-        if (row.error() != null) {
+        FailedRoute failed = FailedRoute.read(row.error());
+        if (failed != null) {
+            json.put(failed.owner().kind(), failed.owner().name())
+                    .put("route", failed.route())
+                    .put("error", failed.message());
+        } else if (row.error() != null) {
             json.put("error", row.error());
         }
         if (row.summary().state() == RowState.EXPIRED) {

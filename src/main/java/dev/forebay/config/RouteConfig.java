@@ -22,6 +22,7 @@ import org.jspecify.annotations.Nullable;
  * @param otherwise whether it takes only the events that no other route has
  */
 public record RouteConfig(
+        Owner owner,
         String id,
         Queue queue,
         Filter filter,
@@ -30,6 +31,19 @@ public record RouteConfig(
         JobOptions options,
         @Nullable Jq optionsFrom,
         @Nullable Jq data) {
+
+    /** The source or the topic that has the route. */
+    public record Owner(boolean isTopic, String name) {
+        /** The path is {@code sources.<name>.routes} or {@code topics.<name>.routes}. */
+        private static Owner of(Setting routes) {
+            String path = routes.path();
+            return new Owner(path.startsWith("topics."), path.substring(path.indexOf('.') + 1, path.lastIndexOf('.')));
+        }
+
+        public String kind() {
+            return isTopic ? "topic" : "source";
+        }
+    }
 
     static List<RouteConfig> readAll(Setting at, Queues queues) {
         List<RouteConfig> routes = new ArrayList<>();
@@ -42,7 +56,7 @@ public record RouteConfig(
             if (!ids.add(id)) {
                 item.get("id").reject("must differ between routes; it defaults to the queue's name");
             }
-            RouteConfig route = read(id, item, queues);
+            RouteConfig route = read(Owner.of(at), id, item, queues);
             if (route != null) {
                 routes.add(route);
             }
@@ -50,7 +64,7 @@ public record RouteConfig(
         return List.copyOf(routes);
     }
 
-    private static @Nullable RouteConfig read(String id, Setting at, Queues queues) {
+    private static @Nullable RouteConfig read(Owner owner, String id, Setting at, Queues queues) {
         Queue queue = queues.find(at.get("queue").text(""));
         Filter filter = Filter.read(at);
         boolean otherwise = at.get("otherwise").flag(false);
@@ -68,7 +82,7 @@ public record RouteConfig(
             return null;
         }
         JobOptions withDefaults = options.over(queue.config().defaults());
-        return new RouteConfig(id, queue, filter, otherwise, jobName, withDefaults, optionsFrom, data);
+        return new RouteConfig(owner, id, queue, filter, otherwise, jobName, withDefaults, optionsFrom, data);
     }
 
     public boolean hasExpressions() {

@@ -10,7 +10,8 @@ import org.jspecify.annotations.Nullable;
  * @param eventAt epoch milliseconds; {@code maxAge} counts from here
  * @param split the id of the split that takes it, for as long as that lasts
  * @param skew Redis's clock minus that of the gateway that took it, in milliseconds, if that gateway knew it
- * @param error why its route could not make it as configured, so that it must be parked
+ * @param error why its route could not make it as configured, so that it must be parked, and what it takes to run
+ *     the route again
  */
 @SuppressWarnings("ArrayRecordComponent") // A copy per access would cost more than the rest of the request.
 public record Job(

@@ -1,11 +1,13 @@
 package dev.forebay.outbox;
 
+import dev.forebay.job.Job;
 import dev.forebay.job.JobOptions;
 import dev.forebay.queue.Queue;
 import io.vertx.core.Future;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -59,7 +61,7 @@ public interface OutboxRows {
      * @param eventAt from when {@code maxAge} counts, on the clock of the gateway that took the job
      * @param skew Redis's clock minus that one, in milliseconds, if it was known
      * @param since when the row entered its state
-     * @param error why a route could not make the job
+     * @param error why a route could not make the job, or a consumer group gave up on it
      */
     record Details(
             Summary summary,
@@ -110,6 +112,9 @@ public interface OutboxRows {
     record Selection(
             List<RowKey> rows, long passedOver, @Nullable RowKey next) {}
 
+    /** The job that a row's route has made at last. */
+    record Routed(Queue queue, Job job) {}
+
     Future<List<Summary>> list(RowFilter filter, RowKey after, int limit);
 
     /** Leaves out the rows that are gone. */
@@ -125,6 +130,15 @@ public interface OutboxRows {
 
     /** Changes those of the rows that are in one of the states, and gives their number. */
     Future<Integer> apply(Action action, List<RowState> states, List<RowKey> keys);
+
+    /**
+     * Retries as {@link #apply} does, and in the same step makes each row its job. The row keeps its number, its times,
+     * its split and its idempotency key. One that has no error is a job already, and is left alone.
+     */
+    Future<Integer> retryAs(Action action, List<RowState> states, Map<RowKey, Routed> jobs);
+
+    /** Changes only those of the rows that still have an error, and gives their number. */
+    Future<Integer> replaceErrors(Map<RowKey, String> errors);
 
     /** Deletes up to {@code limit} rows that have been parked or expired for that long, and gives their number. */
     Future<Integer> purge(Queue queue, RowState state, Duration keptFor, int limit);

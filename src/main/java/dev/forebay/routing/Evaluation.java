@@ -24,13 +24,14 @@ public final class Evaluation {
 
     private static final Duration LEAST_BUDGET = Duration.ofSeconds(1);
 
+    private record Variables(JsonNode headers, JsonNode query) implements RequestVariables {}
+
     private final ServerConfig server;
     private final RequestVariables request;
     private final LongSupplier cpuNanos;
     private long cpuDeadline;
     private long madeBytes;
-    private @Nullable JsonNode headers;
-    private @Nullable JsonNode query;
+    private @Nullable Variables variables;
 
     // Only the latest body is kept in parsed form.
     private byte @Nullable [] body;
@@ -94,6 +95,14 @@ public final class Evaluation {
         return !verdict.isNull() && (!verdict.isBoolean() || verdict.booleanValue());
     }
 
+    /** They are read once for the whole request. */
+    RequestVariables variables() {
+        if (variables == null) {
+            variables = new Variables(request.headers(), request.query());
+        }
+        return variables;
+    }
+
     private boolean matches(Filter filter, ExpressionInput event) {
         turnTo(event);
         return filter.match().entrySet().stream().allMatch(condition -> {
@@ -107,12 +116,8 @@ public final class Evaluation {
         if (tree == null) {
             tree = body == null ? NullNode.getInstance() : Json.exactTree(body);
         }
-        if (headers == null || query == null) {
-            headers = request.headers();
-            query = request.query();
-        }
         JsonNode type = event.type() == null ? NullNode.getInstance() : TextNode.valueOf(event.type());
-        return new Jq.Input(tree, type, headers, query);
+        return new Jq.Input(tree, type, variables().headers(), variables().query());
     }
 
     private void turnTo(ExpressionInput event) {

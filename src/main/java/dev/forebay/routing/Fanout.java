@@ -61,7 +61,16 @@ public final class Fanout {
         Job kept = job.options().equals(route.options()) ? job : job.withOptions(shared(job.options()));
         jobs.add(new RoutedJob(route.queue(), route.id(), events, kept, event.input()));
         made(job.data() == event.data() ? 0 : job.data().length);
-        made(job.error() == null ? 0 : 2L * job.error().length());
+    }
+
+    /** A context repeats the request's headers and options for each job, so it counts against the limit of options. */
+    void addFailed(RouteConfig route, RoutedEvent event, Job unshaped, FailedRoute failed) {
+        String error = failed.toError();
+        long context =
+                failed.context() == null ? 0 : error.length() - failed.message().length();
+        add(route, event, unshaped.failedWith(error));
+        optionBytes += 2 * context;
+        made(2 * (error.length() - context));
     }
 
     void endEvent() {

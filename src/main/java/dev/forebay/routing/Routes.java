@@ -2,7 +2,6 @@ package dev.forebay.routing;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.forebay.base.InvalidField;
-import dev.forebay.base.Texts;
 import dev.forebay.config.RouteConfig;
 import dev.forebay.config.yaml.Units;
 import dev.forebay.job.IdempotencyKey;
@@ -10,13 +9,12 @@ import dev.forebay.job.Job;
 import dev.forebay.job.JobOptions;
 import java.util.List;
 import java.util.Objects;
+import org.jspecify.annotations.Nullable;
 
 /** The routes of one source or topic. */
 public final class Routes {
     /** Scanning and matching more than this would keep an event loop's other requests waiting. */
     private static final int MAX_MATCHED_ON_LOOP = 16 << 10;
-
-    private static final int MAX_ERROR_LENGTH = 1000;
 
     private final List<RouteConfig> first;
     private final List<RouteConfig> otherwise;
@@ -73,16 +71,22 @@ public final class Routes {
     private static void follow(List<RouteConfig> routes, RoutedEvent event, Evaluation evaluation, Fanout into) {
         for (RouteConfig route : routes) {
             try {
-                if (route.filter().isEmpty() || evaluation.admits(route.filter(), event.input())) {
-                    into.add(route, event, shaped(route, event, evaluation));
+                Job job = jobFor(route, event, evaluation);
+                if (job != null) {
+                    into.add(route, event, job);
                 }
             } catch (EvaluationFailure failure) {
                 into.fault("the route " + route.id() + " failed: " + failure.getMessage());
-                String error = Texts.mend("route " + route.id() + ", " + failure.detail(), MAX_ERROR_LENGTH);
-                Job unshaped = jobOf(route, event, event.data(), route.options());
-                into.add(route, event, unshaped.failedWith(error));
+                FailedRoute failed = FailedRoute.of(route, event, evaluation.variables(), failure);
+                into.addFailed(route, event, jobOf(route, event, event.data(), route.options()), failed);
             }
         }
+    }
+
+    /** Null if the route does not take the event. Throws an {@link EvaluationFailure}. */
+    static @Nullable Job jobFor(RouteConfig route, RoutedEvent event, Evaluation evaluation) {
+        boolean isTaken = route.filter().isEmpty() || evaluation.admits(route.filter(), event.input());
+        return isTaken ? shaped(route, event, evaluation) : null;
     }
 
     private static Job shaped(RouteConfig route, RoutedEvent event, Evaluation evaluation) {

@@ -8,6 +8,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.forebay.app.Main;
 import dev.forebay.fixture.FaultProxy;
 import dev.forebay.fixture.GatewaySetup;
+import dev.forebay.fixture.Hook;
 import dev.forebay.fixture.Jsons;
 import dev.forebay.fixture.RunningGateway;
 import java.io.IOException;
@@ -31,6 +32,7 @@ class OutboxCommandIT extends OperatorTest {
         }
     }
 
+    private GatewaySetup setup;
     private FaultProxy toRedis;
     private FaultProxy toPostgres;
     private RunningGateway gateway;
@@ -42,11 +44,11 @@ class OutboxCommandIT extends OperatorTest {
     void startGateway() throws IOException {
         toRedis = stack.proxyTo(redis);
         toPostgres = stack.proxyTo(postgres);
-        gateway = withAdminToken()
+        setup = withAdminToken()
                 .redis(toRedis.url())
                 .postgres(toPostgres.url())
-                .with("queues: { jobs: { keepExpired: forever }, 'mail*': {} }")
-                .start();
+                .with("queues: { jobs: { keepExpired: forever }, 'mail*': {} }");
+        gateway = setup.start();
         writeConfig(ADMIN_TOKEN);
     }
 
@@ -101,7 +103,8 @@ class OutboxCommandIT extends OperatorTest {
         assertThat(export.err()).contains("so far").endsWith("Exported 2100 rows\n");
 
         Run retry = outbox("retry", "--queue", "jobs", "--json");
-        assertThat(retry.out()).isEqualTo("{\"changed\":2100,\"skipped\":2}\n");
+        assertThat(retry.out())
+                .isEqualTo("{\"changed\":2100,\"skipped\":2,\"routed\":0,\"raw\":0,\"refused\":{\"row_expired\":2}}\n");
         assertThat(retry.err()).contains("Retried 1000 rows so far", "--force");
         assertThat(retry.code()).isEqualTo(3);
         assertThat(outbox("discard", "--state", "pending").out()).isEqualTo("Discarded 2100 rows\n");
@@ -111,6 +114,25 @@ class OutboxCommandIT extends OperatorTest {
         assertThat(outbox("discard", "jobs", seqOf("expired-2")).code()).isZero();
         assertThat(postgres.texts("SELECT job_id || ' ' || state FROM forebay.outbox"))
                 .containsExactly("expired-1 pending");
+    }
+
+    @Test
+    void aRetrySaysWhatBecameOfRowsWhoseRouteHadFailed() {
+        String source = "sources: { shop: { provider: none, routes: [{ queue: jobs, when: '%s' }] } }";
+        setup.with(source.formatted("error(1)")).reload(gateway);
+        Stream.of("true", "false", "\"fails\"")
+                .forEach(body -> Hook.json("/hooks/shop", body).sendTo(gateway));
+        setup.with(source.formatted("if type == \"string\" then error(.) else . end"))
+                .reload(gateway);
+
+        Run retry = outbox("retry", "--state", "parked");
+
+        assertThat(retry.out()).isEqualTo("Retried 1 row (1 routed again) and skipped 2\n");
+        assertThat(retry.err()).contains("1 row: the route fails again", "1 row: the route does not take", "--raw");
+        assertThat(retry.code()).isEqualTo(3);
+        assertFails(1, "--raw", "retry", "jobs", seqOf(postgres.outbox("parked").get(0)));
+        assertThat(outbox("retry", "--state", "parked", "--raw"))
+                .isEqualTo(new Run(0, "Retried 2 rows (2 raw, with the whole event)\n", ""));
     }
 
     @Test

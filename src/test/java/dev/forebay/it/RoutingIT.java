@@ -101,7 +101,8 @@ class RoutingIT extends OperatorTest {
         assertThat(row.get("error").asText()).contains("route jobs", "when");
         assertThat(row.get("data").asText()).contains("a secret");
         assertThat(gateway.log()).contains("the route jobs failed").doesNotContain("a secret");
-        answer(gateway, "POST " + path + "/retry");
+        assertThat(ask(gateway, "POST " + path + "/retry").outcome()).isEqualTo("409 expression_failed");
+        answer(gateway, "POST " + path + "/retry?raw=true");
         eventually(() -> assertThat(redis.waiting("jobs")).hasSize(1));
     }
 

@@ -120,6 +120,7 @@ final class AdminClient {
             case "unauthorized" -> base + " does not accept the token from " + tokenSource;
             case "not_found" -> base + " does not serve this part of the admin API. It says: " + detail;
             case "row_expired" -> detail + ": add --force";
+            case "expression_failed", "route_declined", "route_gone", "job_too_large" -> detail + " (--raw)";
             default -> detail;
         };
         return new CommandFailure(message, code);

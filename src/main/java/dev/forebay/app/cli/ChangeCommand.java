@@ -1,8 +1,12 @@
 package dev.forebay.app.cli;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.forebay.base.Json;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Map;
+import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.ArgGroup;
 import picocli.CommandLine.Command;
@@ -29,7 +33,17 @@ abstract class ChangeCommand extends AdminCommand {
     /** Changes the row if one is named, and otherwise the next page of those that the query matches. */
     abstract JsonNode change(AdminClient admin, Map<String, String> query);
 
-    abstract String whySkipped();
+    /** One sentence for each cause. */
+    abstract List<String> whySkipped();
+
+    ObjectNode result() {
+        return Json.object().put("changed", changed).put("skipped", skipped);
+    }
+
+    /** What to add to the number of changed rows. */
+    String particulars() {
+        return "";
+    }
 
     @Override
     public Integer call() {
@@ -38,9 +52,9 @@ abstract class ChangeCommand extends AdminCommand {
         }
         AdminClient admin = connect();
         changeAll(admin);
-        output.result(Json.object().put("changed", changed).put("skipped", skipped), summary());
+        output.result(result(), summary());
         if (skipped > 0) {
-            output.remark(whySkipped());
+            whySkipped().forEach(output::remark);
         }
         return skipped > 0 ? Output.INCOMPLETE : 0;
     }
@@ -69,15 +83,27 @@ abstract class ChangeCommand extends AdminCommand {
     }
 
     private String summary() {
-        return done + " " + Output.rows(changed) + (skipped > 0 ? " and skipped " + skipped : "");
+        return done + " " + Output.rows(changed) + particulars() + (skipped > 0 ? " and skipped " + skipped : "");
     }
 
-    @Command(name = "retry", description = "Make parked rows pending again: one, or all that match.")
+    @Command(
+            name = "retry",
+            description = "Make parked rows pending again: one, or all that match. A route that failed runs again.")
     static final class Retry extends ChangeCommand {
         @Option(
                 names = "--force",
                 description = "Take rows that are past maxAge too, and deliver each whatever its age.")
         boolean force;
+
+        @Option(
+                names = "--raw",
+                description =
+                        "Do not run a failed route again: deliver the whole event, without its data and optsFrom.")
+        boolean raw;
+
+        private final Map<String, Long> refused = new TreeMap<>();
+        private long routedRows;
+        private long rawRows;
 
         Retry() {
             super("Retried");
@@ -86,13 +112,55 @@ abstract class ChangeCommand extends AdminCommand {
         @Override
         JsonNode change(AdminClient admin, Map<String, String> query) {
             query.put("force", String.valueOf(force));
-            return admin.call("POST", (row == null ? "/outbox" : row.path()) + "/retry", query);
+            if (raw) {
+                query.put("raw", "true");
+            }
+            JsonNode page = admin.call("POST", (row == null ? "/outbox" : row.path()) + "/retry", query);
+            routedRows += page.path("routed").asLong();
+            rawRows += page.path("raw").asLong();
+            page.path("refused").forEachEntry((code, rows) -> refused.merge(code, rows.asLong(), Long::sum));
+            return page;
         }
 
         @Override
-        String whySkipped() {
-            return "A skipped row " + (force ? "" : "is older than its queue's maxAge and needs --force, or ")
-                    + "is a dead letter of a consumer group that no longer exists";
+        ObjectNode result() {
+            return super.result()
+                    .put("routed", routedRows)
+                    .put("raw", rawRows)
+                    .set("refused", Json.MAPPER.valueToTree(refused));
+        }
+
+        @Override
+        String particulars() {
+            if (rawRows > 0) {
+                return " (" + rawRows + " raw, with the whole event)";
+            }
+            return routedRows > 0 ? " (" + routedRows + " routed again)" : "";
+        }
+
+        @Override
+        List<String> whySkipped() {
+            List<String> causes = new ArrayList<>();
+            refused.forEach((code, rows) -> causes.add(Output.rows(rows) + ": " + adviceFor(code)));
+            long others = super.skipped - refused.values().stream().reduce(0L, Long::sum);
+            if (others > 0) {
+                causes.add(Output.rows(others) + ": moved, changed or found damaged meanwhile; run it again");
+            }
+            return causes;
+        }
+
+        private static String adviceFor(String code) {
+            String orRaw = ", or add --raw to deliver the whole event";
+            return switch (code) {
+                case "row_expired" -> "older than the queue's maxAge; add --force";
+                case "row_in_doubt" -> "may be in Redis or on the way there; try again once Redis has answered";
+                case "unknown_group" -> "of a consumer group that no longer exists; create it again, or discard";
+                case "expression_failed" -> "the route fails again, and `outbox show` has the error; mend it" + orRaw;
+                case "route_declined" -> "the route does not take the event; discard" + orRaw;
+                case "route_gone" -> "the route is gone, goes to another queue or cannot be told; restore it" + orRaw;
+                case "job_too_large" -> "the route makes a job over maxJobSize or sizeLimit; change either" + orRaw;
+                default -> code;
+            };
         }
     }
 
@@ -116,8 +184,8 @@ abstract class ChangeCommand extends AdminCommand {
         }
 
         @Override
-        String whySkipped() {
-            return "A skipped row may be in Redis or on its way there; try again once Redis has answered";
+        List<String> whySkipped() {
+            return List.of("A skipped row may be in Redis or on its way there; try again once Redis has answered");
         }
     }
 }

@@ -7,9 +7,11 @@ import dev.forebay.queue.Queue;
 import io.vertx.core.Future;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.function.BiFunction;
 import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -74,11 +76,17 @@ public record CombinedRows(
 
     @Override
     public Future<Integer> apply(Action action, List<RowState> states, List<RowKey> keys) {
-        return onBoth(
-                        keys,
-                        (rows, its) -> rows.apply(action, states, its).map(changed -> List.of(changed)),
-                        changed -> changed)
-                .map(counts -> counts.stream().reduce(0, Integer::sum));
+        return changeBoth(keys, (rows, its) -> rows.apply(action, states, its));
+    }
+
+    @Override
+    public Future<Integer> retryAs(Action action, List<RowState> states, Map<RowKey, Routed> jobs) {
+        return changeBoth(List.copyOf(jobs.keySet()), (rows, its) -> rows.retryAs(action, states, shareOf(rows, jobs)));
+    }
+
+    @Override
+    public Future<Integer> replaceErrors(Map<RowKey, String> errors) {
+        return changeBoth(List.copyOf(errors.keySet()), (rows, its) -> rows.replaceErrors(shareOf(rows, errors)));
     }
 
     @Override
@@ -86,6 +94,20 @@ public record CombinedRows(
         return spare.purge(queue, state, keptFor, limit)
                 .compose(some -> askMain(() -> main.purge(queue, state, keptFor, limit - some))
                         .map(more -> some + more));
+    }
+
+    private Future<Integer> changeBoth(
+            List<RowKey> keys, BiFunction<OutboxRows, List<RowKey>, Future<Integer>> change) {
+        return onBoth(keys, (rows, its) -> change.apply(rows, its).map(changed -> List.of(changed)), changed -> changed)
+                .map(counts -> counts.stream().reduce(0, Integer::sum));
+    }
+
+    /** The values for the rows of one outbox, under its own keys. */
+    private <T> Map<RowKey, T> shareOf(OutboxRows outbox, Map<RowKey, T> values) {
+        boolean isSpare = outbox.equals(spare);
+        return values.entrySet().stream()
+                .filter(row -> isSpare == (row.getKey().seq() >= SPARE_SEQS))
+                .collect(Collectors.toMap(row -> isSpare ? toSpare(row.getKey()) : row.getKey(), Map.Entry::getValue));
     }
 
     /** Asks each outbox about those of the rows that are its own. */

@@ -8,6 +8,7 @@ import dev.forebay.outbox.Backlog;
 import dev.forebay.outbox.Destinations;
 import dev.forebay.outbox.Outbox;
 import dev.forebay.outbox.disk.file.Disk;
+import dev.forebay.outbox.disk.file.Space;
 import dev.forebay.outbox.disk.file.Sql;
 import dev.forebay.queue.Queue;
 import io.vertx.core.Future;
@@ -109,6 +110,11 @@ public final class DiskOutbox implements Outbox.Link {
 
     <T> Future<T> run(Function<Sql, T> work) {
         return disk.run(vertx, TIMEOUT_MILLIS, work);
+    }
+
+    /** For work that makes rows larger. */
+    <T> Future<T> store(BiFunction<Sql, Space, T> work) {
+        return disk.store(vertx, TIMEOUT_MILLIS, work);
     }
 
     Future<Void> change(Consumer<Sql> work) {

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.forebay.job.JobOptions;
 import dev.forebay.outbox.Backlog;
+import dev.forebay.outbox.OutboxFailure;
 import dev.forebay.outbox.OutboxRows;
 import dev.forebay.outbox.RowState;
 import dev.forebay.outbox.disk.DiskOutbox.OfBacklog;
@@ -16,12 +17,14 @@ import java.sql.SQLException;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.TreeMap;
+import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -171,6 +174,36 @@ record DiskRows(DiskOutbox outbox) implements OutboxRows {
     }
 
     @Override
+    public Future<Integer> retryAs(Action action, List<RowState> states, Map<RowKey, Routed> jobs) {
+        if (jobs.isEmpty()) {
+            return Future.succeededFuture(0);
+        }
+        return withKeys(jobs)
+                .compose(rows -> outbox.store((sql, space) -> {
+                    long growth = rows.entrySet().stream()
+                            .mapToLong(row -> DiskRetries.growthOf(
+                                    sql, row.getKey().seq(), row.getValue().job()))
+                            .sum();
+                    return growth > Math.max(0, space.room()) ? -1 : retryAs(sql, action, states, rows);
+                }))
+                .compose(changed -> changed < 0
+                        ? Future.failedFuture(new OutboxFailure("the disk is full", false, false))
+                        : Future.succeededFuture(changed));
+    }
+
+    @Override
+    public Future<Integer> replaceErrors(Map<RowKey, String> errors) {
+        if (errors.isEmpty()) {
+            return Future.succeededFuture(0);
+        }
+        return withKeys(errors)
+                .compose(rows -> outbox.run(sql -> rows.entrySet().stream()
+                        .mapToInt(row -> DiskRetries.replaceError(
+                                sql, row.getKey().queue(), row.getKey().seq(), row.getValue()))
+                        .sum()));
+    }
+
+    @Override
     public Future<Integer> purge(Queue queue, RowState state, Duration keptFor, int limit) {
         return outbox.runOn(queue, (sql, key) -> sql.update("""
                 DELETE FROM outbox WHERE seq IN (
@@ -197,6 +230,28 @@ record DiskRows(DiskOutbox outbox) implements OutboxRows {
         return changed;
     }
 
+    private int retryAs(Sql sql, Action action, List<RowState> states, Map<RowKey, Routed> jobs) {
+        Map<String, List<Long>> rewritten = new TreeMap<>();
+        jobs.forEach((row, job) -> {
+            if (DiskRetries.rewrite(sql, row.queue(), row.seq(), states, job, outbox.now())) {
+                rewritten.computeIfAbsent(row.queue(), key -> new ArrayList<>()).add(row.seq());
+            }
+        });
+        return rewritten.entrySet().stream()
+                .mapToInt(rows -> apply(sql, action, states, rows.getKey(), rows.getValue()))
+                .sum();
+    }
+
+    /** Names the rows' backlogs by their keys, in place of their labels. */
+    private <T> Future<Map<RowKey, T>> withKeys(Map<RowKey, T> rows) {
+        return keysOf(rows.keySet())
+                .map(keyOf -> rows.entrySet().stream()
+                        .collect(Collectors.toMap(
+                                row -> new RowKey(
+                                        keyOf.apply(row.getKey()), row.getKey().seq()),
+                                Map.Entry::getValue)));
+    }
+
     private Future<Scope> scopeOf(RowFilter filter, RowKey after) {
         Future<String> backlog = filter.queue() == null ? Future.succeededFuture() : outbox.keyOf(filter.queue());
         return backlog.compose(
@@ -205,14 +260,18 @@ record DiskRows(DiskOutbox outbox) implements OutboxRows {
 
     /** Gives the rows' numbers by the keys of their backlogs. */
     private Future<Map<String, List<Long>>> byBacklog(List<RowKey> rows) {
+        return keysOf(rows)
+                .map(keyOf -> rows.stream()
+                        .collect(Collectors.groupingBy(
+                                keyOf, TreeMap::new, Collectors.mapping(RowKey::seq, Collectors.toList()))));
+    }
+
+    private Future<Function<RowKey, String>> keysOf(Collection<RowKey> rows) {
         Map<String, Future<String>> keys = new HashMap<>();
         rows.forEach(row -> keys.computeIfAbsent(row.queue(), outbox::keyOf));
-        return Future.all(List.copyOf(keys.values()))
-                .map(known -> rows.stream()
-                        .collect(Collectors.groupingBy(
-                                row -> requireNonNull(keys.get(row.queue())).result(),
-                                TreeMap::new,
-                                Collectors.mapping(RowKey::seq, Collectors.toList()))));
+        Function<RowKey, String> keyOf =
+                row -> requireNonNull(keys.get(row.queue())).result();
+        return Future.all(List.copyOf(keys.values())).map(known -> keyOf);
     }
 
     private Future<List<Whole>> readRows(List<RowKey> keys, String data) {

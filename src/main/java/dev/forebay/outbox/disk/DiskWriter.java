@@ -156,7 +156,6 @@ record DiskWriter(DiskOutbox outbox) implements OutboxWriter {
         JobOptions options = job.options();
         IdempotencyKey dedup = job.key();
         UnconfirmedWrite write = row.unconfirmed();
-        ReleaseConfig.Groups groups = queue.config().release().groups();
         return new @Nullable Object[] {
             key,
             row.state(),
@@ -167,7 +166,7 @@ record DiskWriter(DiskOutbox outbox) implements OutboxWriter {
             options.priority(),
             options.group(),
             options.groupPriority(),
-            groups != null && groups.limitOf(options.group()) != null,
+            isLimited(queue, options),
             job.releaseAt(),
             job.arrivedAt(),
             job.eventAt(),
@@ -182,6 +181,11 @@ record DiskWriter(DiskOutbox outbox) implements OutboxWriter {
             JobReader.checksumOf(job.id(), job.name(), options.json(), job.data()),
             job.data()
         };
+    }
+
+    static boolean isLimited(Queue queue, JobOptions options) {
+        ReleaseConfig.Groups groups = queue.config().release().groups();
+        return groups != null && groups.limitOf(options.group()) != null;
     }
 
     private static boolean isParked(Sql sql, String key, Job letter) {

@@ -3,12 +3,14 @@ package dev.forebay.outbox.postgres;
 import static dev.forebay.outbox.postgres.Values.column;
 import static java.util.Objects.requireNonNull;
 
+import dev.forebay.job.Job;
 import dev.forebay.job.JobOptions;
 import dev.forebay.outbox.Backlog;
 import dev.forebay.outbox.OutboxRows;
 import dev.forebay.outbox.RowState;
 import dev.forebay.queue.Queue;
 import io.vertx.core.Future;
+import io.vertx.core.buffer.Buffer;
 import io.vertx.sqlclient.Row;
 import io.vertx.sqlclient.RowSet;
 import java.time.Duration;
@@ -16,6 +18,7 @@ import java.time.Instant;
 import java.time.OffsetDateTime;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.function.BiFunction;
@@ -72,17 +75,45 @@ record PostgresRows(PostgresOutbox outbox) implements OutboxRows {
                 });
     }
 
-    /** Each backlog gets a statement of its own, so that none locks one row of drains while it waits for another. */
     @Override
     public Future<Integer> apply(Action action, List<RowState> states, List<RowKey> keys) {
-        Map<String, List<RowKey>> byQueue = keys.stream().collect(Collectors.groupingBy(RowKey::queue));
-        Future<Integer> total = Future.succeededFuture(0);
-        for (Map.Entry<String, List<RowKey>> rows : byQueue.entrySet()) {
-            total = total.compose(sum -> outbox.keyOf(rows.getKey())
-                    .compose(backlog -> change(action, states, backlog, rows.getValue()))
-                    .map(changed -> sum + changed));
-        }
-        return total;
+        return changeByBacklog(
+                keys,
+                (backlog, rows) -> action == Action.DISCARD
+                        ? outbox.search("discard-rows", backlog, seqsOf(rows), labels(states))
+                        : outbox.search(
+                                "retry-rows", backlog, seqsOf(rows), labels(states), action == Action.FORCED_RETRY));
+    }
+
+    @Override
+    public Future<Integer> retryAs(Action action, List<RowState> states, Map<RowKey, Routed> routed) {
+        return changeByBacklog(routed.keySet(), (backlog, rows) -> {
+            List<Job> jobs = rows.stream()
+                    .map(row -> requireNonNull(routed.get(row)).job())
+                    .toList();
+            return outbox.search(
+                    "retry-rows-as",
+                    backlog,
+                    seqsOf(rows),
+                    labels(states),
+                    action == Action.FORCED_RETRY,
+                    column(jobs, String[]::new, Job::id),
+                    column(jobs, String[]::new, Job::name),
+                    column(jobs, Buffer[]::new, PostgresWriter::bodyOf),
+                    column(jobs, String[]::new, job -> job.options().json()),
+                    column(jobs, Integer[]::new, job -> job.options().priority()),
+                    column(jobs, String[]::new, job -> job.options().group()),
+                    column(jobs, Integer[]::new, job -> job.options().groupPriority()),
+                    column(jobs, Long[]::new, Job::releaseAt));
+        });
+    }
+
+    @Override
+    public Future<Integer> replaceErrors(Map<RowKey, String> errors) {
+        return changeByBacklog(
+                errors.keySet(),
+                (backlog, rows) -> outbox.search(
+                        "replace-errors", backlog, seqsOf(rows), column(rows, String[]::new, errors::get)));
     }
 
     @Override
@@ -117,18 +148,27 @@ record PostgresRows(PostgresOutbox outbox) implements OutboxRows {
     }
 
     private <T> Future<List<T>> readRows(List<RowKey> keys, boolean withData, BiFunction<Backlog, Row, T> reader) {
-        Object seqs = column(keys, Long[]::new, RowKey::seq);
+        Object seqs = seqsOf(keys);
         return Future.all(keys.stream().map(key -> outbox.keyOf(key.queue())).toList())
                 .compose(backlogs -> outbox.search("read-rows", backlogs.list().toArray(String[]::new), seqs, withData))
                 .compose(rows -> outbox.withBacklogs(rows, reader));
     }
 
-    private Future<Integer> change(Action action, List<RowState> states, String key, List<RowKey> keys) {
-        Object rows = column(keys, Long[]::new, RowKey::seq);
-        Future<RowSet<Row>> changed = action == Action.DISCARD
-                ? outbox.search("discard-rows", key, rows, labels(states))
-                : outbox.search("retry-rows", key, rows, labels(states), action == Action.FORCED_RETRY);
-        return changed.map(RowSet::rowCount);
+    /** Each backlog gets a statement of its own, so that none locks one row of drains while it waits for another. */
+    private Future<Integer> changeByBacklog(
+            Collection<RowKey> keys, BiFunction<String, List<RowKey>, Future<RowSet<Row>>> statement) {
+        Map<String, List<RowKey>> byQueue = keys.stream().collect(Collectors.groupingBy(RowKey::queue));
+        Future<Integer> total = Future.succeededFuture(0);
+        for (Map.Entry<String, List<RowKey>> rows : byQueue.entrySet()) {
+            total = total.compose(sum -> outbox.keyOf(rows.getKey())
+                    .compose(backlog -> statement.apply(backlog, rows.getValue()))
+                    .map(changed -> sum + changed.rowCount()));
+        }
+        return total;
+    }
+
+    private static Object seqsOf(List<RowKey> keys) {
+        return column(keys, Long[]::new, RowKey::seq);
     }
 
     private static Object labels(List<RowState> states) {

@@ -103,7 +103,7 @@ record PostgresWriter(PostgresOutbox outbox, int concurrency) implements OutboxW
     }
 
     /** Wraps the data, so that its only copy is the message to the server. */
-    private static Buffer bodyOf(Job job) {
+    static Buffer bodyOf(Job job) {
         return BufferInternal.buffer(Unpooled.wrappedBuffer(job.data()));
     }
 
