@@ -30,7 +30,7 @@ import java.util.function.Consumer;
 import java.util.stream.Stream;
 
 /** Calls the admin API. Whatever goes wrong becomes a {@link CommandFailure} that names the cause. */
-final class AdminClient {
+public final class AdminClient {
     private static final Duration CONNECT_TIMEOUT = Duration.ofSeconds(5);
     /** Outlasts a flush's request, which is the longest. */
     private static final long SILENCE_SECONDS = 60;
@@ -60,22 +60,22 @@ final class AdminClient {
     }
 
     /** A path under {@code /admin/v1}, in which each segment stays one segment. */
-    static String path(Object... segments) {
+    public static String path(Object... segments) {
         return Stream.of(segments)
                 .map(segment -> "/" + encode(segment.toString()))
                 .collect(joining());
     }
 
-    JsonNode call(String method, String path) {
+    public JsonNode call(String method, String path) {
         return call(method, path, Map.of());
     }
 
-    JsonNode call(String method, String path, Map<String, String> query) {
+    public JsonNode call(String method, String path, Map<String, String> query) {
         return jsonOf(send(method, path, query, "", "application/json"));
     }
 
-    /** The {@code headers} are names and values in turn. */
-    JsonNode post(String path, JsonNode body, String... headers) {
+    /** The headers are names and values in turn. */
+    public JsonNode post(String path, JsonNode body, String... headers) {
         return jsonOf(send("POST", path, Map.of(), body.toString(), "application/json", headers));
     }
 
@@ -94,15 +94,13 @@ final class AdminClient {
         String parameters = query.entrySet().stream()
                 .map(parameter -> parameter.getKey() + "=" + encode(parameter.getValue()))
                 .collect(joining("&"));
-        HttpRequest.Builder request = HttpRequest.newBuilder(
+        HttpRequest request = HttpRequest.newBuilder(
                         URI.create(base + "/admin/v1" + path + (parameters.isEmpty() ? "" : "?" + parameters)))
-                .header("Authorization", "Bearer " + token.value())
-                .method(method, HttpRequest.BodyPublishers.ofString(body));
-        if (headers.length > 0) {
-            request.headers(headers);
-        }
-        HttpResponse<InputStream> reply =
-                await(() -> http.send(request.build(), HttpResponse.BodyHandlers.ofInputStream()));
+                .headers(Stream.concat(Stream.of("Authorization", "Bearer " + token.value()), Stream.of(headers))
+                        .toArray(String[]::new))
+                .method(method, HttpRequest.BodyPublishers.ofString(body))
+                .build();
+        HttpResponse<InputStream> reply = await(() -> http.send(request, HttpResponse.BodyHandlers.ofInputStream()));
         String type = reply.headers().firstValue("Content-Type").orElse("");
         if (reply.statusCode() == 200 && type.startsWith(expectedType)) {
             reply.headers().firstValue("Forebay-Without").ifPresent(outbox -> onPartial.run());
