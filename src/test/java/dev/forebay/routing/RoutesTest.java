@@ -9,6 +9,7 @@ import dev.forebay.config.Config;
 import dev.forebay.job.IdempotencyKey;
 import dev.forebay.job.Job;
 import dev.forebay.job.JobOptions;
+import java.util.Arrays;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -133,7 +134,7 @@ class RoutesTest {
 
         assertThat(fanout.jobs()).extracting(RoutedJob::route).containsExactly("b", "a");
         Job failed = fanout.jobs().get(0).job();
-        assertThat(failed.error()).startsWith("route b, " + error);
+        assertThat(FailedRoute.read(failed.error()).message()).startsWith("route b, " + error);
         assertThat(dataOf(failed)).isEqualTo("{\"a\":\"secret\"}");
         assertThat(failed.options().json()).isEqualTo("{}");
         assertThat(fanout.jobs().get(1).job().error()).isNull();
@@ -157,6 +158,14 @@ class RoutesTest {
 
         assertThat(routes.hasExpressions()).isEqualTo(hasExpressions);
         assertThat(routes.maxQuickBody()).isEqualTo(limitsBody ? 16_384 : Integer.MAX_VALUE);
+    }
+
+    @Test
+    void whatFailedJobsKeepOfTheirRequestIsBounded() {
+        RoutedEvent[] events = new RoutedEvent[33];
+        Arrays.fill(events, event("t".repeat(1 << 20), "{}"));
+
+        assertThat(route("- { queue: a, data: error(1) }", events).isTooLarge()).isTrue();
     }
 
     private static Fanout route(String yaml, RoutedEvent... events) {
