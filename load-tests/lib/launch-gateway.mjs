@@ -6,9 +6,9 @@ const { GATEWAY_JAR, JAVA, LOG_DIR, POSTGRES_URL, REDIS_URL } = process.env;
 export const TOKEN = "load-test-token-0123456789";
 
 /** Starts a gateway with the memory that the Helm chart gives it. The settings are top-level keys of its configuration. */
-export async function launchGateway(settings) {
+export async function launchGateway(settings, name = "forebay") {
   const ports = { public: await lastingPort(), admin: await lastingPort() };
-  const file = `${LOG_DIR}/forebay.yaml`;
+  const file = `${LOG_DIR}/${name}.yaml`;
   const configuration = {
     redis: { url: REDIS_URL },
     postgres: { url: POSTGRES_URL },
@@ -18,7 +18,7 @@ export async function launchGateway(settings) {
     admin: { port: ports.admin, token: TOKEN },
   };
   writeFileSync(file, JSON.stringify(configuration));
-  const service = new Service("forebay", {
+  const service = new Service(name, {
     command: [JAVA, "@config/jvm.options", "-XX:MaxRAM=768m", "-jar", GATEWAY_JAR, "serve", "--config", file],
     isReady: async () => (await fetch(`http://127.0.0.1:${ports.admin}/readyz`)).ok,
   });

@@ -1,7 +1,7 @@
 import { Agent, request as httpRequest } from "node:http";
 import { buffer } from "node:stream/consumers";
 import { setTimeout as sleep } from "node:timers/promises";
-import { percentile } from "../statistics.mjs";
+import { median, percentile } from "../statistics.mjs";
 
 const REPLY_TIMEOUT_MS = 30_000;
 // Below the gateway's `maxConnections`, beyond which it may hang up without a reply.
@@ -30,6 +30,10 @@ export class Sender {
 
   constructor(port) {
     this.#port = port;
+  }
+
+  get medianMs() {
+    return median(this.#latencies);
   }
 
   get p99Ms() {

@@ -1,0 +1,116 @@
+import { randomUUID } from "node:crypto";
+import { setTimeout as sleep } from "node:timers/promises";
+import { formatCount } from "../../../../scripts/lib/table.mjs";
+import { postgres } from "../../backlog/stores.mjs";
+import { repeat } from "../../statistics.mjs";
+import { deliver } from "../deliver.mjs";
+import { MB, megabytes, millis, rate } from "../format.mjs";
+import { admin, awaitWritten, countRecorded, startGateway, WEEK } from "../gateway.mjs";
+import { GOOD_PER_SECOND, GoodSender } from "../good-sender.mjs";
+import { rotationOf } from "../rotation.mjs";
+import { historyBytes } from "../tables.mjs";
+import { forgeries, webhooks } from "../webhooks.mjs";
+
+// The flood with history lasts six spans, and every other load one.
+export const FULL = { warmUpEvents: 50_000, spanSeconds: 15, maxSize: 8 * MB, vacuumSeconds: 5 };
+export const QUICK = { warmUpEvents: 10_000, spanSeconds: 4, maxSize: 2 * MB, vacuumSeconds: 1 };
+const SPANS = 6;
+const FORGED_SIZES = [1024, 4096, 16_384];
+// The default rate, without its first burst, whose free space would hide any later growth.
+const RATE_LIMIT = { max: 100, duration: "1s" };
+// The good sender's events, which stay, come to about a tenth.
+const MOST_GROWTH = 0.25;
+const SLOWDOWN = { factor: 1.25, noiseMs: 2 };
+
+const sum = (values) => values.reduce((total, value) => total + value, 0);
+
+/** For each span: the most that the tables had grown, and the bytes of the refusals that were written. */
+async function watchTables(gateway, ids, spanSeconds) {
+  const bytesBefore = await historyBytes();
+  const countRefusals = async () => (await countRecorded(gateway)) - ids.length;
+  return repeat(SPANS, async () => {
+    const refusalsBefore = await countRefusals();
+    const sizes = await repeat(spanSeconds, () => sleep(1000).then(historyBytes));
+    const refusals = (await countRefusals()) - refusalsBefore;
+    return { grown: Math.max(...sizes) - bytesBefore, written: (refusals * sum(FORGED_SIZES)) / FORGED_SIZES.length };
+  });
+}
+
+async function countMissing(gateway, ids) {
+  const missing = new Set(ids);
+  let after = "";
+  do {
+    const { events, next } = await admin(gateway, `/events?source=github&outcome=accepted&limit=1000${after}`);
+    for (const { id } of events) {
+      missing.delete(id);
+    }
+    after = next && `&after=${encodeURIComponent(next)}`;
+  } while (after);
+  return missing.size;
+}
+
+export default async function floodBesideGoodSender({ warmUpEvents, spanSeconds, maxSize, vacuumSeconds }) {
+  // At the default of a minute, the flood would have to last twelve times as long to meet as many vacuums.
+  await postgres.query(`alter system set autovacuum_naptime = ${vacuumSeconds}`);
+  await postgres.query("select pg_reload_conf()");
+  const without = await startGateway();
+  const recording = await startGateway({ ...WEEK, refused: { maxSize: `${maxSize / MB}MB`, rateLimit: RATE_LIMIT } });
+  const requests = webhooks(10_000);
+  const flood = rotationOf(forgeries(6000, FORGED_SIZES));
+  const ids = [];
+  function notedId() {
+    ids.push(randomUUID());
+    return ids.at(-1);
+  }
+  await deliver(without, warmUpEvents, requests, () => randomUUID());
+  await deliver(recording, warmUpEvents, requests, notedId);
+  await awaitWritten(recording);
+
+  const [warmUpOff, off] = Array.from({ length: 2 }, () => new GoodSender(without, requests, randomUUID));
+  const [warmUpOn, on, calm] = Array.from({ length: 3 }, () => new GoodSender(recording, requests, notedId));
+  await warmUpOff.sendBeside(flood, spanSeconds);
+  await off.sendBeside(flood, spanSeconds);
+  // This flood has no pause in which Postgres could catch up. The one without history comes before and after it.
+  const [spans] = await Promise.all([
+    watchTables(recording, ids, spanSeconds),
+    warmUpOn.sendBeside(flood, spanSeconds).then(() => on.sendBeside(flood, (SPANS - 1) * spanSeconds)),
+  ]);
+  await awaitWritten(recording);
+  await off.sendBeside(flood, spanSeconds);
+  await calm.sendFor(spanSeconds);
+  await awaitWritten(recording);
+
+  const missing = await countMissing(recording, ids);
+  const [earlier, later] = [spans.slice(0, SPANS / 2), spans.slice(SPANS / 2)];
+  const peak = (some) => Math.max(...some.map(({ grown }) => grown));
+  const written = (some) => sum(some.map((span) => span.written));
+  const each = (describe) => [calm, off, on].map(describe);
+  const senders = [warmUpOff, off, warmUpOn, on, calm];
+  const isNoSlower = (figure) => on[figure] <= off[figure] * SLOWDOWN.factor + SLOWDOWN.noiseMs;
+  return {
+    heading: [`A good sender at ${rate(GOOD_PER_SECOND)}`, "No flood", "Flood, history off", "Flood, history on"],
+    rows: [
+      [
+        "Forged requests refused",
+        ...each(({ forged }) => (forged.seconds > 0 ? rate(forged.failed / forged.seconds) : "")),
+      ],
+      ["Acknowledged", ...each((sender) => [sender.acknowledgedJobs, sender.sent].map(formatCount).join(" of "))],
+      ["Median", ...each((sender) => millis(sender.medianMs))],
+      ["p99", ...each((sender) => millis(sender.p99Ms))],
+      ["Good events missing from history", "", "", `${formatCount(missing)} of ${formatCount(ids.length)}`],
+      ...spans.map(({ grown }, index) => [
+        `Growth of the tables by ${(index + 1) * spanSeconds} s, and refusals written`,
+        ...["", "", `${megabytes(grown)}, ${megabytes(written(spans.slice(0, index + 1)))}`],
+      ]),
+    ],
+    note: `\`refused.maxSize\` is ${megabytes(maxSize)}, and \`autovacuum_naptime\` ${vacuumSeconds} s.`,
+    targets: {
+      "every good request is acknowledged": senders.every((sender) => sender.acknowledgedJobs === sender.sent),
+      "no forged request is acknowledged": senders.every(({ forged }) => forged.acknowledged === 0),
+      "every good event is in history": missing === 0,
+      "refusals pass their cap in each half of the flood": Math.min(written(earlier), written(later)) > 2 * maxSize,
+      "the tables level off": peak(later) - peak(earlier) <= MOST_GROWTH * written(later),
+    },
+    timingTargets: { "history does not slow the good sender": isNoSlower("medianMs") && isNoSlower("p99Ms") },
+  };
+}
