@@ -1,7 +1,7 @@
 import { sendWhile } from "../backlog/flood.mjs";
 import { redis } from "../backlog/stores.mjs";
+import { awaitEmptyOutbox } from "./gateway.mjs";
 import { CONNECTIONS, withDeliveryId } from "./rotation.mjs";
-import { awaitEmptyOutbox } from "./tables.mjs";
 
 // Their jobs take about 20 MB of Redis.
 const AT_A_TIME = 10_000;

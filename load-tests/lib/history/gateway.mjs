@@ -7,15 +7,12 @@ import { SECRET } from "./webhooks.mjs";
 export const WEEK = { keep: "7d" };
 const PATIENCE_MS = 60_000;
 
-/** Without `history`, it records nothing. Each kind has its own queue, so that two can share the stores. */
-export async function startGateway(history) {
-  const queue = history ? "history-on" : "history-off";
-  const settings = {
-    history,
-    queues: { [queue]: { defaults: { removeOnComplete: true } } },
-    sources: { github: { provider: "github", secrets: [SECRET], routes: [{ queue }] } },
-  };
-  return { ...(await launchGateway(settings, queue)), queue };
+/** Its one queue has its name, so that two can share the stores. The settings are top-level keys of its configuration. */
+export async function startGateway(queue, settings = {}, otherSources = []) {
+  const source = { provider: "github", secrets: [SECRET], routes: [{ queue }] };
+  const sources = Object.fromEntries(["github", ...otherSources].map((name) => [name, source]));
+  const queues = { [queue]: { defaults: { removeOnComplete: true } } };
+  return { ...(await launchGateway({ queues, sources, ...settings }, queue)), queue };
 }
 
 export async function admin({ ports }, path) {
@@ -36,6 +33,9 @@ export async function awaitWritten({ ports }) {
   }
 }
 
-export async function countGaps(gateway) {
-  return (await admin(gateway, "/events?limit=1")).gaps.length;
+export async function awaitEmptyOutbox(gateway) {
+  const isEmpty = async () => (await admin(gateway, "/outbox?limit=1")).rows.length === 0;
+  if (!(await until(isEmpty, { timeoutMs: PATIENCE_MS }))) {
+    throw new Error("the outbox does not run empty");
+  }
 }

@@ -1,9 +1,8 @@
 // The benchmark's own view of Postgres, which does not rest on what the gateway reports.
-import { until } from "../../../scripts/lib/until.mjs";
-import { countRows, postgres } from "../backlog/stores.mjs";
+import { postgres } from "../backlog/stores.mjs";
 
-export async function select(query, values) {
-  return (await postgres.query({ text: query, values, rowMode: "array" })).rows[0][0];
+async function select(query) {
+  return (await postgres.query({ text: query, rowMode: "array" })).rows[0][0];
 }
 
 /** With their indexes, their TOAST tables and their free space. */
@@ -16,14 +15,8 @@ export function historyBytes() {
 
 export const countEvents = () => select("select count(*)::int from forebay.history_events");
 
-export async function awaitEmptyOutbox({ queue }) {
-  if (!(await until(async () => (await countRows(queue)) === 0, { timeoutMs: 60_000 }))) {
-    throw new Error("the outbox does not run empty");
-  }
-}
-
 /** Leaves nothing of the last load for the next to pay for. */
-export async function tidyPostgres() {
-  await postgres.query("vacuum analyze");
-  await postgres.query("checkpoint");
+export async function tidy(database) {
+  await database.query("vacuum analyze");
+  await database.query("checkpoint");
 }

@@ -49,9 +49,9 @@ export function webhooks(count) {
   return Array.from({ length: count }, () => signed("github", pushEvent(), SECRET));
 }
 
-/** Every other one has a wrong signature, and the rest each go to another unknown source. No body can be compressed. */
-export function forgeries(count, sizes) {
-  return Array.from({ length: count }, (_, number) =>
-    signed(number % 2 === 0 ? "github" : hex(12), randomBytes(sizes[(number >> 1) % sizes.length]), "a guess"),
-  );
+/** Wrong signatures at `github`, the same at the other sources, and unknown sources, in turn. No body can be compressed. */
+export function forgeries(count, bytes, otherSources) {
+  const sourceOf = (number) =>
+    ["github", otherSources[Math.floor(number / 3) % otherSources.length], hex(12)][number % 3];
+  return Array.from({ length: count }, (_, number) => signed(sourceOf(number), randomBytes(bytes), "a guess"));
 }

@@ -12,12 +12,15 @@ import { historyBytes } from "../tables.mjs";
 import { forgeries, webhooks } from "../webhooks.mjs";
 
 // The flood with history lasts six spans, and every other load one.
-export const FULL = { warmUpEvents: 50_000, spanSeconds: 15, maxSize: 8 * MB, vacuumSeconds: 5 };
-export const QUICK = { warmUpEvents: 10_000, spanSeconds: 4, maxSize: 2 * MB, vacuumSeconds: 1 };
+export const FULL = { warmUpEvents: 50_000, spanSeconds: 15, vacuumSeconds: 5 };
+export const QUICK = { warmUpEvents: 10_000, spanSeconds: 4, vacuumSeconds: 1 };
 const SPANS = 6;
-const FORGED_SIZES = [1024, 4096, 16_384];
-// The default rate, without its first burst, whose free space would hide any later growth.
-const RATE_LIMIT = { max: 100, duration: "1s" };
+const FORGED_BYTES = 8192;
+const MAX_SIZE = 8 * MB;
+// One source may fill only a quarter of the cap in a minute, so it takes many to pass the cap again and again.
+const OTHER_SOURCES = Array.from({ length: 22 }, (_, number) => `other-${number}`);
+// About as much as that allows, but without a first burst, whose free space would hide any later growth.
+const RATE_LIMIT = { max: 5, duration: "1s" };
 // The good sender's events, which stay, come to about a tenth.
 const MOST_GROWTH = 0.25;
 const SLOWDOWN = { factor: 1.25, noiseMs: 2 };
@@ -32,7 +35,7 @@ async function watchTables(gateway, ids, spanSeconds) {
     const refusalsBefore = await countRefusals();
     const sizes = await repeat(spanSeconds, () => sleep(1000).then(historyBytes));
     const refusals = (await countRefusals()) - refusalsBefore;
-    return { grown: Math.max(...sizes) - bytesBefore, written: (refusals * sum(FORGED_SIZES)) / FORGED_SIZES.length };
+    return { grown: Math.max(...sizes) - bytesBefore, written: refusals * FORGED_BYTES };
   });
 }
 
@@ -49,14 +52,15 @@ async function countMissing(gateway, ids) {
   return missing.size;
 }
 
-export default async function floodBesideGoodSender({ warmUpEvents, spanSeconds, maxSize, vacuumSeconds }) {
+export default async function floodBesideGoodSender({ warmUpEvents, spanSeconds, vacuumSeconds }) {
   // At the default of a minute, the flood would have to last twelve times as long to meet as many vacuums.
   await postgres.query(`alter system set autovacuum_naptime = ${vacuumSeconds}`);
   await postgres.query("select pg_reload_conf()");
-  const without = await startGateway();
-  const recording = await startGateway({ ...WEEK, refused: { maxSize: `${maxSize / MB}MB`, rateLimit: RATE_LIMIT } });
+  const history = { ...WEEK, refused: { maxSize: `${MAX_SIZE / MB}MB`, rateLimit: RATE_LIMIT } };
+  const without = await startGateway("history-off", {}, OTHER_SOURCES);
+  const recording = await startGateway("history-on", { history }, OTHER_SOURCES);
   const requests = webhooks(10_000);
-  const flood = rotationOf(forgeries(6000, FORGED_SIZES));
+  const flood = rotationOf(forgeries(6000, FORGED_BYTES, OTHER_SOURCES));
   const ids = [];
   function notedId() {
     ids.push(randomUUID());
@@ -103,12 +107,12 @@ export default async function floodBesideGoodSender({ warmUpEvents, spanSeconds,
         ...["", "", `${megabytes(grown)}, ${megabytes(written(spans.slice(0, index + 1)))}`],
       ]),
     ],
-    note: `\`refused.maxSize\` is ${megabytes(maxSize)}, and \`autovacuum_naptime\` ${vacuumSeconds} s.`,
+    note: `\`refused.maxSize\` is ${megabytes(MAX_SIZE)}, and \`autovacuum_naptime\` ${vacuumSeconds} s.`,
     targets: {
       "every good request is acknowledged": senders.every((sender) => sender.acknowledgedJobs === sender.sent),
       "no forged request is acknowledged": senders.every(({ forged }) => forged.acknowledged === 0),
       "every good event is in history": missing === 0,
-      "refusals pass their cap in each half of the flood": Math.min(written(earlier), written(later)) > 2 * maxSize,
+      "refusals pass their cap in each half of the flood": Math.min(written(earlier), written(later)) > MAX_SIZE,
       "the tables level off": peak(later) - peak(earlier) <= MOST_GROWTH * written(later),
     },
     timingTargets: { "history does not slow the good sender": isNoSlower("medianMs") && isNoSlower("p99Ms") },

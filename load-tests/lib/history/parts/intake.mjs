@@ -1,12 +1,12 @@
 import { formatCount } from "../../../../scripts/lib/table.mjs";
 import { until } from "../../../../scripts/lib/until.mjs";
-import { redis } from "../../backlog/stores.mjs";
+import { postgres, redis } from "../../backlog/stores.mjs";
 import { cpuSeconds } from "../../process.mjs";
 import { median, repeat } from "../../statistics.mjs";
 import { millis, percent, rate } from "../format.mjs";
-import { awaitWritten, countGaps, startGateway, WEEK } from "../gateway.mjs";
+import { admin, awaitEmptyOutbox, awaitWritten, startGateway, WEEK } from "../gateway.mjs";
 import { CONNECTIONS, rotationOf } from "../rotation.mjs";
-import { awaitEmptyOutbox, countEvents, historyBytes, tidyPostgres } from "../tables.mjs";
+import { countEvents, historyBytes, tidy } from "../tables.mjs";
 import { webhooks } from "../webhooks.mjs";
 
 export const FULL = { bodies: 20_000, warmUpSeconds: 20, rounds: 5, seconds: 8 };
@@ -28,7 +28,7 @@ async function countJobs(gateway) {
 
 async function measure(load, gateway, seconds, finish) {
   await redis.flushall("SYNC");
-  await tidyPostgres();
+  await tidy(postgres);
   const cpuBefore = cpuSeconds(gateway.pid);
   const result = await load(gateway, seconds);
   const endedAt = performance.now();
@@ -47,7 +47,8 @@ const isCountRight = ({ acknowledged, failed, jobs }) =>
 export default async function compareIntake({ bodies, warmUpSeconds, rounds, seconds }) {
   // Never reached, but with a limit set Forebay checks its watermark as it would in production.
   await redis.config("SET", "maxmemory", "64gb");
-  const [without, recording] = [await startGateway(), await startGateway(WEEK)];
+  const without = await startGateway("history-off");
+  const recording = await startGateway("history-on", { history: WEEK });
   const load = rotationOf(webhooks(bodies));
   const round = async (length) => ({
     off: await measure(load, without, length),
@@ -59,7 +60,8 @@ export default async function compareIntake({ bodies, warmUpSeconds, rounds, sec
 
   const all = [warmUp, ...measured];
   const total = (count) => all.reduce((sum, { on }) => sum + on[count], 0);
-  const [events, gaps] = [await countEvents(), await countGaps(recording)];
+  const events = await countEvents();
+  const gaps = (await admin(recording, "/events?limit=1")).gaps.length;
   const medians = (figure) => ["off", "on"].map((side) => median(measured.map((both) => both[side][figure])));
   const shares = measured.map(({ off, on }) => on.perSecond / off.perSecond);
   return {

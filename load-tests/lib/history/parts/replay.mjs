@@ -47,7 +47,7 @@ function startWorker({ queue }, events, requests) {
 
 export default async function replayThroughSmallRedis({ events, bodies, redisBytes }) {
   await redis.config("SET", "maxmemory", redisBytes);
-  const gateway = await startGateway(WEEK);
+  const gateway = await startGateway("history-on", { history: WEEK });
   const requests = webhooks(bodies);
   await deliver(gateway, events, requests, String);
   await awaitWritten(gateway);
