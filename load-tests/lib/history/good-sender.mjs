@@ -1,11 +1,12 @@
 import { Sender } from "../overload/sender.mjs";
+import { cpuSeconds } from "../process.mjs";
 
 export const GOOD_PER_SECOND = 100;
 
 /** Sends the webhooks in turn, each with a new delivery id, and keeps to its rate whatever the replies. */
 export class GoodSender extends Sender {
   /** What came of the floods that it met. */
-  forged = { acknowledged: 0, failed: 0, seconds: 0 };
+  forged = { acknowledged: 0, failed: 0, seconds: 0, cpuSeconds: 0 };
   #gateway;
   #request;
 
@@ -29,7 +30,9 @@ export class GoodSender extends Sender {
   }
 
   async sendBeside(flood, seconds) {
+    const cpuBefore = cpuSeconds(this.#gateway.pid);
     const [result] = await Promise.all([flood(this.#gateway, seconds), this.sendFor(seconds)]);
+    result.cpuSeconds = cpuSeconds(this.#gateway.pid) - cpuBefore;
     for (const figure of Object.keys(this.forged)) {
       this.forged[figure] += result[figure];
     }

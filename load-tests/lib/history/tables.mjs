@@ -13,6 +13,14 @@ export function historyBytes() {
   );
 }
 
+/** The headers and bodies of the events that were not refused, as they are stored. */
+export function acceptedChunkBytes() {
+  return select(
+    `select sum(pg_column_size(heads) + pg_column_size(bodies))::float from forebay.history_chunks
+     where refused_at is null`,
+  );
+}
+
 export const countEvents = () => select("select count(*)::int from forebay.history_events");
 
 /** Leaves nothing of the last load for the next to pay for. */

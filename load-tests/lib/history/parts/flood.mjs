@@ -4,16 +4,16 @@ import { formatCount } from "../../../../scripts/lib/table.mjs";
 import { postgres } from "../../backlog/stores.mjs";
 import { repeat } from "../../statistics.mjs";
 import { deliver } from "../deliver.mjs";
-import { MB, megabytes, millis, rate } from "../format.mjs";
+import { MB, megabytes, micros, millis, rate } from "../format.mjs";
 import { admin, awaitWritten, countRecorded, startGateway, WEEK } from "../gateway.mjs";
 import { GOOD_PER_SECOND, GoodSender } from "../good-sender.mjs";
 import { rotationOf } from "../rotation.mjs";
-import { historyBytes } from "../tables.mjs";
+import { acceptedChunkBytes, historyBytes } from "../tables.mjs";
 import { forgeries, webhooks } from "../webhooks.mjs";
 
 // The flood with history lasts six spans, and every other load one.
 export const FULL = { warmUpEvents: 50_000, spanSeconds: 15, vacuumSeconds: 5 };
-export const QUICK = { warmUpEvents: 10_000, spanSeconds: 4, vacuumSeconds: 1 };
+export const QUICK = { warmUpEvents: 10_000, spanSeconds: 5, vacuumSeconds: 1 };
 const SPANS = 6;
 const FORGED_BYTES = 8192;
 const MAX_SIZE = 8 * MB;
@@ -21,21 +21,22 @@ const MAX_SIZE = 8 * MB;
 const OTHER_SOURCES = Array.from({ length: 22 }, (_, number) => `other-${number}`);
 // About as much as that allows, but without a first burst, whose free space would hide any later growth.
 const RATE_LIMIT = { max: 5, duration: "1s" };
-// The good sender's events, which stay, come to about a tenth.
-const MOST_GROWTH = 0.25;
+// Of the refusals written. The good sender's rows, which stay, come to about 5%, and the vacuum's timing varies.
+const MOST_GROWTH = 0.2;
 const SLOWDOWN = { factor: 1.25, noiseMs: 2 };
 
 const sum = (values) => values.reduce((total, value) => total + value, 0);
 
-/** For each span: the most that the tables had grown, and the bytes of the refusals that were written. */
+/** For each span: the most that the tables had grown, less the good sender's chunks, and the bytes of the refusals that were written. */
 async function watchTables(gateway, ids, spanSeconds) {
-  const bytesBefore = await historyBytes();
+  const bytesBefore = (await historyBytes()) - (await acceptedChunkBytes());
   const countRefusals = async () => (await countRecorded(gateway)) - ids.length;
   return repeat(SPANS, async () => {
     const refusalsBefore = await countRefusals();
     const sizes = await repeat(spanSeconds, () => sleep(1000).then(historyBytes));
     const refusals = (await countRefusals()) - refusalsBefore;
-    return { grown: Math.max(...sizes) - bytesBefore, written: refusals * FORGED_BYTES };
+    const grown = Math.max(...sizes) - (await acceptedChunkBytes()) - bytesBefore;
+    return { grown, written: refusals * FORGED_BYTES };
   });
 }
 
@@ -89,15 +90,14 @@ export default async function floodBesideGoodSender({ warmUpEvents, spanSeconds,
   const peak = (some) => Math.max(...some.map(({ grown }) => grown));
   const written = (some) => sum(some.map((span) => span.written));
   const each = (describe) => [calm, off, on].map(describe);
+  const flooded = (describe) => ["", describe(off.forged), describe(on.forged)];
   const senders = [warmUpOff, off, warmUpOn, on, calm];
   const isNoSlower = (figure) => on[figure] <= off[figure] * SLOWDOWN.factor + SLOWDOWN.noiseMs;
   return {
     heading: [`A good sender at ${rate(GOOD_PER_SECOND)}`, "No flood", "Flood, history off", "Flood, history on"],
     rows: [
-      [
-        "Forged requests refused",
-        ...each(({ forged }) => (forged.seconds > 0 ? rate(forged.failed / forged.seconds) : "")),
-      ],
+      ["Forged requests refused", ...flooded(({ failed, seconds }) => rate(failed / seconds))],
+      ["The gateway's CPU for each", ...flooded(({ failed, cpuSeconds }) => micros((cpuSeconds * 1e6) / failed))],
       ["Acknowledged", ...each((sender) => [sender.acknowledgedJobs, sender.sent].map(formatCount).join(" of "))],
       ["Median", ...each((sender) => millis(sender.medianMs))],
       ["p99", ...each((sender) => millis(sender.p99Ms))],
@@ -107,7 +107,7 @@ export default async function floodBesideGoodSender({ warmUpEvents, spanSeconds,
         ...["", "", `${megabytes(grown)}, ${megabytes(written(spans.slice(0, index + 1)))}`],
       ]),
     ],
-    note: `\`refused.maxSize\` is ${megabytes(MAX_SIZE)}, and \`autovacuum_naptime\` ${vacuumSeconds} s.`,
+    note: `The growth leaves out the good sender's content. \`refused.maxSize\` is ${megabytes(MAX_SIZE)}, and \`autovacuum_naptime\` ${vacuumSeconds} s.`,
     targets: {
       "every good request is acknowledged": senders.every((sender) => sender.acknowledgedJobs === sender.sent),
       "no forged request is acknowledged": senders.every(({ forged }) => forged.acknowledged === 0),

@@ -3,7 +3,7 @@ import { until } from "../../../../scripts/lib/until.mjs";
 import { postgres, redis } from "../../backlog/stores.mjs";
 import { cpuSeconds } from "../../process.mjs";
 import { median, repeat } from "../../statistics.mjs";
-import { millis, percent, rate } from "../format.mjs";
+import { micros, millis, percent, rate } from "../format.mjs";
 import { admin, awaitEmptyOutbox, awaitWritten, startGateway, WEEK } from "../gateway.mjs";
 import { CONNECTIONS, rotationOf } from "../rotation.mjs";
 import { countEvents, historyBytes, tidy } from "../tables.mjs";
@@ -71,7 +71,7 @@ export default async function compareIntake({ bodies, warmUpSeconds, rounds, sec
       ["Share: the median round", "", percent(median(shares))],
       ["Share: each round", "", shares.map(percent).join(", ")],
       ["p99", ...medians("p99Ms").map(millis)],
-      ["The gateway's CPU per webhook", ...medians("cpuMicros").map((micros) => `${formatCount(micros)} µs`)],
+      ["The gateway's CPU per webhook", ...medians("cpuMicros").map(micros)],
       ["Writing after the load's end", "", millis(medians("finishMs")[1])],
       ["Jobs in Redis, and events in history", "", [total("jobs"), events].map(formatCount).join(", ")],
       ["Gaps", "", gaps],

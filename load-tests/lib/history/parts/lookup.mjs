@@ -21,7 +21,7 @@ async function prepare(events) {
   const name = `events_${events}`;
   const url = new URL(name, process.env.POSTGRES_URL).href;
   await postgres.query(`create database ${name}`);
-  const gateway = await startGateway(name, { history: WEEK, postgres: { url } });
+  const gateway = await startGateway(`history-${events}`, { history: WEEK, postgres: { url } });
   await deliver(gateway, RECORDED, webhooks(RECORDED), () => randomUUID());
   await awaitWritten(gateway);
 
