@@ -11,10 +11,11 @@ import { rotationOf } from "../rotation.mjs";
 import { acceptedChunkBytes, historyBytes } from "../tables.mjs";
 import { forgeries, webhooks } from "../webhooks.mjs";
 
-// The flood with history lasts six spans, and every other load one.
-export const FULL = { warmUpEvents: 50_000, spanSeconds: 15, vacuumSeconds: 5 };
+export const FULL = { warmUpEvents: 50_000, spanSeconds: 12, vacuumSeconds: 5 };
 export const QUICK = { warmUpEvents: 10_000, spanSeconds: 5, vacuumSeconds: 1 };
+// Of the flood with history. Both gateways warm up for equally many.
 const SPANS = 6;
+const WARM_UP_SPANS = 2;
 const FORGED_BYTES = 8192;
 const MAX_SIZE = 8 * MB;
 // One source may fill only a quarter of the cap in a minute, so it takes many to pass the cap again and again.
@@ -73,12 +74,14 @@ export default async function floodBesideGoodSender({ warmUpEvents, spanSeconds,
 
   const [warmUpOff, off] = Array.from({ length: 2 }, () => new GoodSender(without, requests, randomUUID));
   const [warmUpOn, on, calm] = Array.from({ length: 3 }, () => new GoodSender(recording, requests, notedId));
-  await warmUpOff.sendBeside(flood, spanSeconds);
+  await warmUpOff.sendBeside(flood, WARM_UP_SPANS * spanSeconds);
   await off.sendBeside(flood, spanSeconds);
   // This flood has no pause in which Postgres could catch up. The one without history comes before and after it.
   const [spans] = await Promise.all([
     watchTables(recording, ids, spanSeconds),
-    warmUpOn.sendBeside(flood, spanSeconds).then(() => on.sendBeside(flood, (SPANS - 1) * spanSeconds)),
+    warmUpOn
+      .sendBeside(flood, WARM_UP_SPANS * spanSeconds)
+      .then(() => on.sendBeside(flood, (SPANS - WARM_UP_SPANS) * spanSeconds)),
   ]);
   await awaitWritten(recording);
   await off.sendBeside(flood, spanSeconds);
