@@ -3,10 +3,10 @@ import { redis } from "../backlog/stores.mjs";
 import { awaitEmptyOutbox } from "./gateway.mjs";
 import { CONNECTIONS, withDeliveryId } from "./rotation.mjs";
 
-// Their jobs take about 20 MB of Redis.
-const AT_A_TIME = 10_000;
+// Their jobs take about 12 MB of Redis.
+const AT_A_TIME = 5000;
 
-/** Sends exactly so many webhooks, a multiple of 10,000, and makes Redis lose their jobs. */
+/** Sends exactly so many webhooks, a multiple of 5,000, and makes Redis lose their jobs. */
 export async function deliver(gateway, count, requests, idOf) {
   for (let first = 0; first < count; first += AT_A_TIME) {
     const requestOf = (offset) => withDeliveryId(requests[(first + offset) % requests.length], idOf(first + offset));
