@@ -631,10 +631,13 @@ paths:
       operationId: retryRows
       tags: [admin]
       summary: Make the matching rows pending again
-      description: Rows that are past `maxAge` are skipped without `force`, and so are dead letters of a deleted group.
+      description: >-
+        Rows that are past `maxAge` are skipped without `force`, and so are dead letters of a deleted group.
+        A row that a failed expression has parked is routed again.
       security: *operator
       parameters:
         - &force { name: force, in: query, description: Retries a row that is past `maxAge` too, schema: { type: boolean } }
+        - &rawRetry { name: raw, in: query, description: Delivers the whole event in place of a failed route's job, schema: { type: boolean } }
         - &limit { name: limit, in: query, schema: { type: integer, minimum: 1, maximum: 1000, default: 1000 } }
       responses: &changes
         "200":
@@ -699,9 +702,11 @@ paths:
       operationId: retryRow
       tags: [admin]
       summary: Make one row pending again
-      description: A row that is past `maxAge` gets 409 without `force`. A dead letter of a deleted group gets 404.
+      description: >-
+        A row that is past `maxAge` gets 409 without `force`. A dead letter of a deleted group gets 404.
+        A row whose route makes no job gets 409, or 413 if the job is too large.
       security: *operator
-      parameters: [*seenAs, *force]
+      parameters: [*seenAs, *force, *rawRetry]
       responses: *change
 
   /admin/v1/queues/{queue}/pause:
@@ -1454,6 +1459,9 @@ components:
         <<: *rowFields
         opts: { type: object }
         data: { type: string, description: The exact text of the job's JSON }
+        source: { type: string, description: Where the event of a failed route came from }
+        topic: { type: string }
+        route: { type: string, description: The route that failed }
         error: { type: string, description: Why a route could not make the job as configured }
         expiry: { type: string, description: "Why an expired row has expired, in words" }
     RowPage:
@@ -1475,7 +1483,11 @@ components:
         refused:
           type: object
           description: The skipped rows by the problem that each would get alone, but for those that changed meanwhile
-          properties: { row_expired: *count, row_in_doubt: *count, unknown_group: *count }
+          properties:
+            { row_expired: *count, row_in_doubt: *count, unknown_group: *count, expression_failed: *count,
+              route_declined: *count, route_gone: *count, job_too_large: *count }
+        routed: { type: integer, description: Of a retry. The changed rows whose route ran again }
+        raw: { type: integer, description: Of a retry. The changed rows that go without their route }
     Pause:
       type: object
       required: [queue, paused]

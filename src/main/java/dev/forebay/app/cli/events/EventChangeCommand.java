@@ -31,6 +31,10 @@ abstract class EventChangeCommand extends AdminCommand {
 
     abstract String summary();
 
+    String progress() {
+        return summary() + " so far";
+    }
+
     /** What to say to someone who has to run the command again. */
     abstract String howToGoOn();
 
@@ -50,7 +54,7 @@ abstract class EventChangeCommand extends AdminCommand {
             add(totals, reply);
             order.set("after", reply.path("next"));
             if (reply.path("more").asBoolean()) {
-                output.progress(summary() + " so far");
+                output.progress(progress());
             }
         } while (reply.path("more").asBoolean());
         totals.set("gaps", reply.path("gaps"));
@@ -73,7 +77,7 @@ abstract class EventChangeCommand extends AdminCommand {
                         || (failure.code().isEmpty() && !totals.isEmpty());
                 if (!mayPass || Deadline.now() > giveUpAt) {
                     if (!isDryRun && (mayPass || failure.code().isEmpty() || !totals.isEmpty())) {
-                        output.remark((totals.isEmpty() ? "" : summary() + " so far. ") + howToGoOn());
+                        output.remark((totals.isEmpty() ? "" : progress() + ". ") + howToGoOn());
                     }
                     throw failure;
                 }

@@ -36,7 +36,7 @@ final class ReplayCommand extends EventChangeCommand {
         if (!key.matches("[!-~]{1,256}")) {
             throw filter.mistake("--key must be up to 256 ASCII letters, digits and signs");
         }
-        if (order.has("after") && !isDryRun && !hasToldKey) {
+        if (!isDryRun && !order.has("ref") && !hasToldKey) {
             output.remark(howToGoOn());
             hasToldKey = true;
         }
@@ -54,6 +54,14 @@ final class ReplayCommand extends EventChangeCommand {
                 .collect(Collectors.joining(", "));
         return (isDryRun ? "Would replay " : "Replayed ") + Words.number(matched - skipped) + " of "
                 + Words.count(matched, "event") + (jobs.isEmpty() ? "" : " (jobs: " + jobs + ")");
+    }
+
+    @Override
+    String progress() {
+        return (isDryRun
+                        ? "Checked " + Words.count(totals.path("matched").asLong(), "event")
+                        : "Replayed " + Words.count(totals.path("replayed").asLong(), "event"))
+                + " so far";
     }
 
     @Override
