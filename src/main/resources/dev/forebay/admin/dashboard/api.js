@@ -20,12 +20,12 @@ const MAY_HAVE_APPLIED = "The change may have been applied.";
  * Fails with a sentence to show. The error has `status` and `code` if the gateway refused, and is `inDoubt` if a
  * change may have been made all the same.
  */
-export async function call(method, segments, query = {}, { body, reviver } = {}) {
+export async function call(method, segments, query = {}, { body, reviver, headers } = {}) {
   if (segments.some((segment) => /^\.\.?$/.test(segment))) {
     throw new Error("A browser cannot ask for a name that is only one or two dots.");
   }
   const parameters = new URLSearchParams(Object.entries(query).filter(([, value]) => value));
-  const isChange = method !== "GET";
+  const isChange = method !== "GET" && !body?.dryRun;
   const unanswered = (why, more) =>
     Object.assign(new Error(isChange ? `${MAY_HAVE_APPLIED} ${why}` : why), { inDoubt: isChange, ...more });
   let response;
@@ -34,7 +34,11 @@ export async function call(method, segments, query = {}, { body, reviver } = {})
     response = await fetch(`admin/v1/${segments.map(encodeURIComponent).join("/")}?${parameters}`, {
       method,
       cache: "no-store",
-      headers: { Authorization: `Bearer ${token.get()}`, ...(body && { "Content-Type": "application/json" }) },
+      headers: {
+        Authorization: `Bearer ${token.get()}`,
+        ...(body && { "Content-Type": "application/json" }),
+        ...headers,
+      },
       body: JSON.stringify(body),
       signal: AbortSignal.timeout(segments[0] === "status" ? STATUS_DEADLINE_MS : DEADLINE_MS),
     });

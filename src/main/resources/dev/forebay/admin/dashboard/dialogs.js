@@ -3,7 +3,7 @@ import { find, html } from "./dom.js";
 import { number } from "./format.js";
 
 const NOTICE_MS = 8_000;
-const MOST_CHARACTERS = 100_000;
+export const MOST_CHARACTERS = 100_000;
 
 let noticeTimer;
 
@@ -27,6 +27,23 @@ export async function attempt(work) {
     notify(error.inDoubt ? "warn" : "bad", error.message);
   }
   find("#outcome.muted")?.replaceChildren();
+}
+
+/** Shows how far long work has come, with a button that asks it to stop. */
+export function progress() {
+  const place = find("#progress");
+  const text = html("span", {});
+  const stop = html("button", { type: "button" }, "Stop");
+  stop.onclick = () => Object.assign(stop, { disabled: true, textContent: "Stopping…" });
+  return {
+    isStopped: () => stop.disabled,
+    show(sentence) {
+      text.textContent = sentence;
+      find("#outcome.muted")?.replaceChildren();
+      if (!text.isConnected) place.replaceChildren(text, stop);
+    },
+    end: () => place.replaceChildren(),
+  };
 }
 
 /**
@@ -66,10 +83,10 @@ export function payload(caption, text) {
   return [html("p", { class: "muted" }, caption + part), html("pre", {}, text.slice(0, MOST_CHARACTERS))];
 }
 
-export async function confirmed(title, consequence, verb) {
+export async function confirmed(title, consequence, verb, ...more) {
   const buttons = [
     html("button", { autofocus: "" }, "Cancel"),
     html("button", { value: "yes", class: "danger" }, verb),
   ];
-  return (await open(title, [html("p", {}, consequence)], buttons)) === "yes";
+  return (await open(title, [html("p", {}, consequence), ...more], buttons)) === "yes";
 }

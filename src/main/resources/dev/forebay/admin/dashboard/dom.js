@@ -20,6 +20,8 @@ export const svg = (tag, attributes, ...children) =>
 
 export const badge = (level, text) => html("span", { class: `badge ${level}` }, text);
 
+export const code = (text) => html("code", {}, text);
+
 /** On a narrow screen the label stands in for the column's heading. */
 export const cell = (label, style, ...content) => html("td", { "data-label": label, class: style }, ...content);
 

@@ -40,6 +40,9 @@ const REASONS = new Map([
   ["rate_limited", "The job's group has a rate limit"],
   ["grouped", "The queue releases its groups in turn"],
   ["outbox_always", "The queue sends every job through the outbox"],
+  ["outbox_unavailable", "The outbox did not confirm the job"],
+  ["disk_full", "The gateway's disk had no room"],
+  ["overloaded", "The job waited too long behind slow writes"],
   ["job_too_large", "The job is too large for its queue or for Redis"],
   ["wrong_key_type", "The job's key in Redis holds something else"],
   ["expression_failed", "An expression of its route failed"],
@@ -52,6 +55,13 @@ const REASONS = new Map([
 ]);
 
 export const explained = (reason) => (REASONS.has(reason) ? `${REASONS.get(reason)} (${reason})` : reason);
+
+/** Adds the counts of `more` to those of the same name in `total`. */
+export function addUp(total, more = {}) {
+  for (const [name, value] of Object.entries(more)) total[name] = (total[name] ?? 0) + value;
+}
+
+export const shortened = (text, most = 200) => (text?.length > most ? `${text.slice(0, most)}…` : text);
 
 export const counts = (byName) =>
   Object.entries(byName)

@@ -97,8 +97,10 @@ function lookUp(queue, typed) {
   return ask(id).catch((error) => (error.code === "unknown_job" && id !== typed ? ask(typed) : Promise.reject(error)));
 }
 
+export const inspectJob = (queue, id) => attempt(() => lookUp(queue, id).then(presentJob));
+
 find("#lookup form").addEventListener("submit", (event) => {
   event.preventDefault();
   const { queue, job } = event.target.elements;
-  attempt(() => lookUp(queue.value.trim(), job.value).then(presentJob));
+  inspectJob(queue.value.trim(), job.value);
 });

@@ -2,18 +2,15 @@
 import { call, keepingDigits } from "./api.js";
 import { attempt, confirmed, facts, notify, payload, present } from "./dialogs.js";
 import { button, cell, figure, find, html, update } from "./dom.js";
-import { count, dateAndTime } from "./format.js";
+import { count, dateAndTime, shortened } from "./format.js";
 import { PAGE_SIZE, pagedList } from "./lists.js";
 import { onAction } from "./presses.js";
 
-const LONGEST_ERROR = 200;
 const FOR_GOOD = "The group never gets a discarded event again.";
 
 const section = find("#letters");
 
 const pathOf = ({ queue, group }) => ["queues", queue, "consumer-groups", group, "dead-letters"];
-
-const shortened = (text) => (text?.length > LONGEST_ERROR ? `${text.slice(0, LONGEST_ERROR)}…` : text);
 
 const list = pagedList(section, {
   noun: "dead letters",

@@ -8,11 +8,11 @@ export const PAGE_SIZE = 25;
 const unread = (query, cursors) => ({ query, cursors, page: { items: [], next: null }, done: new Map() });
 
 /**
- * `read(query, cursor)` gives a page with `items`, `next`, and what it `lacks` in words, if anything.
- * `cellsOf` and `buttonsOf` draw an item, and `footerOf` what
- * may be done to the whole list. The section's handlers must include this list's `paging`.
+ * `read(query, cursor)` gives a page with `items`, `next`, and what it `lacks` in words, if anything. It `isScan` if
+ * it is one stretch of a search, and so may well be empty. `cellsOf` and `buttonsOf` draw an item, `footerOf` what may
+ * be done to the whole list, and `onDraw` whatever else goes with it. The section's handlers must include `paging`.
  */
-export function pagedList(section, { noun, read, keyOf, cellsOf, buttonsOf, footerOf }) {
+export function pagedList(section, { noun, read, keyOf, cellsOf, buttonsOf, footerOf, onDraw }) {
   const parts = ["tbody", ".note", ".footer"].map((part) => section.querySelector(part));
   const [body, note, footer] = parts;
   let shown = unread({}, []);
@@ -24,17 +24,17 @@ export function pagedList(section, { noun, read, keyOf, cellsOf, buttonsOf, foot
       "tr",
       { "data-key": keyOf(item), "data-id": item.id },
       cellsOf(item),
-      html("td", { class: "actions" }, done ? badge("muted", done) : buttonsOf(item)),
+      buttonsOf ? html("td", { class: "actions" }, done ? badge("muted", done) : buttonsOf(item)) : null,
     );
   }
 
   function caption({ failure, page, cursors, readAt }) {
     if (wanted !== shown) return "Searching…";
     if (failure) return html("span", { class: "bad" }, `The ${noun} cannot be listed. ${failure.message}`);
-    return (
-      readAt !== undefined &&
-      `${page.items.length > 0 ? `Page ${cursors.length + 1}` : `No ${noun}`}, as of ${clock(readAt)}.${page.lacks ? ` ${page.lacks}` : ""}`
-    );
+    if (readAt === undefined) return false;
+    const none = cursors.length > 0 || page.next !== null ? `No ${noun} on page ${cursors.length + 1}` : `No ${noun}`;
+    const found = page.items.length > 0 ? `Page ${cursors.length + 1}` : none;
+    return `${found}, as of ${clock(readAt)}.${page.lacks ? ` ${page.lacks}` : ""}`;
   }
 
   function draw() {
@@ -44,10 +44,15 @@ export function pagedList(section, { noun, read, keyOf, cellsOf, buttonsOf, foot
     update(note, caption(shown));
     update(
       footer,
-      html("div", { class: "controls" }, wanted === shown && page.items.length > 0 && footerOf(shown)),
+      html(
+        "div",
+        { class: "controls" },
+        wanted === shown && (page.items.length > 0 || page.isScan === true) && footerOf(shown),
+      ),
       html("div", {}, cursors.length > 0 && button("Previous", "previous")),
       html("div", {}, page.next !== null && button("Next", "next")),
     );
+    onDraw?.(shown);
   }
 
   async function load(query, cursors = []) {
@@ -61,7 +66,8 @@ export function pagedList(section, { noun, read, keyOf, cellsOf, buttonsOf, foot
     }
     if (wanted !== next) return;
     // What was on a later page may have gone since.
-    if (!next.failure && next.page.items.length === 0 && cursors.length > 0) return load(query, cursors.slice(0, -1));
+    const hasGone = !next.failure && next.page.items.length === 0 && !next.page.isScan;
+    if (hasGone && cursors.length > 0) return load(query, cursors.slice(0, -1));
     next.readAt = Date.now();
     shown = next;
     draw();
@@ -75,6 +81,11 @@ export function pagedList(section, { noun, read, keyOf, cellsOf, buttonsOf, foot
     reload,
     /** What is on the screen, or null while that is about to be replaced. */
     settled: () => (wanted === shown ? shown : null),
+    /** Shows a first page that was read in the background. */
+    replace(page, readAt) {
+      shown = wanted = { ...unread(shown.query, []), page, readAt };
+      draw();
+    },
     itemAt: (key) => shown.page.items.find((item) => keyOf(item) === key),
     /** Marks the item with the word that its change gives, unless that was called off. Gives the word. */
     async markAfter(key, change) {

@@ -7,6 +7,8 @@ import { closeDialog } from "./dialogs.js";
 import { find, update } from "./dom.js";
 import { clock } from "./format.js";
 import { nameOf, withOtherGateways } from "./gateways.js";
+import { followEvents } from "./history/list.js";
+import { followEvent } from "./history/page.js";
 import { noteQueues } from "./jobs.js";
 import { followOutbox } from "./outbox.js";
 import { ignoreStrayPresses } from "./presses.js";
@@ -15,21 +17,34 @@ import { showSources } from "./sources.js";
 import { showSplits } from "./splits.js";
 import { showStores } from "./stores.js";
 import { showSummary } from "./summary.js";
+import { showView } from "./views.js";
 
 const POLL_MS = 1_000;
 
+/** The latest status, while signed in. */
+let known = null;
+
 function askForToken(complaint) {
+  known = null;
   token.forget();
   document.title = "Forebay";
   closeDialog();
-  for (const part of ["main", "#sign-out", "#unreachable"]) find(part).hidden = true;
+  for (const part of ["main", "nav", "#sign-out", "#unreachable"]) find(part).hidden = true;
   update(find("#freshness"));
   update(find("#sign-in-error"), complaint);
   find("#sign-in").hidden = false;
   find("#sign-in input").focus();
 }
 
+function followUrl() {
+  if (!known) return;
+  const { filter, ref } = showView(Boolean(known.history));
+  followEvents(filter);
+  followEvent(ref);
+}
+
 function show(status) {
+  known = status;
   record(status);
   noteQueues(status);
   showSummary(status);
@@ -43,8 +58,9 @@ function show(status) {
   followOutbox(status);
   const whose = status.gateways.length > 1 ? `${status.gateways.length} gateways` : `Gateway ${nameOf(status.gateway)}`;
   update(find("#freshness"), `${whose} · ${clock(Date.now())}`);
-  find("main").hidden = false;
+  for (const part of ["main", "nav"]) find(part).hidden = false;
   find("#unreachable").hidden = true;
+  followUrl();
 }
 
 /** Old figures must never pass for current ones. */
@@ -82,6 +98,7 @@ find("#sign-out").addEventListener("click", () => {
   location.reload();
 });
 
+addEventListener("hashchange", followUrl);
 ignoreStrayPresses();
 if (token.get() === null) askForToken("");
 else watch();

@@ -6,7 +6,7 @@ import { bytes, dateAndTime } from "./format.js";
 import { stateBadge } from "./jobs.js";
 import { PAGE_SIZE, pagedList } from "./lists.js";
 import { onAction } from "./presses.js";
-import { discard, discardAll, inspect, retry, retryAll } from "./rows.js";
+import { deliverAllRaw, deliverRaw, discard, discardAll, hasFailedRoute, inspect, retry, retryAll } from "./rows.js";
 
 const KEPT = ["parked", "expired"];
 const READ_AGAIN_MS = 2_000;
@@ -51,6 +51,7 @@ const list = pagedList(section, {
   buttonsOf: (row) => [
     button("Inspect", "inspect", { row: keyOf(row) }),
     KEPT.includes(row.state) && button("Retry", "retry", { row: keyOf(row) }),
+    hasFailedRoute(row) && button("Deliver raw", "raw", { row: keyOf(row) }),
     button("Discard", "discard", { row: keyOf(row) }),
   ],
   footerOf({ query }) {
@@ -59,6 +60,7 @@ const list = pagedList(section, {
     return (
       KEPT.includes(query.state) && [
         button("Retry all that match", "retryAll"),
+        hasFailedRoute(query) && button("Deliver all raw", "rawAll"),
         button("Discard all that match", "discardAll"),
       ]
     );
@@ -67,11 +69,12 @@ const list = pagedList(section, {
 
 const search = () => list.load(typedFilter());
 
-export async function browse({ queue, state }) {
+export async function browse({ queue, state, id = "" }) {
   form.reset();
   chosenQueue = queue;
   form.elements.queue.value = queue;
   form.elements.state.value = state;
+  form.elements.id.value = id;
   section.scrollIntoView();
   section.focus({ preventScroll: true });
   await search();
@@ -131,7 +134,9 @@ onAction(section, {
   ...list.paging,
   inspect: ({ row }) => attempt(() => inspect(list.itemAt(row))),
   retry: ({ row }) => changeOne(row, retry, "Retried", waitsAgain),
+  raw: ({ row }) => changeOne(row, deliverRaw, "Retried raw", waitsAgain),
   discard: ({ row }) => changeOne(row, discard, "Discarded", ({ id }) => `Discarded job ${id}.`),
   retryAll: () => changeMatching(retryAll),
+  rawAll: () => changeMatching(deliverAllRaw),
   discardAll: () => changeMatching(discardAll),
 });

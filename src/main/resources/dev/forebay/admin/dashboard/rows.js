@@ -2,17 +2,32 @@
 import { call } from "./api.js";
 import { confirmed, facts, notify, payload, present } from "./dialogs.js";
 import { html } from "./dom.js";
-import { bytes, count, dateAndTime, explained, number } from "./format.js";
+import { addUp, bytes, count, dateAndTime, explained, number } from "./format.js";
 import { priorityForm, stateBadge } from "./jobs.js";
 
 const FOR_GOOD = "A discarded job is never delivered, and cannot be brought back.";
 const TOO_OLD = "older than the queue's maxAge. Workers will run what you retry, however old it is.";
+const RAW =
+  "Workers get the whole event, with any field that the route's data would have left out, and perhaps in a shape that they do not expect. The route's optsFrom is not applied.";
+
+/** What to do about each way in which running a row's route again can be refused. */
+const ROUTE_REMEDIES = new Map([
+  ["expression_failed", "The route failed on it again, so it stays parked. Mend the route's expression, and retry."],
+  ["route_declined", "The route no longer takes this event, so it stays parked. Discard it, or change the route back."],
+  ["route_gone", "Its route cannot be run any more, so it stays parked. Restore the route, or discard it."],
+]);
 
 const WHY_SKIPPED = {
   row_expired: "older than maxAge",
   row_in_doubt: "perhaps in Redis already",
   unknown_group: "of a consumer group that no longer exists",
+  expression_failed: "on which the route's expression failed again",
+  route_declined: "that the route no longer takes",
+  route_gone: "whose route is no longer there",
 };
+
+/** Of a row, or of all rows of a filter. */
+export const hasFailedRoute = ({ state, reason }) => state === "parked" && reason === "expression_failed";
 
 const pathOf = ({ queue, seq }) => ["outbox", queue, seq];
 
@@ -27,6 +42,7 @@ export async function inspect(listed) {
       row.expiry && ["Why it expired", row.expiry],
       row.reason && [row.expiry ? "Why it waited" : "Reason", explained(row.reason)],
       row.error && ["Error", row.error],
+      hasFailedRoute(row) && ["What to do", "Mend the route. Retry then runs it again on the event below."],
       ["Arrived", dateAndTime(row.arrivedAt)],
       ["Options", html("code", {}, JSON.stringify(row.opts))],
       row.inDoubt && ["In doubt", "Redis may have taken this job already. The replay checks before it adds it."],
@@ -36,9 +52,25 @@ export async function inspect(listed) {
   );
 }
 
-/** Gives whether it was done, as does `discard`. */
-export async function retry(row) {
-  const send = (force) => call("POST", [...pathOf(row), "retry"], { state: row.state, force });
+function explainRoute(row, error) {
+  if (!ROUTE_REMEDIES.has(error.code)) throw error;
+  present(
+    `Job ${row.id} was not retried`,
+    html("p", {}, ROUTE_REMEDIES.get(error.code)),
+    html("p", { class: "fault" }, error.message),
+    html("p", { class: "muted" }, "Deliver raw sends the whole event without its route."),
+  );
+  return false;
+}
+
+/** Gives whether it was done, as do `deliverRaw` and `discard`. */
+export const retry = (row) => requeue(row, false).catch((error) => explainRoute(row, error));
+
+export const deliverRaw = async (row) =>
+  (await confirmed(`Deliver job ${row.id} raw?`, RAW, "Deliver raw")) && requeue(row, true);
+
+async function requeue(row, raw) {
+  const send = (force) => call("POST", [...pathOf(row), "retry"], { state: row.state, force, raw });
   try {
     await send(false);
   } catch (error) {
@@ -70,7 +102,7 @@ async function changeAll(verb, done, query, before = 0) {
     });
     total.changed += page.changed;
     total.skipped += page.skipped;
-    for (const [code, rows] of Object.entries(page.refused)) total.refused[code] = (total.refused[code] ?? 0) + rows;
+    addUp(total.refused, page.refused);
     notify("muted", `${done} ${count(total.changed, "job")} so far…`);
   }
   return total;
@@ -91,14 +123,23 @@ function report(done, { changed, skipped, refused }) {
   throw new Error(`${sentence} Left ${number(skipped)} alone${causes.length > 0 ? `: ${causes.join(", ")}` : ""}.`);
 }
 
-/** `counted` is the gateway's count of the filter's rows. Gives a report, or nothing if called off, as does `discardAll`. */
+/** `counted` is the gateway's count of the filter's rows. Gives a report, or nothing if called off, as do the next two. */
 export async function retryAll(filter, counted) {
   const force = filter.state === "expired";
   const jobs = count(counted.count, `${filter.state} job`);
   const consequence = `${scopeOf(filter)} ${force ? `Each is ${TOO_OLD}` : "Workers will run them."}`;
   if (!(await confirmed(`Retry ${jobs}?`, consequence, force ? "Retry anyway" : "Retry"))) return;
-  const query = await queryFor(filter, counted);
-  const total = await changeAll("retry", "Retried", { ...query, force });
+  return requeueAll({ ...(await queryFor(filter, counted)), force });
+}
+
+export async function deliverAllRaw(filter, counted) {
+  const jobs = count(counted.count, "parked job");
+  if (!(await confirmed(`Deliver ${jobs} raw?`, `${scopeOf(filter)} ${RAW}`, "Deliver raw"))) return;
+  return requeueAll({ ...(await queryFor(filter, counted)), raw: true });
+}
+
+async function requeueAll(query) {
+  const total = await changeAll("retry", "Retried", query);
   const tooOld = total.refused.row_expired;
   const takesThem =
     tooOld > 0 && (await confirmed(`Retry ${count(tooOld, "old job")} as well?`, `Each is ${TOO_OLD}`, "Retry anyway"));

@@ -1,31 +1,37 @@
 // The running totals, and what has become of each source's webhooks.
 import { badge, cell, figure, find, html, update } from "./dom.js";
 import { duration, number } from "./format.js";
+import { urlOfEvents } from "./views.js";
 
 const MOST_SHOWN = 100;
 
 const ago = (label, seconds) =>
   seconds === null ? cell(label, "number muted", "never") : cell(label, "number", `${duration(seconds)} ago`);
 
-const losses = (label, value) => (value > 0 ? cell(label, "number", badge("warn", number(value))) : figure(label, 0));
-
-const row = (source) =>
-  html(
+function row(source, hasHistory) {
+  const linked = (content, outcome) =>
+    hasHistory ? html("a", { href: urlOfEvents({ source: source.source, outcome }) }, content) : content;
+  const losses = (label, outcome) =>
+    source[outcome] > 0
+      ? cell(label, "number", linked(badge("warn", number(source[outcome])), outcome))
+      : figure(label, 0);
+  return html(
     "tr",
     { "data-key": source.source, "data-source": source.source },
-    html("th", { scope: "row" }, source.source),
+    html("th", { scope: "row" }, linked(source.source)),
     figure("Accepted", source.accepted),
     figure("Duplicates", source.duplicate),
     figure("No job", source.unmatched),
-    losses("Refused", source.refused),
-    losses("Got 5xx", source.failed),
+    losses("Refused", "refused"),
+    losses("Got 5xx", "failed"),
     ago("Last taken", source.takenSecondsAgo),
     ago("Last refused", source.refusedSecondsAgo),
   );
+}
 
 const quietFor = (source) => Math.min(source.takenSecondsAgo ?? Infinity, source.refusedSecondsAgo ?? Infinity);
 
-export function showSources({ gateways, totals, sources }) {
+export function showSources({ gateways, totals, sources, history }) {
   const since =
     gateways.length > 1
       ? `since each of ${gateways.length} gateways started`
@@ -38,7 +44,10 @@ export function showSources({ gateways, totals, sources }) {
     ),
   );
   const shown = sources.toSorted((a, b) => quietFor(a) - quietFor(b) || 0).slice(0, MOST_SHOWN);
-  update(find("#sources tbody"), shown.sort((a, b) => a.source.localeCompare(b.source)).map(row));
+  update(
+    find("#sources tbody"),
+    shown.sort((a, b) => a.source.localeCompare(b.source)).map((source) => row(source, Boolean(history))),
+  );
   update(
     find("#sources .note"),
     sources.length > MOST_SHOWN &&
