@@ -200,7 +200,7 @@ class DashboardEventsIT extends DashboardTest {
         browser.awaitText("dialog", "Interrupted after 1 event", "may have been applied");
         browser.press("dialog", "Try again");
 
-        browser.awaitText("#notice", "Replayed 3 events.");
+        browser.awaitText("dialog", "Replayed 2 events", "1 event: Its jobs were made already");
         assertThat(redis.waiting("jobs")).hasSize(4 + 3);
     }
 
@@ -210,8 +210,10 @@ class DashboardEventsIT extends DashboardTest {
         IntStream.rangeClosed(1, 3).forEach(n -> send(gateway, "ada_" + n, "{\"to\":\"ada\"}"));
         send(gateway, "other", "{}");
         awaitEvents(gateway, 4);
-        String active = redis.waiting("jobs").get(0);
-        stack.bullMq("jobs").take();
+        String active = redis.waiting("jobs").get(1);
+        BullMq worker = stack.bullMq("jobs");
+        worker.take();
+        worker.take();
         ReverseProxy proxy = visitThroughProxy(gateway);
         browser.click("nav :text('Events')");
         browser.awaitText("#events .footer", "Search first");
@@ -239,8 +241,8 @@ class DashboardEventsIT extends DashboardTest {
         second.deliver();
 
         browser.awaitText("dialog", "Erased 2 events, and stopped", "1 removed", active, "a worker is running it");
-        awaitLines(IDS, "ada_3");
-        assertThat(redis.waiting("jobs")).hasSize(2);
+        awaitLines(IDS, "ada_1");
+        assertThat(redis.waiting("jobs")).hasSize(1);
     }
 
     private GatewaySetup withHistory() {

@@ -7,7 +7,7 @@ import { closeDialog } from "./dialogs.js";
 import { find, update } from "./dom.js";
 import { clock } from "./format.js";
 import { nameOf, withOtherGateways } from "./gateways.js";
-import { followEvents } from "./history/list.js";
+import { followEvents, noteHistory } from "./history/list.js";
 import { followEvent } from "./history/page.js";
 import { noteQueues } from "./jobs.js";
 import { followOutbox } from "./outbox.js";
@@ -47,6 +47,7 @@ function show(status) {
   known = status;
   record(status);
   noteQueues(status);
+  noteHistory(status);
   showSummary(status);
   showCharts(status);
   showStores(status);

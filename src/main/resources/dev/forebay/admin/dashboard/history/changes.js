@@ -13,7 +13,10 @@ const REPLAY = {
   path: "replay",
   done: "Replayed",
   field: "replayed",
-  consequence: "Today's routes make new jobs, and workers run them even if they have run the earlier ones.",
+  consequenceFor: (outcome) =>
+    ["refused", "failed", "unmatched"].includes(outcome)
+      ? "A request that was refused is checked again. Today's routes then make its jobs, unless another delivery of it has made them."
+      : "Today's routes make new jobs, which workers run even if they have run the earlier ones.",
   repeating: "Try again makes no job twice. A new replay would repeat the jobs that this one has made.",
   gaps: "What it lacks is not replayed.",
 };
@@ -23,7 +26,7 @@ const ERASE = {
   path: "erase",
   done: "Erased",
   field: "erased",
-  consequence:
+  consequenceFor: () =>
     "This cannot be undone. It also removes the jobs from the outbox and from Redis, so one that still waits never runs.",
   repeating: "Trying again is safe.",
   gaps: "The jobs of an event that it lacks are not erased.",
@@ -93,9 +96,10 @@ function report(kind, total, counted) {
     ],
     skips("Skipped", total),
     unreachedJobs(total),
-    total.isInDoubt && ["In doubt", "A call that failed may have done some more, which these figures lack."],
+    total.isInDoubt && ["In doubt", "These figures lack whatever the interrupted call did."],
   ];
-  if (!total.more && !remarks.some(Boolean)) return `${done}. Jobs: ${jobs}.`;
+  const allAreOnTheirWay = ["parked", "expired", "dropped"].every((status) => !total.jobs[status]);
+  if (!total.more && allAreOnTheirWay && !remarks.some(Boolean)) return `${done}. Jobs: ${jobs}.`;
   const title = total.more ? `${done}, and stopped` : done;
   // The result must not be lost to a dialog that someone has opened meanwhile.
   closeDialog();
@@ -109,9 +113,7 @@ async function act(kind, filter, counted) {
   async function ask(after, sofar) {
     for (;;) {
       try {
-        const page = await call("POST", ["events", kind.path], {}, { body: { ...filter, after }, headers });
-        isInDoubt = false;
-        return page;
+        return await call("POST", ["events", kind.path], {}, { body: { ...filter, after }, headers });
       } catch (error) {
         if (error.status < 500 && sofar.matched === 0 && !isInDoubt) throw error;
         isInDoubt = true;
@@ -128,8 +130,8 @@ async function act(kind, filter, counted) {
   return report(kind, { ...total, isInDoubt }, counted);
 }
 
-/** `subject(events)` names what is asked about, and `scope` has the facts that say which those are. */
-async function countAndAct(kind, filter, { subject, scope, isStillMeant, onChange }) {
+/** `subject(events)` names what is asked about, `scope` has the facts that say which those are, and `outcome` is theirs. */
+async function countAndAct(kind, filter, { subject, scope, outcome, laterGaps = [], isStillMeant, onChange }) {
   const counted = await throughPages(
     (after) => call("POST", ["events", kind.path], {}, { body: { ...filter, after, dryRun: true } }),
     ({ matched }) => `Counted ${count(matched, "event")} so far…`,
@@ -137,12 +139,13 @@ async function countAndAct(kind, filter, { subject, scope, isStillMeant, onChang
   if (counted.isStopped) return;
   if (!isStillMeant()) throw new Error("The page has changed, so nothing was done.");
   const events = counted.matched - sumOf(counted.skipped);
-  const details = [facts(...scope, skips("Skipped", counted)), gapsNote(counted.gaps, kind.gaps)];
+  const details = [facts(...scope, skips("Skipped", counted)), gapsNote([...laterGaps, ...counted.gaps], kind.gaps)];
   if (events === 0) {
     present(`Nothing to ${kind.path}`, counted.matched === 0 && html("p", {}, "No event matches."), ...details);
     return;
   }
-  if (!(await confirmed(`${kind.verb} ${subject(events)}?`, kind.consequence, kind.verb, ...details))) return;
+  if (!(await confirmed(`${kind.verb} ${subject(events)}?`, kind.consequenceFor(outcome), kind.verb, ...details)))
+    return;
   notify("muted", "Working…");
   return act(kind, filter, counted).finally(onChange);
 }
@@ -165,17 +168,24 @@ const changeAll = (kind, typed, caller) =>
     const scope = conditions(
       takesAccepted ? { ...filter, outcome: "accepted. To replay others, search for their outcome" } : filter,
     );
-    return countAndAct(kind, filter, { ...caller, scope, subject: (events) => count(events, "event") });
+    // Pinning cuts off a gap that began after the newest event.
+    const laterGaps = caller.gaps.filter(({ since }) => since >= filter.until);
+    const subject = (events) => count(events, "event");
+    return countAndAct(kind, filter, { ...caller, scope, subject, laterGaps, outcome: filter.outcome });
   });
 
-function changeOne(kind, { ref, id, source }, route, caller) {
-  const scope = [["Event id", shortened(id) ?? "None"], ["Source", source], route && ["Only the route", route]];
-  return alone(() => countAndAct(kind, { ref, route }, { ...caller, scope, subject: () => "this event" }));
+function changeOne(kind, { ref, id, source, outcome }, route, caller) {
+  const scope = [
+    ["Event id", id === null ? "None" : `${shortened(id)}, in this delivery alone`],
+    ["Source", source],
+    route && ["Only the route", route],
+  ];
+  return alone(() => countAndAct(kind, { ref, route }, { ...caller, scope, outcome, subject: () => "this event" }));
 }
 
 /**
  * Each gives a report, or nothing if it was called off or has shown its own. The caller says whether the action
- * `isStillMeant` once it has been counted, and hears `onChange` if it has begun.
+ * `isStillMeant` once it has been counted, and hears `onChange` if it has begun. A list also gives its `gaps`.
  */
 export const replayAll = (filter, caller) => changeAll(REPLAY, filter, caller);
 export const eraseAll = (filter, caller) => changeAll(ERASE, filter, caller);

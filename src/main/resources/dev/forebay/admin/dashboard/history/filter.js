@@ -3,7 +3,7 @@ import { call } from "../api.js";
 import { dateAndTime } from "../format.js";
 
 const UNIT_MS = { ms: 1, s: 1_000, m: 60_000, h: 3_600_000, d: 86_400_000, w: 604_800_000 };
-const AGE = /^(\d+(?:\.\d+)?) ?(ms|[smhdw])$/;
+const AGE = /^(\d+(?:\.\d+)?) ?(ms|[smhdw])(?: ago)?$/;
 const TIME =
   /^(\d{4}-\d\d-\d\d)(?:[ T](\d\d:\d\d(?::\d\d(?:\.\d+)?)?))? ?(?:(Z|GMT|UTC)?(?:([-−+])(\d\d?):?(\d\d)?)?)$/;
 

@@ -9,7 +9,7 @@ import { urlOfEvent, urlOfEvents } from "../views.js";
 import { eraseAll, replayAll } from "./changes.js";
 import { resolved } from "./filter.js";
 import { pace } from "./pace.js";
-import { gapsNote, marked } from "./words.js";
+import { gapsNote, isRecovered, marked } from "./words.js";
 
 const section = find("#events");
 const form = find("#search form");
@@ -19,6 +19,7 @@ const reads = pace();
 let searched = null;
 let isShown = false;
 let isPaused = false;
+let recording = null;
 /** The last read in the background: the list that it was `over`, and its `page` or `failure`. */
 let fresh = {};
 
@@ -40,6 +41,14 @@ function jobsOf({ jobs }) {
   return counts(Object.fromEntries([...byStatus].map(([status, all]) => [status, all.length]))) || "–";
 }
 
+const unwritten = () =>
+  Boolean(recording?.fault) &&
+  html(
+    "p",
+    { class: "gaps" },
+    `This gateway has yet to write ${count(recording.buffered, "event")} to history: ${recording.fault}`,
+  );
+
 const list = pagedList(section, {
   noun: "events",
   keyOf: (event) => event.ref,
@@ -56,10 +65,10 @@ const list = pagedList(section, {
       "Outcome",
       "",
       marked(event.outcome),
-      event.refusal && ` ${event.outcome === "refused" ? "" : "after "}${event.refusal}`,
+      event.refusal && ` ${isRecovered(event) ? "after " : ""}${event.refusal}`,
     ),
     cell("Jobs at intake", "", jobsOf(event)),
-    cell("Arrived", "wide", dateAndTime(event.receivedAt)),
+    cell("Arrived", "", dateAndTime(event.receivedAt)),
     cell("Size", "number", bytes(event.bytes)),
   ],
   footerOf({ query }) {
@@ -70,7 +79,11 @@ const list = pagedList(section, {
     return [button("Replay all that match", "replayAll"), button("Erase all that match", "eraseAll")];
   },
   onDraw({ page }) {
-    update(find("#gaps"), gapsNote(page.gaps ?? [], "An event that is not listed may have arrived all the same."));
+    update(
+      find("#gaps"),
+      unwritten(),
+      gapsNote(page.gaps ?? [], "An event that is not listed may have arrived all the same."),
+    );
     showPace();
   },
 });
@@ -126,6 +139,10 @@ async function refresh(shown) {
   showPace();
 }
 
+export function noteHistory({ history }) {
+  recording = history;
+}
+
 /** `filter` is the URL's, while the list is on the screen. */
 export function followEvents(filter) {
   isShown = filter !== undefined;
@@ -154,9 +171,9 @@ function search() {
 }
 
 function changeMatching(change) {
-  const { query } = list.settled();
+  const { query, page } = list.settled();
   const isStillMeant = () => isShown && list.settled()?.query === query && isAsTyped(query);
-  return attempt(() => change(query, { isStillMeant, onChange: list.reload }));
+  return attempt(() => change(query, { gaps: page.gaps, isStillMeant, onChange: list.reload }));
 }
 
 const fromTheTop = (turn) => () =>

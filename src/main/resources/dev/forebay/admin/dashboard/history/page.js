@@ -52,8 +52,8 @@ function bodyOf(event, isExact) {
 }
 
 function freshness({ failure, readAt }) {
-  if (!failure) return html("span", { class: "muted" }, `as of ${clock(readAt)}`);
-  return html("span", { class: "bad" }, `out of date since ${clock(readAt)}. ${failure.message}`);
+  if (!failure) return aside(`Live, as of ${clock(readAt)}.`);
+  return html("p", { class: "bad" }, `Out of date since ${clock(readAt)}. ${failure.message}`);
 }
 
 function absence({ ref, failure }) {
@@ -82,8 +82,8 @@ function draw() {
         html("h2", { class: "lead" }, shortened(event.type) ?? "An event without a type", " ", marked(event.outcome)),
         html("div", { class: "controls" }, hasBody(event) && button("Replay", "replay"), button("Erase", "erase")),
       ),
+      freshness(shown),
       wayOf(event),
-      html("p", { class: "note" }, freshness(shown)),
     ),
     html(
       "div",

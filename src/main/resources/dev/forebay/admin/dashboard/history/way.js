@@ -3,7 +3,7 @@ import { facts } from "../dialogs.js";
 import { button, code, html } from "../dom.js";
 import { bytes, count, dateAndTime, explained, shortened } from "../format.js";
 import { urlOfEvents } from "../views.js";
-import { levelOf, marked, remedyFor, whyRefused } from "./words.js";
+import { isRecovered, levelOf, marked, remedyFor, whyRefused } from "./words.js";
 
 const MOST_JOBS = 100;
 
@@ -44,7 +44,9 @@ const step = (name, level, title, ...content) =>
 
 export const hasBody = (event) => ["body", "rawBody", "rawBodyBase64"].some((form) => event[form] !== undefined);
 
-function arrival({ kind, source, id, ref, receivedAt, outcome, bytes: size }) {
+function arrival(event) {
+  const { kind, source, id, ref, receivedAt, refusal, bytes: size } = event;
+  const [request] = ref.split(".");
   const deliveries = html("a", { href: urlOfEvents({ source, id }) }, "All with this id");
   return step(
     "arrival",
@@ -55,20 +57,22 @@ function arrival({ kind, source, id, ref, receivedAt, outcome, bytes: size }) {
       html("a", { href: urlOfEvents({ source }) }, source),
       ".",
     ),
-    facts(id !== null && ["Event id", [code(id), " ", deliveries]], ["Request id", code(ref)]),
-    outcome === "refused" &&
-      aside("The id and type of a refused request are its own claims, which nothing has verified."),
+    facts(id !== null && ["Event id", [code(id), " ", deliveries]], [
+      "Request id",
+      [code(request), " ", request !== ref && html("a", { href: urlOfEvents({ ref: request }) }, "All of its batch")],
+    ]),
+    refusal !== null &&
+      !isRecovered(event) &&
+      aside("The id and type of a refused request are what it claims, and may be forged."),
   );
 }
 
 function check(event) {
-  const { outcome, refusal, detail } = event;
+  const { refusal, detail } = event;
   if (!refusal) return step("check", "good", "Check", line("It was not refused."));
-  const why = [
-    line(`${outcome === "refused" ? "Refused" : "Refused at first"}: ${whyRefused(refusal)}.`),
-    detail && aside(detail),
-  ];
-  if (outcome !== "refused") return step("check", "good", "Check", why, line("A replay has since recovered it."));
+  const cause = detail ? `${detail} (${refusal})` : whyRefused(refusal);
+  const why = line(html("b", {}, isRecovered(event) ? "Refused at first: " : "Refused: "), `${cause}.`);
+  if (isRecovered(event)) return step("check", "good", "Check", why, line("A replay has since recovered it."));
   return step(
     "check",
     "bad",
@@ -81,11 +85,14 @@ function check(event) {
 
 function routing({ outcome, refusal }, jobs) {
   const said = (level, ...content) => step("routing", level, "Routing", line(...content));
-  if (outcome === "refused") return said("muted", "Not reached, so it has no job.");
   if (outcome === "unmatched")
-    return said("warn", "No route took it, so it got no job. A replay tries today's routes.");
+    return said("warn", "No route took it, or it was a handshake. A replay tries today's routes.");
   if (refusal && jobs.length === 0) return said("muted", "Not reached on its arrival.");
-  const taken = jobs.length > 0 ? `${count(jobs.length, "route")} took it.` : "History has no job from its arrival.";
+  const routes = [...new Set(jobs.map(({ route }) => route))];
+  const taken =
+    routes.length > 0
+      ? `${count(routes.length, "route")} took it: ${routes.join(", ")}.`
+      : "History has no job from its arrival.";
   if (outcome === "duplicate")
     return said("muted", `${taken} It was a repeat of an earlier event, so no new job was made.`);
   if (outcome === "failed") return said("bad", `${taken} The request failed, so the sender may have sent it again.`);
@@ -108,7 +115,7 @@ function jobStep(job, hasSeveralRoutes) {
     line(
       replayedAt ? `${dateAndTime(replayedAt)}, for the queue ` : "For the queue ",
       html("b", {}, queue),
-      route ? `, by the route ${route}.` : ".",
+      route && route !== queue ? `, by the route ${route}.` : ".",
     ),
     facts(
       id && ["Job id", code(id)],

@@ -13,6 +13,9 @@ const LEVELS = new Map([
 /** Of an event's outcome, or a job's status or state. */
 export const levelOf = (word) => LEVELS.get(word) ?? "muted";
 
+/** Whether the event was turned away at first, and a replay has taken it since. */
+export const isRecovered = ({ outcome, refusal }) => refusal !== null && outcome !== "refused" && outcome !== "failed";
+
 export const marked = (word) => badge(levelOf(word), word);
 
 const THEN_REPLAY = "Then replay the event, which checks it again.";
@@ -77,7 +80,7 @@ export const whyRefused = (check) => (REFUSALS.has(check) ? `${REFUSALS.get(chec
 export const remedyFor = (check) => REFUSALS.get(check)?.[1];
 
 const SKIPS = new Map([
-  ["duplicate", "It is a repeat of an event that has its jobs already"],
+  ["duplicate", "Its jobs were made already: by an interrupted call, for another delivery, or under the same jobId"],
   ["unmatched", "No route takes it"],
   ["expired", "It is older than its queue's maxAge"],
   ["parked", "Its job is parked in the outbox"],
@@ -102,12 +105,14 @@ export const whyUnreached = (reason) => UNREACHED.get(reason) ?? reason;
 
 const GAPS = new Map([
   ["buffer_full", "not recorded, because Postgres was down or slow"],
+  ["internal_error", "not recorded, because of an error in the gateway that its log has"],
   ["refusals_capped", "refused and not recorded, because refusals came faster than history keeps them"],
   ["refusals_evicted", "refused, and removed to make room for newer refusals"],
 ]);
 
 function gapLine({ source, reason, since, until, count: events }) {
-  const span = until ? `${dateAndTime(since)} to ${dateAndTime(until)}` : `Since ${dateAndTime(since)}`;
+  const ends = new Set([since, until ?? since].map(dateAndTime));
+  const span = `${until ? "" : "Since "}${[...ends].join(" to ")}`;
   if (reason === "gateway_silent") return `${span}: a gateway died or was cut off. Perhaps nothing is missing.`;
   const what = events === null ? "events" : count(events, "event");
   return `${span}: ${what}${source ? ` of ${source}` : ""} ${GAPS.get(reason) ?? `not recorded (${reason})`}.`;
