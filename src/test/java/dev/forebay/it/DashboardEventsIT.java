@@ -5,6 +5,7 @@ import static dev.forebay.fixture.Waits.throughout;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.forebay.fixture.BullMq;
+import dev.forebay.fixture.FaultProxy;
 import dev.forebay.fixture.GatewaySetup;
 import dev.forebay.fixture.GitHub;
 import dev.forebay.fixture.Hook;
@@ -148,6 +149,24 @@ class DashboardEventsIT extends DashboardTest {
     }
 
     @Test
+    void whatCannotBeReadAgainIsCalledOutOfDateUntilPostgresIsBack() {
+        FaultProxy network = stack.proxyTo(postgres);
+        RunningGateway gateway = withHistory().postgres(network.url()).start();
+        send(gateway, "evt_1", "{}");
+        openAt(gateway, "#/events");
+        browser.click("#events [data-id=evt_1] a");
+        browser.awaitText("#way", "Live");
+
+        network.cut();
+        browser.awaitText("#way", "Out of date", "evt_1");
+        back();
+        browser.awaitText("#events", "Out of date", "evt_1");
+        browser.hover("h1");
+        network.restore();
+        browser.awaitText("#pace", "Live");
+    }
+
+    @Test
     void refusalIsExplainedAndRecoveredOnceTheSecretIsMended() {
         GatewaySetup setup = withHistory().with("sources: { github: { secrets: [a-wrong-secret] } }");
         RunningGateway gateway = setup.start();
@@ -250,15 +269,12 @@ class DashboardEventsIT extends DashboardTest {
     }
 
     private static Hook signed(String id, String body) {
-        return Hook.json("/hooks/github", body)
-                .with("X-GitHub-Event", "push")
-                .with("X-GitHub-Delivery", id)
-                .with("X-Hub-Signature-256", "sha256=" + GitHub.sign(body));
+        return HistoryTest.fromGitHub("github", id, body);
     }
 
     /** Gives the event's ref. */
     private static String send(RunningGateway gateway, String id, String body) {
-        return signed(id, body).sendTo(gateway).header("Forebay-Request-Id");
+        return HistoryTest.refOf(signed(id, body).sendTo(gateway));
     }
 
     private static void awaitEvents(RunningGateway gateway, int count) {
@@ -287,7 +303,7 @@ class DashboardEventsIT extends DashboardTest {
                 .asInt();
     }
 
-    /** So that a few events take as many calls as seconds of work would. */
+    /** A call otherwise ends only after seconds of work. */
     private static void takeOneEventToACall() {
         browser.evaluate("""
                 const send = fetch;
