@@ -10,11 +10,12 @@ const TOO_OLD = "older than the queue's maxAge. Workers will run what you retry,
 const RAW =
   "Workers get the whole event, with any field that the route's data would have left out, and perhaps in a shape that they do not expect. The route's optsFrom is not applied.";
 
-/** What to do about each way in which running a row's route again can be refused. */
-const ROUTE_REMEDIES = new Map([
-  ["expression_failed", "The route failed on it again, so it stays parked. Mend the route's expression, and retry."],
-  ["route_declined", "The route no longer takes this event, so it stays parked. Discard it, or change the route back."],
-  ["route_gone", "Its route cannot be run any more, so it stays parked. Restore the route, or discard it."],
+/** The ways in which running a row's route again can be refused. */
+const ROUTE_REFUSALS = new Map([
+  ["expression_failed", "Retry runs the row's route again, and its expression has failed again."],
+  ["route_declined", "Retry runs the row's route again, and its conditions no longer take this event."],
+  ["route_gone", "Retry runs the row's route again, and that route, or what it needs, is no longer there."],
+  ["job_too_large", "Retry runs the row's route again, and the job that it makes is too large."],
 ]);
 
 const WHY_SKIPPED = {
@@ -24,6 +25,7 @@ const WHY_SKIPPED = {
   expression_failed: "on which the route's expression failed again",
   route_declined: "that the route no longer takes",
   route_gone: "whose route is no longer there",
+  job_too_large: "of which the route makes too large a job",
 };
 
 /** Of a row, or of all rows of a filter. */
@@ -41,6 +43,7 @@ export async function inspect(listed) {
       ["State", stateBadge(row.state)],
       row.expiry && ["Why it expired", row.expiry],
       row.reason && [row.expiry ? "Why it waited" : "Reason", explained(row.reason)],
+      row.route && ["Route", `${row.route}, of the ${row.topic ? `topic ${row.topic}` : `source ${row.source}`}`],
       row.error && ["Error", row.error],
       hasFailedRoute(row) && ["What to do", "Mend the route. Retry then runs it again on the event below."],
       ["Arrived", dateAndTime(row.arrivedAt)],
@@ -53,12 +56,11 @@ export async function inspect(listed) {
 }
 
 function explainRoute(row, error) {
-  if (!ROUTE_REMEDIES.has(error.code)) throw error;
+  if (!ROUTE_REFUSALS.has(error.code)) throw error;
   present(
     `Job ${row.id} was not retried`,
-    html("p", {}, ROUTE_REMEDIES.get(error.code)),
+    html("p", {}, `${ROUTE_REFUSALS.get(error.code)} The row stays ${row.state}.`),
     html("p", { class: "fault" }, error.message),
-    html("p", { class: "muted" }, "Deliver raw sends the whole event without its route."),
   );
   return false;
 }
