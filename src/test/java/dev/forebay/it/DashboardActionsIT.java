@@ -9,6 +9,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.forebay.fixture.DefaultTimeouts;
 import dev.forebay.fixture.FaultProxy;
+import dev.forebay.fixture.GatewaySetup;
+import dev.forebay.fixture.Hook;
 import dev.forebay.fixture.ReverseProxy;
 import dev.forebay.fixture.RunningGateway;
 import java.time.Duration;
@@ -330,6 +332,49 @@ class DashboardActionsIT extends DashboardTest {
         awaitLines("#outbox .footer button", "Retry all that match", "Discard all that match");
         browser.awaitText("#outbox .note", "Page 1");
         assertThat(browser.texts(ROWS)).hasSize(25);
+    }
+
+    @Test
+    void retryRunsAFailedRouteAgainAndOnlyAnotherButtonDeliversTheWholeEvent() {
+        String routed = "sources: { shop: { provider: none, routes: [{ queue: jobs, %s }] } }";
+        GatewaySetup setup = withAdminToken().with(routed.formatted("data: '.total | ascii_downcase'"));
+        RunningGateway gateway = setup.start();
+        for (int total = 1; total <= 4; total++) {
+            Hook.json("/hooks/shop", "{\"total\":" + total + ",\"card\":\"secret\"}")
+                    .sendTo(gateway);
+        }
+        List<String> rows = postgres.outbox("parked");
+        browser.emulate(360, 740, "dark");
+        visit(gateway);
+        browser.fill("#outbox [name=reason]", "expression_failed");
+        list("parked");
+        assertThat(browser.evaluate("document.documentElement.scrollWidth").asInt())
+                .isLessThanOrEqualTo(360);
+        String first = "#outbox [data-id='" + rows.get(0) + "']";
+
+        browser.press(first, "Retry");
+        browser.awaitText("dialog", "was not retried", "has failed again", "The route jobs of the source shop");
+        browser.press("dialog", "Close");
+        browser.press(first, "Deliver raw");
+        browser.awaitText("dialog", "Workers get the whole event");
+        assertThat(postgres.outbox("parked")).isEqualTo(rows);
+        browser.press("dialog", "Deliver raw");
+        eventually(() -> assertThat(redis.job("jobs", rows.get(0)).get("data")).contains("secret"));
+
+        setup.with(routed.formatted("when: '.total == 2', data: '{ total }'")).reload(gateway);
+        browser.press("#outbox", "Retry all that match");
+        browser.press("dialog", "Retry");
+        browser.awaitText("#notice", "Retried 1 job. Left 2 alone: 2 that the route no longer takes.");
+        eventually(() -> assertThat(redis.job("jobs", rows.get(1))).containsEntry("data", "{\"total\":2}"));
+
+        setup.with(routed.formatted("id: another")).reload(gateway);
+        browser.press("#outbox [data-id='" + rows.get(2) + "']", "Retry");
+        browser.awaitText("dialog", "is no longer there");
+        browser.press("dialog", "Close");
+        browser.press("#outbox", "Deliver all raw");
+        browser.awaitText("dialog", "Deliver 2 parked jobs raw?", "Workers get the whole event");
+        browser.press("dialog", "Deliver raw");
+        eventually(() -> assertThat(redis.waiting("jobs")).isEqualTo(rows));
     }
 
     private RunningGateway startPaused() {
