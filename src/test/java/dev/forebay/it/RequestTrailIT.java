@@ -13,8 +13,10 @@ import dev.forebay.fixture.Jsons;
 import dev.forebay.fixture.Reply;
 import dev.forebay.fixture.RunningGateway;
 import java.io.IOException;
+import java.io.StringWriter;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
+import java.net.Socket;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
@@ -64,8 +66,25 @@ class RequestTrailIT extends HistoryTest {
     }
 
     @Test
+    void oneThatIsTurnedAwayForOverloadIsLoggedAndRecordedToo() throws IOException {
+        RunningGateway gateway =
+                withHistory().with("server: { maxConnections: 1 }").start();
+        try (Socket occupant =
+                new Socket(InetAddress.getLoopbackAddress(), gateway.http().port())) {
+            gateway.awaitMetric(1, "forebay_http_connections");
+            assertThat(fromGitHub("github", "crowded", "{}").sendTo(gateway).outcome())
+                    .isEqualTo("503 overloaded");
+        }
+
+        eventually(() ->
+                assertThat(gateway.log()).contains("A webhook got 503: source=github id=crowded cause=overloaded"));
+        assertThat(fields(events(gateway, "id=crowded").get(0), "outcome", "refusal"))
+                .isEqualTo("outcome=\"failed\" refusal=\"overloaded\"");
+    }
+
+    @Test
     void spansOfIntakeAndOfBothReplaysAreExportedAndWorkersContinueThem() throws IOException {
-        StringBuffer exported = new StringBuffer();
+        StringWriter exported = new StringWriter();
         HttpServer collector = HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
         collector.createContext("/v1/traces", request -> {
             exported.append(new String(request.getRequestBody().readAllBytes(), ISO_8859_1));
@@ -99,9 +118,9 @@ class RequestTrailIT extends HistoryTest {
                     .toList();
             assertThat(traces).hasSize(3).doesNotHaveDuplicates().element(1).isEqualTo(TRACE);
             assertThat(traces)
-                    .allSatisfy(trace -> assertThat(exported)
+                    .allSatisfy(trace -> assertThat(exported.toString())
                             .contains(new String(HexFormat.of().parseHex(trace), ISO_8859_1)));
-            assertThat(exported)
+            assertThat(exported.toString())
                     .contains(
                             "forebay",
                             "POST /hooks/{source}",
