@@ -15,7 +15,7 @@ const REPLAY = {
   field: "replayed",
   consequenceFor: (outcome) =>
     ["refused", "failed", "unmatched"].includes(outcome)
-      ? "A request that was refused is checked again. Today's routes then make its jobs, unless another delivery of it has made them."
+      ? "A request that was refused is checked again. Today's routes then make its jobs, unless dedup still knows another delivery of it."
       : "Today's routes make new jobs, which workers run even if they have run the earlier ones.",
   repeating: "Try again makes no job twice. A new replay would repeat the jobs that this one has made.",
   gaps: "What it lacks is not replayed.",

@@ -27,7 +27,7 @@ const STATES = new Map([
   ["deferred", "It waits in the outbox."],
   ["parked", "It stays in the outbox until someone retries it."],
   ["expired", "It is in the outbox, past its queue's maxAge."],
-  ["gone", "No store has it. Forebay cannot tell whether it has finished and been removed, or was lost."],
+  ["gone", "No store has it. Forebay cannot tell whether it finished, was removed or was lost."],
   ["streamed", "A stream keeps no state for each event."],
   ["none", "A channel stores nothing."],
   ["unknown", "A store did not answer, or the queue is not configured."],

@@ -87,7 +87,7 @@ const SKIPS = new Map([
   ["dropped", "It is not sent on its pubsub channel"],
   ["no_body", "Its body was not kept"],
   ["unknown_source", "Its source or topic is not configured"],
-  ["redacted", "Redaction has removed what its check needs"],
+  ["redacted", "Redaction has removed something that its check or its routes need"],
 ]);
 
 export const whySkipped = (why) =>
