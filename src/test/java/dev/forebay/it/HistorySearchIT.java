@@ -71,6 +71,19 @@ class HistorySearchIT extends HistoryTest {
     }
 
     @Test
+    void aRepeatThatIsParkedBesideItsOriginalIsNotCalledGone() {
+        RunningGateway gateway =
+                withHistory().with("queues: { jobs: { maxJobSize: 1 } }").start();
+        String first = refOf(post(gateway, "open", "{'id':'a'}"));
+        awaitClock(System.currentTimeMillis() + 5);
+        String repeat = refOf(post(gateway, "open", "{'id':'a'}"));
+
+        assertThat(List.of(first, repeat))
+                .extracting(ref -> show(gateway, ref).at("/jobs/0/state").asText())
+                .containsOnly("parked");
+    }
+
+    @Test
     void filtersNarrowAndPagesMissNothing() {
         RunningGateway gateway = withHistory()
                 .with("sources: { open: { routes: [{ queue: jobs, events: ['paid'] }] } }")

@@ -111,7 +111,7 @@ record RedisFindings(Snapshot now) {
     private String recovery() {
         return now.history() == null
                 ? "Have the senders send again what never ran."
-                : "Replay what never ran with `forebay events replay`, as docs/runbook.md describes.";
+                : "Replay what never ran from history, as docs/runbook.md describes.";
     }
 
     private Finding emptied(Incident loss) {

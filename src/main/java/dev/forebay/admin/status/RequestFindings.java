@@ -80,7 +80,7 @@ record RequestFindings(Snapshot now) {
         boolean isKept = now.history() != null
                 && (code == Problem.Code.INVALID_SIGNATURE || code == Problem.Code.UNKNOWN_SOURCE);
         String again = isKept
-                ? " Then run `forebay events replay --outcome refused`."
+                ? " Then replay the refused events from history."
                 : isWebhook ? " Then have the sender deliver them again." : " Then send them again.";
         return switch (code) {
             case INVALID_SIGNATURE ->

@@ -70,9 +70,9 @@ public record JobLink(
         return status.equals(answered.label());
     }
 
-    /** Whether a job that has its id and this timestamp is the one that is meant. A duplicate means an earlier one. */
+    /** Whether a job that has its id and this timestamp is the one that is meant. A repeat means the earlier job, and a row may be one. */
     public boolean means(Ref event, long found) {
-        return hasOwnId || was(Status.DUPLICATE) || found == timestampFor(event);
+        return hasOwnId || !was(Status.ENQUEUED) || found == timestampFor(event);
     }
 
     /** Null if no store can have the event's data under it. */
