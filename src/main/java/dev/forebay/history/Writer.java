@@ -18,11 +18,15 @@ import org.slf4j.LoggerFactory;
 
 /** Writes what the recorder has taken, a batch at a time, on one event loop. It tries a batch until Postgres has it. */
 public final class Writer {
-    /** Events gather for this long, unless a whole batch is waiting. */
+    /** The longest that events gather for a batch. */
     public static final long GATHER_MILLIS = 100;
 
     private static final Logger LOG = LoggerFactory.getLogger(Writer.class);
     private static final long BATCH_BYTES = 4 << 20;
+    /** Events that wait through garbage collections lengthen their pauses, so after a batch of this size the next comes sooner. */
+    private static final long BUSY_BYTES = 256 << 10;
+
+    private static final long BUSY_GATHER_MILLIS = 10;
     private static final long RETRY_MILLIS = 500;
     private static final long POLL_MILLIS = 5;
 
@@ -35,6 +39,7 @@ public final class Writer {
     private final Counter recorded;
     private final Periodic loop;
     private @Nullable Batch batch;
+    private boolean isBusy;
     private volatile @Nullable String fault;
 
     Writer(Vertx vertx, Recorder recorder, RecordingStore store, Metrics metrics, Runnable onRefusals) {
@@ -72,7 +77,10 @@ public final class Writer {
     }
 
     private long pauseMillis() {
-        return fault != null ? RETRY_MILLIS : recorder.unwritten.bytes() >= BATCH_BYTES ? 0 : GATHER_MILLIS;
+        if (fault != null) {
+            return RETRY_MILLIS;
+        }
+        return recorder.unwritten.bytes() >= BATCH_BYTES ? 0 : isBusy ? BUSY_GATHER_MILLIS : GATHER_MILLIS;
     }
 
     private Future<?> write() {
@@ -80,6 +88,7 @@ public final class Writer {
             return send(batch);
         }
         List<Unwritten.Request> requests = recorder.unwritten.first(BATCH_BYTES);
+        isBusy = requests.stream().mapToLong(Unwritten.Request::size).sum() >= BUSY_BYTES;
         return requests.isEmpty()
                 ? Future.succeededFuture()
                 : vertx.executeBlocking(() -> pack(requests), false).compose(this::send);
