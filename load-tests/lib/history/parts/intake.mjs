@@ -9,7 +9,7 @@ import { CONNECTIONS, rotationOf } from "../rotation.mjs";
 import { countEvents, historyBytes, tidy } from "../tables.mjs";
 import { webhooks } from "../webhooks.mjs";
 
-export const FULL = { bodies: 20_000, warmUpSeconds: 20, rounds: 11, seconds: 4 };
+export const FULL = { bodies: 20_000, warmUpSeconds: 20, rounds: 7, seconds: 8 };
 export const QUICK = { bodies: 5000, warmUpSeconds: 3, rounds: 2, seconds: 2 };
 const LEAST_SHARE = 0.7;
 

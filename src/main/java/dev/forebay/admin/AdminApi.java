@@ -3,6 +3,7 @@ package dev.forebay.admin;
 import dev.forebay.admin.status.GatewayState;
 import dev.forebay.admin.status.StatusReport;
 import dev.forebay.base.Clock;
+import dev.forebay.history.operate.History;
 import dev.forebay.http.api.Call;
 import dev.forebay.http.api.DeadLetterEndpoint;
 import dev.forebay.http.api.JobEndpoint;
@@ -24,10 +25,16 @@ import io.vertx.core.http.HttpHeaders;
 import io.vertx.core.http.HttpMethod;
 import io.vertx.ext.web.Router;
 import io.vertx.ext.web.RoutingContext;
+import org.jspecify.annotations.Nullable;
 
 /** The routes under {@code /admin/v1}, on store connections of their own. It lives on the admin port's event loop. */
 public record AdminApi(
-        Vertx vertx, Services services, Intakes intakes, SplitWatcher splitWatcher, GatewayState gateway) {
+        Vertx vertx,
+        Services services,
+        Intakes intakes,
+        SplitWatcher splitWatcher,
+        @Nullable History history,
+        GatewayState gateway) {
     private static final String PREFIX = "/admin/v1";
     private static final int CONNECTIONS = 2;
 
@@ -39,6 +46,7 @@ public record AdminApi(
         RedisLinks links = new RedisLinks(vertx, services.redis());
         mountStatus(routing, links);
         mountOutbox(routing, links);
+        new EventEndpoints(vertx, services.clock(), history, intakes, gateway).mount(routing, PREFIX);
         Managers managers = Managers.open(vertx, services);
         String queue = PREFIX + "/queues/:queue";
         new JobEndpoint(managers.jobs()).mountForOperator(new JsonRoutes(routing, queue, this::queueIn));

@@ -29,9 +29,7 @@ import dev.forebay.outbox.OutboxFailure;
 import dev.forebay.queue.Queue;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
-import io.vertx.core.http.HttpHeaders;
 import io.vertx.core.http.HttpMethod;
-import io.vertx.ext.web.Router;
 import java.util.List;
 import java.util.Objects;
 import java.util.UUID;
@@ -41,19 +39,15 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Searches, shows, replays and erases events. The history is null while it is off. */
-public record EventEndpoints(
-        Vertx vertx, Clock clock, @Nullable History history, Intakes intakes, GatewayState gateway) {
+record EventEndpoints(Vertx vertx, Clock clock, @Nullable History history, Intakes intakes, GatewayState gateway) {
     private static final Logger LOG = LoggerFactory.getLogger(EventEndpoints.class);
     private static final int EVENTS_LISTED = 100;
     private static final int LONGEST_KEY = 256;
 
-    public void mount(Router router) {
+    void mount(Routing<AdminExchange> routing, String prefix) {
         JsonRoutes routes = new JsonRoutes(
-                new Routing<>(router, route -> {
-                    route.response().putHeader(HttpHeaders.CACHE_CONTROL, "no-store");
-                    return new AdminExchange(route);
-                }),
-                "/admin/v1/events",
+                routing,
+                prefix + "/events",
                 route -> requireHistory(),
                 failure -> failure instanceof OutboxFailure
                         ? new OutcomeUnknown("A store has failed, or was too slow: " + failure.getMessage())

@@ -5,7 +5,6 @@ import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import dev.forebay.admin.AdminApi;
 import dev.forebay.admin.AdminServer;
-import dev.forebay.admin.EventEndpoints;
 import dev.forebay.admin.status.GatewayState;
 import dev.forebay.base.Clock;
 import dev.forebay.base.Deadline;
@@ -44,14 +43,12 @@ import io.vertx.core.Future;
 import io.vertx.core.Promise;
 import io.vertx.core.Vertx;
 import io.vertx.core.dns.AddressResolverOptions;
-import io.vertx.ext.web.Router;
 import java.time.Duration;
 import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -271,18 +268,13 @@ public final class Gateway implements GatewayState {
     /** This loop also watches the stores for intake. */
     private Future<?> startAdminLoop() {
         SplitWatcher watcher = new SplitWatcher(vertx, services, splits);
-        AdminApi api = new AdminApi(vertx, services, intakes, watcher, this);
+
         History opened = recorder == null
                 ? null
                 : History.open(vertx, services, recorder, this::connectToHistory, intakes, splits);
         history = opened;
-        Consumer<Router> routes = api::mount;
-        AdminServer admin = new AdminServer(
-                config.admin(),
-                services.metrics(),
-                requestLog,
-                this::isReady,
-                routes.andThen(new EventEndpoints(vertx, services.clock(), opened, intakes, this)::mount));
+        AdminApi api = new AdminApi(vertx, services, intakes, watcher, opened, this);
+        AdminServer admin = new AdminServer(config.admin(), services.metrics(), requestLog, this::isReady, api::mount);
         adminServer = admin;
         return admin.listen(vertx).compose(port -> {
             adminPort = port;

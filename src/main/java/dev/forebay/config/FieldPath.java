@@ -4,6 +4,7 @@ import dev.forebay.config.yaml.Setting;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
+import java.util.StringTokenizer;
 import java.util.regex.Pattern;
 
 /**
@@ -17,7 +18,7 @@ public record FieldPath(List<String> names, boolean isWhole) {
     /** Stands for any one name, or for an array's index. */
     private static final String ANY = "*";
 
-    private static final Pattern SEPARATORS = Pattern.compile("[.\\[\\]\"']+");
+    private static final String SEPARATORS = ".[]\"'";
     private static final Pattern INDEX = Pattern.compile("[0-9]+");
 
     /** A leading dot means the top of the body, as in jq. */
@@ -45,10 +46,11 @@ public record FieldPath(List<String> names, boolean isWhole) {
 
     /** A form writes a path as one name, such as {@code customer[email]}. */
     public static List<String> namesIn(String key) {
-        return SEPARATORS
-                .splitAsStream(key.toLowerCase(Locale.ROOT))
-                .filter(name -> !name.isEmpty())
-                .toList();
+        List<String> names = new ArrayList<>(1);
+        new StringTokenizer(key.toLowerCase(Locale.ROOT), SEPARATORS)
+                .asIterator()
+                .forEachRemaining(name -> names.add((String) name));
+        return names;
     }
 
     public String lastName() {

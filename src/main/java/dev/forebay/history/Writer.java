@@ -26,7 +26,7 @@ public final class Writer {
     /** Events that wait through garbage collections lengthen their pauses, so after a batch of this size the next comes sooner. */
     private static final long BUSY_BYTES = 256 << 10;
 
-    private static final long BUSY_GATHER_MILLIS = 10;
+    private static final long BUSY_GATHER_MILLIS = 20;
     private static final long RETRY_MILLIS = 500;
     private static final long POLL_MILLIS = 5;
 

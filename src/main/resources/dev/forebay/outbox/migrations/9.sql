@@ -44,6 +44,8 @@ CREATE TABLE forebay.history_chunks (
     bodies        bytea[] NOT NULL,
     PRIMARY KEY (id, drop_at)
 ) PARTITION BY LIST (drop_at);
+-- Analysing them would decompress and hash every body. Each partition needs the same.
+ALTER TABLE forebay.history_chunks ALTER COLUMN heads SET STATISTICS 0, ALTER COLUMN bodies SET STATISTICS 0;
 -- Summing and evicting the refusals.
 CREATE INDEX history_refusals ON forebay.history_chunks (refused_at, first_request) INCLUDE (size) WHERE refused_at IS NOT NULL;
 
@@ -110,6 +112,10 @@ BEGIN
                            'autovacuum_vacuum_scale_factor = 0.01, autovacuum_vacuum_threshold = 10); '
                            'ALTER TABLE forebay.%2$I ATTACH PARTITION forebay.%1$I FOR VALUES IN (%3$s)',
                            parent || '_' || drop_at, parent, drop_at);
+            IF parent = 'history_chunks' THEN
+                EXECUTE format('ALTER TABLE forebay.%I ALTER COLUMN heads SET STATISTICS 0, ALTER COLUMN bodies SET STATISTICS 0',
+                               parent || '_' || drop_at);
+            END IF;
         END IF;
     END LOOP;
 END $$;
