@@ -74,7 +74,12 @@ public record AdminApi(
         RowEndpoints.mount(
                 routes,
                 outboxes,
-                new RowRetry.Means(new RetryCheck(links), gateway::config, new Evaluator(clock), clock));
+                new RowRetry.Means(
+                        new RetryCheck(links),
+                        gateway::config,
+                        new Evaluator(clock),
+                        clock,
+                        history == null ? null : history.renames()));
         new QueueEndpoints(vertx, services, intakes.gauges()).mount(routes, outboxes);
         new SplitEndpoints(vertx, services.queues(), outbox.splits(), services.intervals(), intakes.postgres() != null)
                 .mount(routesAfter(routing, outboxes::requirePostgres));

@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.toMap;
 
 import dev.forebay.base.Clock;
 import dev.forebay.config.Config;
+import dev.forebay.history.operate.Renames;
 import dev.forebay.http.api.Problem;
 import dev.forebay.outbox.OutboxRows;
 import dev.forebay.outbox.OutboxRows.Action;
@@ -15,10 +16,12 @@ import dev.forebay.outbox.RowState;
 import dev.forebay.routing.Evaluator;
 import dev.forebay.routing.RouteRetry;
 import io.vertx.core.Future;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /** One request's retry. A row that holds an event in place of a job is routed again, unless it is wanted raw. */
 final class RowRetry {
@@ -29,7 +32,12 @@ final class RowRetry {
     private static final long TURN_MILLIS = 100;
 
     /** What all retries share. */
-    record Means(RetryCheck check, Supplier<Config> config, Evaluator evaluator, Clock clock) {}
+    record Means(
+            RetryCheck check,
+            Supplier<Config> config,
+            Evaluator evaluator,
+            Clock clock,
+            @Nullable Renames history) {}
 
     /**
      * What a change of some rows has come to.
@@ -118,6 +126,7 @@ final class RowRetry {
         final Map<RowKey, Routed> jobs = new HashMap<>();
         final Map<RowKey, String> errors = new HashMap<>();
         final Map<RowKey, Problem> refusals = new HashMap<>();
+        final List<Renames.Rename> renames = new ArrayList<>();
         int handled;
         long madeBytes;
 
@@ -126,6 +135,10 @@ final class RowRetry {
             if (result instanceof RouteRetry.Made made) {
                 jobs.put(key, new Routed(made.queue(), made.job()));
                 madeBytes += made.job().size();
+                if (!made.job().id().equals(row.summary().id())
+                        || made.job().options().timestampOr(0) != 0) {
+                    renames.add(new Renames.Rename(row.summary().id(), made.queue(), made.job()));
+                }
             } else if (result instanceof RouteRetry.Refused refused) {
                 refusals.put(key, RetryCheck.refusalFor(refused));
                 if (refused.error() != null && !refused.error().equals(row.error())) {
@@ -155,7 +168,10 @@ final class RowRetry {
 
     private Future<Void> save(Turn turn) {
         refusals.putAll(turn.refusals);
-        return store.retryAs(action, states, turn.jobs).compose(count -> {
+        Future<?> noted = means.history() == null
+                ? Future.succeededFuture()
+                : means.history().note(turn.renames);
+        return noted.compose(known -> store.retryAs(action, states, turn.jobs)).compose(count -> {
             routed += count;
             return store.replaceErrors(turn.errors).mapEmpty();
         });

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.forebay.fixture.BullMq;
 import dev.forebay.fixture.FaultProxy;
+import dev.forebay.fixture.GatewaySetup;
 import dev.forebay.fixture.RunningGateway;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -152,6 +153,22 @@ class HistoryEraseIT extends HistoryTest {
         held.join();
 
         eventually(() -> assertThat(everything()).doesNotContain("ada@"));
+    }
+
+    @Test
+    void aJobThatGotAnotherIdFromItsRetryIsStillReached() {
+        String route = "sources: { open: { routes: [{ queue: jobs, optsFrom: '{ jobId: .cart }', data: '%s' }] } }";
+        GatewaySetup setup = withHistory().with(route.formatted("{ to: (.to + 1) }"));
+        RunningGateway gateway = setup.start();
+        assertThat(post(gateway, "open", "{'cart':'c1','to':'ada@example.com'}").outcome())
+                .isEqualTo("200 parked");
+        setup.with(route.formatted("{ to }")).reload(gateway);
+        answer(gateway, "POST /outbox/retry");
+        postgres.awaitEmptyOutbox();
+        assertThat(redis.waiting("jobs")).containsExactly("c1");
+
+        assertThat(erase(gateway, ADA).get("removedJobs").asInt()).isOne();
+        assertThat(everything()).doesNotContain("ada@");
     }
 
     private String everything() {

@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.forebay.fixture.FaultProxy;
 import dev.forebay.fixture.Hook;
+import dev.forebay.fixture.PgBouncer;
 import dev.forebay.fixture.RunningGateway;
 import java.net.URLEncoder;
 import java.time.Instant;
@@ -271,6 +272,19 @@ class HistorySearchIT extends HistoryTest {
         post(gateway, "open", "{'id':'a'}");
 
         assertThat(erase(gateway, "{'id':'a'}").get("erased").asInt()).isOne();
+    }
+
+    @Test
+    void itWorksThroughPgBouncerAndInASchemaOfAnotherName() {
+        RunningGateway gateway = withHistory()
+                .postgres(PgBouncer.start(stack))
+                .with("postgres: { schema: order }")
+                .start();
+        post(gateway, "open", "{'id':'a'}");
+
+        assertThat(replay(gateway, "{'id':'a'}").get("replayed").asInt()).isOne();
+        assertThat(fields(erase(gateway, "{'text':'a'}"), "erased", "removedJobs"))
+                .isEqualTo("erased=1 removedJobs=2");
     }
 
     @Test

@@ -132,6 +132,24 @@ class UpgradeIT extends BacklogTest {
     }
 
     @Test
+    void aRowThatAFailedExpressionParkedIsRoutedAgain() {
+        String route = "sources: { github: { routes: [{ queue: jobs, data: '%s' }] } }";
+        GatewayProcess old = withAdminToken()
+                .with(route.formatted("{ n: (.n + 1) }"))
+                .running(Release.FORMAT_1)
+                .spawn();
+        assertThat(GitHub.push(old, "github", "{\"n\":\"1\",\"card\":\"4242\"}").outcome())
+                .isEqualTo("200 parked");
+        old.kill();
+
+        RunningGateway gateway = withAdminToken().with(route.formatted("{ n }")).start();
+        answer(gateway, "POST /outbox/retry");
+
+        postgres.awaitEmptyOutbox();
+        assertThat(redis.job("jobs", redis.waiting("jobs").get(0))).containsEntry("data", "{\"n\":\"1\"}");
+    }
+
+    @Test
     void groupsKeepTheirOrderAndWhatTheyHaveUsedOfTheirLimits() {
         String settings = "maxWaiting: 100, groups: { rateLimit: { max: 2, duration: 1h } }";
         GatewayProcess old = withQueue(settings).running(Release.FORMAT_1).spawn();

@@ -65,6 +65,10 @@ public record History(Keeper keeper, GapStore gaps, Search search, Replay.Parts 
                         new JobEraser(vertx, services.queues(), rows, new RedisLinks(vertx, services.redis()))));
     }
 
+    public Renames renames() {
+        return new Renames(replays.vertx(), replays.store(), keeper);
+    }
+
     /** See {@link Keeper#start}. */
     public Future<?> start() {
         new Periodic(replays.vertx(), replays.services().intervals()::purge, eraser::finishEarlier).start();

@@ -62,6 +62,21 @@ public record JobLink(
                 recoveredBy);
     }
 
+    public JobLink retriedAs(Job job) {
+        return new JobLink(
+                queue,
+                route,
+                job.id(),
+                Status.DEFERRED.label(),
+                null,
+                job.options().timestampOr(0),
+                0,
+                isDiverted,
+                null,
+                false,
+                null);
+    }
+
     public Status answer() {
         return Status.valueOf(status.toUpperCase(Locale.ROOT));
     }
