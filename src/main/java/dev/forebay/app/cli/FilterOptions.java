@@ -3,25 +3,14 @@ package dev.forebay.app.cli;
 import dev.forebay.outbox.RowState;
 import java.time.OffsetDateTime;
 import java.time.format.DateTimeParseException;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.stream.Stream;
-import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
-import picocli.CommandLine.ParameterException;
-import picocli.CommandLine.Spec;
 
-/** A mixin that chooses rows. A row must meet all its conditions. */
-final class FilterOptions {
+/** A mixin that chooses rows. */
+final class FilterOptions extends Conditions {
     private static final List<String> STATES =
             Stream.of(RowState.values()).map(RowState::label).toList();
-
-    private final Map<String, String> conditions = new LinkedHashMap<>();
-
-    @Spec(Spec.Target.MIXEE)
-    @SuppressWarnings("NullAway.Init") // Set by picocli.
-    CommandSpec command;
 
     @Option(names = "--queue", paramLabel = "NAME", description = "Only this queue's rows.")
     void queue(String name) {
@@ -61,22 +50,5 @@ final class FilterOptions {
         } catch (DateTimeParseException malformed) {
             throw mistake("--before must be a time such as 2026-01-02T03:04:05Z");
         }
-    }
-
-    /** A copy, under the API's names. */
-    Map<String, String> query() {
-        return new LinkedHashMap<>(conditions);
-    }
-
-    ParameterException mistake(String message) {
-        return new ParameterException(command.commandLine(), message);
-    }
-
-    /** The API ignores an empty condition, so a shell's unset variable would widen a change. */
-    private void require(String field, String value) {
-        if (value.isEmpty()) {
-            throw mistake("--" + field + " must not be empty");
-        }
-        conditions.put(field, value);
     }
 }

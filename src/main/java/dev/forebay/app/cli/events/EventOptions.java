@@ -1,30 +1,21 @@
 package dev.forebay.app.cli.events;
 
+import dev.forebay.app.cli.Conditions;
 import dev.forebay.history.store.Ref;
 import dev.forebay.http.api.Moments;
 import dev.forebay.job.Verdict;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
-import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
-import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.Parameters;
-import picocli.CommandLine.Spec;
 
-/** A mixin that chooses events. An event must meet all its conditions. */
-final class EventOptions {
+/** A mixin that chooses events. */
+final class EventOptions extends Conditions {
     private static final List<String> OUTCOMES =
             Stream.of(Verdict.values()).map(Verdict::label).toList();
-
-    private final Map<String, String> conditions = new LinkedHashMap<>();
-
-    @Spec(Spec.Target.MIXEE)
-    @SuppressWarnings("NullAway.Init") // Set by picocli.
-    CommandSpec command;
 
     @Parameters(
             arity = "0..1",
@@ -85,9 +76,9 @@ final class EventOptions {
         require("text", text);
     }
 
-    /** A copy, under the API's names. */
-    Map<String, String> query() {
-        Map<String, String> query = new LinkedHashMap<>(conditions);
+    @Override
+    public Map<String, String> query() {
+        Map<String, String> query = super.query();
         if (given != null) {
             if (Ref.parse(given) == null) {
                 throw mistake("'" + given + "' is no event's ref; to go by its sender's id, give --id");
@@ -97,22 +88,10 @@ final class EventOptions {
         return query;
     }
 
-    ParameterException mistake(String message) {
-        return new ParameterException(command.commandLine(), message);
-    }
-
     private void requireTime(String field, String time) {
         if (Moments.parse(time, System.currentTimeMillis()) == null) {
             throw mistake("--" + field + " " + Moments.EXPECTED);
         }
         require(field, time);
-    }
-
-    /** A shell's unset variable must not widen a change. */
-    private void require(String field, String value) {
-        if (value.isEmpty()) {
-            throw mistake("--" + field + " must not be empty");
-        }
-        conditions.put(field, value);
     }
 }
