@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.forebay.base.Json;
 import dev.forebay.base.JsonSpan;
+import dev.forebay.base.Timestamps;
 import dev.forebay.history.operate.Eraser;
 import dev.forebay.history.operate.Search;
 import dev.forebay.history.store.Gap;
@@ -14,16 +15,9 @@ import dev.forebay.history.store.StoredEvent;
 import dev.forebay.history.store.Summary;
 import dev.forebay.http.api.ReplyJson;
 import dev.forebay.webhook.request.Form;
-import java.time.Instant;
-import java.time.format.DateTimeFormatter;
-import java.time.format.DateTimeFormatterBuilder;
-import java.util.Locale;
 
 /** History, as the admin API gives it. */
 final class EventJson {
-    private static final DateTimeFormatter TIME =
-            new DateTimeFormatterBuilder().appendInstant(3).toFormatter(Locale.ROOT);
-
     private EventJson() {}
 
     static ObjectNode of(StoredEvent stored) {
@@ -35,7 +29,7 @@ final class EventJson {
                 .put("tenant", stored.tenant())
                 .put("id", event.id())
                 .put("type", event.type())
-                .put("receivedAt", timeOf(event.ref().receivedAt()))
+                .put("receivedAt", Timestamps.format(event.ref().receivedAt()))
                 .put("outcome", event.outcome().label())
                 .put("refusal", event.refusal())
                 .put("bytes", stored.bytes())
@@ -73,8 +67,8 @@ final class EventJson {
         return Json.object()
                 .put("source", gap.source())
                 .put("reason", gap.cause().label())
-                .put("since", timeOf(gap.since()))
-                .put("until", gap.until() == null ? null : timeOf(gap.until()))
+                .put("since", Timestamps.format(gap.since()))
+                .put("until", gap.until() == null ? null : Timestamps.format(gap.until()))
                 .put("count", gap.count());
     }
 
@@ -95,10 +89,6 @@ final class EventJson {
         if (job.reason() != null) {
             json.put("reason", job.reason());
         }
-        return job.replayedAt() == 0 ? json : json.put("replayedAt", timeOf(job.replayedAt()));
-    }
-
-    private static String timeOf(long millis) {
-        return TIME.format(Instant.ofEpochMilli(millis));
+        return job.replayedAt() == 0 ? json : json.put("replayedAt", Timestamps.format(job.replayedAt()));
     }
 }

@@ -8,17 +8,13 @@ import ch.qos.logback.core.OutputStreamAppender;
 import ch.qos.logback.core.encoder.EncoderBase;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.forebay.base.Json;
-import java.time.ZoneOffset;
-import java.time.format.DateTimeFormatter;
+import dev.forebay.base.Timestamps;
 import java.util.Map;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Writes each log event as one line of JSON. */
 final class JsonLogs extends EncoderBase<ILoggingEvent> {
-    private static final DateTimeFormatter TIME =
-            DateTimeFormatter.ofPattern("yyyy-MM-dd'T'HH:mm:ss.SSSX").withZone(ZoneOffset.UTC);
-
     /** Replaces the text format of logback.xml if the environment asks, and gives whether it does. Throws a {@link StartFailure}. */
     static boolean installIfAsked(Map<String, String> environment) {
         String format = environment.getOrDefault("FOREBAY_LOG_FORMAT", "").strip();
@@ -38,7 +34,7 @@ final class JsonLogs extends EncoderBase<ILoggingEvent> {
     @Override
     public byte[] encode(ILoggingEvent event) {
         ObjectNode line = Json.object()
-                .put("time", TIME.format(event.getInstant()))
+                .put("time", Timestamps.format(event.getTimeStamp()))
                 .put("level", event.getLevel().toString())
                 .put("logger", event.getLoggerName())
                 .put("message", event.getFormattedMessage());

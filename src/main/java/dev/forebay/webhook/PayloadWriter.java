@@ -3,24 +3,19 @@ package dev.forebay.webhook;
 import com.fasterxml.jackson.core.JsonGenerator;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.forebay.base.Json;
+import dev.forebay.base.Timestamps;
 import dev.forebay.config.SourceConfig;
 import dev.forebay.webhook.request.Delivery;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.UncheckedIOException;
-import java.time.Instant;
-import java.time.format.DateTimeFormatter;
-import java.time.format.DateTimeFormatterBuilder;
 import java.util.Arrays;
-import java.util.Locale;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** Makes a webhook job's data: the envelope, or the body alone. A replay from history marks the envelope. */
 record PayloadWriter(
         SourceConfig source, RequestFilter filter, @Nullable JsonNode replay) {
-    private static final DateTimeFormatter TIMESTAMP =
-            new DateTimeFormatterBuilder().appendInstant(3).toFormatter(Locale.ROOT);
     private static final int USUAL_HEAD_SIZE = 768;
 
     /** The bytes that the data of each of a request's events has beside its body. */
@@ -62,9 +57,9 @@ record PayloadWriter(
             json.writeStringField("type", event.type());
         }
         if (event.occurredAt() != null) {
-            json.writeStringField("occurredAt", TIMESTAMP.format(Instant.ofEpochMilli(event.occurredAt())));
+            json.writeStringField("occurredAt", Timestamps.format(event.occurredAt()));
         }
-        json.writeStringField("receivedAt", TIMESTAMP.format(Instant.ofEpochMilli(delivery.receivedAt())));
+        json.writeStringField("receivedAt", Timestamps.format(delivery.receivedAt()));
         if (replay != null) {
             json.writeFieldName("replay");
             json.writeRawValue(replay.toString());

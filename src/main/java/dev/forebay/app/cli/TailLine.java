@@ -5,19 +5,14 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.fasterxml.jackson.databind.util.RawValue;
 import dev.forebay.base.Json;
+import dev.forebay.base.Timestamps;
 import dev.forebay.config.yaml.Units;
 import dev.forebay.job.TailedJob;
 import java.time.Duration;
-import java.time.Instant;
-import java.time.ZoneOffset;
-import java.time.format.DateTimeFormatter;
 import java.util.regex.Pattern;
 
 /** The two forms in which {@code tail} prints a job. */
 final class TailLine {
-    private static final DateTimeFormatter TIME =
-            DateTimeFormatter.ofPattern("yyyy-MM-dd'T'HH:mm:ss.SSSX").withZone(ZoneOffset.UTC);
-
     /** In JSON these can only stand between tokens. */
     private static final Pattern LAYOUT = Pattern.compile("[\\t\\r\\n][ \\t\\r\\n]*");
 
@@ -48,7 +43,7 @@ final class TailLine {
     }
 
     private static String timeOf(TailedJob job) {
-        return TIME.format(Instant.ofEpochMilli(job.seenAt()));
+        return Timestamps.format(job.seenAt());
     }
 
     private static String oneLine(byte[] data) {
