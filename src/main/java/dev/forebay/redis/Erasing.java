@@ -50,21 +50,16 @@ public final class Erasing {
 
     /** Searches until every job has been found, for a place that has a job only once. */
     public Future<Void> searchForMissing(Supplier<Script.Call> script) {
-        Promise<Void> done = Promise.promise();
-        search(script, FIRST_PAGE, name -> results.get(name.job()) == Erasure.ABSENT, done);
-        return done.future();
+        return search(script, FIRST_PAGE, name -> results.get(name.job()) == Erasure.ABSENT);
     }
 
     /** As {@link #searchForMissing}, for the jobs that may have entered under another id. */
     public Future<Void> searchForStrays(Supplier<Script.Call> script) {
-        Promise<Void> done = Promise.promise();
-        search(
+        return search(
                 script,
                 FIRST_PAGE,
                 name -> results.get(name.job()) == Erasure.ABSENT
-                        && !jobs.get(name.job()).enteredUnderId(),
-                done);
-        return done.future();
+                        && !jobs.get(name.job()).enteredUnderId());
     }
 
     /** Has later searches look under a further id for each job that is still missing and has one. */
@@ -79,9 +74,7 @@ public final class Erasing {
 
     /** Searches from the cursor to the end. */
     public Future<Void> searchForAll(Supplier<Script.Call> script, String cursor) {
-        Promise<Void> done = Promise.promise();
-        search(script, cursor, name -> true, done);
-        return done.future();
+        return search(script, cursor, name -> true);
     }
 
     /** Adds a row for each job, for a call that is no search. */
@@ -89,7 +82,13 @@ public final class Erasing {
         return withRows(call, List.copyOf(names));
     }
 
-    private void search(Supplier<Script.Call> script, String cursor, Predicate<Name> isWanted, Promise<Void> done) {
+    private Future<Void> search(Supplier<Script.Call> script, String cursor, Predicate<Name> isWanted) {
+        Promise<Void> done = Promise.promise();
+        searchPage(script, cursor, isWanted, done);
+        return done.future();
+    }
+
+    private void searchPage(Supplier<Script.Call> script, String cursor, Predicate<Name> isWanted, Promise<Void> done) {
         List<Name> rows = names.stream().filter(isWanted).toList();
         if (rows.isEmpty()) {
             done.complete();
@@ -105,7 +104,7 @@ public final class Erasing {
                     if (next == null) {
                         done.complete();
                     } else {
-                        search(script, next, isWanted, done);
+                        searchPage(script, next, isWanted, done);
                     }
                 });
     }

@@ -3,9 +3,9 @@
 --
 -- A group's copy moves between its keys, and could dodge the search. So the targets are marked, and while they are, an
 -- event that would be copied is dropped.
--- @include on-time, erasing, erase-entries, stream/keys
+-- @include on-time, erasing, erase-entries, scan, stream/keys
 local step, key = ARGV.step, ARGV.key
-local MARKED_FOR_MILLIS = 600000
+local MARKED_FOR_MILLIS, MOST_SEARCHED = 600000, 2000
 
 local function begin()
   local places, priorities = {}, priorities_in_use()
@@ -29,21 +29,12 @@ local function begin()
   return places
 end
 
-local function erase_from_backoff(cursor)
-  local READ_AT_ONCE, MOST_SEARCHED, MOST_BYTES = 20, 2000, 2 ^ 22
-  local searched, bytes = 0, 0
-  repeat
-    local page = redis.call('ZSCAN', key, cursor, 'COUNT', READ_AT_ONCE)
-    for packed in pairs(as_table(page[2])) do
-      local _, _, _, id, _, _, timestamp = cmsgpack.unpack(packed)
-      if claim(id, timestamp) then
-        redis.call('ZREM', key, packed)
-      end
-      bytes = bytes + #packed
-    end
-    cursor, searched = page[1] ~= '0' and page[1], searched + READ_AT_ONCE
-  until not cursor or searched >= MOST_SEARCHED or bytes >= MOST_BYTES
-  return cursor
+local function look_at_backoff(packed)
+  local _, _, _, id, _, _, timestamp = cmsgpack.unpack(packed)
+  if claim(id, timestamp) then
+    redis.call('ZREM', key, packed)
+  end
+  return #packed
 end
 
 local answer
@@ -52,7 +43,7 @@ if step == 'begin' then
 elseif step == 'stream' then
   answer = reply(erase_entries(key, ARGV.cursor, function(event) return claim(event.id, event.timestamp) end))
 elseif step == 'backoff' then
-  answer = reply(erase_from_backoff(ARGV.cursor))
+  answer = reply(scan('ZSCAN', key, ARGV.cursor, MOST_SEARCHED, look_at_backoff))
 else
   for _, target in ipairs(targets) do
     redis.call('HDEL', ERASING, mark_of(target.id, target.timestamp))
