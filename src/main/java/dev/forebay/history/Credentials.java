@@ -17,7 +17,6 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
@@ -94,7 +93,7 @@ public final class Credentials {
         return Stream.of(query.split("&", -1))
                 .filter(pair -> {
                     String name = pair.split("=", 2)[0];
-                    return !isDropped.test(Objects.requireNonNullElse(Form.decode(name), name));
+                    return !isDropped.test(Form.decodeOrKeep(name));
                 })
                 .collect(Collectors.joining("&"));
     }

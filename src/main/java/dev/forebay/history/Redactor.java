@@ -19,7 +19,6 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Set;
 import java.util.function.Predicate;
 import java.util.regex.Pattern;
@@ -137,9 +136,9 @@ public final class Redactor {
         if (equals < 0) {
             return pair;
         }
-        String value = decoded(pair.substring(equals + 1));
+        String value = Form.decodeOrKeep(pair.substring(equals + 1));
         start(root);
-        String name = decoded(pair.substring(0, equals));
+        String name = Form.decodeOrKeep(pair.substring(0, equals));
         if (enter(name) || (root.equals(QUERY) && Credentials.isSecretLike(name))) {
             if (root.equals(QUERY)) {
                 removedParameters.add(pair);
@@ -218,9 +217,5 @@ public final class Redactor {
 
     private static boolean isJson(byte[] text) {
         return text.length > 0 && Json.isUtf8(text) && Json.isValue(text);
-    }
-
-    private static String decoded(String part) {
-        return Objects.requireNonNullElse(Form.decode(part), part);
     }
 }

@@ -17,7 +17,6 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -101,6 +100,6 @@ public final class RequestFilter {
 
     /** Whether a query parameter, whose name may still be percent-encoded, carries a secret. */
     public static boolean isCredential(String name) {
-        return CREDENTIAL_PARAMETERS.contains(Objects.requireNonNullElse(Form.decode(name), name));
+        return CREDENTIAL_PARAMETERS.contains(Form.decodeOrKeep(name));
     }
 }

@@ -29,7 +29,7 @@ public record Form(Map<String, List<String>> fields) {
 
     /** A part that cannot be decoded stays as it was sent. */
     public static Form ofQuery(@Nullable String query) {
-        Form form = query == null ? null : parse(query, part -> Objects.requireNonNullElse(decode(part), part));
+        Form form = query == null ? null : parse(query, Form::decodeOrKeep);
         return form == null ? new Form(new LinkedHashMap<>()) : form;
     }
 
@@ -82,6 +82,10 @@ public record Form(Map<String, List<String>> fields) {
             fields.computeIfAbsent(name, first -> new ArrayList<>(1)).add(value);
         }
         return new Form(fields);
+    }
+
+    public static String decodeOrKeep(String part) {
+        return Objects.requireNonNullElse(decode(part), part);
     }
 
     /** Goes by way of bytes, since the JDK's decoder silently replaces whatever is not UTF-8. */
