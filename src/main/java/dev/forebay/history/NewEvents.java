@@ -88,7 +88,7 @@ record NewEvents(Incoming request, Recording recording, Duration keep) {
                 new Head.Refused(refusal.detail(), credentials.digests(request.id()), refusal.followsVerification()),
                 null);
         Event claim = source == null ? new Event(null, null, null, null, null) : source.claimOf(delivery);
-        Verdict outcome = refusal.status() < 500 ? Verdict.REFUSED : Verdict.FAILED;
+        Verdict outcome = Verdict.ofRefusal(refusal.status());
         Summary summary = new Summary(
                 refOf(0, 1),
                 false,

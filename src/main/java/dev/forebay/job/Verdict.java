@@ -17,6 +17,10 @@ public enum Verdict implements Labelled {
     /** With a status of 5xx. */
     FAILED;
 
+    public static Verdict ofRefusal(int status) {
+        return status < 500 ? REFUSED : FAILED;
+    }
+
     /** Judges by the results of its jobs. */
     public static <T> Verdict of(List<T> results, Function<T, Status> statusOf) {
         Verdict verdict = UNMATCHED;

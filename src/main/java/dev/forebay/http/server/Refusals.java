@@ -43,7 +43,7 @@ final class Refusals {
             }
         } else if (!isReading || (code != Problem.Code.METHOD_NOT_ALLOWED && code != Problem.Code.UNKNOWN_SOURCE)) {
             if (target.type() == Subject.Type.SOURCE && code != Problem.Code.UNKNOWN_SOURCE) {
-                metrics.ofSource(target.name()).note(code.status() < 500 ? Verdict.REFUSED : Verdict.FAILED);
+                metrics.ofSource(target.name()).note(Verdict.ofRefusal(code.status()));
             }
             note(metrics, REQUESTS_REFUSED, target, problem);
         }
