@@ -3,9 +3,8 @@ package dev.forebay.history.store;
 import static dev.forebay.outbox.postgres.Values.column;
 
 import dev.forebay.base.Json;
-import io.netty.buffer.Unpooled;
+import dev.forebay.outbox.postgres.Values;
 import io.vertx.core.buffer.Buffer;
-import io.vertx.core.internal.buffer.BufferInternal;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -126,8 +125,8 @@ public final class Insert {
                 chunk.members.size() + 1,
                 event.summary(),
                 expiresAt,
-                wrapped(head),
-                body == null ? null : wrapped(body),
+                Values.wrapped(head),
+                body == null ? null : Values.wrapped(body),
                 bytes));
         chunk.size += bytes;
     }
@@ -136,9 +135,5 @@ public final class Insert {
     private static long dropTime(long expiresAt, Duration keep) {
         long span = Math.max(LEAST_PARTITION_SECONDS, Long.highestOneBit(keep.toSeconds() / PARTITIONS_PER_KEEP));
         return (expiresAt / 1000 / span + 1) * span;
-    }
-
-    private static Buffer wrapped(byte[] bytes) {
-        return BufferInternal.buffer(Unpooled.wrappedBuffer(bytes));
     }
 }

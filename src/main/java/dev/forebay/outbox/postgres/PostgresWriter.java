@@ -8,10 +8,8 @@ import dev.forebay.job.Job;
 import dev.forebay.job.UnconfirmedWrite;
 import dev.forebay.outbox.OutboxWriter;
 import dev.forebay.queue.Queue;
-import io.netty.buffer.Unpooled;
 import io.vertx.core.Future;
 import io.vertx.core.buffer.Buffer;
-import io.vertx.core.internal.buffer.BufferInternal;
 import io.vertx.sqlclient.Row;
 import io.vertx.sqlclient.Tuple;
 import java.util.List;
@@ -102,9 +100,8 @@ record PostgresWriter(PostgresOutbox outbox, int concurrency) implements OutboxW
                 : new Refused(row.getString("error_message") + " (" + state + ")", BUSY.contains(state));
     }
 
-    /** Wraps the data, so that its only copy is the message to the server. */
     static Buffer bodyOf(Job job) {
-        return BufferInternal.buffer(Unpooled.wrappedBuffer(job.data()));
+        return Values.wrapped(job.data());
     }
 
     private static <T> @Nullable Object field(@Nullable T whole, Function<T, Object> field) {

@@ -1,6 +1,9 @@
 package dev.forebay.outbox.postgres;
 
 import dev.forebay.base.Labelled;
+import io.netty.buffer.Unpooled;
+import io.vertx.core.buffer.Buffer;
+import io.vertx.core.internal.buffer.BufferInternal;
 import io.vertx.sqlclient.Row;
 import io.vertx.sqlclient.RowSet;
 import java.time.Duration;
@@ -33,6 +36,11 @@ public final class Values {
         @Nullable Object[] column = type.apply(items.size());
         Arrays.setAll(column, i -> parameter(value.apply(items.get(i))));
         return column;
+    }
+
+    /** Wraps the bytes, so that their only copy is the message to the server. */
+    public static Buffer wrapped(byte[] bytes) {
+        return BufferInternal.buffer(Unpooled.wrappedBuffer(bytes));
     }
 
     public static Row only(RowSet<Row> rows) {
