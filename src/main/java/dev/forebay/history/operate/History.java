@@ -41,6 +41,7 @@ public record History(Keeper keeper, GapStore gaps, Search search, Replay.Parts 
                 ? main
                 : new CombinedRows(
                         main, services.spare().connect(vertx, "erase", 1).rows(), null);
+        ErasureStore erasures = new ErasureStore(tables);
         AtomicReference<@Nullable Intake> intake = new AtomicReference<>();
         return new History(
                 new Keeper(vertx, services, recorder, connect.apply("history")),
@@ -54,14 +55,14 @@ public record History(Keeper keeper, GapStore gaps, Search search, Replay.Parts 
                         vertx,
                         services,
                         events,
-                        new ErasureStore(tables),
+                        erasures,
                         () -> requireNonNull(intake.updateAndGet(open -> open == null ? intakes.open(vertx) : open)),
                         splits,
                         new Evaluator(services.clock())),
                 new Eraser(
                         vertx,
                         events,
-                        new ErasureStore(tables),
+                        erasures,
                         new JobEraser(vertx, services.queues(), rows, new RedisLinks(vertx, services.redis()))));
     }
 

@@ -28,16 +28,12 @@ public final class Tables {
         this.isMigrated = isMigrated;
     }
 
-    public boolean isMigrated() {
-        return isMigrated.getAsBoolean();
-    }
-
     Future<RowSet<Row>> run(String statement, @Nullable Object... arguments) {
         return runWithin(TIMEOUT_MILLIS, statement, arguments);
     }
 
     Future<RowSet<Row>> runWithin(long timeout, String statement, @Nullable Object... arguments) {
-        return isMigrated()
+        return isMigrated.getAsBoolean()
                 ? postgres.run("history/" + statement, Tuple.wrap(arguments), timeout)
                 : Future.failedFuture(new OutboxFailure("not reached yet", false, false));
     }
