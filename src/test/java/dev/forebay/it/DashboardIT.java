@@ -113,6 +113,7 @@ class DashboardIT extends DashboardTest {
         browser.press("#outbox [data-id=third]", "Retry");
         browser.press("dialog", "Retry anyway");
         eventually(() -> assertThat(redis.waiting("jobs")).containsExactly("first", "second", "third"));
+        postgres.awaitEmptyOutbox();
 
         browser.press(JOBS, "Flush");
         browser.awaitText("#notice", "Flush of jobs: 0 requeued");

@@ -340,8 +340,10 @@ class DiskIT extends OperatorTest {
         answer(gateway, "POST /queues/events/resume");
 
         eventually(() -> assertThat(redis.streamed("events")).containsExactly("before", "after"));
-        assertThat(fields(answer(gateway, "GET /outbox").at("/rows/0"), "id", "state", "reason"))
-                .isEqualTo("id=\"hit\" state=\"parked\" reason=\"damaged\"");
+        // Redis has a batch a moment before its rows leave the outbox.
+        eventually(() -> assertThat(answer(gateway, "GET /outbox").get("rows"))
+                .map(row -> fields(row, "id", "state", "reason"))
+                .containsExactly("id=\"hit\" state=\"parked\" reason=\"damaged\""));
     }
 
     @Test
