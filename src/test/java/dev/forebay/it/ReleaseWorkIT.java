@@ -56,7 +56,7 @@ class ReleaseWorkIT extends BacklogTest {
             maxWaiting: 100000, groups: { rateLimit: { max: 9, duration: 1ms } } | n % 500 | 0
             """)
     void underAnOldSnapshotTheReplayDoesNotReadItsDeletedRowsAgain(String settings, String group, String priority) {
-        RunningGateway gateway = withQueue(settings).start();
+        RunningGateway gateway = withQueue(settings).withoutBreakdowns().start();
         postgres.holdSnapshot();
         insertRows(ROWS, group, priority);
         within(ofSeconds(90), () -> assertThat(readyInRedis()).isEqualTo(ROWS));
@@ -66,7 +66,8 @@ class ReleaseWorkIT extends BacklogTest {
 
     @Test
     void underAnOldSnapshotWakingDoesNotReadTheWokenRowsAgain() {
-        RunningGateway gateway = withQueue("maxWaiting: 100000").start();
+        RunningGateway gateway =
+                withQueue("maxWaiting: 100000").withoutBreakdowns().start();
         postgres.holdSnapshot();
         postgres.execute("""
                 INSERT INTO forebay.outbox (queue, state, job_id, name, opts, release_at, arrived_at, event_at, data)
