@@ -34,6 +34,9 @@ import org.jspecify.annotations.Nullable;
 public final class Credentials {
     private static final Pattern SECRET_LIKE = Pattern.compile(
             "(?i)token|secret|passw|credential|cookie|jwt|auth(oriz|ent|\\b)|(^|api|access|private|webhook)[-_]?key");
+    /** Many such names are harmless, so they count only in a refused request, whose credential no source has named. */
+    private static final Pattern SUSPECT = Pattern.compile("(?i)session|(?<!event-)key|^code$");
+
     private static final Pattern PUBLIC = Pattern.compile("(?i)signature|hmac|idempotency");
     private static final Pattern SCHEME = Pattern.compile("(?is)(basic|bearer|token) +(.*)");
     private static final int MOST_DIGESTS = 16;
@@ -56,14 +59,14 @@ public final class Credentials {
             String name = header.getKey().toLowerCase(Locale.ROOT);
             if (signatures.contains(name) && !SCHEME.matcher(header.getValue()).matches()) {
                 headers.putIfAbsent(name, header.getValue());
-            } else if (tokenHeaders.contains(name) || isSecretLike(name)) {
+            } else if (tokenHeaders.contains(name) || isSuspect(name)) {
                 headers.remove(name);
                 offerHeader(new String(header.getValue().getBytes(ISO_8859_1), UTF_8).strip());
             }
         }
-        query = without(delivery.query(), Credentials::isSecretLike);
+        query = without(delivery.query(), Credentials::isSuspect);
         Form.ofQuery(delivery.query()).fields().forEach((name, values) -> {
-            if (isSecretLike(name)) {
+            if (isSuspect(name)) {
                 offered.addAll(values);
                 // Proxies repeat the URL in headers of their own naming.
                 headers.values().removeIf(value -> value.contains(name + "="));
@@ -139,6 +142,11 @@ public final class Credentials {
             JUDGED.put(name, isSecret);
         }
         return isSecret;
+    }
+
+    private static boolean isSuspect(String name) {
+        return isSecretLike(name)
+                || (SUSPECT.matcher(name).find() && !PUBLIC.matcher(name).find());
     }
 
     private static String digestOf(UUID request, String credential) {

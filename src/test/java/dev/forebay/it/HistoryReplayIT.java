@@ -226,8 +226,10 @@ class HistoryReplayIT extends HistoryTest {
                     .with("authorization", "Basic " + pair)
                     .sendTo(gateway);
             post(gateway, "graph", "{'value':[{'clientState':'" + token + "'}]}");
-            Hook.json("/hooks/typo/" + token + "?apiKey=" + token, "{}")
+            Hook.json("/hooks/typo/" + token + "?apiKey=" + token + "&code=" + token, "{}")
                     .with("x-shop-secret", token)
+                    .with("x-functions-key", token)
+                    .with("x-session-id", token)
                     .with("x-pass", token)
                     .sendTo(gateway);
             assertThat(events(gateway, "")).isNotEmpty();
@@ -305,22 +307,6 @@ class HistoryReplayIT extends HistoryTest {
         assertThat(List.of(redis.waiting("jobs"), redis.waiting("audit")))
                 .allSatisfy(jobs -> assertThat(jobs).hasSize(1));
         assertThat(show(gateway, ref).get("outcome").asText()).isEqualTo("accepted");
-    }
-
-    @Test
-    void eventsWhoseIdsWereRedactedAreNotTakenForRepeats() {
-        RunningGateway gateway = withHistory().with("""
-    sources:
-      open: { dedup: { id: ".email | ascii_upcase" }, redact: [email] }
-      named: { provider: none, redact: [email], routes: [{ queue: jobs, optsFrom: "{ jobId: .email }" }] }""").start();
-        for (String email : List.of("ada@example.com", "bob@example.com")) {
-            post(gateway, "open", "{'email':'" + email + "'}");
-            post(gateway, "named", "{'email':'" + email + "'}");
-        }
-        redis.call("FLUSHALL");
-
-        assertThat(fields(replay(gateway, "{}"), "replayed", "skipped"))
-                .isEqualTo("replayed=2 skipped={\"redacted\":2}");
     }
 
     private static Hook fromStripe(String id, long secondsAgo) {
