@@ -64,7 +64,7 @@ record NewEvents(Incoming request, Recording recording, Duration keep) {
                             true,
                             event.topic(),
                             redactor.unlessRemoved(event.id()),
-                            event.name(),
+                            redactor.unlessRemoved(event.name()),
                             byEvent.get(event.index()));
                     return new NewEvent(summary, new Content(head, data), keep, null);
                 })

@@ -15,6 +15,7 @@ import dev.forebay.history.store.Summary;
 import dev.forebay.job.IdempotencyKey;
 import dev.forebay.job.Job;
 import dev.forebay.job.JobOptions;
+import dev.forebay.job.Reason;
 import dev.forebay.job.Verdict;
 import dev.forebay.routing.Evaluation;
 import dev.forebay.routing.Fanout;
@@ -34,6 +35,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
@@ -108,14 +110,24 @@ final class Rerouting {
         ObjectNode mark = Json.object()
                 .put("ref", event.ref().toString())
                 .put("at", Instant.ofEpochMilli(now).toString());
-        ReceivedRequest received =
-                source.replay(delivery, content.head().redacted() ? mark.put("redacted", true) : mark);
-        Event claim = received.events().size() == 1 && !content.head().redacted()
-                ? received.events().get(0)
-                : null;
-        boolean hasUsualKeys = !content.head().redacted()
-                || received.events().stream().allMatch(its -> hasKeptId(its, source, event.summary()));
-        return renewed(event, received.fanout(), hasUsualKeys, received.variables(), claim, now);
+        if (!content.head().redacted()) {
+            ReceivedRequest received = source.replay(delivery, mark);
+            Event claim = received.events().size() == 1 ? received.events().get(0) : null;
+            return renewed(event, received.fanout(), any -> true, received.variables(), claim, now);
+        }
+        ReceivedRequest received = source.replay(delivery, mark.put("redacted", true));
+        Twin twin = new Twin(
+                source.replay(Twin.of(content).delivery(event.ref()), mark).fanout());
+        boolean hasKeptId = received.events().stream().allMatch(read -> hasKeptId(read, source, event.summary()));
+        return unlessMisled(
+                twin,
+                renewed(
+                        event,
+                        received.fanout(),
+                        job -> hasKeptId && twin.sharesKeyOf(job),
+                        received.variables(),
+                        null,
+                        now));
     }
 
     /** Verifies a request that has never been accepted, with today's secrets and its own time of arrival. */
@@ -138,41 +150,64 @@ final class Rerouting {
         return !head.redacted() ? verdict.label() : refused.verified() ? null : REDACTED;
     }
 
-    /** All events whose id was redacted would be taken for repeats of each other. */
+    /** An expression can read another id without a field than with it. It has never run on a refused request. */
     private static boolean hasKeptId(Event read, Source source, Summary stored) {
         return source.config().events().id().expression() == null
-                ? !String.valueOf(read.dedupKey()).contains(Redactor.MARK)
-                : Objects.equals(read.id(), stored.id());
+                || stored.refusal() != null
+                || Objects.equals(read.id(), stored.id());
     }
 
     private Rerouted ofTopic(StoredEvent event, Content content, long now) {
+        String name = Objects.requireNonNullElse(event.summary().type(), Redactor.MARK);
+        Rerouted rerouted =
+                renewed(event, publish(event, name, content), any -> true, variablesOf(event, content), null, now);
+        return content.head().redacted()
+                ? unlessMisled(new Twin(publish(event, Twin.of(name), Twin.of(content))), rerouted)
+                : rerouted;
+    }
+
+    private Fanout publish(StoredEvent event, String name, Content content) {
         Summary summary = event.summary();
         Head.Published published = requireNonNull(content.head().published());
-        Delivery request = content.delivery(event.ref());
-        RequestVariables variables = RequestFilter.OF_PRODUCERS.variablesOf(request.headers(), request.query());
         TopicEvent original = new TopicEvent(
                 summary.source(),
                 published.client(),
                 published.requestKey(),
                 Math.max(0, event.ref().part()),
                 summary.id(),
-                requireNonNull(summary.type()),
-                request.body(),
+                name,
+                requireNonNull(content.body()),
                 JobOptions.restore(published.options()));
         Fanout fanout = new Fanout();
         topics.computeIfAbsent(
                         summary.source(),
-                        name -> new Routes(
-                                requireNonNull(config.topics().get(name)).routes()))
-                .route(original.arrivingAt(request.receivedAt()), new Evaluation(config.server(), variables), fanout);
-        return renewed(event, fanout, true, variables, null, now);
+                        topic -> new Routes(
+                                requireNonNull(config.topics().get(topic)).routes()))
+                .route(
+                        original.arrivingAt(event.ref().receivedAt()),
+                        new Evaluation(config.server(), variablesOf(event, content)),
+                        fanout);
+        return fanout;
+    }
+
+    private static RequestVariables variablesOf(StoredEvent event, Content content) {
+        Delivery request = content.delivery(event.ref());
+        return RequestFilter.OF_PRODUCERS.variablesOf(request.headers(), request.query());
+    }
+
+    /** A redacted event is not parked either, since the retry of its row would take the marks for its values. */
+    private static Rerouted unlessMisled(Twin twin, Rerouted made) {
+        if (made.jobs().stream().anyMatch(routed -> routed.job().error() != null)) {
+            return skipped(made.event(), Reason.EXPRESSION_FAILED.label());
+        }
+        return made.jobs().stream().allMatch(twin::sharesNamesOf) ? made : skipped(made.event(), REDACTED);
     }
 
     /** The jobs arrive now, and still age from their event. */
     private Rerouted renewed(
             StoredEvent event,
             Fanout fanout,
-            boolean hasUsualKeys,
+            Predicate<RoutedJob> hasUsualKey,
             RequestVariables variables,
             @Nullable Event claim,
             long now) {
@@ -182,22 +217,15 @@ final class Rerouting {
                     Job job = routed.job();
                     Job renewed = Job.arriving(job.name(), job.data(), job.options(), now)
                             .occurredAt(job.eventAt())
-                            .keyed(keyOf(event.summary(), routed, hasUsualKeys ? job.key() : null, now));
+                            .keyed(keyOf(event.summary(), routed, hasUsualKey.test(routed) ? job.key() : null, now));
                     return routed.with(job.error() == null ? renewed : renewed.failedWith(job.error()));
                 })
                 .toList();
-        if (jobs.stream().anyMatch(routed -> isNamedByMark(routed.job().options()))) {
-            return skipped(event, REDACTED);
-        }
+
         Set<String> routes = fanout.jobs().stream()
                 .map(routed -> requireNonNull(routed.route()))
                 .collect(Collectors.toSet());
         return new Rerouted(event, jobs, routes, variables, null, claim);
-    }
-
-    /** Redis would drop all but the first of such jobs. */
-    private static boolean isNamedByMark(JobOptions options) {
-        return options.only(Set.of("jobId", "deduplication")::contains).json().contains(Redactor.MARK);
     }
 
     private IdempotencyKey keyOf(Summary event, RoutedJob routed, @Nullable IdempotencyKey usual, long now) {

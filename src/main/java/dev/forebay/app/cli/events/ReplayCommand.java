@@ -91,6 +91,7 @@ final class ReplayCommand extends EventChangeCommand {
             case "dropped" -> "it could not be published";
             case "no_body" -> "its body was not kept, so its sender must send it again";
             case "redacted" -> "it cannot be verified or read without the fields that were redacted";
+            case "expression_failed" -> "a route fails on it, perhaps for want of a field that was redacted";
             case "unknown_source" -> "its source is not configured";
             default -> "it still fails this check, so it is forged, or the source's settings are not yet right";
         };

@@ -88,6 +88,7 @@ const SKIPS = new Map([
   ["no_body", "Its body was not kept"],
   ["unknown_source", "Its source or topic is not configured"],
   ["redacted", "Redaction has removed something that its check or its routes need"],
+  ["expression_failed", "A route fails on it, perhaps for want of a field that was redacted"],
 ]);
 
 export const whySkipped = (why) =>
