@@ -108,14 +108,16 @@ record RowEndpoints(OutboxRows store, RowRetry.Means retries) {
 
     /** With a {@code state}, the caller says how it saw the row, and one that has moved on since is left alone. */
     private Future<ObjectNode> changeOne(Action action, Call call) {
-        RowKey key = rowOf(call);
+        RowKey named = rowOf(call);
         RowState seenAs =
                 call.query().bound("state") == null ? null : call.query().choice("state", RowState.values());
-        List<RowKey> rows = List.of(key);
-        return change(action, seenAs, rows, call)
-                .compose(tally -> tally.changed() > 0
-                        ? Future.succeededFuture(report(action, new Selection(rows, 0, null), tally))
-                        : refuse(action, key, seenAs, tally.refusals().get(key)));
+        // A backlog can be named in two ways, and the outbox answers in one of them.
+        return store.describe(List.of(named))
+                .map(rows -> only(rows, named).summary().key())
+                .compose(key -> change(action, seenAs, List.of(key), call)
+                        .compose(tally -> tally.changed() > 0
+                                ? Future.succeededFuture(report(action, new Selection(List.of(key), 0, null), tally))
+                                : refuse(action, key, seenAs, tally.refusals().get(key))));
     }
 
     private <T> Future<T> refuse(Action action, RowKey key, @Nullable RowState seenAs, @Nullable Problem refusal) {

@@ -36,6 +36,13 @@ public final class Json {
                     .build())
             .build();
 
+    /** An envelope adds a level to its body. */
+    private static final JsonFactory OF_ENVELOPES = FACTORY.copy()
+            .setStreamReadConstraints(FACTORY.streamReadConstraints()
+                    .rebuild()
+                    .maxNestingDepth(MAX_DEPTH + 1)
+                    .build());
+
     public static final ObjectMapper MAPPER = new ObjectMapper(FACTORY);
 
     private static final byte[] BYTE_ORDER_MARK = {(byte) 0xEF, (byte) 0xBB, (byte) 0xBF};
@@ -55,7 +62,16 @@ public final class Json {
 
     /** A factory remembers thousands of the field names that it has read, so long texts get one that is thrown away. */
     public static JsonParser parser(byte[] text) throws IOException {
-        return (text.length <= MAX_SHARED_TEXT ? FACTORY : FACTORY.copy()).createParser(text);
+        return parser(FACTORY, text);
+    }
+
+    /** For JSON that has been accepted, and may since have been put into an envelope. */
+    static JsonParser parserOfAccepted(byte[] text) throws IOException {
+        return parser(OF_ENVELOPES, text);
+    }
+
+    private static JsonParser parser(JsonFactory factory, byte[] text) throws IOException {
+        return (text.length <= MAX_SHARED_TEXT ? factory : factory.copy()).createParser(text);
     }
 
     public static ObjectNode object() {

@@ -133,7 +133,7 @@ public final class JsonSpan {
     /** An array's are named by their index. */
     private Map<String, JsonSpan> readMembers() {
         Map<String, JsonSpan> found = new LinkedHashMap<>();
-        try (JsonParser parser = Json.parser(bytes())) {
+        try (JsonParser parser = Json.parserOfAccepted(bytes())) {
             parser.nextToken();
             while (!parser.nextToken().isStructEnd()) {
                 int nameAt = tokenStart(parser);

@@ -82,6 +82,10 @@ public record Job(
 
     /** Roughly the bytes that the job takes in a batch. */
     public int size() {
-        return data.length + id.length() + name.length() + options.json().length();
+        return data.length
+                + id.length()
+                + name.length()
+                + options.json().length()
+                + (error == null ? 0 : error.length());
     }
 }

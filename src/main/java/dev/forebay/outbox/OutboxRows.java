@@ -120,7 +120,7 @@ public interface OutboxRows {
     /** Leaves out the rows that are gone. */
     Future<List<Whole>> read(List<RowKey> keys);
 
-    /** As {@link #read}, without the data. */
+    /** As {@link #read}, without the data, and with only the first 100 characters of each error. */
     Future<List<Details>> describe(List<RowKey> keys);
 
     Future<Count> count(RowFilter filter);

@@ -133,12 +133,12 @@ record DiskRows(DiskOutbox outbox) implements OutboxRows {
 
     @Override
     public Future<List<Whole>> read(List<RowKey> keys) {
-        return readRows(keys, "data");
+        return readRows(keys, "error, data");
     }
 
     @Override
     public Future<List<Details>> describe(List<RowKey> keys) {
-        return readRows(keys, "''")
+        return readRows(keys, "substr(error, 1, 100) AS error, '' AS data")
                 .map(rows -> rows.stream().map(Whole::details).toList());
     }
 
@@ -274,8 +274,8 @@ record DiskRows(DiskOutbox outbox) implements OutboxRows {
         return Future.all(List.copyOf(keys.values())).map(known -> keyOf);
     }
 
-    private Future<List<Whole>> readRows(List<RowKey> keys, String data) {
-        String query = SUMMARY + ", opts, event_at, skew, stored_at, error, " + data + " AS data"
+    private Future<List<Whole>> readRows(List<RowKey> keys, String content) {
+        String query = SUMMARY + ", opts, event_at, skew, stored_at, " + content
                 + " FROM outbox WHERE seq IN (SELECT value FROM json_each(?)) AND +queue = ? ORDER BY seq";
         return byBacklog(keys)
                 .compose(seqs -> outbox.search(sql -> seqs.entrySet().stream()
