@@ -26,6 +26,12 @@ record RetryCheck(RedisLinks links) {
                 Problem.Code.ROW_EXPIRED, "The job is older than its queue's maxAge; only a forced retry delivers it");
     }
 
+    static Problem historyUnavailable(Throwable cause) {
+        return new Problem(
+                Problem.Code.UNAVAILABLE,
+                "The row stays parked until history can record its job: " + cause.getMessage());
+    }
+
     /** For a row whose route has made no job that its queue takes. */
     static Problem refusalFor(RouteRetry.Refused refused) {
         Problem.Code code = switch (refused.cause()) {

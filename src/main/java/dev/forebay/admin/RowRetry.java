@@ -16,7 +16,6 @@ import dev.forebay.outbox.RowState;
 import dev.forebay.routing.Evaluator;
 import dev.forebay.routing.RouteRetry;
 import io.vertx.core.Future;
-import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -30,6 +29,9 @@ final class RowRetry {
 
     /** The evaluator turns away work that has waited long, so no turn on it may take much more. */
     private static final long TURN_MILLIS = 100;
+
+    /** A row's error can be far larger than its data, and telling history of its job takes two round trips. */
+    private static final int ROWS_PER_TURN = 32;
 
     /** What all retries share. */
     record Means(
@@ -113,7 +115,7 @@ final class RowRetry {
         if (events.isEmpty()) {
             return Future.succeededFuture(events);
         }
-        List<RowKey> page = RowExport.firstThatFit(events);
+        List<RowKey> page = RowExport.firstThatFit(events.subList(0, Math.min(events.size(), ROWS_PER_TURN)));
         return store.read(page)
                 .compose(rows -> means.evaluator().run(() -> takeTurn(page, rows)))
                 .compose(turn -> save(turn).map(events.subList(turn.handled, events.size())))
@@ -126,7 +128,7 @@ final class RowRetry {
         final Map<RowKey, Routed> jobs = new HashMap<>();
         final Map<RowKey, String> errors = new HashMap<>();
         final Map<RowKey, Problem> refusals = new HashMap<>();
-        final List<Renames.Rename> renames = new ArrayList<>();
+        final Map<RowKey, Renames.Rename> renames = new HashMap<>();
         int handled;
         long madeBytes;
 
@@ -135,9 +137,9 @@ final class RowRetry {
             if (result instanceof RouteRetry.Made made) {
                 jobs.put(key, new Routed(made.queue(), made.job()));
                 madeBytes += made.job().size();
-                if (!made.job().id().equals(row.summary().id())
-                        || made.job().options().timestampOr(0) != 0) {
-                    renames.add(new Renames.Rename(row.summary().id(), made.queue(), made.job()));
+                Renames.Rename rename = new Renames.Rename(row.summary().id(), made.queue(), made.job());
+                if (rename.matters()) {
+                    renames.put(key, rename);
                 }
             } else if (result instanceof RouteRetry.Refused refused) {
                 refusals.put(key, RetryCheck.refusalFor(refused));
@@ -168,12 +170,22 @@ final class RowRetry {
 
     private Future<Void> save(Turn turn) {
         refusals.putAll(turn.refusals);
-        Future<?> noted = means.history() == null
+        return tellHistory(turn)
+                .compose(told -> store.retryAs(action, states, turn.jobs))
+                .compose(count -> {
+                    routed += count;
+                    return store.replaceErrors(turn.errors).mapEmpty();
+                });
+    }
+
+    /** A row whose job an erasure could not find stays parked. */
+    private Future<?> tellHistory(Turn turn) {
+        return means.history() == null
                 ? Future.succeededFuture()
-                : means.history().note(turn.renames);
-        return noted.compose(known -> store.retryAs(action, states, turn.jobs)).compose(count -> {
-            routed += count;
-            return store.replaceErrors(turn.errors).mapEmpty();
-        });
+                : means.history().note(turn.renames.values()).otherwise(failure -> {
+                    turn.jobs.keySet().removeAll(turn.renames.keySet());
+                    turn.renames.keySet().forEach(key -> refusals.put(key, RetryCheck.historyUnavailable(failure)));
+                    return null;
+                });
     }
 }

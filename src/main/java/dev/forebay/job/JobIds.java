@@ -10,6 +10,8 @@ import org.jspecify.annotations.Nullable;
 /** Makes job ids, and judges the ones that producers choose. */
 public final class JobIds {
     private static final int MAX_LENGTH = 256;
+    private static final Pattern FRESH =
+            Pattern.compile("\\p{XDigit}{8}-\\p{XDigit}{4}-7\\p{XDigit}{3}-\\p{XDigit}{4}-\\p{XDigit}{12}");
     private static final Pattern INTEGER = Pattern.compile("-?[0-9]+");
 
     /** BullMQ keeps a job under {@code <queue>:<id>}, beside the queue's own keys of these names. */
@@ -25,6 +27,11 @@ public final class JobIds {
     /** A version 7 UUID, so that ids sort by arrival. */
     public static String fresh(long now) {
         return timed(now, RANDOM.get().nextInt(0x1000)).toString();
+    }
+
+    /** Whether it has the form of a {@link #fresh} one. */
+    public static boolean isFresh(String id) {
+        return FRESH.matcher(id).matches();
     }
 
     static UUID timed(long millis, long twelveBits) {

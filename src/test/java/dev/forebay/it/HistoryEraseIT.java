@@ -7,7 +7,9 @@ import com.fasterxml.jackson.databind.JsonNode;
 import dev.forebay.fixture.BullMq;
 import dev.forebay.fixture.FaultProxy;
 import dev.forebay.fixture.GatewaySetup;
+import dev.forebay.fixture.GitHub;
 import dev.forebay.fixture.RunningGateway;
+import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.Test;
@@ -137,11 +139,7 @@ class HistoryEraseIT extends HistoryTest {
         RunningGateway gateway = withHistory().sweepingOften().start();
         post(gateway, "open", "{'to':'ada@example.com'}");
         gateway.awaitMetric(1, "forebay_history_recorded_total");
-        postgres.execute("""
-    CREATE TABLE public.released ();
-    CREATE FUNCTION public.held() RETURNS trigger LANGUAGE plpgsql AS $$
-    BEGIN WHILE NOT EXISTS (SELECT FROM public.released) LOOP PERFORM pg_sleep(0.01); END LOOP; RETURN NULL; END $$;
-    CREATE TRIGGER held BEFORE %s ON forebay.history_events EXECUTE FUNCTION public.held()""".formatted(replayEndsLast ? "UPDATE" : "DELETE"));
+        Runnable release = hold(replayEndsLast ? "UPDATE" : "DELETE");
         Runnable replay = () -> replay(gateway, "{}");
         Runnable erase = () -> erase(gateway, ADA);
 
@@ -149,7 +147,7 @@ class HistoryEraseIT extends HistoryTest {
         postgres.awaitHeldInsert();
         (replayEndsLast ? erase : replay).run();
         assertThat(redis.waiting("jobs")).hasSize(1);
-        postgres.execute("INSERT INTO public.released DEFAULT VALUES");
+        release.run();
         held.join();
 
         eventually(() -> assertThat(everything()).doesNotContain("ada@"));
@@ -169,6 +167,126 @@ class HistoryEraseIT extends HistoryTest {
 
         assertThat(erase(gateway, ADA).get("removedJobs").asInt()).isOne();
         assertThat(everything()).doesNotContain("ada@");
+    }
+
+    @Test
+    void aRecoveryThatOverlapsAnErasureLeavesNoJob() {
+        RunningGateway gateway = withRefusal();
+
+        whileARecoveryIsHeld(gateway, () -> erase(gateway, ADA));
+
+        eventually(() -> assertThat(everything()).doesNotContain("ada@"));
+    }
+
+    @Test
+    void aRecoveryKeepsItsJobIfItsEventIsEvictedMeanwhile() {
+        RunningGateway gateway = withRefusal();
+
+        whileARecoveryIsHeld(
+                gateway,
+                () -> postgres.execute("DELETE FROM forebay.history_events; DELETE FROM forebay.history_chunks"));
+
+        assertThat(erase(gateway, ADA).get("pendingJobs").asInt()).isZero();
+        assertThat(redis.waiting("jobs")).hasSize(1);
+    }
+
+    @Test
+    void aRetriedJobThatBullMqKeptToRunLaterIsStillReached() {
+        String source = """
+            sources: { open: { dedup: false, routes: [
+              { queue: jobs, data: '%s', optsFrom: '{ deduplication: { id: "sync", keepLastIfActive: true } }' }] } }""";
+        GatewaySetup setup = withHistory().with(source.formatted("{ to: (.to | ascii_downcase) }"));
+        RunningGateway gateway = setup.start();
+        post(gateway, "open", "{'to':'bob@example.com'}");
+        BullMq worker = stack.bullMq("jobs");
+        worker.take();
+        assertThat(post(gateway, "open", "{'to':['ada@example.com']}").outcome())
+                .isEqualTo("200 parked");
+        setup.with(source.formatted("{ to }")).reload(gateway);
+        answer(gateway, "POST /outbox/retry");
+        postgres.awaitEmptyOutbox();
+        worker.completeTaken();
+        assertThat(waitingData("jobs").toString()).contains("ada@");
+
+        assertThat(erase(gateway, ADA).get("removedJobs").asInt()).isOne();
+        assertThat(everything()).doesNotContain("ada@");
+    }
+
+    @Test
+    void aRowStaysParkedWhileHistoryCannotLearnItsNewId() {
+        FaultProxy toPostgres = stack.proxyTo(postgres);
+        String route = "sources: { open: { routes: [{ queue: jobs, optsFrom: '{ jobId: .cart }', data: '%s' }] } }";
+        GatewaySetup setup = withHistory().postgres(toPostgres.url()).withDisk().with(route.formatted("error(.to)"));
+        RunningGateway gateway = setup.start();
+        toPostgres.cut();
+        gateway.awaitMetric(0, "forebay_postgres_up");
+        post(gateway, "open", "{'cart':'c1','to':'ada@example.com'}");
+        post(gateway, "open", "{'to':'bob@example.com'}");
+        setup.with(route.formatted("{ to }")).reload(gateway);
+
+        assertThat(fields(answer(gateway, "POST /outbox/retry"), "changed", "refused"))
+                .isEqualTo("changed=1 refused={\"unavailable\":1}");
+
+        toPostgres.restore();
+        eventually(() -> assertThat(postgres.outbox("parked")).hasSize(1));
+        eventually(() -> {
+            ask(gateway, "POST /outbox/retry");
+            assertThat(redis.waiting("jobs")).hasSize(2).contains("c1");
+        });
+        postgres.awaitEmptyOutbox();
+        assertThat(erase(gateway, ADA).get("removedJobs").asInt()).isOne();
+    }
+
+    @Test
+    void aRetryThatGivesManyNewIdsOverASlowLinkEndsItsPageEarly() {
+        FaultProxy toPostgres = stack.proxyTo(postgres);
+        String route = "sources: { open: { routes: [{ queue: jobs, optsFrom: '{ jobId: .id }', data: '%s' }] } }";
+        GatewaySetup setup = withHistory().postgres(toPostgres.url()).with(route.formatted("error(.id)"));
+        RunningGateway gateway = setup.start();
+        for (int n = 0; n < 100; n++) {
+            post(gateway, "open", "{'id':'e" + n + "'}");
+        }
+        // This warms the expressions up, so that they do not end the page themselves.
+        answer(gateway, "POST /outbox/retry");
+        setup.with(route.formatted("{ id }")).reload(gateway);
+        toPostgres.delay(Duration.ofMillis(40));
+
+        JsonNode page = answer(gateway, "POST /outbox/retry");
+
+        assertThat(page.get("changed").asInt()).isBetween(1, 64);
+        assertThat(page.get("more").asBoolean()).isTrue();
+    }
+
+    /** Its one event was refused for a secret that is now mended. */
+    private RunningGateway withRefusal() {
+        GatewaySetup setup = withHistory().sweepingOften().with("sources: { github: { secrets: [wrong] } }");
+        RunningGateway gateway = setup.start();
+        fromGitHub("github", "a", "{\"to\":\"ada@example.com\"}").sendTo(gateway);
+        assertThat(events(gateway, "outcome=refused")).hasSize(1);
+        setup.with("sources: { github: { secrets: ['" + GitHub.SECRET + "'] } }")
+                .reload(gateway);
+        return gateway;
+    }
+
+    /** Acts once the recovery has made its job, and before history knows of that. */
+    private void whileARecoveryIsHeld(RunningGateway gateway, Runnable action) {
+        Runnable release = hold("UPDATE");
+        CompletableFuture<Void> held = CompletableFuture.runAsync(() -> replay(gateway, "{'outcome':'refused'}"));
+        postgres.awaitHeldInsert();
+        action.run();
+        assertThat(redis.waiting("jobs")).hasSize(1);
+        release.run();
+        held.join();
+    }
+
+    /** Such statements on the events wait until the result is run. */
+    private Runnable hold(String statement) {
+        postgres.execute("""
+    CREATE TABLE public.released ();
+    CREATE FUNCTION public.held() RETURNS trigger LANGUAGE plpgsql AS $$
+    BEGIN WHILE NOT EXISTS (SELECT FROM public.released) LOOP PERFORM pg_sleep(0.01); END LOOP; RETURN NULL; END $$;
+    CREATE TRIGGER held BEFORE %s ON forebay.history_events EXECUTE FUNCTION public.held()""".formatted(statement));
+        return () -> postgres.execute("INSERT INTO public.released DEFAULT VALUES");
     }
 
     private String everything() {

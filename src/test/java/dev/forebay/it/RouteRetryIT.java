@@ -14,6 +14,8 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 /** Retrying a row that a failed expression has parked runs its route again. */
@@ -269,6 +271,65 @@ class RouteRetryIT extends OperatorTest {
 
         assertThat(ids.stream().map(id -> delivered(id).get("data")))
                 .containsExactly("0", "1", "2", "3", "4", "5", "6");
+    }
+
+    @Test
+    void errorsAreReadAFewAtATime() {
+        gateway =
+                withAdminToken().with(source("shop", "payload: body,", BROKEN)).spawn();
+        park("shop");
+        // Together they are larger than the gateway's heap.
+        String padding = postgres == null ? "hex(zeroblob(450000))" : "repeat('0', 900000)";
+        insertOldRows("jobs", "parked", 300);
+        store.execute(
+                "UPDATE forebay.outbox SET error = '{\"type\":\"' || " + padding + " || '\"}' WHERE error IS NULL");
+
+        assertThat(answer(gateway, "POST /outbox/retry").get("refused").toString())
+                .contains("\"expression_failed\":1", "route_gone");
+    }
+
+    @Test
+    void aBodyAtTheLimitOfNestingIsRoutedAgain() {
+        start(source("shop", "", BROKEN));
+        String id = park(Hook.json("/hooks/shop", "{\"total\":1,\"card\":" + "[".repeat(499) + "]".repeat(499) + "}"));
+        reload(source("shop", "", MENDED));
+
+        answer(gateway, "POST " + pathOf(id) + "/retry");
+
+        assertThat(delivered(id)).containsEntry("data", "{\"total\":1}");
+    }
+
+    @Test
+    void aRowCanBeNamedByItsBacklogsNumber() {
+        start(source("shop", "", BROKEN));
+        String id = park("shop");
+        String retry = "POST " + pathOf(id).replace("/jobs/", "/jobs:1/") + "/retry";
+        assertThat(ask(gateway, retry).outcome()).isEqualTo("409 expression_failed");
+        reload(source("shop", "", MENDED));
+
+        answer(gateway, retry);
+
+        assertThat(delivered(id)).containsEntry("data", "{\"total\":1.10}");
+    }
+
+    @Test
+    void retriesAtOnceMakeEachJobOnce() {
+        start(source("shop", "", BROKEN));
+        List<String> ids = Stream.generate(() -> park("shop")).limit(40).toList();
+        reload(source("shop", "", MENDED));
+
+        List<CompletableFuture<JsonNode>> retries = Stream.generate(() -> CompletableFuture.supplyAsync(
+                        () -> answer(gateway, "POST /outbox/retry"), work -> new Thread(work).start()))
+                .limit(2)
+                .toList();
+
+        int changed = retries.stream()
+                .mapToInt(reply -> reply.join().get("changed").asInt())
+                .sum();
+        assertThat(changed
+                        + answer(gateway, "POST /outbox/retry").get("changed").asInt())
+                .isEqualTo(40);
+        ids.forEach(id -> assertThat(delivered(id)).containsEntry("data", "{\"total\":1.10}"));
     }
 
     @Test

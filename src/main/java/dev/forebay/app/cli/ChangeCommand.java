@@ -155,6 +155,7 @@ abstract class ChangeCommand extends AdminCommand {
                 case "row_expired" -> "older than the queue's maxAge; add --force";
                 case "row_in_doubt" -> "may be in Redis or on the way there; try again once Redis has answered";
                 case "unknown_group" -> "of a consumer group that no longer exists; create it again, or discard";
+                case "unavailable" -> "history cannot record the job just now; try again once Postgres is back";
                 case "expression_failed" -> "the route fails again, and `outbox show` has the error; mend it" + orRaw;
                 case "route_declined" -> "the route does not take the event; discard" + orRaw;
                 case "route_gone" -> "the route is gone, goes to another queue or cannot be told; restore it" + orRaw;

@@ -45,7 +45,6 @@ import org.jspecify.annotations.Nullable;
 public final class Replay {
     private static final long STEP_BYTES = 4 << 20;
     private static final long STEP_MILLIS = 1000;
-    private static final long CLOCK_SLACK_SECONDS = 60;
 
     /** What all replays work with. The intake is opened by the first. */
     public record Parts(
@@ -236,13 +235,9 @@ public final class Replay {
                 event.event(), links, outcome, claim == null ? null : claim.id(), claim == null ? null : claim.type());
     }
 
-    /** An event that has gone, although it could be neither evicted nor dropped, was erased while its jobs were made. */
-    private Future<?> eraseJobsOf(List<EventStore.Replayed> gone) {
-        long soon = parts.services().clock().epochMillis() / 1000 + CLOCK_SLACK_SECONDS;
+    private Future<?> eraseJobsOf(List<EventStore.Replayed> erased) {
         return parts.erasures()
-                .postpone(gone.stream()
-                        .filter(note -> note.event().dropAt() > soon
-                                && !note.event().summary().isRefusal())
+                .postpone(erased.stream()
                         .flatMap(note -> note.jobs().stream()
                                 .flatMap(job -> Stream.ofNullable(
                                         job.doomed(note.event().ref()))))

@@ -72,7 +72,7 @@ public record EventStore(Tables tables) {
                                 EventStore::contentOf)));
     }
 
-    /** Gives those whose events have gone. */
+    /** Gives those whose events have been erased meanwhile. */
     public Future<List<Replayed>> note(List<Replayed> replays) {
         return replays.isEmpty()
                 ? Future.succeededFuture(List.of())
@@ -97,7 +97,23 @@ public record EventStore(Tables tables) {
                         .map(rows -> rows.stream().map(Tables::refOf).collect(Collectors.toSet()))
                         .map(noted -> replays.stream()
                                 .filter(replay -> !noted.contains(replay.event().ref()))
-                                .toList());
+                                .toList())
+                        .compose(this::erasedAmong);
+    }
+
+    /** An erased event leaves its chunk behind, while one that is evicted or expires goes with it. */
+    private Future<List<Replayed>> erasedAmong(List<Replayed> gone) {
+        if (gone.isEmpty()) {
+            return Future.succeededFuture(gone);
+        }
+        return tables.run(
+                        "kept-chunks",
+                        column(gone, Long[]::new, replay -> replay.event().dropAt()),
+                        column(gone, UUID[]::new, replay -> replay.event().chunk()))
+                .map(rows -> rows.stream().map(row -> row.getUUID("id")).collect(Collectors.toSet()))
+                .map(kept -> gone.stream()
+                        .filter(replay -> kept.contains(replay.event().chunk()))
+                        .toList());
     }
 
     /** A sender may have escaped the text, as JSON or as a form. */

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import com.fasterxml.jackson.annotation.JsonIgnoreProperties;
 import com.fasterxml.jackson.annotation.JsonInclude;
 import dev.forebay.job.Job;
+import dev.forebay.job.JobIds;
 import dev.forebay.job.Reason;
 import dev.forebay.job.Status;
 import dev.forebay.routing.JobResult;
@@ -43,10 +44,6 @@ public record JobLink(
             JobResult result, long replayedAt, boolean isRepeatedReplay, @Nullable String recoveredBy) {
         RoutedJob routed = requireNonNull(result.routed());
         Job job = routed.job();
-        // A worker gives a follow-up a new timestamp.
-        boolean mayBeRestamped = job.options().isDeduplicated()
-                && job.key() == null
-                && job.options().jobId() == null;
         Reason reason = result.outcome().reason();
         return new JobLink(
                 routed.queue().name(),
@@ -58,7 +55,7 @@ public record JobLink(
                 replayedAt,
                 job.split() != null,
                 result.status() == Status.DUPLICATE && job.options().isDeduplicated() ? job.id() : null,
-                isRepeatedReplay || mayBeRestamped,
+                isRepeatedReplay || mayBeRestamped(job),
                 recoveredBy);
     }
 
@@ -73,8 +70,13 @@ public record JobLink(
                 0,
                 isDiverted,
                 null,
-                false,
+                mayBeRestamped(job),
                 null);
+    }
+
+    /** A worker gives a follow-up a new timestamp, so only an id that no other job has can tell it. */
+    private static boolean mayBeRestamped(Job job) {
+        return job.options().isDeduplicated() && job.options().jobId() == null && JobIds.isFresh(job.id());
     }
 
     public Status answer() {

@@ -25,6 +25,7 @@ const WHY_SKIPPED = {
   expression_failed: "on which the route's expression failed again",
   route_declined: "that the route no longer takes",
   route_gone: "whose route is no longer there",
+  unavailable: "whose job history cannot record just now",
   job_too_large: "of which the route makes too large a job",
 };
 

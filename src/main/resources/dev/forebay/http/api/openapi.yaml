@@ -1485,7 +1485,7 @@ components:
           description: The skipped rows by the problem that each would get alone, but for those that changed meanwhile
           properties:
             { row_expired: *count, row_in_doubt: *count, unknown_group: *count, expression_failed: *count,
-              route_declined: *count, route_gone: *count, job_too_large: *count }
+              route_declined: *count, route_gone: *count, job_too_large: *count, unavailable: *count }
         routed: { type: integer, description: Of a retry. The changed rows whose route ran again }
         raw: { type: integer, description: Of a retry. The changed rows that go without their route }
     Pause:
