@@ -1,10 +1,13 @@
 package dev.forebay.base;
 
 import java.util.List;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** The rule for names and ids: text that both stores keep unchanged. */
 public final class Texts {
+    private static final Pattern UNPRINTABLE = Pattern.compile("[^!-~]");
+
     private Texts() {}
 
     /** Why the text cannot be stored as it is, or null if it can. */
@@ -28,6 +31,13 @@ public final class Texts {
                 .codePoints()
                 .forEach(point -> mended.appendCodePoint(isUnstorable(point) ? 0xFFFD : point));
         return mended.toString();
+    }
+
+    /** The start of a stranger's text, for a log. It cannot pass for a further field or line. */
+    public static String loggable(String text, int maxLength) {
+        return UNPRINTABLE
+                .matcher(text.substring(0, Math.min(text.length(), maxLength)))
+                .replaceAll("?");
     }
 
     /** For a constant that lists many names. */

@@ -117,7 +117,7 @@ public final class Source {
         String masked = QUERY_VALUE
                 .matcher(whole)
                 .replaceAll(pair -> RequestFilter.isCredential(pair.group(1)) ? "$1=<secret>" : "$0");
-        return masked.substring(0, Math.min(masked.length(), MAX_LOGGED_URL)).replaceAll("[^!-~]", "?");
+        return Texts.loggable(masked, MAX_LOGGED_URL);
     }
 
     /** What a request says of its event, by the preset alone, since no expression runs for a stranger. */

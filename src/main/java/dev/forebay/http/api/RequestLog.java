@@ -1,6 +1,7 @@
 package dev.forebay.http.api;
 
 import dev.forebay.base.Clock;
+import dev.forebay.base.Texts;
 import dev.forebay.job.RequestIds;
 import dev.forebay.metrics.Metrics;
 import io.netty.util.concurrent.DefaultThreadFactory;
@@ -11,7 +12,6 @@ import java.util.UUID;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
-import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -26,7 +26,6 @@ public final class RequestLog {
     private static final Logger LOG = LoggerFactory.getLogger(RequestLog.class);
     private static final int MAX_WAITING = 10_000;
     private static final int LONGEST_TEXT = 300;
-    private static final Pattern UNPRINTABLE = Pattern.compile("[^!-~]");
 
     private final RequestIds ids;
     private final boolean logsAccess;
@@ -89,10 +88,7 @@ public final class RequestLog {
         }
     }
 
-    /** A stranger's text must not pass for a further field. */
     private static String word(String text) {
-        return UNPRINTABLE
-                .matcher(text.substring(0, Math.min(text.length(), LONGEST_TEXT)))
-                .replaceAll("?");
+        return Texts.loggable(text, LONGEST_TEXT);
     }
 }
