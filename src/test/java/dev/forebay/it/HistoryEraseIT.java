@@ -281,12 +281,7 @@ class HistoryEraseIT extends HistoryTest {
 
     /** Such statements on the events wait until the result is run. */
     private Runnable hold(String statement) {
-        postgres.execute("""
-    CREATE TABLE public.released ();
-    CREATE FUNCTION public.held() RETURNS trigger LANGUAGE plpgsql AS $$
-    BEGIN WHILE NOT EXISTS (SELECT FROM public.released) LOOP PERFORM pg_sleep(0.01); END LOOP; RETURN NULL; END $$;
-    CREATE TRIGGER held BEFORE %s ON forebay.history_events EXECUTE FUNCTION public.held()""".formatted(statement));
-        return () -> postgres.execute("INSERT INTO public.released DEFAULT VALUES");
+        return postgres.hold("BEFORE " + statement + " ON forebay.history_events");
     }
 
     private String everything() {

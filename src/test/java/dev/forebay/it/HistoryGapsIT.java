@@ -45,16 +45,12 @@ class HistoryGapsIT extends HistoryTest {
     void aWriteWhoseReplyIsLostIsStoredOnce() {
         FaultProxy toPostgres = stack.proxyTo(postgres);
         RunningGateway gateway = withHistory().postgres(toPostgres.url()).start();
-        postgres.execute("""
-            CREATE TABLE public.released ();
-            CREATE FUNCTION public.held() RETURNS trigger LANGUAGE plpgsql AS $$
-            BEGIN WHILE NOT EXISTS (SELECT FROM public.released) LOOP PERFORM pg_sleep(0.01); END LOOP; RETURN NULL; END $$;
-            CREATE TRIGGER held AFTER INSERT ON forebay.history_events EXECUTE FUNCTION public.held()""");
+        Runnable release = postgres.hold("AFTER INSERT ON forebay.history_events");
         post(gateway, "open", "{'id':'once'}");
         postgres.awaitHeldInsert();
         assertThat(post(gateway, "github", "{}").status()).isEqualTo(401);
         toPostgres.cut();
-        postgres.execute("INSERT INTO public.released DEFAULT VALUES");
+        release.run();
         eventually(() -> assertThat(postgres.number("SELECT count(*) FROM forebay.history_events"))
                 .isOne());
         toPostgres.restore();
