@@ -37,7 +37,7 @@ class ArchitectureTest {
             List.of("metrics", "tracing"),
             List.of("queue"),
             List.of("config.store", "config.sender"),
-            List.of("job", "jq", "config.yaml"),
+            List.of("job", "jq", "body", "config.yaml"),
             List.of("base"));
     private static final JavaClasses SOURCE = new ClassFileImporter()
             .withImportOption(new ImportOption.DoNotIncludeTests())

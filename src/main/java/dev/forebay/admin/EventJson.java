@@ -6,6 +6,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.forebay.base.Json;
 import dev.forebay.base.JsonSpan;
 import dev.forebay.base.Timestamps;
+import dev.forebay.body.Form;
 import dev.forebay.history.operate.Eraser;
 import dev.forebay.history.operate.Search;
 import dev.forebay.history.store.Gap;
@@ -14,7 +15,6 @@ import dev.forebay.history.store.JobLink;
 import dev.forebay.history.store.StoredEvent;
 import dev.forebay.history.store.Summary;
 import dev.forebay.http.api.ReplyJson;
-import dev.forebay.webhook.request.Form;
 
 /** History, as the admin API gives it. */
 final class EventJson {
@@ -47,6 +47,9 @@ final class EventJson {
                                 job -> of(job.link()).put("state", job.state()).setAll(job.details())));
         json.put("detail", head.refused() == null ? null : head.refused().detail())
                 .put("redacted", head.redacted());
+        if (head.method() != null) {
+            json.put("method", head.method());
+        }
         json.set("headers", Json.MAPPER.valueToTree(head.headers()));
         json.putRawValue("query", Json.raw(Form.ofQuery(head.query()).toJson()));
         byte[] body = whole.content().body();
@@ -55,7 +58,7 @@ final class EventJson {
         }
         byte[] parsed = head.published() != null
                 ? body
-                : whole.content().delivery(whole.event().ref()).asJson();
+                : whole.content().delivery(whole.event().ref()).read().json();
         // A reply that nests too deeply is of no use to its reader.
         if (parsed != null && Json.isValue(JsonSpan.arrayOf(parsed))) {
             json.putRawValue("body", Json.raw(parsed));

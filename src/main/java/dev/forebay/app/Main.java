@@ -24,6 +24,7 @@ import picocli.CommandLine.ScopeType;
             ServeCommand.class,
             CheckCommand.class,
             MigrateCommand.class,
+            ProvidersCommand.class,
             SendCommand.class,
             TailCommand.class,
             OutboxCommand.class,

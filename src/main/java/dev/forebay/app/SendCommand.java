@@ -21,6 +21,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Locale;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -52,6 +53,12 @@ final class SendCommand extends ConfigCommand {
             description = "The event type, for a sender that puts it in a header.")
     @Nullable
     String eventType;
+
+    @Option(
+            names = {"-X", "--method"},
+            paramLabel = "METHOD",
+            description = "One of the source's methods. Default: POST.")
+    String method = Delivery.POST;
 
     @Option(
             names = "--key",
@@ -94,7 +101,14 @@ final class SendCommand extends ConfigCommand {
         byte[] body = read(file);
         // What stands before it is a proxy's, and part of server.publicUrl.
         String path = target.getRawPath().substring(target.getRawPath().lastIndexOf(HOOKS + sourceName));
-        Delivery draft = new Delivery(path, target.getRawQuery(), given, body, body, System.currentTimeMillis());
+        Delivery draft = new Delivery(
+                method.toUpperCase(Locale.ROOT),
+                path,
+                target.getRawQuery(),
+                given,
+                body,
+                body,
+                System.currentTimeMillis());
         return new Sample(source, config.server(), draft)
                 .signed(eventType, keyFile == null ? null : new String(read(keyFile), UTF_8));
     }
@@ -118,7 +132,7 @@ final class SendCommand extends ConfigCommand {
         HttpRequest.Builder request = HttpRequest.newBuilder(
                         URI.create(hook + (sample.query() == null ? "" : "?" + sample.query())))
                 .timeout(TIMEOUT)
-                .POST(HttpRequest.BodyPublishers.ofByteArray(sample.body()));
+                .method(sample.method(), HttpRequest.BodyPublishers.ofByteArray(sample.body()));
         sample.headers().remove(HttpHeaders.HOST).forEach(header -> request.header(header.getKey(), header.getValue()));
         HttpClient client = HttpClient.newBuilder()
                 .version(HttpClient.Version.HTTP_1_1)

@@ -27,6 +27,8 @@ public final class JsonSpan {
     private final int start;
     private final int end;
     private @Nullable Map<String, JsonSpan> members;
+    private boolean isTooWide;
+    private @Nullable JsonSpan underneath;
 
     private JsonSpan(byte[] json, int nameStart, int start, int end) {
         this.json = json;
@@ -41,12 +43,28 @@ public final class JsonSpan {
         return new JsonSpan(text, 0, 0, text.length);
     }
 
+    /** Lets {@link #get} find the fields of another object where this one has none. Gives this value. */
+    public JsonSpan over(byte @Nullable [] other) {
+        underneath = other == null ? null : of(other);
+        return this;
+    }
+
     public boolean isAbsent() {
         return start == end;
     }
 
     public boolean isObject() {
         return firstByte() == '{';
+    }
+
+    public boolean isArray() {
+        return firstByte() == '[';
+    }
+
+    /** Whether it has too many members to be looked into. */
+    public boolean isTooWide() {
+        return ((isObject() || isArray()) && members().isEmpty() && isTooWide)
+                || (underneath != null && underneath.isTooWide());
     }
 
     /** Of a repeated name the last counts, as it does for a worker. */
@@ -56,16 +74,29 @@ public final class JsonSpan {
 
     public JsonSpan get(String name) {
         JsonSpan field = fields().get(name);
-        return field == null ? of(null) : field;
+        return field != null ? field : underneath != null ? underneath.get(name) : of(null);
+    }
+
+    /** A field by its name, or an item by its index. */
+    public JsonSpan member(String step) {
+        return isArray() ? members().getOrDefault(step, of(null)) : get(step);
+    }
+
+    public JsonSpan at(List<String> path) {
+        JsonSpan at = this;
+        for (String step : path) {
+            at = at.member(step);
+        }
+        return at;
     }
 
     public List<JsonSpan> items() {
-        return firstByte() == '[' ? List.copyOf(members().values()) : List.of();
+        return isArray() ? List.copyOf(members().values()) : List.of();
     }
 
     /** A string's value, or a number or boolean as it was written. Null for anything else. */
     public @Nullable String text() {
-        if (isAbsent() || isObject() || firstByte() == '[') {
+        if (isAbsent() || isObject() || isArray()) {
             return null;
         }
         try (JsonParser parser = Json.parser(bytes())) {
@@ -147,6 +178,7 @@ public final class JsonSpan {
                 int valueEnd = start + (int) parser.currentLocation().getByteOffset();
                 found.put(name, new JsonSpan(json, nameAt, valueAt, valueEnd));
                 if (found.size() > MAX_MEMBERS) {
+                    isTooWide = true;
                     return Map.of();
                 }
             }

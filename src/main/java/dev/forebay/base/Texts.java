@@ -1,5 +1,8 @@
 package dev.forebay.base;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import java.util.List;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -40,9 +43,32 @@ public final class Texts {
                 .replaceAll("?");
     }
 
+    /** The HTTP decoder makes a character of each byte of a header. That is right only where they are not UTF-8. */
+    public static String fromWire(String header) {
+        if (isAscii(header)) {
+            return header;
+        }
+        byte[] bytes = header.getBytes(ISO_8859_1);
+        return Json.isUtf8(bytes) ? new String(bytes, UTF_8) : header;
+    }
+
+    /** The text in UTF-8, with a character for each byte. */
+    public static String toWire(String text) {
+        return isAscii(text) ? text : new String(text.getBytes(UTF_8), ISO_8859_1);
+    }
+
     /** For a constant that lists many names. */
     public static List<String> words(String text) {
         return List.of(text.strip().split("\\s+", -1));
+    }
+
+    private static boolean isAscii(String text) {
+        for (int at = 0; at < text.length(); at++) {
+            if (text.charAt(at) >= 0x80) {
+                return false;
+            }
+        }
+        return true;
     }
 
     private static boolean isUnstorable(int codePoint) {

@@ -2,6 +2,7 @@ package dev.forebay.config;
 
 import static java.util.Collections.unmodifiableMap;
 
+import dev.forebay.config.sender.Providers;
 import dev.forebay.config.store.DiskConfig;
 import dev.forebay.config.store.PostgresConfig;
 import dev.forebay.config.store.RedisConfig;
@@ -56,10 +57,12 @@ public record Config(
                 root.get("history").reject(NEEDS_POSTGRES);
             }
         }
+        Providers providers = Providers.read(root.get("providers"));
         Map<String, SourceConfig> sources = new LinkedHashMap<>();
         root.get("sources")
                 .entries()
-                .forEach((name, at) -> sources.put(name, SourceConfig.read(name, at, server, history, queues)));
+                .forEach((name, at) ->
+                        sources.put(name, SourceConfig.read(name, at, providers, server, history, queues)));
         Map<String, TopicConfig> topics = new LinkedHashMap<>();
         root.get("topics")
                 .entries()

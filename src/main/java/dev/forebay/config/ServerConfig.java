@@ -20,6 +20,7 @@ public record ServerConfig(
         int port,
         int eventLoops,
         int maxBodySize,
+        boolean maxBodySizeIsGiven,
         long maxBufferedBytes,
         int maxConnections,
         Duration requestTimeout,
@@ -46,6 +47,7 @@ public record ServerConfig(
                 (int) at.get("port").number(8470, 0, 65_535),
                 (int) at.get("eventLoops").number(Math.min(runtime.availableProcessors(), 4), 1, 64),
                 maxBodySize,
+                at.get("maxBodySize").isPresent(),
                 maxBufferedBytes,
                 (int) at.get("maxConnections").number(10_000, 1, 1_000_000),
                 at.get("requestTimeout").duration(Duration.ofSeconds(30), Duration.ofMillis(1), HOUR),
@@ -56,6 +58,11 @@ public record ServerConfig(
                 at.get("accessLog").flag(false),
                 readPublicUrl(at.get("publicUrl")),
                 readTls(at.get("tls")));
+    }
+
+    /** A sender whose own limit is above the default gets that, as far as memory allows. */
+    long maxBodySizeFor(long sendersLimit) {
+        return maxBodySizeIsGiven ? maxBodySize : Math.max(maxBodySize, Math.min(sendersLimit, maxBufferedBytes));
     }
 
     /** The most bytes that the jobs of one request may take, where they are not cut from its body. */

@@ -1,16 +1,16 @@
 package dev.forebay.history;
 
-import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.forebay.base.JsonSpan;
+import dev.forebay.base.Texts;
+import dev.forebay.body.Form;
 import dev.forebay.config.SourceConfig;
+import dev.forebay.config.sender.Algorithm;
 import dev.forebay.config.sender.AuthMethod;
-import dev.forebay.config.sender.SignatureScheme;
-import dev.forebay.config.yaml.Secret;
+import dev.forebay.config.sender.Encoding;
+import dev.forebay.config.sender.Scheme;
 import dev.forebay.webhook.RequestFilter;
 import dev.forebay.webhook.request.Delivery;
-import dev.forebay.webhook.request.Form;
 import dev.forebay.webhook.request.Hmacs;
 import java.util.HexFormat;
 import java.util.LinkedHashSet;
@@ -50,18 +50,18 @@ public final class Credentials {
 
     /** {@code tokenHeaders} are those in which any source takes its token. */
     Credentials(Delivery delivery, @Nullable SourceConfig source, Set<String> tokenHeaders) {
-        Set<String> signatures = (source == null ? Stream.<AuthMethod>empty() : source.authMethods().stream())
-                .filter(AuthMethod::isSignature)
-                .flatMap(auth -> auth.headers().stream())
+        Set<String> signatures = (source == null ? Stream.<Scheme>empty() : source.schemes())
+                .filter(Scheme::isSignature)
+                .flatMap(scheme -> scheme.headers().stream())
                 .collect(Collectors.toSet());
         headers = RequestFilter.OF_PRODUCERS.headersOf(delivery.headers(), delivery.query());
         for (Map.Entry<String, String> header : delivery.headers()) {
             String name = header.getKey().toLowerCase(Locale.ROOT);
             if (signatures.contains(name) && !SCHEME.matcher(header.getValue()).matches()) {
-                headers.putIfAbsent(name, header.getValue());
+                headers.putIfAbsent(name, String.join(", ", delivery.headers().getAll(name)));
             } else if (tokenHeaders.contains(name) || isSuspect(name)) {
                 headers.remove(name);
-                offerHeader(new String(header.getValue().getBytes(ISO_8859_1), UTF_8).strip());
+                offerHeader(Texts.fromWire(header.getValue()).strip());
             }
         }
         query = without(delivery.query(), Credentials::isSuspect);
@@ -72,7 +72,7 @@ public final class Credentials {
                 headers.values().removeIf(value -> value.contains(name + "="));
             }
         });
-        List<@Nullable String> states = JsonSpan.of(delivery.asJson()).get("value").items().stream()
+        List<@Nullable String> states = delivery.read().fields().get("value").items().stream()
                 .map(item -> item.get("clientState").text())
                 .distinct()
                 .toList();
@@ -112,22 +112,16 @@ public final class Credentials {
         offered.add(value);
         Matcher scheme = SCHEME.matcher(value);
         if (scheme.matches()) {
-            byte[] pair = scheme.group(1).equalsIgnoreCase("basic")
-                    ? SignatureScheme.Encoding.BASE64.decode(scheme.group(2))
-                    : null;
+            byte[] pair = scheme.group(1).equalsIgnoreCase("basic") ? Encoding.BASE64.decode(scheme.group(2)) : null;
             offered.add(pair == null ? scheme.group(2) : new String(pair, UTF_8));
         }
     }
 
     private static Stream<String> acceptedBy(AuthMethod auth) {
-        if (auth instanceof AuthMethod.Token token) {
-            return token.secrets().stream()
-                    .flatMap(secret -> Stream.of(secret.value(), token.prefix() + secret.value()));
-        }
-        List<Secret> secrets = auth instanceof AuthMethod.Basic basic
-                ? basic.secrets()
-                : auth instanceof AuthMethod.ClientState state ? state.secrets() : List.of();
-        return secrets.stream().map(Secret::value);
+        String prefix = auth.scheme() instanceof Scheme.Token token ? token.prefix() : "";
+        return auth.scheme().isSignature()
+                ? Stream.empty()
+                : auth.secrets().stream().flatMap(secret -> Stream.of(secret.value(), prefix + secret.value()));
     }
 
     /** It is asked of each header of each event, so the answers for the first names are remembered. */
@@ -151,7 +145,6 @@ public final class Credentials {
 
     private static String digestOf(UUID request, String credential) {
         return HexFormat.of()
-                .formatHex(Hmacs.of(
-                        SignatureScheme.Algorithm.SHA256, request.toString().getBytes(UTF_8), credential));
+                .formatHex(Hmacs.of(Algorithm.SHA256, request.toString().getBytes(UTF_8), credential));
     }
 }

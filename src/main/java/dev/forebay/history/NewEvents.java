@@ -2,6 +2,7 @@ package dev.forebay.history;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.forebay.body.Body;
 import dev.forebay.config.Recording;
 import dev.forebay.history.store.Content;
 import dev.forebay.history.store.Head;
@@ -31,7 +32,9 @@ record NewEvents(Incoming request, Recording recording, Duration keep) {
         for (int index = 0; index < events.size(); index++) {
             Event event = events.get(index);
             Redactor redactor = new Redactor(recording.redact());
-            byte[] body = events.size() == 1 ? redactor.body(delivery) : redactor.json(requireNonNull(event.body()));
+            byte[] body = events.size() == 1
+                    ? redactor.body(delivery)
+                    : redactor.json(requireNonNull(event.body().json()));
             boolean needsSent = source.config().raw() && events.size() == 1 && !redactor.hasRedacted();
             Head head = headOf(source.filter(), redactor, needsSent, null);
             Summary summary = summaryOf(
@@ -80,14 +83,15 @@ record NewEvents(Incoming request, Recording recording, Duration keep) {
         byte[] sent = delivery.wasCompressed() && !redactor.hasRedacted() ? delivery.sent() : null;
         String path = name.endsWith("/...") ? "/hooks/" + name : delivery.path();
         Head head = new Head(
+                method(),
                 path,
-                redactor.query(credentials.query),
+                redactor.query(credentials.query, delivery),
                 redactor.headers(credentials.headers, any -> false),
                 sent,
                 redactor.hasRedacted(),
                 new Head.Refused(refusal.detail(), credentials.digests(request.id()), refusal.followsVerification()),
                 null);
-        Event claim = source == null ? new Event(null, null, null, null, null) : source.claimOf(delivery);
+        Event claim = source == null ? Event.of(Body.of(null)) : source.claimOf(delivery);
         Verdict outcome = Verdict.ofRefusal(refusal.status());
         Summary summary = new Summary(
                 refOf(0, 1),
@@ -104,10 +108,11 @@ record NewEvents(Incoming request, Recording recording, Duration keep) {
     private Head headOf(
             RequestFilter filter, Redactor redactor, boolean needsSent, Head.@Nullable Published published) {
         Delivery delivery = request.delivery();
-        String query = redactor.query(Credentials.without(delivery.query(), RequestFilter::isCredential));
+        String query = redactor.query(Credentials.without(delivery.query(), Delivery::isCredential), delivery);
         Map<String, String> headers =
                 redactor.headers(filter.headersOf(delivery.headers(), delivery.query()), Credentials::isSecretLike);
         return new Head(
+                method(),
                 delivery.path(),
                 query,
                 headers,
@@ -115,6 +120,12 @@ record NewEvents(Incoming request, Recording recording, Duration keep) {
                 redactor.hasRedacted(),
                 null,
                 published);
+    }
+
+    private @Nullable String method() {
+        return request.delivery().method().equals(Delivery.POST)
+                ? null
+                : request.delivery().method();
     }
 
     private Ref refOf(int index, int events) {

@@ -9,8 +9,8 @@ import dev.forebay.config.HistoryConfig;
 import dev.forebay.config.Recording;
 import dev.forebay.config.SourceConfig;
 import dev.forebay.config.TopicConfig;
-import dev.forebay.config.sender.AuthMethod;
 import dev.forebay.config.sender.Presets;
+import dev.forebay.config.sender.Scheme;
 import dev.forebay.history.store.Gap;
 import dev.forebay.history.store.JobLink;
 import dev.forebay.history.store.NewEvent;
@@ -70,9 +70,9 @@ public final class Recorder {
 
     public void reload(Config reloaded) {
         tokenHeaders = reloaded.sources().values().stream()
-                .flatMap(source -> source.authMethods().stream())
-                .filter(auth -> auth instanceof AuthMethod.Token)
-                .flatMap(auth -> auth.headers().stream())
+                .flatMap(SourceConfig::schemes)
+                .filter(Scheme.Token.class::isInstance)
+                .flatMap(scheme -> scheme.headers().stream())
                 .collect(Collectors.toSet());
         longestKeep = Stream.concat(
                         reloaded.sources().values().stream().map(SourceConfig::recording),
@@ -85,7 +85,8 @@ public final class Recorder {
     public void webhook(Incoming request, Source source, List<Event> events, List<JobResult> results) {
         long size = 0;
         for (Event event : events) {
-            size += event.body() == null || event.body() == request.delivery().body() ? 0 : event.body().length;
+            byte[] json = event.body().json();
+            size += json == null || json == request.delivery().body() ? 0 : json.length;
         }
         accept(
                 request,
@@ -219,6 +220,7 @@ public final class Recorder {
         Delivery given = request.delivery();
         byte[] none = {};
         Delivery copy = new Delivery(
+                given.method(),
                 given.path(),
                 given.query(),
                 HttpHeaders.headers().addAll(given.headers()),

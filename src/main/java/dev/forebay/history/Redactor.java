@@ -6,10 +6,10 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
 import dev.forebay.base.Json;
+import dev.forebay.body.Form;
 import dev.forebay.config.FieldPath;
 import dev.forebay.job.JobOptions;
 import dev.forebay.webhook.request.Delivery;
-import dev.forebay.webhook.request.Form;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -62,9 +62,7 @@ public final class Redactor {
         }
         // Some clients call every body a form.
         String bytes = new String(text, ISO_8859_1);
-        if (delivery.mediaType().equals(Form.MEDIA_TYPE)
-                && FORM_START.matcher(bytes).lookingAt()
-                && Form.ofBody(text) != null) {
+        if (delivery.contentType().isForm() && FORM_START.matcher(bytes).lookingAt() && Form.ofBody(text) != null) {
             return form(FieldPath.BODY, bytes).getBytes(ISO_8859_1);
         }
         String searched = new String(body, UTF_8).toLowerCase(Locale.ROOT);
@@ -72,6 +70,11 @@ public final class Redactor {
                 || searched.indexOf(0) >= 0
                 || fields.stream().anyMatch(field -> searched.contains(field.lastName()));
         hasRedacted |= mayHaveField;
+        byte[] decoded = mayHaveField ? delivery.read().decoded() : null;
+        if (decoded != null) {
+            // This notes the values, of which an id or a type may have been made.
+            json(decoded);
+        }
         return mayHaveField ? null : body;
     }
 
@@ -103,9 +106,14 @@ public final class Redactor {
         return headers;
     }
 
+    /** A query that stands for the body is redacted as both. */
     @Nullable
-    String query(@Nullable String query) {
-        return query == null ? null : form(QUERY, query);
+    String query(@Nullable String query, Delivery of) {
+        if (query == null) {
+            return null;
+        }
+        String asBody = of.isQueryAlone() ? form(FieldPath.BODY, query) : query;
+        return form(QUERY, asBody);
     }
 
     /** Leaves out those that were made of a field that is gone. */
@@ -140,9 +148,7 @@ public final class Redactor {
         start(root);
         String name = Form.decodeOrKeep(pair.substring(0, equals));
         if (enter(name) || (root.equals(QUERY) && Credentials.isSecretLike(name))) {
-            if (root.equals(QUERY)) {
-                removedParameters.add(pair);
-            }
+            removedParameters.add(pair);
             return pair.substring(0, equals + 1) + URLEncoder.encode(remove(value), UTF_8);
         }
         // Slack and GitHub put their JSON into a field.

@@ -61,8 +61,8 @@ final class Arrival {
         this.metrics = metrics;
         QueueConfig config = queue.config();
         ReleaseConfig.Groups groups = config.release().groups();
-        if (job.error() != null) {
-            become(State.PARKED, Reason.EXPRESSION_FAILED);
+        if (job.failure() != null) {
+            become(State.PARKED, job.failure().reason());
         } else if (job.data().length > config.maxJobSize() || job.exceedsSizeLimit()) {
             become(State.PARKED, Reason.JOB_TOO_LARGE);
         } else if (config.expiryOf(job) < job.arrivedAt()) {

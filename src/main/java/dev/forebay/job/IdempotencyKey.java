@@ -1,8 +1,8 @@
 package dev.forebay.job;
 
+import dev.forebay.base.Sha256;
 import java.nio.ByteBuffer;
 import java.security.MessageDigest;
-import java.security.NoSuchAlgorithmException;
 import java.util.Arrays;
 import java.util.Base64;
 import java.util.UUID;
@@ -10,21 +10,15 @@ import java.util.UUID;
 /**
  * Makes a repeat of a job recognisable, also after the job is gone.
  *
- * @param digest of the caller's key and its scope
+ * @param digest of the caller's key and its scope. A second may follow it: see {@link #formerly}
  * @param until epoch milliseconds: a job with this key that arrives by then is a repeat, however late it is replayed
  */
 public record IdempotencyKey(String digest, long until) {
-    private static final ThreadLocal<MessageDigest> SHA_256 = ThreadLocal.withInitial(() -> {
-        try {
-            return MessageDigest.getInstance("SHA-256");
-        } catch (NoSuchAlgorithmException e) {
-            throw new IllegalStateException(e);
-        }
-    });
+    private static final int DIGEST_LENGTH = 22;
 
     /** Keys are stored, so the same parts must give the same key in every release. */
     public static IdempotencyKey of(long until, String... scopeAndKey) {
-        MessageDigest sha = SHA_256.get();
+        MessageDigest sha = Sha256.digest();
         for (String part : scopeAndKey) {
             // With the length, no two lists run together alike; as UTF-16, no two texts do.
             ByteBuffer encoded = ByteBuffer.allocate(Integer.BYTES + Character.BYTES * part.length())
@@ -36,9 +30,17 @@ public record IdempotencyKey(String digest, long until) {
                 Base64.getUrlEncoder().withoutPadding().encodeToString(Arrays.copyOf(sha.digest(), 16)), until);
     }
 
+    /**
+     * The same key, for a job that also repeats whatever an earlier release has recorded under another. Redis looks for both,
+     * and records only this one.
+     */
+    public IdempotencyKey formerly(IdempotencyKey former) {
+        return new IdempotencyKey(digest + former.digest, until);
+    }
+
     /** The id that every job with this key gets: a version 8 UUID. */
     String jobId() {
-        ByteBuffer bits = ByteBuffer.wrap(Base64.getUrlDecoder().decode(digest));
+        ByteBuffer bits = ByteBuffer.wrap(Base64.getUrlDecoder().decode(digest.substring(0, DIGEST_LENGTH)));
         return new UUID((bits.getLong() & ~0xF000L) | 0x8000, (bits.getLong() >>> 2) | Long.MIN_VALUE).toString();
     }
 }

@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
  * @param eventAt epoch milliseconds; {@code maxAge} counts from here
  * @param split the id of the split that takes it, for as long as that lasts
  * @param skew Redis's clock minus that of the gateway that took it, in milliseconds, if that gateway knew it
- * @param error why its route could not make it as configured, so that it must be parked, and what it takes to run
+ * @param failure why its route could not make it as configured, so that it must be parked, and what it takes to run
  *     the route again
  */
 @SuppressWarnings("ArrayRecordComponent") // A copy per access would cost more than the rest of the request.
@@ -24,8 +24,11 @@ public record Job(
         @Nullable IdempotencyKey key,
         @Nullable String split,
         @Nullable Long skew,
-        @Nullable String error) {
+        @Nullable Failure failure) {
     public static final int MAX_NAME_LENGTH = 1024;
+
+    /** The error is stored with the row. The reason is null once it is, since a row has its own. */
+    public record Failure(@Nullable Reason reason, String error) {}
 
     /** A job that has just arrived, under the id its options give or a new one. */
     public static Job arriving(String name, byte[] data, JobOptions options, long now) {
@@ -37,12 +40,12 @@ public record Job(
     /** The same job, under an id that its repeats will share. */
     public Job keyed(IdempotencyKey with) {
         String shared = options.jobId() != null ? id : with.jobId();
-        return new Job(shared, name, data, options, arrivedAt, eventAt, with, split, skew, error);
+        return new Job(shared, name, data, options, arrivedAt, eventAt, with, split, skew, failure);
     }
 
     /** The same job, aged from its event. A sender's clock that runs ahead does not make it last longer. */
     public Job occurredAt(long time) {
-        return new Job(id, name, data, options, arrivedAt, Math.min(time, arrivedAt), key, split, skew, error);
+        return new Job(id, name, data, options, arrivedAt, Math.min(time, arrivedAt), key, split, skew, failure);
     }
 
     /** The epoch millisecond from which a worker may take it. */
@@ -61,19 +64,23 @@ public record Job(
     }
 
     public Job withSkew(@Nullable Long known) {
-        return new Job(id, name, data, options, arrivedAt, eventAt, key, split, known, error);
+        return new Job(id, name, data, options, arrivedAt, eventAt, key, split, known, failure);
     }
 
     public Job withOptions(JobOptions changed) {
-        return new Job(id, name, data, changed, arrivedAt, eventAt, key, split, skew, error);
+        return new Job(id, name, data, changed, arrivedAt, eventAt, key, split, skew, failure);
     }
 
     public Job divertedTo(String splitId) {
-        return new Job(id, name, data, options, arrivedAt, eventAt, key, splitId, skew, error);
+        return new Job(id, name, data, options, arrivedAt, eventAt, key, splitId, skew, failure);
     }
 
-    public Job failedWith(String cause) {
+    public Job failedWith(Failure cause) {
         return new Job(id, name, data, options, arrivedAt, eventAt, key, split, skew, cause);
+    }
+
+    public @Nullable String error() {
+        return failure == null ? null : failure.error;
     }
 
     public boolean exceedsSizeLimit() {
@@ -86,6 +93,6 @@ public record Job(
                 + id.length()
                 + name.length()
                 + options.json().length()
-                + (error == null ? 0 : error.length());
+                + (failure == null ? 0 : failure.error.length());
     }
 }

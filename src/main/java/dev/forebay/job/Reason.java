@@ -25,5 +25,6 @@ public enum Reason implements Labelled {
     UNKNOWN_GROUP,
     UNDELIVERABLE,
     DISK_FULL,
-    DAMAGED
+    DAMAGED,
+    UNREADABLE
 }

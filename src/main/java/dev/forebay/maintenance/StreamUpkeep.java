@@ -9,6 +9,7 @@ import dev.forebay.job.DeliveredEvent;
 import dev.forebay.job.IdempotencyKey;
 import dev.forebay.job.Job;
 import dev.forebay.job.JobOptions;
+import dev.forebay.job.Reason;
 import dev.forebay.outbox.OutboxWriter;
 import dev.forebay.queue.Feature;
 import dev.forebay.queue.Queue;
@@ -163,6 +164,6 @@ final class StreamUpkeep {
                 IdempotencyKey.of(0, "dead letter", group, letter.handle()),
                 null,
                 null,
-                Texts.mend(error, Integer.MAX_VALUE));
+                new Job.Failure(Reason.DEAD_LETTER, Texts.mend(error, Integer.MAX_VALUE)));
     }
 }

@@ -33,6 +33,8 @@ public final class Incidents {
         ROWS_PURGED,
         /** The cause is that of the gap in history. */
         EVENTS_UNRECORDED,
+        /** The detail is what a handshake has brought for the operator, and so may be a secret. */
+        TOKEN_RECEIVED,
         RECORDS_FORGOTTEN,
         REDIS_EMPTIED
     }
@@ -65,7 +67,7 @@ public final class Incidents {
         this.clock = clock;
     }
 
-    /** The cause must be one of a few, and the detail free of secrets. */
+    /** The cause must be one of a few, and the detail free of secrets unless its kind says otherwise. */
     public synchronized void note(Kind kind, String cause, Subject subject, String detail, long count) {
         long now = clock.monotonicMillis();
         Map<String, Run> byName =

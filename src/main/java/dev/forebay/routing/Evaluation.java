@@ -2,10 +2,12 @@ package dev.forebay.routing;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.NullNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.fasterxml.jackson.databind.node.TextNode;
 import dev.forebay.base.InvalidField;
 import dev.forebay.base.Json;
 import dev.forebay.base.JsonSpan;
+import dev.forebay.body.Body;
 import dev.forebay.config.Filter;
 import dev.forebay.config.ServerConfig;
 import dev.forebay.config.yaml.Glob;
@@ -34,7 +36,7 @@ public final class Evaluation {
     private @Nullable Variables variables;
 
     // Only the latest body is kept in parsed form.
-    private byte @Nullable [] body;
+    private @Nullable Body body;
     private JsonSpan fields = JsonSpan.of(null);
     private @Nullable JsonNode tree;
 
@@ -77,15 +79,13 @@ public final class Evaluation {
 
     /** Throws an {@link EvaluationFailure}. */
     boolean admits(Filter filter, ExpressionInput event) {
-        String type = event.type();
-        if (!filter.events().isEmpty()
-                && (type == null || filter.events().stream().noneMatch(pattern -> Glob.matches(pattern, type)))) {
+        if (!takesType(filter, event.type())) {
             return false;
         }
         if (!filter.readsBody()) {
             return true;
         }
-        if (event.body() == null || !matches(filter, event)) {
+        if (fieldsOf(event).isAbsent() || !matches(filter, event)) {
             return false;
         }
         if (filter.when() == null) {
@@ -93,6 +93,13 @@ public final class Evaluation {
         }
         JsonNode verdict = first("when", filter.when(), event);
         return !verdict.isNull() && (!verdict.isBoolean() || verdict.booleanValue());
+    }
+
+    /** Whether a filter that has not admitted the event might have, had it been able to read all of it. */
+    boolean isBlindTo(Filter filter, ExpressionInput event) {
+        boolean needsBody =
+                event.type() == null ? !filter.isEmpty() : filter.readsBody() && takesType(filter, event.type());
+        return needsBody && (event.body().isUnreadable() || fieldsOf(event).isTooWide());
     }
 
     /** They are read once for the whole request. */
@@ -103,10 +110,14 @@ public final class Evaluation {
         return variables;
     }
 
+    private static boolean takesType(Filter filter, @Nullable String type) {
+        return filter.events().isEmpty()
+                || (type != null && filter.events().stream().anyMatch(pattern -> Glob.matches(pattern, type)));
+    }
+
     private boolean matches(Filter filter, ExpressionInput event) {
-        turnTo(event);
         return filter.match().entrySet().stream().allMatch(condition -> {
-            String text = fields.get(condition.getKey()).text();
+            String text = fieldsOf(event).get(condition.getKey()).text();
             return text != null && condition.getValue().matcher(text).find();
         });
     }
@@ -114,16 +125,27 @@ public final class Evaluation {
     private Jq.Input inputOf(ExpressionInput event) {
         turnTo(event);
         if (tree == null) {
-            tree = body == null ? NullNode.getInstance() : Json.exactTree(body);
+            tree = treeOf(event.body());
         }
         JsonNode type = event.type() == null ? NullNode.getInstance() : TextNode.valueOf(event.type());
         return new Jq.Input(tree, type, variables().headers(), variables().query());
     }
 
+    private static JsonNode treeOf(Body body) {
+        JsonNode decoded = body.decoded() == null ? NullNode.getInstance() : Json.exactTree(body.decoded());
+        JsonNode own = body.json() == null ? decoded : Json.exactTree(body.json());
+        return body.json() != null && !decoded.isNull() ? new FormNode((ObjectNode) own, decoded) : own;
+    }
+
+    private JsonSpan fieldsOf(ExpressionInput event) {
+        turnTo(event);
+        return fields;
+    }
+
     private void turnTo(ExpressionInput event) {
-        if (event.body() != body) {
+        if (!event.body().equals(body)) {
             body = event.body();
-            fields = JsonSpan.of(body);
+            fields = body.fields();
             tree = null;
         }
     }

@@ -29,18 +29,18 @@ public record FailedRoute(
     /**
      * The variables come without credentials, as an expression sees them.
      *
-     * @param hasBody whether the row's data is the body; otherwise the event has none that an expression can read
+     * @param hasBody whether the row's data is the body; otherwise it has the request's bytes
      * @param options the producer's own
      */
     public record Context(boolean hasBody, @Nullable String type, JsonNode headers, JsonNode query, JobOptions options)
             implements RequestVariables {}
 
-    static FailedRoute of(RouteConfig route, RoutedEvent event, RequestVariables request, EvaluationFailure failure) {
-        byte[] body = event.input().body();
+    static FailedRoute of(RouteConfig route, RoutedEvent event, RequestVariables request, String cause) {
+        byte[] body = event.input().body().json();
         Context context = body != null && !Arrays.equals(body, event.data())
                 ? null
                 : new Context(body != null, event.input().type(), request.headers(), request.query(), event.options());
-        String message = Texts.mend(messagePrefix(route) + failure.detail(), MAX_MESSAGE_LENGTH);
+        String message = Texts.mend(messagePrefix(route) + cause, MAX_MESSAGE_LENGTH);
         return new FailedRoute(route.owner(), route.id(), message, context);
     }
 

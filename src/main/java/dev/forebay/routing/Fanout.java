@@ -3,6 +3,7 @@ package dev.forebay.routing;
 import dev.forebay.config.RouteConfig;
 import dev.forebay.job.Job;
 import dev.forebay.job.JobOptions;
+import dev.forebay.job.Reason;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -24,6 +25,7 @@ public final class Fanout {
     private final Map<JobOptions, JobOptions> options = new HashMap<>();
     private long optionBytes;
     private int events;
+    private int unreadable;
     private long madeBytes;
 
     public List<RoutedJob> jobs() {
@@ -33,6 +35,11 @@ public final class Fanout {
     /** The indexes of the events that no route took. */
     public List<Integer> unmatched() {
         return unmatched;
+    }
+
+    /** How many events are to be parked, since no route could read them. */
+    public int unreadable() {
+        return unreadable;
     }
 
     /** What could not be done as configured, fit for a log. */
@@ -64,11 +71,12 @@ public final class Fanout {
     }
 
     /** A context repeats the request's headers and options for each job, so it counts against the limit of options. */
-    void addFailed(RouteConfig route, RoutedEvent event, Job unshaped, FailedRoute failed) {
+    void addFailed(RouteConfig route, RoutedEvent event, Job unshaped, Reason reason, FailedRoute failed) {
         String error = failed.toError();
         long context =
                 failed.context() == null ? 0 : error.length() - failed.message().length();
-        add(route, event, unshaped.failedWith(error));
+        add(route, event, unshaped.failedWith(new Job.Failure(reason, error)));
+        unreadable += reason == Reason.UNREADABLE ? 1 : 0;
         optionBytes += 2 * context;
         made(2 * (error.length() - context));
     }

@@ -6,6 +6,8 @@ import com.fasterxml.jackson.databind.JsonNode;
 import dev.forebay.base.Json;
 import dev.forebay.base.JsonSpan;
 import dev.forebay.base.Texts;
+import dev.forebay.body.Body;
+import dev.forebay.body.ContentType;
 import dev.forebay.config.RouteConfig;
 import dev.forebay.job.Job;
 import dev.forebay.job.JobOptions;
@@ -13,6 +15,7 @@ import dev.forebay.outbox.OutboxRows.Details;
 import dev.forebay.outbox.OutboxRows.Whole;
 import java.time.Instant;
 import java.time.format.DateTimeParseException;
+import java.util.Base64;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
@@ -60,7 +63,7 @@ record ParkedEvent(RouteConfig.Owner owner, @Nullable String route, RoutedEvent 
             byte @Nullable [] body,
             FailedRoute.Context context) {
         RoutedEvent event = new RoutedEvent(
-                new ExpressionInput(body, context.type()),
+                new ExpressionInput(bodyOf(data, body, context), context.type()),
                 Texts.mend(Objects.requireNonNullElse(context.type(), owner.name()), Job.MAX_NAME_LENGTH),
                 data,
                 context.options(),
@@ -68,6 +71,22 @@ record ParkedEvent(RouteConfig.Owner owner, @Nullable String route, RoutedEvent 
                 row.eventAt().toEpochMilli(),
                 any -> null);
         return new ParkedEvent(owner, route, event, context);
+    }
+
+    /** Reads the request again, from what the row has of it. */
+    private static Body bodyOf(byte[] data, byte @Nullable [] json, FailedRoute.Context context) {
+        ContentType type = ContentType.of(context.headers().path("content-type").textValue());
+        if (json != null) {
+            return type.isForm() ? Body.ofForm(json) : Body.of(json);
+        }
+        JsonSpan stored = JsonSpan.of(data);
+        String base64 = stored.get("rawBodyBase64").text();
+        byte[] bytes = base64 != null
+                ? Base64.getDecoder().decode(base64)
+                : Objects.requireNonNullElse(stored.get("rawBody").text(), "").getBytes(UTF_8);
+        return bytes.length == 0 && !context.query().isEmpty()
+                ? new Body(null, Json.bytes(context.query()), false)
+                : Body.read(type, bytes);
     }
 
     /** A sender's own data can look like an envelope, and would then choose the route. It cannot know its arrival. */

@@ -17,7 +17,7 @@ import java.util.Objects;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Runs today's route on a row that a failed expression has parked. It must be called through an {@link Evaluator}. */
+/** Runs today's route on a row that a failed expression or an unreadable event has parked. It must be called through an {@link Evaluator}. */
 public record RouteRetry(Config config) {
     public static final Refused DAMAGED = gone("The row is damaged, so its route cannot run again");
 
@@ -78,9 +78,15 @@ public record RouteRetry(Config config) {
 
     private Result follow(RouteConfig route, String subject, ParkedEvent parked, Details row) {
         try {
-            Job job = Routes.jobFor(route, parked.event(), new Evaluation(config.server(), parked.variables()));
+            Evaluation evaluation = new Evaluation(config.server(), parked.variables());
+            Job job = Routes.jobFor(route, parked.event(), evaluation);
             if (job == null) {
-                return new Refused(Cause.DECLINED, subject + " does not take the event", null);
+                boolean isBlind =
+                        evaluation.isBlindTo(route.filter(), parked.event().input());
+                return new Refused(
+                        Cause.DECLINED,
+                        subject + (isBlind ? " cannot read the event" : " does not take the event"),
+                        null);
             }
             if (job.data().length > route.queue().config().maxJobSize() || job.exceedsSizeLimit()) {
                 return new Refused(
@@ -94,7 +100,7 @@ public record RouteRetry(Config config) {
             return new Refused(
                     Cause.FAILED,
                     subject + " fails again, as its " + failure.getMessage(),
-                    FailedRoute.of(route, parked.event(), parked.variables(), failure)
+                    FailedRoute.of(route, parked.event(), parked.variables(), failure.detail())
                             .toError());
         }
     }

@@ -7,8 +7,12 @@ import dev.forebay.config.yaml.Units;
 import dev.forebay.job.IdempotencyKey;
 import dev.forebay.job.Job;
 import dev.forebay.job.JobOptions;
+import dev.forebay.job.Reason;
+import dev.forebay.queue.Feature;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Objects;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The routes of one source or topic. */
@@ -65,7 +69,23 @@ public final class Routes {
         if (into.jobs().size() == before) {
             follow(otherwise, event, evaluation, into);
         }
+        if (into.jobs().size() == before) {
+            parkIfUnread(event, evaluation, into);
+        }
         into.endEvent();
+    }
+
+    /** One row keeps the event, under the first route that could not judge it and whose queue can have rows. */
+    private void parkIfUnread(RoutedEvent event, Evaluation evaluation, Fanout into) {
+        Stream.concat(first.stream(), otherwise.stream())
+                .filter(route -> evaluation.isBlindTo(route.filter(), event.input()))
+                .min(Comparator.comparing(route -> !route.queue().has(Feature.DURABLE)))
+                .ifPresent(route -> into.addFailed(
+                        route,
+                        event,
+                        jobOf(route, event, event.data(), route.options()),
+                        Reason.UNREADABLE,
+                        FailedRoute.of(route, event, evaluation.variables(), "its filter cannot read the event")));
     }
 
     private static void follow(List<RouteConfig> routes, RoutedEvent event, Evaluation evaluation, Fanout into) {
@@ -77,8 +97,13 @@ public final class Routes {
                 }
             } catch (EvaluationFailure failure) {
                 into.fault("the route " + route.id() + " failed: " + failure.getMessage());
-                FailedRoute failed = FailedRoute.of(route, event, evaluation.variables(), failure);
-                into.addFailed(route, event, jobOf(route, event, event.data(), route.options()), failed);
+                FailedRoute failed = FailedRoute.of(route, event, evaluation.variables(), failure.detail());
+                into.addFailed(
+                        route,
+                        event,
+                        jobOf(route, event, event.data(), route.options()),
+                        Reason.EXPRESSION_FAILED,
+                        failed);
             }
         }
     }

@@ -1,5 +1,6 @@
 package dev.forebay.routing;
 
+import dev.forebay.body.Body;
 import dev.forebay.config.RouteConfig;
 import dev.forebay.job.IdempotencyKey;
 import dev.forebay.job.JobOptions;
@@ -23,7 +24,7 @@ public record TopicEvent(
         JobOptions options) {
     public RoutedEvent arrivingAt(long now) {
         return new RoutedEvent(
-                new ExpressionInput(data, name), name, data, options, now, now, route -> keyFor(route, now));
+                new ExpressionInput(Body.of(data), name), name, data, options, now, now, route -> keyFor(route, now));
     }
 
     private @Nullable IdempotencyKey keyFor(RouteConfig route, long now) {

@@ -82,9 +82,9 @@ record ExportedTracing(OpenTelemetrySdk sdk, Tracer tracer) implements Tracing {
     }
 
     @Override
-    public Span ofRequest(String route, MultiMap headers) {
-        return begin("POST " + route, SpanKind.SERVER, W3C.extract(Context.root(), headers, HEADERS))
-                .with("http.request.method", "POST")
+    public Span ofRequest(String method, String route, MultiMap headers) {
+        return begin(method + " " + route, SpanKind.SERVER, W3C.extract(Context.root(), headers, HEADERS))
+                .with("http.request.method", method)
                 .with("http.route", route);
     }
 

@@ -41,7 +41,7 @@ public interface Tracing {
     }
 
     /** Continues the trace that the headers name, or starts one. Without an export, it only passes theirs on. */
-    default Span ofRequest(String route, MultiMap headers) {
+    default Span ofRequest(String method, String route, MultiMap headers) {
         return () -> TraceContext.of(headers);
     }
 

@@ -1,18 +1,34 @@
 package dev.forebay.webhook;
 
+import dev.forebay.body.Body;
 import org.jspecify.annotations.Nullable;
 
 /**
  * What a sender says about an event. Whatever it leaves out is null.
  *
- * @param dedupKey the same for each delivery of the event, and for no other
+ * @param name of its jobs
  * @param occurredAt epoch milliseconds
- * @param body JSON; null if the request's body is neither that nor a form
  */
-@SuppressWarnings("ArrayRecordComponent") // The body is never changed, and too large to copy.
 public record Event(
         @Nullable String id,
-        @Nullable String dedupKey,
+        @Nullable Key key,
         @Nullable String type,
+        @Nullable String name,
         @Nullable Long occurredAt,
-        byte @Nullable [] body) {}
+        Body body) {
+    /**
+     * The same for each delivery of an event, and for no other.
+     *
+     * @param former what an earlier release made of the event, which is mostly the same
+     */
+    public record Key(String current, String former) {}
+
+    /** One of which nothing is known but its body. */
+    public static Event of(Body body) {
+        return new Event(null, null, null, null, null, body);
+    }
+
+    Event withBody(Body other) {
+        return new Event(id, key, type, name, occurredAt, other);
+    }
+}

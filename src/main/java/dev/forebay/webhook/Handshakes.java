@@ -1,135 +1,148 @@
 package dev.forebay.webhook;
 
-import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.forebay.base.Json;
-import dev.forebay.base.JsonSpan;
-import dev.forebay.config.ServerConfig;
 import dev.forebay.config.SourceConfig;
+import dev.forebay.config.sender.Algorithm;
 import dev.forebay.config.sender.AuthMethod;
-import dev.forebay.config.sender.SignatureScheme.Algorithm;
-import dev.forebay.config.sender.SignatureScheme.Encoding;
-import dev.forebay.config.sender.SuccessReply;
-import dev.forebay.config.yaml.Rate;
-import dev.forebay.config.yaml.Secret;
+import dev.forebay.config.sender.Condition;
+import dev.forebay.config.sender.Encoding;
+import dev.forebay.config.sender.Handshake;
+import dev.forebay.config.sender.Link;
+import dev.forebay.config.sender.Method;
+import dev.forebay.config.sender.Scheme;
+import dev.forebay.config.sender.Template.Kind;
+import dev.forebay.config.sender.Template.Part;
 import dev.forebay.webhook.request.Delivery;
-import dev.forebay.webhook.request.Form;
 import dev.forebay.webhook.request.Hmacs;
-import dev.forebay.webhook.request.Verification;
-import dev.forebay.webhook.request.Verifier;
-import io.vertx.core.http.HttpMethod;
+import dev.forebay.webhook.request.RequestValues;
+import dev.forebay.webhook.verify.Fetcher;
+import dev.forebay.webhook.verify.Verification;
+import dev.forebay.webhook.verify.Verifier;
+import java.net.URI;
 import java.security.Key;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Answers the requests with which a sender tests a URL. Each method gives null for any other request. */
-record Handshakes(SourceConfig source, ServerConfig server) {
-    static final String META_TOKEN = "hub.verify_token";
+/** Answers the requests with which a sender tests a URL. */
+record Handshakes(SourceConfig source, Fetcher fetcher) {
+    /** An unsigned handshake is looked for in every request, so a larger body is not read for it. */
+    private static final int MAX_UNSIGNED_BODY = 4096;
 
-    private static final int MAX_SSL_CHECK_SIZE = 1024;
-
-    String methods() {
-        return switch (source.provider()) {
-            case META -> "GET, POST";
-            case CLOUDEVENTS -> "OPTIONS, POST";
-            default -> "POST";
-        };
-    }
-
-    /** Answers a handshake that is not authenticated. Throws a {@link HandshakeRefused} if it is wrong. */
+    /** Null unless the request is a handshake without credentials. Throws a {@link HandshakeRefused} if it is wrong. */
     @Nullable
-    SenderReply unsigned(HttpMethod method, Delivery delivery) {
-        return switch (source.provider()) {
-            case META -> method.equals(HttpMethod.GET) ? metaChallenge(delivery) : null;
-            case CLOUDEVENTS -> method.equals(HttpMethod.OPTIONS) ? cloudEventsConsent(delivery) : null;
-            case MICROSOFT_GRAPH -> {
-                String token = delivery.parameter("validationToken");
-                yield token == null ? null : SenderReply.echo(token);
-            }
-            case SLACK -> isSslCheck(delivery) ? SenderReply.of(SuccessReply.empty(200)) : null;
-            case STANDARD_WEBHOOKS -> standardChallenge(delivery);
-            default -> null;
-        };
+    HandshakeAnswer unsigned(RequestValues request) {
+        HandshakeAnswer answer = answer(request, false);
+        String method = request.delivery().method();
+        if (answer == null && !source.methods().contains(method)) {
+            throw new HandshakeRefused(
+                    "This source takes " + method + " only for its sender's handshake, which this is not");
+        }
+        return answer;
     }
 
-    /** The request must be verified first, or the reply to Zoom would sign any text for anyone. */
+    /** Null unless the request, which has been verified, is a handshake. */
     @Nullable
-    SenderReply signed(Delivery delivery, JsonSpan body) {
-        return switch (source.provider()) {
-            case SLACK -> "url_verification".equals(body.get("type").text()) ? slackChallenge(body) : null;
-            case ZOOM -> "endpoint.url_validation".equals(body.get("event").text()) ? zoomToken(delivery, body) : null;
-            case DISCORD -> Discord.pong(body);
-            default -> null;
-        };
+    HandshakeAnswer signed(RequestValues request) {
+        return answer(request, true);
     }
 
-    private SenderReply metaChallenge(Delivery delivery) {
-        Secret expected = source.verifyToken();
-        String offered = delivery.parameter(META_TOKEN);
-        String challenge = delivery.parameter("hub.challenge");
-        if (expected == null) {
-            throw new HandshakeRefused("This source has no verifyToken");
-        }
-        if (!"subscribe".equals(delivery.parameter("hub.mode")) || offered == null || challenge == null) {
-            throw new HandshakeRefused("A GET needs hub.mode=subscribe, hub.verify_token and hub.challenge");
-        }
-        if (!expected.matches(offered)) {
-            throw new HandshakeRefused("hub.verify_token is not this source's verifyToken");
-        }
-        return SenderReply.echo(challenge);
+    /** All that the source takes, as an {@code Allow} header lists them. */
+    List<String> methods() {
+        return Stream.concat(
+                        source.methods().stream(),
+                        source.provider().handshakes().stream()
+                                .flatMap(handshake -> Stream.ofNullable(handshake.method())))
+                .distinct()
+                .sorted()
+                .toList();
     }
 
-    private SenderReply cloudEventsConsent(Delivery delivery) {
-        String origin = delivery.headers().get("webhook-request-origin");
-        Map<String, String> headers = new HashMap<>(Map.of("Allow", methods()));
-        if (origin != null) {
-            Rate limit = source.rateLimit();
-            long perMinute =
-                    limit == null ? 0 : limit.max() * 60_000 / limit.duration().toMillis();
-            headers.put("WebHook-Allowed-Origin", origin);
-            headers.put("WebHook-Allowed-Rate", limit == null ? "*" : Long.toString(Math.max(1, perMinute)));
-        }
-        return new SenderReply(200, headers, "");
-    }
-
-    private static SenderReply slackChallenge(JsonSpan body) {
-        String challenge = body.get("challenge").text();
-        return SenderReply.json(200, Json.object().put("challenge", challenge).toString());
-    }
-
-    private static boolean isSslCheck(Delivery delivery) {
-        boolean mayBe = delivery.body().length <= MAX_SSL_CHECK_SIZE
-                && delivery.mediaType().equals(Form.MEDIA_TYPE);
-        Form form = mayBe ? Form.ofBody(delivery.body()) : null;
-        return form != null && "1".equals(form.first("ssl_check"));
-    }
-
-    /** The response is made with a key derived for the purpose, so it is no signature of anything. */
-    private @Nullable SenderReply standardChallenge(Delivery delivery) {
-        String challenge = delivery.headers().get("webhook-challenge");
-        if (challenge == null
-                || !(source.authMethods().get(0) instanceof AuthMethod.Signature auth)
-                || !auth.scheme().algorithm().isHmac()) {
-            return null;
-        }
-        byte[] derived = Hmacs.of(Algorithm.SHA256, auth.keys().get(0).getEncoded(), "wev-v1");
-        String response = Encoding.BASE64.encode(Hmacs.of(Algorithm.SHA256, derived, challenge));
-        return new SenderReply(200, Map.of("webhook-challenge-response", "v1," + response), "");
-    }
-
-    /** While secrets rotate, the reply must use the one that Zoom signed the request with. */
-    private @Nullable SenderReply zoomToken(Delivery delivery, JsonSpan body) {
-        String token = body.get("payload").get("plainToken").text();
-        AuthMethod.Signature auth = (AuthMethod.Signature) source.authMethods().get(0);
-        for (Key key : auth.keys()) {
-            Verifier alone = Verifier.of(new AuthMethod.Signature(auth.scheme(), List.of(key), null), server);
-            if (token != null && alone.verify(delivery) == Verification.VERIFIED) {
-                String signature = Encoding.HEX.encode(Hmacs.of(Algorithm.SHA256, key.getEncoded(), token));
-                ObjectNode reply = Json.object().put("plainToken", token).put("encryptedToken", signature);
-                return SenderReply.json(200, reply.toString());
+    private @Nullable HandshakeAnswer answer(RequestValues request, boolean isVerified) {
+        for (Handshake handshake : source.provider().handshakes()) {
+            HandshakeAnswer answer =
+                    handshake.isSigned() == isVerified && fits(handshake, request) ? answer(handshake, request) : null;
+            if (answer != null) {
+                return answer;
             }
         }
         return null;
+    }
+
+    private boolean fits(Handshake handshake, RequestValues request) {
+        Delivery delivery = request.delivery();
+        return (handshake.method() == null
+                        ? source.methods().contains(delivery.method())
+                        : handshake.method().equals(delivery.method()))
+                && (handshake.isSigned() || delivery.body().length <= MAX_UNSIGNED_BODY)
+                && request.meets(handshake.when());
+    }
+
+    /** Null if the request lacks something that the answer needs. */
+    private @Nullable HandshakeAnswer answer(Handshake handshake, RequestValues request) {
+        Condition unmet = request.unmet(handshake.require());
+        if (unmet != null) {
+            throw new HandshakeRefused(explain(unmet));
+        }
+        request.supplying(part -> computed(part, request));
+        Map<String, String> headers =
+                new HashMap<>(SenderReply.of(handshake.reply()).headers());
+        handshake.headers().forEach((name, value) -> headers.put(name, request.textAsSent(value)));
+        String body = handshake.body().isNone()
+                ? ""
+                : request.text(handshake.body().choices().get(0));
+        Link link = handshake.visit();
+        URI visit = link == null ? null : link.allowed(request.text(link.url()));
+        if (body == null || headers.values().stream().anyMatch(Objects::isNull) || (link != null && visit == null)) {
+            return null;
+        }
+        if (!body.isEmpty()) {
+            // The text may be the caller's own, so no browser may take it for a page.
+            headers.put("X-Content-Type-Options", "nosniff");
+        }
+        if (Method.OPTIONS.label().equals(handshake.method())) {
+            headers.put("Allow", String.join(", ", methods()));
+        }
+        return new HandshakeAnswer(
+                new SenderReply(handshake.reply().status(), headers, body), request.text(handshake.show()), visit);
+    }
+
+    private String explain(Condition unmet) {
+        List<String> settings = unmet.expected().namesOf(Kind.SETTING);
+        if (settings.isEmpty()) {
+            return "The handshake's " + unmet.label() + " is missing, or not as its sender has it";
+        }
+        return source.settings().containsKey(settings.get(0))
+                ? unmet.label() + " is not this source's " + settings.get(0)
+                : "This source has no " + settings.get(0);
+    }
+
+    /** Null if the source has no key for it. */
+    private @Nullable String computed(Part part, RequestValues request) {
+        String text = request.inner(part);
+        for (AuthMethod auth : source.authMethods()) {
+            if (text != null
+                    && auth.scheme() instanceof Scheme.Signature scheme
+                    && scheme.algorithm().isHmac()) {
+                for (Key key : auth.keys()) {
+                    if (part.kind() == Kind.CHALLENGE_RESPONSE) {
+                        // The key is derived for the purpose, so the response is no signature of anything.
+                        return Encoding.BASE64.encode(Hmacs.of(
+                                Algorithm.SHA256, Hmacs.of(Algorithm.SHA256, key.getEncoded(), "wev-v1"), text));
+                    } else if (hasSigned(new AuthMethod(scheme, auth.secrets(), List.of(key), null), request)) {
+                        return scheme.encoding().encode(Hmacs.of(scheme.algorithm(), key.getEncoded(), text));
+                    }
+                }
+            }
+        }
+        return null;
+    }
+
+    /** While secrets rotate, a reply must use the one that the request was signed with. */
+    private boolean hasSigned(AuthMethod oneKey, RequestValues request) {
+        return Verifier.of(oneKey, source.provider(), fetcher).verify(request.withFields(request.fields()))
+                == Verification.VERIFIED;
     }
 }

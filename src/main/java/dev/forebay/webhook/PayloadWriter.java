@@ -4,6 +4,7 @@ import com.fasterxml.jackson.core.JsonGenerator;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.forebay.base.Json;
 import dev.forebay.base.Timestamps;
+import dev.forebay.body.Body;
 import dev.forebay.config.SourceConfig;
 import dev.forebay.webhook.request.Delivery;
 import java.io.ByteArrayOutputStream;
@@ -20,11 +21,11 @@ record PayloadWriter(
 
     /** The bytes that the data of each of a request's events has beside its body. */
     int overhead(Delivery delivery) {
-        return write(delivery, new Event(null, null, null, null, new byte[0])).length;
+        return write(delivery, Event.of(Body.of(new byte[0]))).length;
     }
 
     byte[] write(Delivery delivery, Event event) {
-        byte[] body = event.body();
+        byte[] body = event.body().json();
         boolean enveloped = source.payload() == SourceConfig.Payload.ENVELOPE;
         if (body != null && !enveloped) {
             return body;
@@ -64,6 +65,9 @@ record PayloadWriter(
             json.writeFieldName("replay");
             json.writeRawValue(replay.toString());
         }
+        if (!delivery.method().equals(Delivery.POST)) {
+            json.writeStringField("method", delivery.method());
+        }
         json.writeObjectFieldStart("headers");
         Map<String, String> headers = filter.headersOf(delivery.headers(), delivery.query());
         for (Map.Entry<String, String> header : headers.entrySet()) {
@@ -71,7 +75,7 @@ record PayloadWriter(
         }
         json.writeEndObject();
         json.writeFieldName("query");
-        RequestFilter.queryOf(delivery.query()).writeTo(json);
+        Delivery.withoutCredentials(delivery.query()).writeTo(json);
     }
 
     private static void writeRaw(JsonGenerator json, byte[] body) throws IOException {

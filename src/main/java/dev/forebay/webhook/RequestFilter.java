@@ -8,8 +8,7 @@ import dev.forebay.base.Texts;
 import dev.forebay.config.SourceConfig;
 import dev.forebay.config.sender.AuthMethod;
 import dev.forebay.routing.RequestVariables;
-import dev.forebay.webhook.request.Form;
-import dev.forebay.webhook.request.Tokens;
+import dev.forebay.webhook.request.Delivery;
 import io.vertx.core.MultiMap;
 import io.vertx.core.http.HttpHeaders;
 import java.util.HashSet;
@@ -33,8 +32,6 @@ public final class RequestFilter {
     /** GitHub and Meta send this SHA-1 signature beside the one that is checked. */
     private static final String LEGACY_SIGNATURE = "x-hub-signature";
 
-    private static final Set<String> CREDENTIAL_PARAMETERS = Set.of(Tokens.QUERY_PARAMETER, Handshakes.META_TOKEN);
-
     public static final RequestFilter OF_PRODUCERS = new RequestFilter();
 
     private final Set<String> dropped = new HashSet<>();
@@ -49,8 +46,8 @@ public final class RequestFilter {
         for (AuthMethod auth : source.authMethods()) {
 
             // A signature is of use only to a worker that has the exact bytes to check it against.
-            if (!auth.isSignature() || !source.raw()) {
-                dropped.addAll(auth.headers());
+            if (!auth.scheme().isSignature() || !source.raw()) {
+                dropped.addAll(auth.scheme().headers());
                 dropped.add(LEGACY_SIGNATURE);
             }
         }
@@ -66,7 +63,7 @@ public final class RequestFilter {
 
             @Override
             public JsonNode query() {
-                return Json.tree(new String(queryOf(query).toJson(), UTF_8));
+                return Json.tree(new String(Delivery.withoutCredentials(query).toJson(), UTF_8));
             }
         };
     }
@@ -77,7 +74,7 @@ public final class RequestFilter {
         for (Map.Entry<String, String> header : headers) {
             String name = header.getKey().toLowerCase(Locale.ROOT);
             if (!dropped.contains(name)) {
-                kept.merge(name, header.getValue(), (earlier, later) -> earlier + ", " + later);
+                kept.merge(name, Texts.fromWire(header.getValue()), (earlier, later) -> earlier + ", " + later);
             }
         }
         for (String hopByHop : headers.getAll(HttpHeaders.CONNECTION)) {
@@ -87,19 +84,8 @@ public final class RequestFilter {
         }
         if (query != null) {
             // Proxies repeat the URL in headers of their own naming.
-            kept.values().removeIf(value -> value.contains(Tokens.QUERY_PARAMETER + "="));
+            kept.values().removeIf(value -> value.contains(Delivery.TOKEN_PARAMETER + "="));
         }
         return kept;
-    }
-
-    static Form queryOf(@Nullable String sent) {
-        Form query = Form.ofQuery(sent);
-        query.fields().keySet().removeAll(CREDENTIAL_PARAMETERS);
-        return query;
-    }
-
-    /** Whether a query parameter, whose name may still be percent-encoded, carries a secret. */
-    public static boolean isCredential(String name) {
-        return CREDENTIAL_PARAMETERS.contains(Form.decodeOrKeep(name));
     }
 }

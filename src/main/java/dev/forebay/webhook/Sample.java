@@ -1,29 +1,27 @@
 package dev.forebay.webhook;
 
-import static java.nio.charset.StandardCharsets.ISO_8859_1;
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
-import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.forebay.base.Json;
-import dev.forebay.base.JsonSpan;
+import dev.forebay.base.Sha256;
 import dev.forebay.config.ServerConfig;
 import dev.forebay.config.SourceConfig;
+import dev.forebay.config.sender.Algorithm;
 import dev.forebay.config.sender.AuthMethod;
-import dev.forebay.config.sender.Field;
-import dev.forebay.config.sender.Provider;
-import dev.forebay.config.sender.SignatureScheme;
-import dev.forebay.config.sender.SignatureScheme.Algorithm;
-import dev.forebay.config.sender.SignatureScheme.Encoding;
+import dev.forebay.config.sender.Condition;
+import dev.forebay.config.sender.Encoding;
+import dev.forebay.config.sender.Scheme;
+import dev.forebay.config.sender.Shape;
+import dev.forebay.config.sender.Template;
+import dev.forebay.config.sender.Template.Kind;
+import dev.forebay.config.sender.Value;
 import dev.forebay.config.yaml.Secret;
+import dev.forebay.webhook.request.Batch;
 import dev.forebay.webhook.request.Delivery;
-import dev.forebay.webhook.request.Form;
 import dev.forebay.webhook.request.Hmacs;
-import dev.forebay.webhook.request.SignatureVerifier;
-import dev.forebay.webhook.request.TwilioVerifier;
-import io.vertx.core.MultiMap;
-import io.vertx.core.http.HttpHeaders;
+import dev.forebay.webhook.request.RequestValues;
+import dev.forebay.webhook.verify.TwilioVerifier;
 import java.io.ByteArrayOutputStream;
 import java.security.GeneralSecurityException;
 import java.security.KeyFactory;
@@ -31,92 +29,154 @@ import java.security.Signature;
 import java.security.spec.PKCS8EncodedKeySpec;
 import java.time.Instant;
 import java.util.Base64;
+import java.util.Comparator;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.UUID;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** Makes the request that a source's sender would, for local work. Faults are thrown as {@link IllegalArgumentException}. */
 public final class Sample {
     private final SourceConfig source;
     private final ServerConfig server;
-    private final MultiMap headers;
-    private final String path;
-    private final long now;
-    private @Nullable String query;
-    private byte[] body;
+    private final Draft draft;
 
-    /** What the draft's headers already say is left as it is. */
-    public Sample(SourceConfig source, ServerConfig server, Delivery draft) {
+    /** What the request's headers already say is left as it is. */
+    public Sample(SourceConfig source, ServerConfig server, Delivery request) {
         this.source = source;
         this.server = server;
-        this.headers = HttpHeaders.headers().addAll(draft.headers());
-        this.path = draft.path();
-        this.query = draft.query();
-        this.body = draft.body();
-        this.now = draft.receivedAt();
+        this.draft = new Draft(request);
     }
 
     /** Signs with the source's first secret, or with the private key (PKCS #8, in PEM) where the source has public ones. */
     public Delivery signed(@Nullable String eventType, @Nullable String privateKey) {
-        offer("content-type", guessContentType());
-        if (delivery().mediaType().equals(Form.MEDIA_TYPE)) {
-            // An editor ends the file with a line break, which would join the last field.
-            body = new String(body, ISO_8859_1).stripTrailing().getBytes(ISO_8859_1);
-        }
-        if (eventType != null && !offer(source.events().type().field(), eventType)) {
+        Shape shape = source.provider().shape();
+        boolean isCloudEvent = shape.type().has(Kind.ATTRIBUTE);
+        draft.declareContent(isCloudEvent);
+        if (eventType != null && !draft.offer(source.events().type().of(shape.type()), eventType)) {
             throw new IllegalArgumentException("This source reads no event type from a header, so put it in the file");
         }
-        offer(source.events().id().field(), UUID.randomUUID().toString());
-        offer(source.events().time().field(), Instant.ofEpochMilli(now).toString());
-        if (source.provider() == Provider.CLOUDEVENTS) {
-            offer(new Field.Attribute("specversion"), "1.0");
-            offer(new Field.Attribute("source"), "/forebay/send");
-            offer(new Field.Attribute("type"), "sample");
+        draft.offer(shape.id(), UUID.randomUUID().toString());
+        draft.offer(
+                source.events().time().of(shape.time()),
+                Instant.ofEpochMilli(draft.now).toString());
+        if (isCloudEvent) {
+            Map.of("specversion", "1.0", "source", "/forebay/send", "type", "sample")
+                    .forEach(draft::offerAttribute);
         }
-        if (!source.authMethods().isEmpty()) {
-            authenticate(source.authMethods().get(0), privateKey);
-        }
-        return delivery();
+        source.authMethods().stream()
+                .min(Comparator.comparing(auth -> auth.scheme().fetchesKeys()
+                        || (auth.scheme().each() && events(auth.scheme()).isEmpty())))
+                .ifPresent(auth -> authenticate(auth, privateKey));
+        return draft.delivery();
     }
 
     private void authenticate(AuthMethod auth, @Nullable String privateKey) {
-        if (auth instanceof AuthMethod.Signature signature) {
-            sign(signature, privateKey);
-        } else if (auth instanceof AuthMethod.Token token) {
-            offer(token.header(), token.prefix() + token.secrets().get(0).value());
-        } else if (auth instanceof AuthMethod.Basic basic) {
-            String pair = Encoding.BASE64.encode(basic.secrets().get(0).bytes());
-            offer("authorization", "Basic " + pair);
-        } else if (auth instanceof AuthMethod.Twilio twilio) {
-            signAsTwilio(twilio.secrets().get(0));
-        } else if (auth instanceof AuthMethod.ClientState state) {
-            fillClientStates(state.secrets().get(0));
+        Scheme scheme = auth.scheme();
+        if (scheme.fetchesKeys()) {
+            throw new IllegalArgumentException(
+                    "Only its sender has the key for this source, so no sample can be signed");
+        } else if (auth.secrets().isEmpty()) {
+            throw new IllegalArgumentException("This source has no secrets yet");
+        } else if (events(scheme).isEmpty()) {
+            throw new IllegalArgumentException("The file must be JSON with this sender's events in a `"
+                    + String.join(".", source.provider().batch().get(0).path()) + "` array");
+        }
+        for (int index = 0; index < events(scheme).size(); index++) {
+            int event = index;
+            Supplier<RequestValues> values = () -> events(scheme).get(event);
+            String proof = proof(auth, values, privateKey);
+            draft.put(values.get(), scheme.carrier(), proof);
         }
     }
 
-    private void sign(AuthMethod.Signature auth, @Nullable String privateKey) {
-        SignatureScheme scheme = auth.scheme();
-        SignatureScheme.Timestamp place = scheme.timestamp();
-        String timestamp = Long.toString(now / 1000);
-        String before = "";
-        if (place != null && place.headers().isEmpty()) {
-            before = place.prefix() + timestamp + scheme.separator();
-        } else if (place != null) {
-            offer(new Field.Header(place.headers()), timestamp);
-            timestamp = requireNonNull(delivery().header(place.headers()));
+    /** Each change of the body makes the values before it void, so they are looked up anew. */
+    private String proof(AuthMethod auth, Supplier<RequestValues> values, @Nullable String privateKey) {
+        Secret secret = auth.secrets().get(0);
+        if (auth.scheme() instanceof Scheme.Signature signature) {
+            return sign(signature, auth, values, privateKey);
+        } else if (auth.scheme() instanceof Scheme.Token token) {
+            return token.prefix() + secret.value();
+        } else if (auth.scheme() instanceof Scheme.Jwt jwt) {
+            return token(jwt, secret, values.get());
         }
-        List<byte[]> pieces = SignatureVerifier.signedBytes(scheme.signed(), delivery(), timestamp, server);
+        return auth.scheme() instanceof Scheme.Basic
+                ? "Basic " + Encoding.BASE64.encode(secret.bytes())
+                : signAsTwilio(secret);
+    }
+
+    private List<RequestValues> events(Scheme scheme) {
+        RequestValues request = new RequestValues(source, server, draft.delivery());
+        return scheme.each()
+                ? new Batch(source.provider().batch(), request)
+                        .items().stream().map(Batch.Item::values).toList()
+                : List.of(request);
+    }
+
+    private String sign(
+            Scheme.Signature scheme, AuthMethod auth, Supplier<RequestValues> values, @Nullable String privateKey) {
+        Scheme.Timestamp place = scheme.timestamp();
+        String now = place == null ? "" : written(place.format());
+        boolean hasTimeItem = place != null && place.carrier().isNone();
+        if (place != null && !hasTimeItem) {
+            draft.put(values.get(), place.carrier(), now);
+        }
+        for (Template text : scheme.signed().choices()) {
+            // A sender that signs no body signs a random field of it.
+            text.parts().stream()
+                    .filter(part -> part.kind() == Kind.FIELD
+                            && draft.canHold(part)
+                            && values.get().text(new Template(List.of(part))) == null)
+                    .findFirst()
+                    .filter(absent -> signedBytes(scheme, values.get(), now) == null)
+                    .ifPresent(absent -> draft.put(
+                            values.get(),
+                            new Value(List.of(new Template(List.of(absent)))),
+                            UUID.randomUUID().toString()));
+        }
+        byte[] signed = signedBytes(
+                scheme,
+                values.get(),
+                place == null || hasTimeItem ? now : requireNonNull(values.get().text(place.carrier())));
+        if (signed == null) {
+            throw new IllegalArgumentException(
+                    "This source's signature covers a header or a parameter; give it with --header or in --url");
+        }
+        byte[] signature = scheme.algorithm().isHmac()
+                ? Hmacs.keyed(auth.keys().get(0)).doFinal(signed)
+                : signWithKey(scheme.algorithm(), privateKey, signed);
+        // Settings are trimmed, so the space after a scheme such as HMAC is put back.
+        String space =
+                scheme.headers().contains("authorization") && scheme.prefix().matches("[A-Za-z]+") ? " " : "";
+        return (place != null && hasTimeItem ? place.prefix() + now + scheme.separator() : "")
+                + scheme.prefix()
+                + space
+                + scheme.encoding().encode(signature);
+    }
+
+    private static byte @Nullable [] signedBytes(Scheme.Signature scheme, RequestValues values, String timestamp) {
+        values.supplying(part -> timestamp);
+        List<byte[]> pieces = scheme.signed().choices().stream()
+                .map(values::bytes)
+                .filter(Objects::nonNull)
+                .findFirst()
+                .orElse(null);
         if (pieces == null) {
-            throw new IllegalArgumentException("This source's signature covers a header; give it with --header");
+            return null;
         }
         ByteArrayOutputStream signed = new ByteArrayOutputStream();
         pieces.forEach(signed::writeBytes);
-        byte[] signature = scheme.algorithm().isHmac()
-                ? Hmacs.keyed(auth.keys().get(0)).doFinal(signed.toByteArray())
-                : signWithKey(scheme.algorithm(), privateKey, signed.toByteArray());
-        String value = before + scheme.prefix() + scheme.encoding().encode(signature);
-        offer(new Field.Header(scheme.headers()), value);
+        return signed.toByteArray();
+    }
+
+    private String written(Scheme.Timestamp.Format format) {
+        return switch (format) {
+            case SECONDS -> Long.toString(draft.now / 1000);
+            case MILLISECONDS -> Long.toString(draft.now);
+            case ISO -> Instant.ofEpochMilli(draft.now).toString();
+        };
     }
 
     /** For a source that has only public keys. */
@@ -124,78 +184,45 @@ public final class Sample {
         if (pem == null) {
             throw new IllegalArgumentException("This source holds public keys; give the private one with --key");
         }
-        String type = algorithm == Algorithm.ECDSA ? "EC" : "Ed25519";
         try {
             byte[] encoded = Base64.getDecoder().decode(pem.replaceAll("-----[A-Z ]+-----|\\s", ""));
             Signature signer = Signature.getInstance(algorithm.javaName());
-            signer.initSign(KeyFactory.getInstance(type).generatePrivate(new PKCS8EncodedKeySpec(encoded)));
+            signer.initSign(
+                    KeyFactory.getInstance(algorithm.keyType()).generatePrivate(new PKCS8EncodedKeySpec(encoded)));
             signer.update(signed);
             return signer.sign();
         } catch (GeneralSecurityException | IllegalArgumentException e) {
             throw new IllegalArgumentException(
-                    "--key must hold an " + type + " private key in PEM, as `openssl genpkey` writes it", e);
+                    "--key must hold an " + algorithm.keyType() + " private key in PEM, as `openssl genpkey` writes it",
+                    e);
         }
     }
 
-    private void signAsTwilio(Secret secret) {
-        String fields = delivery().mediaType().equals(Form.MEDIA_TYPE) ? TwilioVerifier.signedFields(body) : null;
+    /** It has the claims that the source requires. */
+    private static String token(Scheme.Jwt scheme, Secret secret, RequestValues request) {
+        ObjectNode claims = Json.object();
+        for (Condition claim : scheme.require()) {
+            claim.expected().choices().stream()
+                    .limit(1)
+                    .forEach(expected -> claims.put(claim.label(), request.text(expected)));
+        }
+        Base64.Encoder base64 = Base64.getUrlEncoder().withoutPadding();
+        String signed = base64.encodeToString(
+                        Json.bytes(Json.object().put("alg", "HS256").put("typ", "JWT"))) + "."
+                + base64.encodeToString(Json.bytes(claims));
+        return (scheme.headers().contains("authorization") ? "Bearer " : "") + signed + "."
+                + base64.encodeToString(Hmacs.of(Algorithm.SHA256, secret.bytes(), signed));
+    }
+
+    private String signAsTwilio(Secret secret) {
+        Delivery request = draft.delivery();
+        String fields = request.contentType().isForm() || request.body().length == 0
+                ? TwilioVerifier.signedFields(request.body())
+                : null;
         if (fields == null) {
-            query = (query == null ? "" : query + "&") + TwilioVerifier.BODY_HASH + "=" + TwilioVerifier.hashOf(body);
+            draft.addToQuery(TwilioVerifier.BODY_HASH + "=" + Sha256.hex(request.body()));
         }
-        String signed = delivery().url(server) + Objects.requireNonNullElse(fields, "");
-        offer(AuthMethod.Twilio.HEADER, Encoding.BASE64.encode(Hmacs.of(Algorithm.SHA1, secret.bytes(), signed)));
-    }
-
-    private void fillClientStates(Secret secret) {
-        JsonNode json = Json.isValue(body) ? Json.tree(new String(body, UTF_8)) : Json.object();
-        if (json.path("value").isEmpty()) {
-            throw new IllegalArgumentException("The file must be JSON with notifications in a `value` array");
-        }
-        for (JsonNode notification : json.path("value")) {
-            if (notification instanceof ObjectNode object) {
-                object.put("clientState", secret.value());
-            }
-        }
-        body = json.toString().getBytes(UTF_8);
-    }
-
-    private String guessContentType() {
-        byte[] text = Json.withoutByteOrderMark(body);
-        if (!Json.isUtf8(text)) {
-            return "application/octet-stream";
-        }
-        if (!Json.isValue(text)) {
-            return new String(text, UTF_8).strip().matches("[\\w.%-]+=\\S*")
-                    ? Form.MEDIA_TYPE
-                    : "text/plain; charset=utf-8";
-        }
-        JsonSpan json = JsonSpan.of(text);
-        JsonSpan event = json.items().isEmpty() ? json : json.items().get(0);
-        if (source.provider() != Provider.CLOUDEVENTS
-                || event.get("specversion").isAbsent()) {
-            return "application/json";
-        }
-        return json.isObject() ? "application/cloudevents+json" : "application/cloudevents-batch+json";
-    }
-
-    /** Sets the field unless the draft has it. Returns false if the field is not carried in a header. */
-    private boolean offer(Field field, String value) {
-        if (field instanceof Field.Header header) {
-            if (delivery().header(header.names()) == null) {
-                headers.set(header.names().get(0), value);
-            }
-            return true;
-        }
-        return field instanceof Field.Attribute attribute
-                && !delivery().mediaType().startsWith("application/cloudevents")
-                && offer(new Field.Header(List.of("ce-" + attribute.name())), value);
-    }
-
-    private void offer(String header, String value) {
-        offer(new Field.Header(List.of(header)), value);
-    }
-
-    private Delivery delivery() {
-        return new Delivery(path, query, headers, body, body, now);
+        return Encoding.BASE64.encode(Hmacs.of(
+                Algorithm.SHA1, secret.bytes(), draft.delivery().url(server) + Objects.requireNonNullElse(fields, "")));
     }
 }

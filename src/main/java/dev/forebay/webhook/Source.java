@@ -1,81 +1,93 @@
 package dev.forebay.webhook;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.forebay.base.JsonSpan;
 import dev.forebay.base.Texts;
+import dev.forebay.config.RouteConfig;
 import dev.forebay.config.ServerConfig;
 import dev.forebay.config.SourceConfig;
-import dev.forebay.config.sender.AuthMethod;
 import dev.forebay.config.sender.Provider;
+import dev.forebay.config.sender.Scheme;
+import dev.forebay.config.sender.Shape;
 import dev.forebay.config.yaml.Units;
 import dev.forebay.job.IdempotencyKey;
 import dev.forebay.job.Job;
 import dev.forebay.job.JobOptions;
 import dev.forebay.routing.Evaluation;
-import dev.forebay.routing.Evaluator;
 import dev.forebay.routing.ExpressionInput;
 import dev.forebay.routing.Fanout;
 import dev.forebay.routing.RequestVariables;
 import dev.forebay.routing.RoutedEvent;
 import dev.forebay.routing.Routes;
+import dev.forebay.webhook.request.Batch;
 import dev.forebay.webhook.request.Delivery;
-import dev.forebay.webhook.request.Verification;
-import dev.forebay.webhook.request.Verifier;
-import io.vertx.core.http.HttpMethod;
+import dev.forebay.webhook.request.RequestValues;
+import dev.forebay.webhook.verify.Fetcher;
+import dev.forebay.webhook.verify.Verification;
+import dev.forebay.webhook.verify.Verifier;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** One configured sender. */
 public final class Source {
-
     private static final int MAX_QUICK_BATCH = 16 << 10;
     private static final int MAX_LOGGED_URL = 500;
     private static final Pattern QUERY_VALUE = Pattern.compile("(?<=[?&])([^&=]*)=[^&]*");
 
     private record Routed(List<Event> events, Fanout fanout) {}
 
+    private record Kind(Shape shape, SenderReply reply) {}
+
     private final SourceConfig config;
+    private final ServerConfig server;
+    private final Fetcher fetcher;
     private final List<Verifier> verifiers;
     private final Handshakes handshakes;
+    private final List<String> methods;
+    private final List<Kind> kinds;
     private final EventReader events;
-    private final ServerConfig server;
     private final Routes routes;
     private final PayloadWriter payloads;
-    private final SenderReply success;
-
     private final int maxQuickBody;
 
     public Source(SourceConfig config, ServerConfig server) {
+        Provider provider = config.provider();
         this.config = config;
-        this.verifiers = config.authMethods().stream()
-                .map(auth -> Verifier.of(auth, server))
-                .toList();
-        this.handshakes = new Handshakes(config, server);
-        this.events = new EventReader(config.provider(), config.events());
         this.server = server;
+        this.fetcher = new Fetcher(config);
+        this.verifiers = config.authMethods().stream()
+                .map(auth -> Verifier.of(auth, provider, fetcher))
+                .toList();
+        this.handshakes = new Handshakes(config, fetcher);
+        this.methods = handshakes.methods();
+        this.kinds = Stream.concat(
+                        provider.cases().stream(), Stream.of(new Provider.Case(provider.shape(), config.reply())))
+                .map(kind ->
+                        new Kind(kind.shape(), SenderReply.of(config.replyIsGiven() ? config.reply() : kind.reply())))
+                .toList();
+        this.events = new EventReader(provider, config.events());
         this.routes = new Routes(config.routes());
         this.payloads = new PayloadWriter(config, new RequestFilter(config), null);
-        this.success = SenderReply.of(config.reply());
-
-        boolean publicKeys = config.authMethods().stream()
-                .anyMatch(auth -> auth instanceof AuthMethod.Signature signature
-                        && !signature.scheme().algorithm().isHmac());
+        boolean publicKeys = config.schemes()
+                .anyMatch(scheme -> scheme.fetchesKeys()
+                        || (scheme instanceof Scheme.Signature signature
+                                && !signature.algorithm().isHmac()));
         this.maxQuickBody = publicKeys
                 ? -1
-                : Math.min(routes.maxQuickBody(), config.events().batches() ? MAX_QUICK_BATCH : Integer.MAX_VALUE);
+                : Math.min(routes.maxQuickBody(), provider.batch().isEmpty() ? Integer.MAX_VALUE : MAX_QUICK_BATCH);
     }
 
     public SourceConfig config() {
         return config;
     }
 
-    /** The methods that the source takes, as an {@code Allow} header lists them. */
-    public String methods() {
-        return handshakes.methods();
+    /** Those of its events and of its handshakes. */
+    public List<String> methods() {
+        return methods;
     }
 
     /** The largest body to verify on an event loop. It is -1 with public keys, which are slow at any size. */
@@ -87,9 +99,13 @@ public final class Source {
         return routes;
     }
 
+    public Fetcher fetcher() {
+        return fetcher;
+    }
+
     /** The most events that a request is split into. */
     public int mostEvents() {
-        return config.events().batches() && config.events().unbatch() ? Batches.MAX_EVENTS : 1;
+        return config.events().unbatch() ? Batch.MAX_EVENTS : 1;
     }
 
     /** If it has any, {@link #receive} must run in an {@link Evaluator}. */
@@ -98,11 +114,12 @@ public final class Source {
     }
 
     /** Null unless the request is a handshake without credentials. Throws a {@link HandshakeRefused}. */
-    public @Nullable ReceivedRequest answerUnsignedHandshake(HttpMethod method, Delivery delivery) {
-        SenderReply reply = handshakes.unsigned(method, delivery);
-        return reply == null ? null : new ReceivedRequest(List.of(), new Fanout(), reply, variablesOf(delivery));
+    public @Nullable ReceivedRequest answerUnsignedHandshake(Delivery delivery) {
+        HandshakeAnswer answer = handshakes.unsigned(valuesOf(delivery));
+        return answer == null ? null : answered(answer, delivery);
     }
 
+    /** After {@link Verification#KEY_UNAVAILABLE}, ask again once the {@link #fetcher} has settled. */
     public Verification verify(Delivery delivery) {
         Verification verdict = verifyAsIs(delivery);
         // Some senders sign before they compress, and some after.
@@ -116,15 +133,14 @@ public final class Source {
         String whole = config.signsUrl() ? delivery.url(server) : delivery.urlWithoutQuery(server);
         String masked = QUERY_VALUE
                 .matcher(whole)
-                .replaceAll(pair -> RequestFilter.isCredential(pair.group(1)) ? "$1=<secret>" : "$0");
+                .replaceAll(pair -> Delivery.isCredential(pair.group(1)) ? "$1=<secret>" : "$0");
         return Texts.loggable(masked, MAX_LOGGED_URL);
     }
 
-    /** What a request says of its event, by the preset alone, since no expression runs for a stranger. */
+    /** What a request says of its event, by the provider alone, since no expression runs for a stranger. */
     public Event claimOf(Delivery delivery) {
-        return events.read(delivery, JsonSpan.of(delivery.asJson()), 0, () -> 0)
-                .list()
-                .get(0);
+        RequestValues request = valuesOf(delivery);
+        return events.read(request, kindOf(request).shape(), 0, () -> 0).list().get(0);
     }
 
     public RequestFilter filter() {
@@ -142,27 +158,27 @@ public final class Source {
     }
 
     private ReceivedRequest receive(Delivery delivery, PayloadWriter writer) {
-        JsonSpan body = JsonSpan.of(delivery.asJson());
-        RequestVariables variables = variablesOf(delivery);
-        SenderReply handshake = handshakes.signed(delivery, body);
+        RequestValues request = valuesOf(delivery);
+        HandshakeAnswer handshake = handshakes.signed(request);
         if (handshake != null) {
-            return new ReceivedRequest(List.of(), new Fanout(), handshake, variables);
+            return answered(handshake, delivery);
         }
-        Routed routed = route(delivery, body, variables, writer, server.roomForJobs());
+        Kind kind = kindOf(request);
+        RequestVariables variables = variablesOf(delivery);
+        Routed routed = route(request, kind.shape(), variables, writer, server.roomForJobs());
         if (routed.fanout().isTooLarge()) {
             // Without room, a batch stays whole.
-            routed = route(delivery, body, variables, writer, 0);
+            routed = route(request, kind.shape(), variables, writer, 0);
         }
-        boolean byKind = config.provider() == Provider.DISCORD && !config.replyIsGiven();
-        return new ReceivedRequest(
-                routed.events(), routed.fanout(), byKind ? Discord.success(body) : success, variables);
+        return new ReceivedRequest(routed.events(), routed.fanout(), kind.reply(), variables, null);
     }
 
     /** Stops once the jobs are too many or too large. The room is for the events of a batch. */
     private Routed route(
-            Delivery delivery, JsonSpan body, RequestVariables variables, PayloadWriter writer, long room) {
+            RequestValues request, Shape shape, RequestVariables variables, PayloadWriter writer, long room) {
+        Delivery delivery = request.delivery();
         Fanout fanout = new Fanout();
-        EventReader.Events read = events.read(delivery, body, room, () -> writer.overhead(delivery));
+        EventReader.Events read = events.read(request, shape, room, () -> writer.overhead(delivery));
         if (read.tooLargeToSplit()) {
             fanout.fault("a batch stayed whole, since its jobs would be over " + Fanout.MAX_JOBS + ", or take over "
                     + Units.describeBytes(server.roomForJobs()));
@@ -184,30 +200,53 @@ public final class Source {
         return new Routed(described, fanout);
     }
 
+    /** The last kind has no conditions. */
+    private Kind kindOf(RequestValues request) {
+        int index = 0;
+        while (!request.meets(kinds.get(index).shape().when())) {
+            index++;
+        }
+        return kinds.get(index);
+    }
+
+    private ReceivedRequest answered(HandshakeAnswer handshake, Delivery delivery) {
+        return new ReceivedRequest(List.of(), new Fanout(), handshake.reply(), variablesOf(delivery), handshake);
+    }
+
+    private RequestValues valuesOf(Delivery delivery) {
+        return new RequestValues(config, server, delivery);
+    }
+
     private RequestVariables variablesOf(Delivery delivery) {
         return payloads.filter().variablesOf(delivery.headers(), delivery.query());
     }
 
     private Verification verifyAsIs(Delivery delivery) {
+        RequestValues request = valuesOf(delivery);
         Verification verdict = verifiers.isEmpty() ? Verification.VERIFIED : Verification.HEADER_MISSING;
         for (int index = 0; index < verifiers.size() && verdict != Verification.VERIFIED; index++) {
-            verdict = verdict.orBetter(verifiers.get(index).verify(delivery));
+            verdict = verdict.orBetter(verifiers.get(index).verify(request));
         }
         return verdict;
     }
 
     private RoutedEvent routed(Event event, byte[] data, long now) {
         Duration window = config.events().dedupWindow();
-        String key = event.dedupKey();
+        Event.Key key = event.key();
         return new RoutedEvent(
                 new ExpressionInput(event.body(), event.type()),
-                event.type() == null ? config.name() : Texts.mend(event.type(), Job.MAX_NAME_LENGTH),
+                event.name() == null ? config.name() : Texts.mend(event.name(), Job.MAX_NAME_LENGTH),
                 data,
                 JobOptions.NONE,
                 now,
                 Objects.requireNonNullElse(event.occurredAt(), now),
-                route -> window == null || key == null
-                        ? null
-                        : IdempotencyKey.of(now + window.toMillis(), "source", config.name(), route.id(), key));
+                route -> window == null || key == null ? null : keyOn(route, key, now + window.toMillis()));
+    }
+
+    private IdempotencyKey keyOn(RouteConfig route, Event.Key key, long until) {
+        IdempotencyKey current = IdempotencyKey.of(until, "source", config.name(), route.id(), key.current());
+        return key.former().equals(key.current())
+                ? current
+                : current.formerly(IdempotencyKey.of(until, "source", config.name(), route.id(), key.former()));
     }
 }

@@ -10,7 +10,8 @@ import com.networknt.schema.JsonSchema;
 import com.networknt.schema.JsonSchemaFactory;
 import com.networknt.schema.SpecVersion;
 import dev.forebay.base.Json;
-import dev.forebay.config.sender.Provider;
+import dev.forebay.config.sender.Presets;
+import dev.forebay.config.sender.Providers;
 import dev.forebay.config.yaml.ConfigException;
 import dev.forebay.queue.QueueType;
 import java.io.IOException;
@@ -131,7 +132,10 @@ class ConfigSchemaTest {
     private static Set<String> offered(List<String> path, JsonNode value, String lead) {
         Set<String> offered = new TreeSet<>();
         boolean inSource = path.size() > 1 && path.get(0).equals("sources") && !path.contains("routes");
-        for (Provider provider : inSource ? Provider.values() : new Provider[] {Provider.NONE}) {
+        for (String provider : inSource
+                ? Stream.concat(Presets.NAMES.stream(), Providers.GENERIC.stream())
+                        .toList()
+                : List.of("none")) {
             ObjectNode file = Json.object();
             file.withObject("/redis").put("mode", "sentinel");
             file.withObject("/queues/any/redis").put("mode", "sentinel");
@@ -140,7 +144,7 @@ class ConfigSchemaTest {
                     .findFirst()
                     .orElse(QueueTypes.ALL.get(0));
             file.withObject("/queues/any").put("type", type.label());
-            file.withObject("/sources/any").put("provider", provider.label());
+            file.withObject("/sources/any").put("provider", provider);
             place(file, path, value);
             for (String mistake : mistakesIn(file.toString())) {
                 String[] parts = mistake.replace("[0]", "").split(lead, 2);

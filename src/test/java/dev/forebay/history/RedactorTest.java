@@ -3,9 +3,9 @@ package dev.forebay.history;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.forebay.body.Form;
 import dev.forebay.config.FieldPath;
 import dev.forebay.webhook.request.Delivery;
-import dev.forebay.webhook.request.Form;
 import io.vertx.core.http.HttpHeaders;
 import java.util.List;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -52,7 +52,8 @@ class RedactorTest {
     private static String redacted(String field, String type, String body) {
         byte[] bytes = body.getBytes(UTF_8);
         byte[] kept = new Redactor(List.of(FieldPath.of(field)))
-                .body(new Delivery("/", null, HttpHeaders.headers().set("content-type", type), bytes, bytes, 0));
+                .body(new Delivery(
+                        "POST", "/", null, HttpHeaders.headers().set("content-type", type), bytes, bytes, 0));
         return kept == null ? null : new String(kept, UTF_8);
     }
 }

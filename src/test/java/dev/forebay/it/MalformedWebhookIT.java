@@ -188,6 +188,7 @@ class MalformedWebhookIT extends SharedGatewayTest {
                             config.sources().get(sender.provider),
                             config.server(),
                             new Delivery(
+                                    "POST",
                                     target[0],
                                     target.length == 2 ? target[1] : null,
                                     given,

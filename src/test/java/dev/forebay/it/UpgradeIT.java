@@ -261,7 +261,7 @@ class UpgradeIT extends BacklogTest {
         postgres.awaitEmptyOutbox();
         ledger.assertEachArrivedOnce(redis.streamed("events"));
         assertThat(postgres.texts("SELECT indexname::text FROM pg_indexes WHERE indexname LIKE '%out_of_turn'"))
-                .containsExactly("outbox_short_keys_out_of_turn");
+                .containsExactlyInAnyOrder("outbox_short_keys_out_of_turn", "outbox_former_keys_out_of_turn");
     }
 
     @Test

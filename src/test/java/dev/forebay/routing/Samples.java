@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.forebay.base.Json;
+import dev.forebay.body.Body;
 import dev.forebay.config.Config;
 import dev.forebay.config.Configs;
 import io.vertx.core.Future;
@@ -39,7 +40,7 @@ final class Samples {
     }
 
     static ExpressionInput input(String type, String body) {
-        return new ExpressionInput(body == null ? null : body.getBytes(UTF_8), type);
+        return new ExpressionInput(Body.of(body == null ? null : body.getBytes(UTF_8)), type);
     }
 
     /** Makes a call on an event loop, and returns once it has been made. */

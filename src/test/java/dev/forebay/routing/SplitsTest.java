@@ -139,6 +139,10 @@ class SplitsTest {
     private static RoutedJob job(String queue, String body) {
         ExpressionInput input = Samples.input("t", body);
         return new RoutedJob(
-                CONFIG.queues().find(queue), null, 0, Job.arriving("t", input.body(), JobOptions.NONE, 0), input);
+                CONFIG.queues().find(queue),
+                null,
+                0,
+                Job.arriving("t", input.body().json(), JobOptions.NONE, 0),
+                input);
     }
 }

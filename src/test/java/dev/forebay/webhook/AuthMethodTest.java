@@ -6,8 +6,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.forebay.webhook.request.Delivery;
-import dev.forebay.webhook.request.Verification;
-import io.vertx.core.http.HttpMethod;
+import dev.forebay.webhook.verify.Verification;
 import java.security.GeneralSecurityException;
 import java.util.Base64;
 import java.util.HexFormat;
@@ -94,7 +93,7 @@ class AuthMethodTest {
         Delivery signed = delivery(body, "x-zm-signature: v0=" + signature, "x-zm-request-timestamp: 1");
         Source zoom = Sources.of("provider: zoom, secrets: [old, key]");
 
-        assertThat(zoom.answerUnsignedHandshake(HttpMethod.POST, signed)).isNull();
+        assertThat(zoom.answerUnsignedHandshake(signed)).isNull();
         assertThat(zoom.receive(signed).fanout().jobs()).isEmpty();
         assertThat(zoom.receive(signed).answer().body())
                 .contains(HexFormat.of().formatHex(hmac("HmacSHA256", "key", "p")));

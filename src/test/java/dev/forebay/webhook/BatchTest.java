@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.forebay.job.Job;
+import dev.forebay.webhook.request.Batch;
 import java.util.List;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -123,11 +124,11 @@ class BatchTest {
 
     @Test
     void aBatchBeyondEitherBoundStaysWhole() {
-        String most = "[" + "{},".repeat(Batches.MAX_EVENTS - 1) + "{}]";
+        String most = "[" + "{},".repeat(Batch.MAX_EVENTS - 1) + "{}]";
         ReceivedRequest split = Sources.of(SENDER).receive(delivery(most, BATCH));
         ReceivedRequest repeated = Sources.of(SENDER + ", raw: true").receive(delivery(most, BATCH));
 
-        assertThat(split.fanout().jobs()).hasSize(Batches.MAX_EVENTS);
+        assertThat(split.fanout().jobs()).hasSize(Batch.MAX_EVENTS);
         assertThat(split.fanout().madeBytes()).isGreaterThan(1_000_000);
         assertThat(Sources.jobs(SENDER, delivery("[{}," + most.substring(1), BATCH)))
                 .hasSize(1);

@@ -6,10 +6,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.forebay.base.Json;
+import dev.forebay.body.Form;
 import dev.forebay.job.Job;
 import dev.forebay.routing.RoutedJob;
 import dev.forebay.webhook.request.Delivery;
-import dev.forebay.webhook.request.Form;
 import java.io.IOException;
 import java.util.List;
 import net.jqwik.api.ForAll;

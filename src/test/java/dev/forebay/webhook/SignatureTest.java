@@ -3,7 +3,7 @@ package dev.forebay.webhook;
 import static dev.forebay.webhook.Sources.delivery;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.forebay.webhook.request.Verification;
+import dev.forebay.webhook.verify.Verification;
 import java.util.Base64;
 import java.util.HexFormat;
 import java.util.Locale;

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.forebay.config.Config;
 import dev.forebay.config.Configs;
+import dev.forebay.config.ServerConfig;
 import dev.forebay.job.Job;
 import dev.forebay.routing.RoutedJob;
 import dev.forebay.webhook.request.Delivery;
@@ -16,6 +17,9 @@ import java.util.List;
 final class Sources {
     static final long NOW = Instant.parse("2026-01-02T03:04:05Z").toEpochMilli();
 
+    static final ServerConfig SERVER =
+            configOf("provider: none", "[{ queue: q }]").server();
+
     private Sources() {}
 
     static Source of(String settings) {
@@ -23,10 +27,14 @@ final class Sources {
     }
 
     static Source routed(String settings, String routes) {
-        Config config = Configs.of("server: { publicUrl: 'https://hooks.example.com' }\n"
+        Config config = configOf(settings, routes);
+        return new Source(config.sources().get("shop"), config.server());
+    }
+
+    private static Config configOf(String settings, String routes) {
+        return Configs.of("server: { publicUrl: 'https://hooks.example.com' }\n"
                 + "queues: { q: { defaults: { attempts: 3 } } }\n"
                 + "sources: { shop: { " + settings + ", routes: " + routes + " } }");
-        return new Source(config.sources().get("shop"), config.server());
     }
 
     static List<Job> jobs(String settings, Delivery delivery) {
@@ -46,6 +54,6 @@ final class Sources {
             String[] parts = header.split(": ", 2);
             map.add(parts[0], parts[1]);
         }
-        return new Delivery("/hooks/shop", query, map, body, body, NOW);
+        return new Delivery("POST", "/hooks/shop", query, map, body, body, NOW);
     }
 }

@@ -17,10 +17,12 @@ record RequestFindings(Snapshot now) {
     private static final long UNPROVEN_MILLIS = 24 * 3_600_000;
 
     Stream<Finding> all() {
-        return Stream.concat(
-                IncidentSummary.largest(deliveries()).map(this::ofDeliveries),
-                IncidentSummary.largest(now.lately(Incidents.Kind.CLIENTS_REFUSED))
-                        .map(RequestFindings::ofClients));
+        return Stream.of(
+                        IncidentSummary.largest(deliveries()).map(this::ofDeliveries),
+                        IncidentSummary.largest(now.lately(Incidents.Kind.CLIENTS_REFUSED))
+                                .map(RequestFindings::ofClients),
+                        now.lately(Incidents.Kind.TOKEN_RECEIVED).map(RequestFindings::ofToken))
+                .flatMap(some -> some);
     }
 
     /** Those that brought events or jobs. */
@@ -76,6 +78,14 @@ record RequestFindings(Snapshot now) {
                 .remedy("Give the client one of the tokens under clients, and the right to consume or manage.");
     }
 
+    private static Finding ofToken(Incident received) {
+        Finding finding = new Finding(Severity.INFO, "handshake_token", "A handshake has brought a token");
+        return IncidentSummary.tell(
+                        finding, received, "handshake", "came unverified", "The token is \"" + received.detail() + "\"")
+                .remedy(
+                        "Paste it into the sender's console. Anyone can send one, so make it the source's secret only once the sender has accepted it.");
+    }
+
     private String remedyFor(Problem.Code code, boolean isWebhook) {
         boolean isKept = now.history() != null
                 && (code == Problem.Code.INVALID_SIGNATURE || code == Problem.Code.UNKNOWN_SOURCE);
@@ -97,6 +107,8 @@ record RequestFindings(Snapshot now) {
                 "Add it to the configuration, or correct the name in the producer." + again;
             case BODY_TOO_LARGE, JOB_TOO_LARGE, TOO_MANY_JOBS -> "Raise the limit, or send less at a time." + again;
             case RATE_LIMITED -> "Raise the source's rateLimit, unless its sender retries.";
+            case FETCH_FAILED ->
+                "Let the gateway reach the sender over HTTPS. The log names the URL and the cause." + again;
             case OVERLOADED -> "Add gateways or memory, as docs/overload.md describes." + again;
             case INTERNAL_ERROR -> "This is a bug. The gateway's log has its cause." + again;
             case NOT_FOUND, HEADERS_TOO_LARGE, URL_TOO_LONG ->

@@ -1,46 +1,54 @@
 package dev.forebay.config.sender;
 
 import dev.forebay.config.yaml.Setting;
+import dev.forebay.jq.Jq;
 import java.time.Duration;
-import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * How a source's requests are read as events.
+ * What a source says of its events, over what its provider does.
  *
- * @param idScope what the preset's id is unique within
  * @param dedupWindow null if repeats are let through
- * @param batches whether the sender puts several events in a request
+ * @param unbatch whether its provider has batches, and they are split
  */
 public record EventConfig(
-        EventAttribute type,
-        EventAttribute time,
-        EventAttribute id,
-        List<Field> idScope,
+        Attribute type,
+        Attribute time,
+        Attribute id,
         @Nullable Duration dedupWindow,
-        boolean batches,
         boolean unbatch) {
+    /** An event's type, time or id is the provider's, unless it is off or the source has an expression for it. */
+    public record Attribute(boolean isOff, @Nullable Jq expression) {
+        private static final Attribute USUAL = new Attribute(false, null);
 
-    public static EventConfig read(Setting source, Preset preset) {
+        private static Attribute read(Setting at) {
+            return new Attribute(at.isOff(), at.isOff() ? null : Expressions.read(at));
+        }
+
+        public Value of(Value usual) {
+            return isOff ? Value.NONE : usual;
+        }
+    }
+
+    public static EventConfig read(Setting source, Provider provider) {
         Setting dedup = source.get("dedup");
-        EventAttribute id = new EventAttribute(preset.id, null);
-        Duration window = dedup.isOff() ? null : preset.window;
+        Attribute id = Attribute.USUAL;
+        Duration window = dedup.isOff() ? null : provider.window();
         if (dedup.isMapping()) {
-            id = EventAttribute.read(dedup.get("id"), preset.id);
-            window = dedup.get("window").duration(preset.window, Duration.ofSeconds(1), Duration.ofDays(365));
-            if (id.equals(EventAttribute.UNKNOWN)) {
+            id = Attribute.read(dedup.get("id"));
+            window = Provider.readWindow(dedup.get("window"), provider.window());
+            if (id.isOff || (id.expression == null && !provider.hasIds())) {
                 dedup.get("id").reject("is required: an expression for the delivery's id, such as `.id`");
             }
         } else if (dedup.isPresent() && !dedup.isOff()) {
             dedup.reject("must be false, or a mapping such as `{ id: .id, window: 3d }`");
         }
-        EventAttribute type = EventAttribute.read(source.get("eventType"), preset.type);
-        EventAttribute time = EventAttribute.read(source.get("eventTime"), preset.time);
-        boolean unbatch = preset.batches && source.get("unbatch").flag(true);
-        return new EventConfig(type, time, id, preset.idScope, window, preset.batches, unbatch);
+        boolean unbatch = !provider.batch().isEmpty() && source.get("unbatch").flag(true);
+        return new EventConfig(
+                Attribute.read(source.get("eventType")), Attribute.read(source.get("eventTime")), id, window, unbatch);
     }
 
     public boolean hasExpressions() {
-        return type.expression() != null || time.expression() != null || id.expression() != null;
+        return type.expression != null || time.expression != null || id.expression != null;
     }
 }

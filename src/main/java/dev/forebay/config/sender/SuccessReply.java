@@ -13,7 +13,9 @@ public record SuccessReply(int status, @Nullable String contentType, String body
         int status = (int) at.get("status").number(preset.status, 200, 299);
         boolean bodiless = status == 204 || status == 205;
         SuccessReply base = bodiless ? empty(status) : preset;
-        String body = at.get("body").isPresent() ? at.get("body").textOrEmpty() : base.body;
+        Setting given = at.get("body");
+        // Without quotes YAML takes a JSON object for a mapping, which means the same.
+        String body = given.isMapping() ? given.json().toString() : given.isPresent() ? given.textOrEmpty() : base.body;
         if (bodiless && !body.isEmpty()) {
             at.get("body").reject("cannot go with the status " + status);
         }
@@ -21,7 +23,7 @@ public record SuccessReply(int status, @Nullable String contentType, String body
         if (type != null && !type.matches("[\\w.+-]+/[\\w.+-]+( ?;[ -~]*)?")) {
             at.get("contentType").reject("must be a media type, such as application/json");
         }
-        type = type == null ? base.contentType : type;
+        type = type != null ? type : given.isMapping() ? "application/json" : base.contentType;
         return new SuccessReply(status, type == null && !body.isEmpty() ? "text/plain; charset=utf-8" : type, body);
     }
 }

@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNull;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.forebay.base.Json;
 import dev.forebay.config.Config;
-import dev.forebay.config.sender.AuthMethod;
+import dev.forebay.config.sender.Scheme;
 import dev.forebay.history.Credentials;
 import dev.forebay.history.Redactor;
 import dev.forebay.history.store.Content;
@@ -28,7 +28,7 @@ import dev.forebay.webhook.ReceivedRequest;
 import dev.forebay.webhook.RequestFilter;
 import dev.forebay.webhook.Source;
 import dev.forebay.webhook.request.Delivery;
-import dev.forebay.webhook.request.Verification;
+import dev.forebay.webhook.verify.Verification;
 import java.time.Instant;
 import java.util.HashMap;
 import java.util.List;
@@ -140,10 +140,14 @@ final class Rerouting {
             return null;
         }
         Verification verdict = source.verify(delivery);
+        if (verdict == Verification.KEY_UNAVAILABLE) {
+            source.fetcher().settled().join();
+            verdict = source.verify(delivery);
+        }
         if (verdict == Verification.VERIFIED) {
             return null;
         }
-        if (source.config().authMethods().stream().noneMatch(AuthMethod::isSignature)) {
+        if (source.config().schemes().noneMatch(Scheme::isSignature)) {
             return (refused.digests().isEmpty() ? verdict : Verification.MISMATCH).label();
         }
         // A signature cannot be checked against a redacted body, so there the first check stands.
@@ -218,7 +222,7 @@ final class Rerouting {
                     Job renewed = Job.arriving(job.name(), job.data(), job.options(), now)
                             .occurredAt(job.eventAt())
                             .keyed(keyOf(event.summary(), routed, hasUsualKey.test(routed) ? job.key() : null, now));
-                    return routed.with(job.error() == null ? renewed : renewed.failedWith(job.error()));
+                    return routed.with(job.failure() == null ? renewed : renewed.failedWith(job.failure()));
                 })
                 .toList();
 

@@ -47,7 +47,15 @@ final class Twin {
         headers.replaceAll((name, value) -> of(value));
         String query = head.query() == null ? null : of(head.query());
         return new Content(
-                new Head(head.path(), query, headers, head.sent(), true, head.refused(), head.published()),
+                new Head(
+                        head.method(),
+                        head.path(),
+                        query,
+                        headers,
+                        head.sent(),
+                        true,
+                        head.refused(),
+                        head.published()),
                 of(new String(requireNonNull(content.body()), ISO_8859_1)).getBytes(ISO_8859_1));
     }
 

@@ -9,6 +9,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * What a replay needs of an event beside its body. It is stored as JSON, under these names.
  *
+ * @param method null for {@code POST}
  * @param query still percent-encoded
  * @param sent the body before it was decompressed, where that is needed
  * @param refused null if its jobs went to the stores
@@ -18,6 +19,7 @@ import org.jspecify.annotations.Nullable;
 @JsonIgnoreProperties(ignoreUnknown = true)
 @SuppressWarnings("ArrayRecordComponent") // It is only passed on.
 public record Head(
+        @Nullable String method,
         String path,
         @Nullable String query,
         Map<String, String> headers,

@@ -25,6 +25,7 @@ public final class Problem extends RuntimeException {
     private final Map<String, String> headers = new LinkedHashMap<>();
 
     private @Nullable String check;
+    private boolean isBodiless;
 
     public Problem(Code code, String detail) {
         super(detail, null, false, false);
@@ -82,6 +83,13 @@ public final class Problem extends RuntimeException {
         return this;
     }
 
+    /** For a sender that takes any body for a fault. */
+    public Problem withoutBody() {
+        isBodiless = true;
+        headers.remove("Content-Type");
+        return this;
+    }
+
     /** Says that the change which was asked for may have been made all the same. */
     public Problem inDoubt() {
         body.put("detail", "The change may have been applied. " + getMessage()).put("inDoubt", true);
@@ -110,7 +118,7 @@ public final class Problem extends RuntimeException {
     /** Sets the status and the headers, and returns the body to end the response with. */
     public Buffer prepare(HttpServerResponse response) {
         response.setStatusCode(code.status()).headers().addAll(headers);
-        return Buffer.buffer(Json.bytes(body));
+        return isBodiless ? Buffer.buffer() : Buffer.buffer(Json.bytes(body));
     }
 
     /** The stable {@code code} of a problem reply, and its HTTP status. */
@@ -157,6 +165,7 @@ public final class Problem extends RuntimeException {
         HEADERS_TOO_LARGE(431),
         INTERNAL_ERROR(500),
         UNAVAILABLE(503),
+        FETCH_FAILED(503),
         OVERLOADED(503);
 
         private final int status;

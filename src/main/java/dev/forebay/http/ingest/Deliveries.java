@@ -15,6 +15,7 @@ final class Deliveries {
     static Delivery of(Exchange exchange, byte[] body, byte[] sent) {
         HttpServerRequest request = exchange.request();
         return new Delivery(
+                request.method().name(),
                 request.path(),
                 request.query(),
                 request.headers(),

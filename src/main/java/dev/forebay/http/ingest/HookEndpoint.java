@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNull;
 
 import dev.forebay.base.Clock;
 import dev.forebay.config.Config;
-import dev.forebay.config.sender.Provider;
 import dev.forebay.history.Incoming;
 import dev.forebay.history.Recorder;
 import dev.forebay.history.Refusal;
@@ -20,18 +19,16 @@ import dev.forebay.metrics.SourceMetrics;
 import dev.forebay.metrics.Subject;
 import dev.forebay.routing.Evaluator;
 import dev.forebay.routing.JobResult;
-import dev.forebay.webhook.HandshakeRefused;
 import dev.forebay.webhook.ReceivedRequest;
 import dev.forebay.webhook.Source;
 import dev.forebay.webhook.request.Delivery;
-import dev.forebay.webhook.request.Verification;
 import io.micrometer.core.instrument.Timer;
 import io.vertx.core.Future;
-import io.vertx.core.http.HttpMethod;
 import io.vertx.core.http.HttpServerRequest;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** {@code /hooks/{source}}, for all event loops. The busiest path is found by one lookup, with no router. */
@@ -39,6 +36,8 @@ public final class HookEndpoint {
     public static final String PREFIX = "/hooks/";
 
     private static final String ROUTE = PREFIX + "{source}";
+    private static final Set<String> WITH_BODY = Set.of("POST", "PUT", "PATCH");
+
     /** The id of a request that is turned away is looked for on the event loop. */
     private static final int MAX_SEARCHED_BODY = 32 << 10;
 
@@ -50,7 +49,7 @@ public final class HookEndpoint {
             Source source,
             BodyHandling handling,
             IngestReport report,
-            Evaluator evaluator) {}
+            Reception reception) {}
 
     private final Metrics metrics;
     private final RequestLog log;
@@ -90,7 +89,7 @@ public final class HookEndpoint {
                     source,
                     handling,
                     report,
-                    new Evaluator(clock));
+                    new Reception(source, report, capacity, new Evaluator(clock)));
             hooks.put(PREFIX + name, hook);
             // Senders do not follow redirects, so a trailing slash is served as it is.
             hooks.put(PREFIX + name + "/", hook);
@@ -109,19 +108,17 @@ public final class HookEndpoint {
             refuseUnknown(exchange);
             return;
         }
-        exchange.trail().deliversTo(hook.subject(), ROUTE);
         Source source = hook.source();
-        HttpMethod method = request.method();
-        if (!method.equals(HttpMethod.POST)
-                && !List.of(source.methods().split(", ", -1)).contains(method.name())) {
-            throw Problem.methodNotAllowed(source.methods());
+        exchange.trail().deliversTo(hook.subject(), ROUTE, bringsEvents(request, source));
+        if (!source.methods().contains(request.method().name())) {
+            throw Problem.methodNotAllowed(String.join(", ", source.methods()));
         }
 
         exchange.timeWith(duration);
         exchange.chargeTo(hook.party());
         exchange.read(
                 hook.handling(),
-                (body, sent) -> receive(hook, method, Deliveries.of(exchange, body, sent)),
+                (body, sent) -> hook.reception().receive(Deliveries.of(exchange, body, sent)),
                 receiving -> receiving
                         .compose(received -> submit(exchange, submitter, hook, received))
                         .onFailure(exchange::fail));
@@ -133,12 +130,14 @@ public final class HookEndpoint {
         boolean isUnavailable = problem.code().status() == 503;
         if ((recorder == null && !isUnavailable)
                 || !path.startsWith(PREFIX)
-                || !exchange.request().method().equals(HttpMethod.POST)
                 || problem.code() == Problem.Code.UNAVAILABLE) {
             return;
         }
         Hook hook = byPath.get(path);
         Source source = hook == null ? null : hook.source();
+        if (!bringsEvents(exchange.request(), source)) {
+            return;
+        }
         String name = source == null ? unknownNameIn(path) : source.config().name();
         Incoming request = Deliveries.incoming(exchange);
         if (isUnavailable) {
@@ -168,9 +167,7 @@ public final class HookEndpoint {
                                 Subject.Type.SOURCE,
                                 unknownNameIn(exchange.request().path())),
                         ROUTE);
-        if (recorder == null
-                || !exchange.request().method().equals(HttpMethod.POST)
-                || !recorder.wantsUnknownSource()) {
+        if (recorder == null || !bringsEvents(exchange.request(), null) || !recorder.wantsUnknownSource()) {
             throw problem;
         }
         // With its body, the request can be replayed once the source exists.
@@ -178,36 +175,15 @@ public final class HookEndpoint {
         exchange.refuseOnceRead(problem, recorder.maxRefusedBody());
     }
 
+    /** Without a source, a {@code GET} is taken for a browser's. */
+    private static boolean bringsEvents(HttpServerRequest request, @Nullable Source source) {
+        return (source == null ? WITH_BODY : source.config().methods())
+                .contains(request.method().name());
+    }
+
     /** What follows the name may be a secret. */
     private static String unknownNameIn(String path) {
         return path.substring(PREFIX.length()).replaceFirst("(?s)/.+", "/...").replaceFirst("/$", "");
-    }
-
-    private Future<ReceivedRequest> receive(Hook hook, HttpMethod method, Delivery delivery) {
-        Source source = hook.source();
-        try {
-            ReceivedRequest handshake = source.answerUnsignedHandshake(method, delivery);
-            if (handshake != null) {
-                return Future.succeededFuture(handshake);
-            }
-        } catch (HandshakeRefused refused) {
-            String reason = String.valueOf(refused.getMessage());
-            hook.report().refused("handshake", reason, () -> source.loggableUrl(delivery));
-            throw new Problem(Problem.Code.FORBIDDEN, reason);
-        }
-        Verification verdict = source.verify(delivery);
-        if (verdict != Verification.VERIFIED) {
-            hook.report().refused(verdict.label(), verdict.explanation(), () -> source.loggableUrl(delivery));
-            Problem problem =
-                    new Problem(Problem.Code.INVALID_SIGNATURE, verdict.explanation()).failing(verdict.label());
-            // Some clients send their password only once they are asked for it.
-            throw source.config().provider() == Provider.BASIC ? problem.challenge("Basic realm=\"forebay\"") : problem;
-        }
-        // Only a verified request counts, so that strangers cannot use up a sender's rate limit.
-        capacity.admit(source.config());
-        return source.hasExpressions()
-                ? hook.evaluator().run(() -> source.receive(delivery))
-                : Future.succeededFuture(source.receive(delivery));
     }
 
     private Future<List<JobResult>> submit(

@@ -1,6 +1,7 @@
 package dev.forebay.http.ingest;
 
 import dev.forebay.base.Clock;
+import dev.forebay.body.Body;
 import dev.forebay.config.ClientConfig;
 import dev.forebay.config.ServerConfig;
 import dev.forebay.http.server.BodyHandling;
@@ -39,7 +40,7 @@ public record JobsEndpoint(ServerConfig server, Clients clients, Timer duration,
         for (Job job : parsed.jobs()) {
             int index = jobs.size();
             Job keyed = key == null ? job : job.keyed(key.forJob(queue, index, job.arrivedAt()));
-            jobs.add(new RoutedJob(queue, null, index, keyed, new ExpressionInput(job.data(), job.name())));
+            jobs.add(new RoutedJob(queue, null, index, keyed, new ExpressionInput(Body.of(job.data()), job.name())));
         }
         return jobs;
     }

@@ -41,9 +41,14 @@ public final class Trail {
 
     /** Says that the request brings events or jobs, so that it is traced and the status shows a refusal. */
     public void deliversTo(Subject subject, String route) {
+        deliversTo(subject, route, request.method().equals(HttpMethod.POST));
+    }
+
+    /** A request of a method that brings no events is not traced. */
+    public void deliversTo(Subject subject, String route, boolean isTraced) {
         target = subject;
-        if (request.method().equals(HttpMethod.POST)) {
-            span = observers.tracing().ofRequest(route, request.headers());
+        if (isTraced) {
+            span = observers.tracing().ofRequest(request.method().name(), route, request.headers());
         }
     }
 

@@ -11,6 +11,15 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
 record DiskRecordsInUse(DiskOutbox outbox) implements RecordsInUse {
+    /** A row's key may end with a former one. */
+    private static final List<String> OUT_OF_TURN = List.of(
+            outOfTurn(
+                    "outbox_keys_out_of_turn",
+                    "substr(dedup_key, 1, 12) = substr(?1, 1, 12) AND dedup_key IS NOT NULL"),
+            outOfTurn(
+                    "outbox_former_keys_out_of_turn",
+                    "substr(dedup_key, 23, 12) = substr(?1, 1, 12) AND length(dedup_key) = 44"));
+
     @Override
     public Future<Set<String>> tokens(List<String> tokens) {
         return outbox.run(sql -> Set.copyOf(sql.texts("""
@@ -52,11 +61,17 @@ record DiskRecordsInUse(DiskOutbox outbox) implements RecordsInUse {
     }
 
     private static boolean isNeededOutOfTurn(Sql sql, IdempotencyWindow window, long skew, long graceMillis) {
-        return sql.number("""
-                SELECT 1 FROM outbox INDEXED BY outbox_keys_out_of_turn
-                WHERE substr(dedup_key, 1, 12) = substr(?1, 1, 12)
-                  AND dedup_key IS NOT NULL AND (state <> 'pending' OR release_at <> arrived_at + coalesce(skew, 0))
+        return OUT_OF_TURN.stream()
+                .anyMatch(query -> sql.number(
+                                query, window.key().digest(), window.key().until(), skew, graceMillis, window.length())
+                        > 0);
+    }
+
+    private static String outOfTurn(String index, String hasKey) {
+        return """
+                SELECT 1 FROM outbox INDEXED BY %s
+                WHERE %s AND (state <> 'pending' OR release_at <> arrived_at + coalesce(skew, 0))
                   AND ?2 - coalesce(skew, ?3) BETWEEN arrived_at - ?4 AND dedup_until + ?4 + max(?5, dedup_until - arrived_at)
-                LIMIT 1""", window.key().digest(), window.key().until(), skew, graceMillis, window.length()) > 0;
+                LIMIT 1""".formatted(index, hasKey);
     }
 }

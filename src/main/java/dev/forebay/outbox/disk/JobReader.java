@@ -97,6 +97,7 @@ final class JobReader {
         long skew = row.getLong(12);
         boolean hasSkew = !row.wasNull();
         String token = row.getString(13);
+        String error = row.getString(15);
         Job job = new Job(
                 id,
                 name,
@@ -108,7 +109,7 @@ final class JobReader {
                 key == null ? null : new IdempotencyKey(key, row.getLong(10)),
                 now - arrivedAt < SPLIT_MILLIS ? row.getString(11) : null,
                 hasSkew ? skew : null,
-                row.getString(15));
+                error == null ? null : new Job.Failure(null, error));
         jobs.add(new StoredJob(
                 seq, row.getLong(2), job, token == null ? null : new UnconfirmedWrite(token, row.getInt(14))));
         bytesLeft -= data.length;

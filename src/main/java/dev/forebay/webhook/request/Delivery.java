@@ -1,30 +1,58 @@
 package dev.forebay.webhook.request;
 
-import dev.forebay.base.Json;
+import dev.forebay.base.Texts;
+import dev.forebay.body.Body;
+import dev.forebay.body.ContentType;
+import dev.forebay.body.Form;
 import dev.forebay.config.ServerConfig;
 import io.vertx.core.MultiMap;
 import io.vertx.core.http.HttpHeaders;
 import java.util.List;
-import java.util.Locale;
 import java.util.Objects;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
  * One webhook request, as it was received.
  *
  * @param query still percent-encoded
+ * @param headers with a character for each byte
  * @param sent the body before it was decompressed, or else the same array
  * @param receivedAt epoch milliseconds
  */
 @SuppressWarnings("ArrayRecordComponent") // The body is never changed, and too large to copy.
 public record Delivery(
-        String path, @Nullable String query, MultiMap headers, byte[] body, byte[] sent, long receivedAt) {
+        String method,
+        String path,
+        @Nullable String query,
+        MultiMap headers,
+        byte[] body,
+        byte[] sent,
+        long receivedAt) {
+    public static final String POST = "POST";
+    public static final String GET = "GET";
+    public static final String TOKEN_PARAMETER = "access_token";
+
+    private static final Set<String> CREDENTIAL_PARAMETERS = Set.of(TOKEN_PARAMETER, "hub.verify_token");
+
+    /** Whether a query parameter, whose name may still be percent-encoded, carries a secret. */
+    public static boolean isCredential(String name) {
+        return CREDENTIAL_PARAMETERS.contains(Form.decodeOrKeep(name));
+    }
+
+    /** The parameters that a worker or an expression may see. */
+    public static Form withoutCredentials(@Nullable String query) {
+        Form form = Form.ofQuery(query);
+        form.fields().keySet().removeAll(CREDENTIAL_PARAMETERS);
+        return form;
+    }
+
     public boolean wasCompressed() {
         return body != sent;
     }
 
     public Delivery asSent() {
-        return new Delivery(path, query, headers, sent, sent, receivedAt);
+        return new Delivery(method, path, query, headers, sent, sent, receivedAt);
     }
 
     /** The URL that the sender called. Forwarded headers play no part, since anyone can send them. */
@@ -34,13 +62,13 @@ public record Delivery(
 
     public String urlWithoutQuery(ServerConfig server) {
         if (server.publicUrl() != null) {
-            return server.publicUrl() + path;
+            return Texts.toWire(server.publicUrl()) + path;
         }
         String host = Objects.requireNonNullElse(headers.get(HttpHeaders.HOST), server.host());
         return (server.tls() == null ? "http://" : "https://") + host + path;
     }
 
-    /** The first of these headers that is not empty. */
+    /** The first line of these headers that is not empty. */
     public @Nullable String header(List<String> names) {
         for (String name : names) {
             String value = headers.get(name);
@@ -55,36 +83,21 @@ public record Delivery(
         return query == null ? null : Form.ofQuery(query).first(name);
     }
 
-    /** In lower case and without parameters; empty if there is none. */
-    public String mediaType() {
-        String type = Objects.requireNonNullElse(headers.get(HttpHeaders.CONTENT_TYPE), "");
-        int parameters = type.indexOf(';');
-        return (parameters < 0 ? type : type.substring(0, parameters)).strip().toLowerCase(Locale.ROOT);
+    public ContentType contentType() {
+        return ContentType.of(headers.get(HttpHeaders.CONTENT_TYPE));
     }
 
-    /**
-     * JSON as it was received, a form as an object, or null for anything else. Senders mislabel what they send, so the
-     * content counts for more than its type.
-     */
-    public byte @Nullable [] asJson() {
-        String type = mediaType();
-        byte[] text = Json.withoutByteOrderMark(body);
-        int first = firstVisible(text);
-        boolean mayBeJson = first == '{' || first == '[' || type.endsWith("/json") || type.endsWith("+json");
-        if (mayBeJson && Json.isUtf8(text) && Json.isValue(text)) {
-            return text;
-        }
-        // curl calls every body a form, and broken JSON would become one long field name.
-        Form form = type.equals(Form.MEDIA_TYPE) && first != '{' ? Form.ofBody(text) : null;
-        return form == null ? null : form.toJson();
+    /** Whether it has its fields in the query, for want of a body. */
+    public boolean isQueryAlone() {
+        return body.length == 0 && query != null;
     }
 
-    private static int firstVisible(byte[] text) {
-        for (byte next : text) {
-            if (!Character.isWhitespace(next)) {
-                return next;
-            }
+    /** The query of a {@code GET} is its form. */
+    public Body read() {
+        if (!isQueryAlone()) {
+            return Body.read(contentType(), body);
         }
-        return -1;
+        byte[] fields = withoutCredentials(query).toJson();
+        return method.equals(GET) ? Body.of(fields) : new Body(null, fields, false);
     }
 }

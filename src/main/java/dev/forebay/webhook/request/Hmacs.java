@@ -2,7 +2,7 @@ package dev.forebay.webhook.request;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.forebay.config.sender.SignatureScheme.Algorithm;
+import dev.forebay.config.sender.Algorithm;
 import java.security.GeneralSecurityException;
 import java.security.Key;
 import javax.crypto.Mac;

@@ -1,4 +1,6 @@
-/** A webhook request as it was received, and the checks that it comes from its sender. */
+/**
+ * A webhook request as it was received, and the values that a provider names in it.
+ */
 @NullMarked
 package dev.forebay.webhook.request;
 

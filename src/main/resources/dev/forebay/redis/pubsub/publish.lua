@@ -1,12 +1,16 @@
 -- Publishes one message per row. Returns for each how many subscribers it reached, or why it was not published.
--- @include deadline, idempotency/packed
+-- @include deadline, idempotency/former, idempotency/packed
 local REPEAT, NO_ROOM_FOR_KEY = -1, -2
+
+local function latest_end(key)
+  local latest, former = tonumber(redis.call('ZSCORE', KEYS.windows, key) or 0), former_key_in(key)
+  packed.each_of(key, function(score) latest = math.max(latest, score) end)
+  return former and math.max(latest, latest_end(former)) or latest
+end
 
 local function publish(message, key, key_until, arrival)
   if key ~= '' then
-    local latest = tonumber(redis.call('ZSCORE', KEYS.windows, key) or 0)
-    packed.each_of(key, function(score) latest = math.max(latest, score) end)
-    if latest >= tonumber(arrival) then
+    if latest_end(key) >= tonumber(arrival) then
       return REPEAT
     end
     if type(redis.pcall('ZADD', KEYS.windows, key_until, key)) == 'table' then

@@ -1,0 +1,4 @@
+title: BigCommerce
+extends: standard-webhooks
+type: .scope
+time: .created_at

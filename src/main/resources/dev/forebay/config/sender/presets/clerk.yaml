@@ -1,0 +1,2 @@
+title: Clerk
+extends: standard-webhooks

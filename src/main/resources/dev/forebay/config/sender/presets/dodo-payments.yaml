@@ -1,0 +1,2 @@
+title: Dodo Payments
+extends: standard-webhooks

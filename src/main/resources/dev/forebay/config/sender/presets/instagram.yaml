@@ -1,0 +1,2 @@
+title: Instagram
+extends: meta

@@ -1,0 +1,2 @@
+title: Messenger
+extends: meta

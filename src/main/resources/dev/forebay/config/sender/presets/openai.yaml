@@ -1,0 +1,3 @@
+title: OpenAI
+extends: standard-webhooks
+time: .created_at

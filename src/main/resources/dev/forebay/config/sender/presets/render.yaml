@@ -1,0 +1,2 @@
+title: Render
+extends: standard-webhooks

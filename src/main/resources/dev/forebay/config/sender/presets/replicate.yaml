@@ -1,0 +1,3 @@
+title: Replicate
+extends: standard-webhooks
+type: .status

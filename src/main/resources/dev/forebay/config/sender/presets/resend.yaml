@@ -1,0 +1,3 @@
+title: Resend
+extends: standard-webhooks
+time: .created_at

@@ -1,0 +1,3 @@
+title: Supabase Auth hooks
+extends: standard-webhooks
+reply: { body: {} }

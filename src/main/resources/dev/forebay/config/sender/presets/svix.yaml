@@ -1,0 +1,2 @@
+title: Any sender that uses Svix
+extends: standard-webhooks

@@ -1,0 +1,4 @@
+-- Sparing the idempotency records that an earlier release left under a row's former key, which is the second digest of
+-- its key.
+CREATE INDEX outbox_former_keys_out_of_turn ON outbox (substr(dedup_key, 23, 12))
+    WHERE length(dedup_key) = 44 AND (state <> 'pending' OR release_at <> arrived_at + coalesce(skew, 0));

@@ -1,0 +1,134 @@
+package dev.forebay.it;
+
+import static dev.forebay.fixture.Waits.eventually;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.forebay.base.Texts;
+import dev.forebay.fixture.GitHub;
+import dev.forebay.fixture.Hook;
+import dev.forebay.fixture.Reply;
+import dev.forebay.fixture.RunningGateway;
+import java.io.IOException;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+
+/** Methods, sizes and text, as senders really use them. */
+class WebhookRequestIT extends HistoryTest {
+    @Test
+    void aSourceTakesTheMethodsThatItAdds() {
+        RunningGateway gateway = withHistory()
+                .with("sources: { open: { methods: [put, GET], redact: .email } }")
+                .start();
+
+        Reply put = gateway.http().send("PUT", "/hooks/open", "{\"id\":1}".getBytes(UTF_8));
+        Reply get = gateway.http().get("/hooks/open?id=2&type=caf%C3%A9&email=someone&access_token=hush");
+        Reply patch = gateway.http().send("PATCH", "/hooks/open", "{\"id\":3}".getBytes(UTF_8));
+
+        assertThat(List.of(patch.status(), gateway.http().get("/hooks/github").status()))
+                .containsOnly(405);
+        assertThat(patch.header("Allow")).isEqualTo("GET, HEAD, POST, PUT");
+        assertThat(gateway.http().send("HEAD", "/hooks/open", new byte[0]).status())
+                .isEqualTo(200);
+        eventually(() -> assertThat(waitingData("jobs"))
+                .map(data -> data.get("method").asText() + " " + data.get("body"))
+                .containsExactly("PUT {\"id\":1}", "GET {\"id\":\"2\",\"type\":\"café\",\"email\":\"someone\"}"));
+        assertThat(show(gateway, refOf(put)).get("method").asText()).isEqualTo("PUT");
+        assertThat(show(gateway, refOf(get)).get("type").asText()).isEqualTo("café");
+        assertThat(stored()).doesNotContain("someone", "hush");
+
+        replay(gateway, "{'refs':['" + refOf(get) + "']}");
+
+        eventually(() -> assertThat(waitingData("jobs"))
+                .hasSize(3)
+                .last()
+                .matches(data -> data.at("/body/type").asText().equals("café")));
+    }
+
+    @Test
+    void textInHeadersAndTheUrlArrivesAsItWasMeant() throws IOException {
+        RunningGateway gateway = withHistory()
+                .with("sources: { open: { eventType: '$headers[\"x-shop\"]' } }")
+                .start();
+        Map<String, String> headers = Map.of("X-Shop", Texts.toWire("Café 東京"), "X-Old", "Café");
+
+        new RawRequest(
+                        "POST",
+                        "/hooks/open?raw=" + Texts.toWire("東京") + "&sale=50%+off%21",
+                        headers,
+                        "{}".getBytes(UTF_8))
+                .sendTo(gateway.http());
+        replay(gateway, "{'refs':['" + events(gateway, "").get(0).get("ref").asText() + "']}");
+
+        eventually(() -> assertThat(waitingData("jobs"))
+                .hasSize(2)
+                .allSatisfy(data -> assertThat(
+                                Stream.of("/type", "/headers/x-shop", "/headers/x-old", "/query/raw", "/query/sale")
+                                        .map(path -> data.at(path).asText()))
+                        .containsExactly("Café 東京", "Café 東京", "Café", "東京", "50% off!")));
+    }
+
+    @Test
+    void gitHubsLargestPayloadIsTaken() {
+        RunningGateway gateway = stack.gateway().start();
+        String body = "{\"a\":\"" + "x".repeat((25 << 20) - 8) + "\"}";
+
+        assertThat(GitHub.push(gateway, "github", body).status()).isEqualTo(200);
+
+        eventually(() -> assertThat(redis.waiting("jobs")).hasSize(1));
+        assertThat(redis.number("HSTRLEN", "bull:jobs:" + redis.waiting("jobs").get(0), "data"))
+                .isGreaterThan(body.length());
+    }
+
+    @Test
+    void aTokenFromAHandshakeIsShownToTheOperatorAloneAndNeverAdopted() {
+        RunningGateway gateway = withAdminToken()
+                .with("sources: { notion: { provider: notion, routes: [{ queue: jobs }] } }")
+                .start();
+
+        assertThat(post(gateway, "notion", "{'verification_token':'" + GitHub.SECRET + "'}")
+                        .status())
+                .isEqualTo(200);
+
+        assertThat(answer(gateway, "GET /status").get("findings").toString())
+                .contains("handshake_token", GitHub.SECRET);
+        assertThat(gateway.log()).contains("got a token in a handshake").doesNotContain(GitHub.SECRET);
+        assertThat(Hook.json("/hooks/notion", "{}")
+                        .with("x-notion-signature", "sha256=" + GitHub.sign("{}"))
+                        .sendTo(gateway)
+                        .status())
+                .isEqualTo(401);
+        assertThat(redis.waiting("jobs")).isEmpty();
+    }
+
+    @Test
+    void aSenderThatIsNotBuiltInTakesTenLines() {
+        RunningGateway gateway = stack.gateway().with("""
+                providers:
+                  acme:
+                    verify:
+                      signature: { header: Acme-Signature, prefix: sha256= }
+                    handshakes:
+                      - { when: { .type: ping }, reply: { body: "{.challenge}" } }
+                    batch: .events[]
+                    type: .kind
+                    id: .id
+                sources: { acme: { provider: acme, secrets: ["${WEBHOOK_SECRET}"], routes: [{ queue: jobs }] } }
+                """).start();
+        Function<String, Reply> send = body -> Hook.json("/hooks/acme", body)
+                .with("acme-signature", "sha256=" + GitHub.sign(body))
+                .sendTo(gateway);
+
+        assertThat(send.apply("{\"type\":\"ping\",\"challenge\":\"c\"}").body()).isEqualTo("c");
+        assertThat(post(gateway, "acme", "{'type':'ping','challenge':'c'}").status())
+                .isEqualTo(401);
+        send.apply("{\"events\":[{\"id\":1,\"kind\":\"a\"},{\"id\":1,\"kind\":\"a\"},{\"id\":2,\"kind\":\"b\"}]}");
+
+        eventually(() -> assertThat(waitingData("jobs"))
+                .map(data -> data.get("type").asText())
+                .containsExactly("a", "b"));
+    }
+}

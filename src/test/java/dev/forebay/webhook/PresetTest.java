@@ -1,0 +1,120 @@
+package dev.forebay.webhook;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.forebay.app.Main;
+import dev.forebay.config.Config;
+import dev.forebay.config.Configs;
+import dev.forebay.config.sender.Presets;
+import dev.forebay.webhook.request.Delivery;
+import dev.forebay.webhook.verify.Verification;
+import java.io.IOException;
+import java.io.PrintWriter;
+import java.io.StringWriter;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.security.GeneralSecurityException;
+import java.security.KeyPair;
+import java.security.KeyPairGenerator;
+import java.util.Base64;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.FieldSource;
+
+/** What holds for every preset. Whether each agrees with its sender is for the integration tests, which have the SDKs. */
+class PresetTest {
+    private static final List<String> PRESETS = Presets.NAMES;
+    private static final Map<String, String> SETTINGS = Map.of(
+            "amazon-sns", "topicArn: a", "paypal", "webhookId: a", "google-pubsub", "audience: a, serviceAccount: a");
+    private static final String EVENT = """
+            {"value": [{}, {}], "notificationItems": [{"NotificationRequestItem": {"eventCode": "A"}}, {"NotificationRequestItem": {}}]}
+            """;
+
+    @Test
+    void theIndexNamesEveryDocument() throws IOException {
+        try (Stream<Path> files = Files.list(Path.of("src/main/resources/dev/forebay/config/sender/presets"))) {
+            assertThat(files.map(file -> file.getFileName().toString())
+                            .filter(name -> name.endsWith(".yaml"))
+                            .map(name -> name.replace(".yaml", "")))
+                    .containsExactlyInAnyOrderElementsOf(PRESETS);
+        }
+        assertThat(PRESETS)
+                .isSorted()
+                .hasSizeGreaterThanOrEqualTo(50)
+                .allMatch(name -> name.matches("[a-z]+(-[a-z]+)*"));
+    }
+
+    @ParameterizedTest
+    @FieldSource("PRESETS")
+    void aPrintedPresetIsTheSameProviderInAUsersFile(String preset) throws Exception {
+        StringWriter printed = new StringWriter();
+        assertThat(Main.commandLine().setOut(new PrintWriter(printed)).execute("providers", preset))
+                .isZero();
+
+        Config config = Configs.of(printed.toString().replace("  " + preset + ":", "  mine:") + "queues: { q: {} }\n"
+                + "sources: { s: { provider: mine, routes: { queue: q }, "
+                + SETTINGS.getOrDefault(preset, "secrets: '" + new Keys(preset).secret + "'") + " } }");
+
+        assertThat(config.sources().get("s").provider())
+                .isNotSameAs(Presets.of(preset))
+                .isEqualTo(Presets.of(preset));
+    }
+
+    @ParameterizedTest
+    @FieldSource("PRESETS")
+    void aSampleIsSignedForEverySenderWhoseKeyTheUserCanHold(String preset) throws Exception {
+        if (SETTINGS.containsKey(preset)) {
+            Source source = Sources.of("provider: " + preset + ", " + SETTINGS.get(preset));
+            assertThatThrownBy(() -> sample(source, EVENT, null)).hasMessageContaining("Only its sender has the key");
+            return;
+        }
+        Keys keys = new Keys(preset);
+        Source source = Sources.of("provider: " + preset + ", secrets: '" + keys.secret + "'");
+
+        Delivery sample = sample(source, EVENT, keys.privateKey);
+
+        assertThat(source.verify(sample)).isEqualTo(Verification.VERIFIED);
+        assertThat(source.answerUnsignedHandshake(sample)).isNull();
+        assertThat(source.receive(sample).fanout().jobs()).isNotEmpty();
+        assertThat(Sources.of("provider: " + preset + ", secrets: '" + new Keys(preset).secret + "'")
+                        .verify(sample))
+                .isEqualTo(Verification.MISMATCH);
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            mailgun | event=opened&timestamp=1&signature=old
+            adyen   | {"type": "balancePlatform.transfer.created"}
+            twilio  | Body=caf%C3%A9
+            """)
+    void aSendersOtherFormIsSignedToo(String preset, String body) {
+        Source source = Sources.of("provider: " + preset + ", secrets: abcd");
+
+        assertThat(source.verify(sample(source, body, null))).isEqualTo(Verification.VERIFIED);
+    }
+
+    private static Delivery sample(Source source, String body, String privateKey) {
+        return new Sample(source.config(), Sources.SERVER, Sources.delivery(body)).signed(null, privateKey);
+    }
+
+    /** A new secret in the form that the preset takes. */
+    private static final class Keys {
+        final String secret;
+        final String privateKey;
+
+        Keys(String preset) throws GeneralSecurityException {
+            KeyPair pair = KeyPairGenerator.getInstance(preset.equals("sendgrid") ? "EC" : "Ed25519")
+                    .generateKeyPair();
+            byte[] encoded = pair.getPublic().getEncoded();
+            String hex = HexFormat.of().formatHex(encoded, encoded.length - 32, encoded.length);
+            privateKey = Base64.getEncoder().encodeToString(pair.getPrivate().getEncoded());
+            secret = preset.equals("sendgrid") ? Base64.getEncoder().encodeToString(encoded) : hex;
+        }
+    }
+}
