@@ -12,9 +12,9 @@ public record AdminConfig(String host, int port, @Nullable Secret token) {
             at.get("port").reject("must differ from server.port");
         }
         // Empty is allowed, so that "${ADMIN_TOKEN:-}" makes the token optional.
-        String token = at.get("token").textOrEmpty();
+        Secret token = at.get("token").optionalSecret();
         // The image sets this property, since nothing outside a container reaches its loopback.
         String host = at.get("host").text(System.getProperty("forebay.admin.host", "127.0.0.1"));
-        return new AdminConfig(host, port, token.isEmpty() ? null : new Secret(token));
+        return new AdminConfig(host, port, token);
     }
 }

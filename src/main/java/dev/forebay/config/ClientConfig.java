@@ -4,8 +4,10 @@ import dev.forebay.base.Labelled;
 import dev.forebay.config.yaml.Glob;
 import dev.forebay.config.yaml.Secret;
 import dev.forebay.config.yaml.Setting;
+import dev.forebay.queue.QueueConfig;
 import dev.forebay.queue.Queues;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -29,6 +31,7 @@ public record ClientConfig(String name, List<Secret> tokens, Map<Right, List<Str
     static List<ClientConfig> readAll(Setting at, Queues queues, Set<String> topics) {
         List<ClientConfig> clients = new ArrayList<>();
         Map<Secret, String> owners = new HashMap<>();
+        List<String> labels = queues.entries().stream().map(QueueConfig::label).toList();
         at.entries().forEach((name, entry) -> {
             List<Secret> tokens = entry.get("tokens").secrets();
             for (Secret token : tokens) {
@@ -43,18 +46,22 @@ public record ClientConfig(String name, List<Secret> tokens, Map<Right, List<Str
                 rights.put(
                         right,
                         right == Right.PUBLISH
-                                ? readNames(covered, topics::contains, "topic")
-                                : readNames(covered, queue -> queues.find(queue) != null, "queue"));
+                                ? readNames(covered, topics::contains, topics, "topic")
+                                : readNames(covered, queue -> queues.find(queue) != null, labels, "queue"));
             }
             clients.add(new ClientConfig(name, tokens, Map.copyOf(rights)));
         });
         return List.copyOf(clients);
     }
 
-    private static List<String> readNames(Setting at, Predicate<String> exists, String kind) {
-        for (Setting item : at.items()) {
-            if (!item.requiredText().contains("*") && !exists.test(item.requiredText())) {
+    private static List<String> readNames(
+            Setting at, Predicate<String> exists, Collection<String> labels, String kind) {
+        for (Setting item : at.names()) {
+            String name = item.requiredText();
+            if (!name.contains("*") && !exists.test(name)) {
                 item.reject("names no " + kind + " under `" + kind + "s`");
+            } else if (!name.equals("*") && labels.stream().noneMatch(label -> Glob.overlap(name, label))) {
+                item.warn("matches no " + kind + "; * stands for any text, and all else for itself");
             }
         }
         return at.items().stream().map(Setting::requiredText).toList();

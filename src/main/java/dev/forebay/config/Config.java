@@ -14,7 +14,11 @@ import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** A whole configuration file. It has {@code postgres}, {@code disk} or both. */
+/**
+ * A whole configuration file. It has {@code postgres}, {@code disk} or both.
+ *
+ * @param warnings about how values are typed; {@link ConfigWarnings} has these and the rest
+ */
 public record Config(
         ServerConfig server,
         AdminConfig admin,
@@ -25,7 +29,8 @@ public record Config(
         Queues queues,
         Map<String, SourceConfig> sources,
         Map<String, TopicConfig> topics,
-        List<ClientConfig> clients) {
+        List<ClientConfig> clients,
+        List<String> warnings) {
     private static final String NEEDS_POSTGRES =
             "needs postgres, since all gateways must share it, and a disk is one gateway's own";
 
@@ -78,7 +83,8 @@ public record Config(
                 queues,
                 unmodifiableMap(sources),
                 unmodifiableMap(topics),
-                clients);
+                clients,
+                root.warnings());
     }
 
     private static void rejectWhatGatewaysShare(Setting queues) {

@@ -6,12 +6,12 @@ import dev.forebay.queue.QueueConfig;
 import java.util.ArrayList;
 import java.util.List;
 
-/** Settings that are valid, but risky. */
+/** Settings that are valid, but risky or hardly what was meant. */
 public final class ConfigWarnings {
     private ConfigWarnings() {}
 
     public static List<String> of(Config config) {
-        List<String> warnings = new ArrayList<>();
+        List<String> warnings = new ArrayList<>(config.warnings());
         for (QueueConfig queue : config.queues().entries()) {
             String at = "queues." + queue.label() + ": ";
             queue.driver().warnings(queue).forEach(warning -> warnings.add(at + warning));

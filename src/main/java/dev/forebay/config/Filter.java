@@ -22,6 +22,9 @@ public record Filter(
         List<String> events,
         Map<String, Pattern> match,
         @Nullable Jq when) {
+    /** What a regular expression, or another product's pattern, has and an event's type has not. */
+    private static final Pattern FOREIGN_SYNTAX = Pattern.compile("^[!^]|^\\.\\*|\\$$|[|\\\\(\\[{?]|\\.[+#>]");
+
     static Filter read(Setting at) {
         Map<String, Pattern> match = new LinkedHashMap<>();
         at.get("match").entries().forEach((field, pattern) -> {
@@ -35,9 +38,18 @@ public record Filter(
             at.get("events").reject("must list at least one event type; leave it out for all of them");
         }
         return new Filter(
-                at.get("events").items().stream().map(Setting::requiredText).toList(),
+                at.get("events").names().stream().map(Filter::readEvent).toList(),
                 Collections.unmodifiableMap(match),
                 Expressions.read(at.get("when")));
+    }
+
+    private static String readEvent(Setting at) {
+        String pattern = at.requiredText();
+        if (FOREIGN_SYNTAX.matcher(pattern).find()) {
+            at.warn("is no regular expression: * stands for any text, and all else for itself."
+                    + " Write a list such as [push, \"invoice.*\"], or test $type under `when`");
+        }
+        return pattern;
     }
 
     /** RE2 takes time in proportion to the text. Throws an {@link IllegalArgumentException} that says what is wrong. */

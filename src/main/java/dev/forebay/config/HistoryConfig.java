@@ -50,7 +50,7 @@ public record HistoryConfig(Duration keep, long maxBufferedBytes, Refused refuse
         if (history.isMapping()) {
             return history.get("keep").duration(fallback, Duration.ofSeconds(1), Duration.ofDays(3650));
         }
-        if (history.isPresent() && !history.textOrEmpty().matches("(?i)true|yes|on|false|no|off")) {
+        if (history.isPresent() && !history.isOn() && !history.isOff()) {
             history.reject("must be false, or a mapping such as `{ keep: 7d }`");
         }
         return history.flag(true) ? fallback : null;

@@ -5,6 +5,7 @@ import dev.forebay.base.InvalidField;
 import dev.forebay.base.Json;
 import dev.forebay.base.Labelled;
 import dev.forebay.config.store.RedisConfig;
+import dev.forebay.config.yaml.JsonValues;
 import dev.forebay.config.yaml.Setting;
 import dev.forebay.job.Job;
 import dev.forebay.job.JobOptions;
@@ -105,7 +106,8 @@ public record QueueConfig(
         if (!at.isPresent()) {
             return fallback;
         }
-        return "forever".equals(at.optionalText())
+        at.requireAmountOr("forever", "a duration such as 30d");
+        return at.is("forever")
                 ? null
                 : at.duration(Duration.ofDays(30), Duration.ofSeconds(1), Duration.ofDays(36_500));
     }
@@ -124,7 +126,7 @@ public record QueueConfig(
         // One at a time, so that every faulty option is reported.
         at.entries().forEach((name, value) -> {
             try {
-                ObjectNode option = Json.object().set(name, value.json());
+                ObjectNode option = Json.object().set(name, JsonValues.ofJobOption(value));
                 JobOptions parsed = JobOptions.parse(option);
                 check.accept(parsed);
                 if (parsed.jobId() != null) {

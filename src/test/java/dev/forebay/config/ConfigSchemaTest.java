@@ -93,6 +93,11 @@ class ConfigSchemaTest {
             true  | server: { port: "${PORT:-1}", maxBodySize: 1.5MB, idleTimeout: 2m }
             true  | sources: { s: { provider: stripe, secrets: 123, dedup: false, routes: { queue: q } } }
             true  | clients: { c: { tokens: [t], produce: q } }
+            true  | server: { maxBodySize: 4.2 MiB, idleTimeout: 5min, maxConnections: "1_000", accessLog: "Yes" }
+            true  | redis: { forgetAbove: Never }
+            true  | sources: { s: { provider: stripe, secrets: s, tolerance: "off", routes: { queue: q } } }
+            true  | topics: { t: { routes: { queue: q, opts: { attempts: "3", removeOnFail: "true" } } } }
+            false | server: { idleTimeout: 6 months }
             false | server: { port: 70000 }
             false | server: { idleTimeout: 30 }
             false | redis: { spillAbove: 85 }

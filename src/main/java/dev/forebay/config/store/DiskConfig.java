@@ -24,16 +24,12 @@ public record DiskConfig(Path path, long maxSize, Duration timeout, Duration dra
             at.get("maxSize").reject("must be at least 1MB");
         }
         Setting wait = at.get("waitForPostgres");
-        if (!wait.text("forever").matches("(?i)forever|[0-9].*")) {
-            wait.reject("must be forever, or a duration such as 30s");
-        }
+        wait.requireAmountOr("forever", "a duration such as 30s");
         return new DiskConfig(
                 at.get("path").requiredPath(),
                 maxSize,
                 at.get("timeout").duration(Duration.ofMillis(1500), Duration.ofMillis(10), Duration.ofSeconds(10)),
                 at.get("drainTimeout").duration(Duration.ofSeconds(15), Duration.ZERO, Duration.ofHours(1)),
-                "forever".equalsIgnoreCase(wait.optionalText())
-                        ? FOREVER
-                        : wait.duration(Duration.ofSeconds(30), Duration.ZERO, FOREVER));
+                wait.is("forever") ? FOREVER : wait.duration(Duration.ofSeconds(30), Duration.ZERO, FOREVER));
     }
 }

@@ -104,9 +104,10 @@ public record RedisConfig(
         if (!at.isPresent()) {
             return fallback == null ? null : Math.min(fallback, resumeBelow * 2 / 3);
         }
-        if ("never".equals(at.optionalText())) {
+        if (at.is("never")) {
             return null;
         }
+        at.requireAmountOr("never", "a percentage such as 50%");
         int share = at.percent(0, HEADROOM_LIMIT);
         if (share >= resumeBelow) {
             at.reject("must be never, or below resumeBelow, but " + share + "% is not below " + resumeBelow + "%");
@@ -120,7 +121,7 @@ public record RedisConfig(
         }
         return Stream.concat(
                         Stream.of(new Address(url.host(), url.port())),
-                        at.items().stream().map(seed -> Address.read(seed, defaultPort)))
+                        at.names().stream().map(seed -> Address.read(seed, defaultPort)))
                 .distinct()
                 .toList();
     }

@@ -9,8 +9,11 @@ public record SentinelConfig(String master, String user, Secret password) {
         if (at.get("user").isPresent()) {
             at.get("password").require();
         }
+        Secret password = at.get("password").optionalSecret();
+        if (password == null && at.get("password").isPresent()) {
+            at.get("password").reject("must not be empty");
+        }
         String master = at.get("master").requiredText();
-        return new SentinelConfig(
-                master, at.get("user").text(""), new Secret(at.get("password").text("")));
+        return new SentinelConfig(master, at.get("user").text(""), password == null ? new Secret("") : password);
     }
 }

@@ -80,7 +80,7 @@ public record StoreUrl(
             List<String> schemes,
             int defaultPort,
             Function<Matcher, List<Address>> hosts) {
-        Matcher url = SHAPE.matcher(at.text(fallback));
+        Matcher url = SHAPE.matcher(at.url(fallback));
         List<Address> addresses = url.matches() ? hosts.apply(url) : List.of();
         String scheme = addresses.isEmpty() ? "" : url.group("scheme").toLowerCase(Locale.ROOT);
         if (schemes.contains(scheme)) {

@@ -4,6 +4,17 @@ package dev.forebay.config.yaml;
 public final class Glob {
     private Glob() {}
 
+    /** Whether some text matches both. */
+    public static boolean overlap(String one, String other) {
+        if (one.indexOf('*') < 0 || other.indexOf('*') < 0) {
+            return matches(one, other) || matches(other, one);
+        }
+        String start = one.substring(0, one.indexOf('*'));
+        String end = one.substring(one.lastIndexOf('*') + 1);
+        return (other.startsWith(start) || start.startsWith(other.substring(0, other.indexOf('*'))))
+                && (other.endsWith(end) || end.endsWith(other.substring(other.lastIndexOf('*') + 1)));
+    }
+
     public static boolean matches(String pattern, String text) {
         if (pattern.indexOf('*') < 0) {
             return pattern.equals(text);

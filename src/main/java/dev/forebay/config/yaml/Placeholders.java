@@ -7,14 +7,19 @@ import java.nio.ByteBuffer;
 import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
 import java.util.Map;
+import java.util.Objects;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** Expands {@code ${VAR}}, {@code ${VAR:-default}} and {@code ${file:PATH}}. What they yield is not expanded again. */
+/**
+ * Expands {@code ${VAR}}, {@code ${VAR:-default}}, {@code ${file:PATH}} and {@code ${text:TEXT}}. What they yield is
+ * not expanded again.
+ */
 public final class Placeholders {
     private static final Pattern PLACEHOLDER = Pattern.compile("\\$\\$\\{|\\$\\{([^}]*)(}?)");
     private static final Pattern VARIABLE = Pattern.compile("([A-Za-z_][A-Za-z0-9_]*)(?::-(.*))?", Pattern.DOTALL);
     private static final String FILE = "file:";
+    static final String TEXT = "text:";
 
     private final Map<String, String> environment;
     private final Path configFile;
@@ -40,6 +45,21 @@ public final class Placeholders {
         });
     }
 
+    /** What the file itself spells out: a letter stands for each placeholder, unless its default applies. */
+    String mask(String text) {
+        return PLACEHOLDER.matcher(text).replaceAll(found -> {
+            Matcher variable = VARIABLE.matcher(Objects.requireNonNullElse(found.group(1), ""));
+            boolean usesDefault = variable.matches()
+                    && variable.group(2) != null
+                    && environment.getOrDefault(variable.group(1), "").isEmpty();
+            return usesDefault ? Matcher.quoteReplacement(variable.group(2)) : "x";
+        });
+    }
+
+    boolean isSet(String variable) {
+        return environment.containsKey(variable);
+    }
+
     /** A relative path starts at the configuration file's folder. */
     Path resolve(String path) {
         return configFile.resolveSibling(path);
@@ -49,10 +69,13 @@ public final class Placeholders {
         if (reference.startsWith(FILE) && !reference.startsWith(FILE + "-")) {
             return contentOf(reference.substring(FILE.length()));
         }
+        if (reference.startsWith(TEXT) && !reference.startsWith(TEXT + "-")) {
+            return reference.substring(TEXT.length());
+        }
         Matcher variable = VARIABLE.matcher(reference);
         if (!variable.matches()) {
             throw new IllegalArgumentException(
-                    "has a placeholder that is none of ${VAR}, ${VAR:-default} and ${file:PATH}");
+                    "has a placeholder that is none of ${VAR}, ${VAR:-default}, ${file:PATH} and ${text:TEXT}");
         }
         String value = environment.get(variable.group(1));
         String fallback = variable.group(2);

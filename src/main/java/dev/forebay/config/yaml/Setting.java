@@ -1,71 +1,60 @@
 package dev.forebay.config.yaml;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.node.JsonNodeFactory;
-import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.forebay.base.Labelled;
-import java.math.BigDecimal;
 import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.Comparator;
-import java.util.LinkedHashMap;
-import java.util.LinkedHashSet;
+import java.util.Collection;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
-import java.util.Set;
 import java.util.TreeSet;
-import java.util.regex.Pattern;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.yaml.snakeyaml.nodes.MappingNode;
 import org.yaml.snakeyaml.nodes.Node;
-import org.yaml.snakeyaml.nodes.NodeTuple;
 import org.yaml.snakeyaml.nodes.ScalarNode;
 import org.yaml.snakeyaml.nodes.SequenceNode;
 import org.yaml.snakeyaml.nodes.Tag;
 
 /**
  * One place in the file, whether or not anything stands there. A faulty value is noted and its default returned, so
- * that reading goes on and finds every mistake. A key that nothing asks for is unknown.
+ * that reading goes on and finds every mistake.
  */
 public final class Setting {
     /** An alias can make a value contain itself. */
     public static final int MAX_DEPTH = 8;
 
-    public static final char NO_BREAK_SPACE = '\u00A0';
-
-    /** What text copied from a page or a word processor brings along. YAML takes it for part of the value. */
-    private static final Pattern PASTED = Pattern.compile("(?s)[\u00A0“”„‘’].*|.*:\u00A0.*|.*\u00A0");
-
-    private record Mistake(int line, String text) {}
-
     private final String path;
     private final int line;
+    private final Typed typed;
     private final @Nullable Node node;
     private final Placeholders placeholders;
-    /** The first mistake at each path in the whole file. A second one there would only follow from the first. */
-    private final Map<String, Mistake> mistakes;
+    private final Findings findings;
 
-    private final Set<String> askedKeys = new LinkedHashSet<>();
     private final List<String> namedFiles = new ArrayList<>();
-    private @Nullable Map<String, Setting> entries;
+    private @Nullable Entries entries;
     private @Nullable List<Setting> items;
 
-    private Setting(
-            String path, int line, @Nullable Node node, Placeholders placeholders, Map<String, Mistake> mistakes) {
+    private Setting(String path, int line, Typed typed, Placeholders placeholders, Findings findings) {
         this.path = path;
         this.line = line;
-        this.node = node == null || node.getTag().equals(Tag.NULL) ? null : node;
+        this.typed = typed;
+        Node given = typed.node();
+        this.node = given == null || given.getTag().equals(Tag.NULL) ? null : given;
         this.placeholders = placeholders;
-        this.mistakes = mistakes;
+        this.findings = findings;
     }
 
     public static Setting root(Node document, Placeholders placeholders) {
-        return new Setting("", 1, document, placeholders, new LinkedHashMap<>());
+        return root(new Typed(document, ""), placeholders);
+    }
+
+    static Setting root(Typed document, Placeholders placeholders) {
+        return new Setting("", 1, document, placeholders, new Findings());
     }
 
     public String path() {
@@ -80,9 +69,21 @@ public final class Setting {
         return node instanceof MappingNode;
     }
 
-    /** Whether {@code false} stands in place of a value. */
+    public boolean isList() {
+        return node instanceof SequenceNode;
+    }
+
+    /** Whether one of the keywords stands in place of a value, in any letter case. */
+    public boolean is(String... keywords) {
+        return node instanceof ScalarNode && Stream.of(keywords).anyMatch(textOrEmpty()::equalsIgnoreCase);
+    }
+
+    public boolean isOn() {
+        return is("true", "yes", "on");
+    }
+
     public boolean isOff() {
-        return node instanceof ScalarNode && textOrEmpty().equalsIgnoreCase("false");
+        return is("false", "no", "off");
     }
 
     public void require() {
@@ -91,39 +92,37 @@ public final class Setting {
         }
     }
 
+    /** Names the keyword, of which the message about a faulty amount says nothing. */
+    public void requireAmountOr(String keyword, String amount) {
+        if (!is(keyword) && !text("0").matches("[0-9.].*")) {
+            reject("must be " + keyword + ", or " + amount);
+        }
+    }
+
     public void reject(String flaw) {
         rejectPart("", flaw);
     }
 
     public void rejectPart(String suffix, String flaw) {
-        String place = (path + suffix).isEmpty() ? "the file" : path + suffix;
-        mistakes.putIfAbsent(place, new Mistake(line, place + " (line " + line + "): " + flaw));
+        findings.reject(path + suffix, line, flaw);
+    }
+
+    /** For a value that is valid, but hardly what was meant. */
+    public void warn(String doubt) {
+        findings.warn(path, doubt);
+    }
+
+    /** Those of the whole file so far, each with its path. */
+    public List<String> warnings() {
+        return findings.warnings();
     }
 
     public Setting get(String key) {
-        askedKeys.add(key);
-        Setting entry = entries().get(key);
-        return entry != null ? entry : new Setting(pathOf(key), line, null, placeholders, mistakes);
+        return keys().get(key);
     }
 
     public Map<String, Setting> entries() {
-        if (entries == null) {
-            entries = new LinkedHashMap<>();
-            if (node instanceof MappingNode mapping) {
-                for (NodeTuple pair : mapping.getValue()) {
-                    String key = pair.getKeyNode() instanceof ScalarNode scalar ? scalar.getValue() : "?";
-                    Setting entry = new Setting(
-                            pathOf(key), lineOf(pair.getKeyNode()), pair.getValueNode(), placeholders, mistakes);
-                    entry.rejectIfPasted(pair.getKeyNode());
-                    if (entries.putIfAbsent(key, entry) != null) {
-                        entry.reject("appears twice");
-                    }
-                }
-            } else if (node != null) {
-                reject("must be a mapping of keys to values");
-            }
-        }
-        return entries;
+        return keys().all();
     }
 
     /** A single value counts as a list of one. */
@@ -133,15 +132,21 @@ public final class Setting {
             List<Node> nodes =
                     node instanceof SequenceNode list ? list.getValue() : node == null ? List.of() : List.of(node);
             for (Node item : nodes) {
-                items.add(new Setting(path + "[" + items.size() + "]", lineOf(item), item, placeholders, mistakes));
+                items.add(child(path + "[" + items.size() + "]", typed.at(item).line(), item));
             }
         }
         return items;
     }
 
+    /** The items of a list of names, patterns or addresses. */
+    public List<Setting> names() {
+        items().forEach(item -> Slips.inListedName(this, item));
+        return items();
+    }
+
     public String textOrEmpty() {
         if (node instanceof ScalarNode scalar && node.getTag().startsWith(Tag.PREFIX)) {
-            rejectIfPasted(scalar);
+            Slips.rejectIfPasted(this, typed);
             try {
                 return placeholders.expand(scalar.getValue()).strip();
             } catch (IllegalArgumentException e) {
@@ -198,18 +203,32 @@ public final class Setting {
 
     public List<Secret> secrets() {
         if (items().isEmpty()) {
+            if (!isList()) {
+                Slips.inSecret(this);
+            }
             reject("must list at least one value");
         }
+        items().forEach(item -> Slips.inListedSecret(this, item));
         return items().stream().map(item -> new Secret(item.requiredText())).toList();
     }
 
+    /** Null if there is none, or it is empty. */
+    public @Nullable Secret optionalSecret() {
+        Slips.inSecret(this);
+        return textOrEmpty().isEmpty() ? null : new Secret(textOrEmpty());
+    }
+
+    /** A URL that may contain a password. */
+    public String url(String fallback) {
+        Slips.inUrl(this);
+        return text(fallback);
+    }
+
     public boolean flag(boolean fallback) {
-        String text = text(String.valueOf(fallback)).toLowerCase(Locale.ROOT);
-        boolean yes = List.of("true", "yes", "on").contains(text);
-        if (!yes && !List.of("false", "no", "off").contains(text)) {
+        if (optionalText() != null && !isOn() && !isOff()) {
             reject("must be true or false");
         }
-        return yes;
+        return isPresent() ? isOn() : fallback;
     }
 
     public <E extends Enum<E> & Labelled> E choice(Class<E> type, E fallback) {
@@ -233,8 +252,9 @@ public final class Setting {
     }
 
     public Duration duration(Duration fallback, Duration min, Duration max) {
-        String expected = "a duration with its unit (ms, s, m, h or d), from " + Units.describe(min) + " to "
-                + Units.describe(max);
+        Slips.inDuration(this);
+        String expected = "a duration with one unit (ms, s, m, h, d or w), such as 90m, from " + Units.describe(min)
+                + " to " + Units.describe(max);
         return Duration.ofMillis(amount(Units.MILLIS, fallback.toMillis(), min.toMillis(), max.toMillis(), expected));
     }
 
@@ -249,74 +269,56 @@ public final class Setting {
 
     /** The value as JSON. A placeholder has to be quoted inside braces, so what it yields is typed by its look. */
     public JsonNode json() {
-        return json(0);
+        return JsonValues.of(this);
     }
 
     /** Each single value from here down, by path, with the text of any file that it names. For a sound file only. */
     public void listValues(Map<String, String> into) {
         if (node instanceof ScalarNode) {
             into.put(path, textOrEmpty() + String.join("", new TreeSet<>(namedFiles)));
-        } else if (entries != null) {
-            entries.values().forEach(entry -> entry.listValues(into));
-        } else if (items != null) {
-            items.forEach(item -> item.listValues(into));
+        } else {
+            readChildren().forEach(child -> child.listValues(into));
         }
     }
 
     /** For the root, once all is read. Throws a {@link ConfigException} if there has been any mistake. */
     public void finish() {
         rejectUnknownKeys();
-        if (!mistakes.isEmpty()) {
-            throw new ConfigException(mistakes.values().stream()
-                    .sorted(Comparator.comparingInt(Mistake::line))
-                    .map(Mistake::text)
-                    .toList());
+        findings.throwAnyMistakes();
+    }
+
+    Typed typed() {
+        return typed;
+    }
+
+    Placeholders placeholders() {
+        return placeholders;
+    }
+
+    int line() {
+        return line;
+    }
+
+    Setting child(String path, int line, @Nullable Node node) {
+        return new Setting(path, line, typed.at(node), placeholders, findings);
+    }
+
+    private Entries keys() {
+        if (entries == null) {
+            entries = new Entries(this, findings);
         }
+        return entries;
+    }
+
+    private Collection<Setting> readChildren() {
+        return entries != null ? entries.all().values() : Objects.requireNonNullElse(items, List.of());
     }
 
     private void rejectUnknownKeys() {
         if (entries != null) {
-            entries.forEach((key, entry) -> {
-                if (!askedKeys.isEmpty() && !askedKeys.contains(key)) {
-                    entry.reject(
-                            "is not a known key; the keys here are " + String.join(", ", new TreeSet<>(askedKeys)));
-                }
-                entry.rejectUnknownKeys();
-            });
+            entries.rejectUnknownKeys();
         }
-        if (items != null) {
-            items.forEach(Setting::rejectUnknownKeys);
-        }
-    }
-
-    private void rejectIfPasted(Node text) {
-        if (text instanceof ScalarNode scalar
-                && scalar.isPlain()
-                && PASTED.matcher(scalar.getValue()).matches()) {
-            reject("has a typographic quote or a no-break space; retype it, or put it in straight quotes to keep it");
-        }
-    }
-
-    private JsonNode json(int depth) {
-        JsonNodeFactory json = JsonNodeFactory.instance;
-        if (node instanceof MappingNode && depth < MAX_DEPTH) {
-            ObjectNode object = json.objectNode();
-            entries().forEach((key, entry) -> object.set(key, entry.json(depth + 1)));
-            return object;
-        }
-        if (node == null) {
-            return json.nullNode();
-        }
-        String text = textOrEmpty();
-        boolean quoted = node instanceof ScalarNode scalar
-                && !scalar.isPlain()
-                && !scalar.getValue().contains("${");
-        if (!quoted && text.matches("(?i)true|false")) {
-            return json.booleanNode(Boolean.parseBoolean(text));
-        }
-        return !quoted && text.matches("-?[0-9]+(\\.[0-9]+)?")
-                ? json.numberNode(new BigDecimal(text))
-                : json.textNode(text);
+        readChildren().forEach(Setting::rejectUnknownKeys);
     }
 
     private long amount(Map<String, Long> units, long fallback, long min, long max, String expected) {
@@ -324,19 +326,11 @@ public final class Setting {
         if (text == null) {
             return fallback;
         }
-        long amount = Units.parse(text, units);
+        long amount = Units.parse(Units.plain(text), units);
         if (amount < min || amount > max) {
             reject("must be " + expected);
             return fallback;
         }
         return amount;
-    }
-
-    private String pathOf(String key) {
-        return path.isEmpty() ? key : path + "." + key;
-    }
-
-    private static int lineOf(Node node) {
-        return node.getStartMark().getLine() + 1;
     }
 }
