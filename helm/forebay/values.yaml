@@ -117,5 +117,5 @@ networkPolicy:
   publicFrom: []
   # Peers that may reach the admin port, such as Prometheus. Empty: none.
   adminFrom: []
-  # Egress rules for Redis and Postgres; DNS is added. Empty: no limit.
+  # Egress rules for Redis, Postgres and any sender whose keys are fetched; DNS is added. Empty: no limit.
   egress: []

@@ -11,9 +11,14 @@
 
 {{/* The largest body that any route takes, as NGINX writes a size. */}}
 {{- define "forebay.maxBodySize" -}}
-{{- $most := include "forebay.megabytes" (get (.Values.config.server | default dict) "maxBodySize" | default "5MB") -}}
+{{- $presets := dict "github" "25MB" "gitlab" "25MB" "google-pubsub" "14MB" "jira" "25MB" "mailgun" "32MB" "postmark" "50MB" -}}
+{{- $ofServer := get (.Values.config.server | default dict) "maxBodySize" -}}
+{{- $most := include "forebay.megabytes" ($ofServer | default "5MB") -}}
 {{- range $source := .Values.config.sources -}}
-{{- with get ($source | default dict) "maxBodySize" -}}
+{{- $name := get ($source | default dict) "provider" | toString -}}
+{{- $own := get ($.Values.config.providers | default dict) $name | default (dict "extends" $name) -}}
+{{- $ofSender := get $own "maxBodySize" | default (get $presets (get $own "extends" | toString | lower)) -}}
+{{- with get ($source | default dict) "maxBodySize" | default $ofServer | default $ofSender -}}
 {{- $most = max $most (include "forebay.megabytes" .) -}}
 {{- end -}}
 {{- end -}}

@@ -42,7 +42,9 @@ expect_body_size() {
 }
 
 check_ingress_body_size() {
-  expect_body_size 5m
+  expect_body_size 25m
+  expect_body_size 5m --set config.sources.github.provider=stripe
+  expect_body_size 25m --set config.sources.github.provider=mine --set config.providers.mine.extends=github
   expect_body_size 5m --set config.sources.github.maxBodySize=64KB
   expect_body_size 25m --set config.sources.github.maxBodySize=25MB --set config.server.maxBodySize=8MB
   expect_body_size 8m --set 'config.server.maxBodySize=7.5 mib'

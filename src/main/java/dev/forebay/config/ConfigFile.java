@@ -13,7 +13,8 @@ import java.util.stream.Stream;
 
 /** The file that a gateway runs from, and the files that it names. For one thread at a time; its calls block. */
 public final class ConfigFile {
-    private static final List<String> RELOADABLE = List.of("queues", "sources", "topics", "clients", "admin.token");
+    private static final List<String> RELOADABLE =
+            List.of("queues", "providers", "sources", "topics", "clients", "admin.token");
 
     private final Path path;
     private final Map<String, String> environment;

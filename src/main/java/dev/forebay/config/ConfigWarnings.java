@@ -1,5 +1,9 @@
 package dev.forebay.config;
 
+import dev.forebay.config.sender.EventConfig;
+import dev.forebay.config.sender.Method;
+import dev.forebay.config.sender.Scheme;
+import dev.forebay.config.sender.Shape;
 import dev.forebay.config.store.RedisConfig;
 import dev.forebay.queue.Feature;
 import dev.forebay.queue.QueueConfig;
@@ -36,6 +40,22 @@ public final class ConfigWarnings {
             String at = "sources." + source.name() + ": ";
             if (source.authMethods().isEmpty()) {
                 warnings.add(at + "provider none takes a job from anyone who can reach the port");
+            }
+            if (source.authMethods().stream()
+                    .anyMatch(auth -> auth.secrets().isEmpty() && !auth.scheme().fetchesKeys())) {
+                warnings.add(at + "it has no secrets yet, so it refuses every event");
+            }
+            if (source.methods().contains(Method.GET.label())
+                    && source.schemes().anyMatch(Scheme::isSignature)
+                    && !source.signsUrl()) {
+                warnings.add(at + "a GET has its fields in the URL, which this sender does not sign");
+            }
+            EventConfig.Attribute type = source.events().type();
+            if ((type.isOff()
+                            || (type.expression() == null && !source.provider().states(Shape::type)))
+                    && source.routes().stream()
+                            .anyMatch(route -> !route.filter().events().isEmpty())) {
+                warnings.add(at + "its events have no type, so a route with `events` takes none; set eventType");
             }
             if (source.signsUrl() && config.server().publicUrl() == null) {
                 warnings.add(at + "its sender signs the URL, so behind a proxy set server.publicUrl");

@@ -30,6 +30,10 @@ public record Filter(
         at.get("match").entries().forEach((field, pattern) -> {
             try {
                 match.put(field, regex(pattern.requiredText()));
+                if (field.contains(".")) {
+                    pattern.warn(
+                            "is a top-level field with a dot in its name; for a nested one use `when`, as in '.data.status == \"paid\"'");
+                }
             } catch (IllegalArgumentException faulty) {
                 pattern.reject(String.valueOf(faulty.getMessage()));
             }

@@ -114,7 +114,7 @@ record Handshakes(SourceConfig source, Fetcher fetcher) {
         if (settings.isEmpty()) {
             return "The handshake's " + unmet.label() + " is missing, or not as its sender has it";
         }
-        return source.settings().containsKey(settings.get(0))
+        return !source.settings().getOrDefault(settings.get(0), List.of()).isEmpty()
                 ? unmet.label() + " is not this source's " + settings.get(0)
                 : "This source has no " + settings.get(0);
     }

@@ -150,6 +150,9 @@ class ConfigSchemaTest {
                     .orElse(QueueTypes.ALL.get(0));
             file.withObject("/queues/any").put("type", type.label());
             file.withObject("/sources/any").put("provider", provider);
+            if (path.contains("providers")) {
+                file.withObject("/providers/any/verify/signature/timestamp").put("prefix", "t=");
+            }
             place(file, path, value);
             for (String mistake : mistakesIn(file.toString())) {
                 String[] parts = mistake.replace("[0]", "").split(lead, 2);

@@ -177,7 +177,6 @@ class MistypedSecretsTest {
             admin: { token: "hunter2\\q" }               | single quotes
             admin: { token: a,hunter2 }                  | has a comma in quotes
             admin: { token: a,hunter2:b }                | has a comma in quotes
-            admin: { token:hunter2 }                     | admin.token (line 3): needs a space after its colon
             admin: token:hunter2                         | a space after each colon
             clients: { c: { tokens: a, hunter2 } }       | write a list as [a, b]
             redis: { url: redis://:a #hunter2@db }       | put a value that has a # in quotes

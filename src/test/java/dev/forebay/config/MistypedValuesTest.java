@@ -138,12 +138,14 @@ class MistypedValuesTest {
     }
 
     @Test
-    void aColonWithoutItsSpaceIsNamed() {
-        assertThat(Configs.mistakesIn("queues: { q: { defaults: { backoff: {type:fixed,delay:1000}, attempts:3 } } }"))
-                .containsExactlyInAnyOrder(
-                        "queues.q.defaults.backoff.type (line 1): needs a space after its colon",
-                        "queues.q.defaults.backoff.delay (line 1): needs a space after its colon",
-                        "queues.q.defaults.attempts (line 1): needs a space after its colon");
+    void aColonWithoutItsSpaceWorksAndIsNamed() {
+        Config config = Configs.of("queues: { q: { defaults: { backoff: {type:fixed,delay:1000}, attempts:3 } } }");
+
+        assertThat(config.queues().find("q").config().defaults().json())
+                .contains("\"attempts\":3", "\"backoff\":{\"type\":\"fixed\",\"delay\":1000}");
+        assertThat(config.warnings())
+                .hasSize(3)
+                .anyMatch(warning -> warning.startsWith("queues.q.defaults.attempts: is read as if its colon"));
     }
 
     @Test

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.forebay.config.sender.Presets;
 import dev.forebay.config.sender.Provider;
 import dev.forebay.config.sender.SuccessReply;
+import java.util.List;
 import java.util.Objects;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -89,6 +90,26 @@ class ProviderConfigTest {
         Config config = Configs.of(source(provider) + "\nserver: { " + Objects.requireNonNullElse(server, "") + " }");
 
         assertThat(config.sources().get("s").maxBodySize()).isEqualTo(megabytes << 20);
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+        notion, routes: { queue: q }                                          | no secrets yet
+        github, secrets: s, methods: GET, routes: { queue: q }                | does not sign
+        token, secrets: s, routes: { queue: q, events: a }                    | set eventType
+        github, secrets: s, routes: { queue: q, match: { data.status: paid } } | use `when`
+        meta, secrets: s, verifyToken: "a\\u200B", routes: { queue: q }        | U+200B
+        gitlab, secrets: s, routes: { queue: q, events: [Push Hook, Tag Push Hook] } |
+        supabase, secrets: "v1,whsec_c2Vj", routes: { queue: q }              |
+        """)
+    void aSourceThatCannotWorkAsMeantGetsAWarning(String source, String warning) {
+        List<String> warnings = ConfigWarnings.of(
+                Configs.of("queues: { q: { type: stream } }\nsources: { s: { provider: " + source + " } }"));
+
+        assertThat(warnings)
+                .filteredOn(any -> any.startsWith("sources.s"))
+                .hasSize(warning == null ? 0 : 1)
+                .allMatch(any -> any.contains(warning));
     }
 
     @Test

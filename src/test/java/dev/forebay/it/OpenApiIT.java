@@ -49,6 +49,7 @@ class OpenApiIT extends IntegrationTest {
                 clients: { tests: { manage: [jobs, fair], publish: [news], consume: [feed] } }
                 topics: { news: { routes: [{ queue: events, when: .a }, { queue: chat, when: .a }] } }
                 sources:
+                  other: { provider: none, methods: [PUT, PATCH], routes: [{ queue: events }] }
                   large: { provider: none, routes: [{ queue: small }] }
                   live: { provider: none, routes: [{ queue: live }] }
                   slow: { provider: none, rateLimit: { max: 1, duration: 1d }, routes: [{ queue: events }] }
@@ -86,6 +87,9 @@ class OpenApiIT extends IntegrationTest {
         api.call(429, "receiveWebhook", "slow", "{}");
         api.call(401, "receiveWebhook", "github", "{}");
         api.call(404, "receiveWebhook", "nobody", "{}");
+        api.call(200, "receiveWebhookByPut", "other", "{}");
+        api.call(200, "receiveWebhookByPatch", "other", "{}");
+        api.call(200, "answerProbe", "other", "");
         api.call(200, "answerChallenge", "meta?hub.mode=subscribe&hub.verify_token=v&hub.challenge=1", "");
         api.call(403, "answerChallenge", "meta?hub.mode=subscribe&hub.verify_token=x&hub.challenge=1", "");
         api.call(405, "answerChallenge", "github", "");

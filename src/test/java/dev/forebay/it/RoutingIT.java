@@ -46,7 +46,7 @@ class RoutingIT extends OperatorTest {
     }
 
     @Test
-    void onlyJsonAndFormsMatchABodyFilterAndTheRestIsCounted() {
+    void aBodyThatNoFilterCanReadIsParkedAndCounted() {
         RunningGateway gateway =
                 withRoutes("- { queue: jobs, match: { tenant: ^test$ } }\n- { queue: events, when: 'true' }");
 
@@ -56,9 +56,9 @@ class RoutingIT extends OperatorTest {
                         .with("Content-Type", "text/plain")
                         .sendTo(gateway)
                         .outcome())
-                .isEqualTo("200 unmatched");
+                .isEqualTo("200 parked");
 
-        assertThat(gateway.metric("forebay_source_unmatched_total", "source=shop"))
+        assertThat(gateway.metric("forebay_source_unreadable_total", "source=shop"))
                 .isOne();
         assertThat(redis.waiting("jobs")).hasSize(1);
     }

@@ -40,7 +40,7 @@ class WebhookRequestIT extends HistoryTest {
         assertThat(show(gateway, refOf(get)).get("type").asText()).isEqualTo("café");
         assertThat(stored()).doesNotContain("someone", "hush");
 
-        replay(gateway, "{'refs':['" + refOf(get) + "']}");
+        replay(gateway, "{'ref':'" + refOf(get) + "'}");
 
         eventually(() -> assertThat(waitingData("jobs"))
                 .hasSize(3)
@@ -61,7 +61,7 @@ class WebhookRequestIT extends HistoryTest {
                         headers,
                         "{}".getBytes(UTF_8))
                 .sendTo(gateway.http());
-        replay(gateway, "{'refs':['" + events(gateway, "").get(0).get("ref").asText() + "']}");
+        replay(gateway, "{'ref':'" + events(gateway, "").get(0).get("ref").asText() + "'}");
 
         eventually(() -> assertThat(waitingData("jobs"))
                 .hasSize(2)

@@ -21,6 +21,7 @@ import java.util.Base64;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -48,6 +49,17 @@ class PresetTest {
                 .isSorted()
                 .hasSizeGreaterThanOrEqualTo(50)
                 .allMatch(name -> name.matches("[a-z]+(-[a-z]+)*"));
+    }
+
+    @Test
+    void theChartKnowsEachSendersOwnLimit() throws IOException {
+        String limits = PRESETS.stream()
+                .filter(name -> Presets.of(name).maxBodySize() > 0)
+                .map(name -> "\"%s\" \"%dMB\"".formatted(name, Presets.of(name).maxBodySize() >> 20))
+                .collect(Collectors.joining(" "));
+
+        assertThat(Files.readString(Path.of("helm/forebay/templates/_bodies.tpl")))
+                .contains("dict " + limits + " -}}");
     }
 
     @ParameterizedTest

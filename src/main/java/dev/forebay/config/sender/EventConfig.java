@@ -37,7 +37,7 @@ public record EventConfig(
         if (dedup.isMapping()) {
             id = Attribute.read(dedup.get("id"));
             window = Provider.readWindow(dedup.get("window"), provider.window());
-            if (id.isOff || (id.expression == null && !provider.hasIds())) {
+            if (id.isOff || (id.expression == null && !provider.states(Shape::id))) {
                 dedup.get("id").reject("is required: an expression for the delivery's id, such as `.id`");
             }
         } else if (dedup.isPresent() && !dedup.isOff()) {

@@ -99,21 +99,25 @@ public record Provider(
                         ? signature.signed().namesOf(Kind.SETTING).stream()
                         : Stream.empty())
                 .toList();
-        Stream<String> required = Stream.concat(
-                signed.stream(), schemes.stream().flatMap(scheme -> Condition.settingsIn(scheme.require())));
+        List<String> required = Stream.concat(
+                        signed.stream(), schemes.stream().flatMap(scheme -> Condition.settingsIn(scheme.require())))
+                .toList();
         Stream<String> optional = handshakes.stream()
                 .flatMap(one -> Stream.of(one.when(), one.require()))
                 .flatMap(Condition::settingsIn);
         Map<String, List<Secret>> settings = new HashMap<>();
-        Stream.concat(required, optional.filter(name -> source.get(name).isPresent()))
-                .forEach(name -> {
-                    Setting at = source.get(name);
-                    at.require();
-                    if (signed.contains(name) && at.items().size() > 1) {
-                        at.reject("must be a single value; give each its own source");
-                    }
-                    settings.computeIfAbsent(name, first -> at.secrets());
-                });
+        Stream.concat(required.stream(), optional).distinct().forEach(name -> {
+            Setting at = source.get(name);
+            List<Secret> values = at.isList()
+                    ? at.secrets()
+                    : Stream.ofNullable(at.optionalSecret()).toList();
+            if (required.contains(name) && values.isEmpty()) {
+                at.reject("is required");
+            } else if (signed.contains(name) && values.size() > 1) {
+                at.reject("must be a single value; give each its own source");
+            }
+            settings.put(name, values);
+        });
         return Map.copyOf(settings);
     }
 
@@ -122,12 +126,13 @@ public record Provider(
                 || handshakes.stream().anyMatch(handshake -> handshake.visit() != null);
     }
 
-    boolean hasIds() {
+    /** Whether any of its events has this attribute. */
+    public boolean states(Function<Shape, Value> attribute) {
         return Stream.of(
                         Stream.of(shape),
                         cases.stream().map(Case::shape),
                         batch.stream().flatMap(BatchLevel::shapes))
                 .flatMap(shapes -> shapes)
-                .anyMatch(any -> !any.id().isNone());
+                .anyMatch(any -> !attribute.apply(any).isNone());
     }
 }

@@ -37,8 +37,8 @@ public record Providers(Map<String, Provider> own) {
                 .toList();
         String name = Objects.requireNonNullElse(choose(at, names), "hmac");
         return switch (name) {
-            case "hmac" -> Provider.generic(List.of(Schemes.signature(source)));
-            case "token" -> Provider.generic(List.of(Schemes.token(source)));
+            case "hmac" -> Provider.generic(List.of(Schemes.signature(source, true)));
+            case "token" -> Provider.generic(List.of(Schemes.token(source, true)));
             case "basic" -> Provider.generic(List.of(Schemes.BASIC));
             case "none" -> Provider.generic(List.of());
             default -> Objects.requireNonNullElseGet(own.get(name), () -> Presets.of(name));

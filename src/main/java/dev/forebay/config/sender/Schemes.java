@@ -33,8 +33,8 @@ final class Schemes {
         }
         for (Setting item : at.items()) {
             if (item.isMapping()) {
-                item.get("signature").items().forEach(one -> schemes.add(signature(one)));
-                item.get("token").items().forEach(one -> schemes.add(token(one)));
+                item.get("signature").items().forEach(one -> schemes.add(signature(one, false)));
+                item.get("token").items().forEach(one -> schemes.add(token(one, false)));
                 item.get("jwt").items().forEach(one -> schemes.add(jwt(one)));
                 if (schemes.isEmpty()) {
                     item.reject("must have a signature, a token or a jwt; for a bearer token write `token: {}`");
@@ -54,19 +54,20 @@ final class Schemes {
         return List.copyOf(schemes);
     }
 
-    static Scheme.Signature signature(Setting at) {
+    /** A source of a generic provider has no batches, and fetches nothing. */
+    static Scheme.Signature signature(Setting at, boolean isOfSource) {
         Timestamp timestamp = timestamp(at);
         boolean hasTimeItem = timestamp != null && timestamp.carrier().isNone();
         String separator = at.get("separator").text(hasTimeItem ? "," : "");
         Value carrier = carrier(at, "x-signature");
         Algorithm algorithm = at.get("algorithm").choice(Algorithm.class, Algorithm.SHA256);
-        Link certificate = Link.read(at.get("certificate"));
+        Link certificate = isOfSource ? null : Link.read(at.get("certificate"));
         if (certificate != null && algorithm.isHmac()) {
             at.get("certificate").reject("needs an algorithm with a public key, such as rsa-sha256");
         }
         return new Scheme.Signature(
                 carrier,
-                separator.equals("space") ? " " : separator,
+                separator.equalsIgnoreCase("space") ? " " : separator,
                 at.get("prefix").textOrEmpty(),
                 algorithm,
                 at.get("encoding").choice(List.of(Encoding.HEX, Encoding.BASE64), Encoding.HEX),
@@ -74,11 +75,11 @@ final class Schemes {
                 signed(at, timestamp),
                 timestamp,
                 certificate,
-                Condition.readAll(at.get("require"), Kind.SETTING),
-                at.get("each").flag(false));
+                isOfSource ? List.of() : Condition.readAll(at.get("require"), Kind.SETTING),
+                !isOfSource && at.get("each").flag(false));
     }
 
-    static Scheme.Token token(Setting at) {
+    static Scheme.Token token(Setting at, boolean isOfSource) {
         Value carrier = carrier(at, AUTHORIZATION);
         boolean authorization = carrier.namesOf(Kind.HEADER).contains(AUTHORIZATION);
         Setting given = at.get("prefix");
@@ -87,7 +88,7 @@ final class Schemes {
         return new Scheme.Token(
                 carrier,
                 prefix.matches("[A-Za-z]+") && authorization ? prefix + " " : prefix,
-                at.get("each").flag(false),
+                !isOfSource && at.get("each").flag(false),
                 authorization && prefix.equalsIgnoreCase("Bearer"));
     }
 

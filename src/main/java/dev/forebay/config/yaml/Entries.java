@@ -5,6 +5,7 @@ import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
+import org.yaml.snakeyaml.DumperOptions.ScalarStyle;
 import org.yaml.snakeyaml.nodes.MappingNode;
 import org.yaml.snakeyaml.nodes.Node;
 import org.yaml.snakeyaml.nodes.ScalarNode;
@@ -72,13 +73,21 @@ final class Entries {
     private void add(Typed key, Node value) {
         String text = key.node() instanceof ScalarNode ? key.text() : "?";
         boolean isBare = value.getTag().equals(Tag.NULL) && key.isUnquoted() && key.lacksColon();
-        // YAML takes `token:abc` for one key, of which the path must not show the value.
+        // YAML takes `attempts:3` for one key, which can only be meant as a key and its value.
         int colon = isBare ? text.indexOf(':') : -1;
         String name = colon < 0 ? text : text.substring(0, colon);
-        Setting entry = owner.child(pathOf(name), key.line(), value);
+        Node meant = colon < 0
+                ? value
+                : new ScalarNode(
+                        Tag.STR,
+                        text.substring(colon + 1),
+                        value.getStartMark(),
+                        value.getEndMark(),
+                        ScalarStyle.PLAIN);
+        Setting entry = owner.child(pathOf(name), key.line(), meant);
         Slips.rejectIfPasted(entry, key);
         if (colon >= 0) {
-            entry.reject("needs a space after its colon");
+            entry.warn("is read as if its colon had a space after it, which other programs will need");
         }
         if (isBare) {
             bareKeys.put(name, key.column());

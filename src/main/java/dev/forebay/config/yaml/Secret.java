@@ -2,6 +2,7 @@ package dev.forebay.config.yaml;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.forebay.base.Texts;
 import java.security.MessageDigest;
 import org.jspecify.annotations.Nullable;
 
@@ -22,7 +23,8 @@ public record Secret(String value) {
     public boolean isBearerIn(@Nullable String authorization) {
         return authorization != null
                 && authorization.regionMatches(true, 0, BEARER, 0, BEARER.length())
-                && matches(authorization.substring(BEARER.length()).strip());
+                && matches(
+                        Texts.fromWire(authorization.substring(BEARER.length())).strip());
     }
 
     @Override

@@ -14,10 +14,12 @@ final class Slips {
     /** A random password may have a comma too, but then it has other punctuation as well. */
     private static final Pattern TOKENS = Pattern.compile("[\\w.+/=:~,;\\s-]+");
 
-    /** A public key in PEM or in bare base64 has line breaks of its own. */
-    private static final Pattern PUBLIC_KEY = Pattern.compile("-----BEGIN |MFkw");
+    /** A public key in PEM or in bare base64 has line breaks of its own, and Supabase's secret a comma. */
+    private static final Pattern ONE_KEY = Pattern.compile("-----BEGIN |MFkw|MII|v1,whsec_[^,]*$");
 
     private static final Pattern PHRASE = Pattern.compile("[\\p{L} *]+");
+
+    private static final Pattern TITLE = Pattern.compile("[\\p{Lu}*][\\p{L}*]*( [\\p{Lu}*][\\p{L}*]*)+");
 
     private Slips() {}
 
@@ -73,7 +75,7 @@ final class Slips {
     static void inListedSecret(Setting list, Setting item) {
         inSecret(item);
         String text = item.textOrEmpty();
-        if (TOKENS.matcher(text).matches() && !PUBLIC_KEY.matcher(text).lookingAt()) {
+        if (TOKENS.matcher(text).matches() && !ONE_KEY.matcher(text).lookingAt()) {
             warnOfSeveral(list, item);
         }
     }
@@ -109,12 +111,13 @@ final class Slips {
         }
     }
 
-    /** Words in quotes of their own inside a list are a passphrase, or a type such as "Order Completed". */
+    /** Words in quotes of their own inside a list are a passphrase, and capitalised ones a type such as Push Hook. */
     private static void warnOfSeveral(Setting list, Setting item) {
         String text = item.textOrEmpty();
-        boolean isPhrase = list.isList()
-                && !item.typed().isUnquoted()
-                && PHRASE.matcher(text).matches();
+        boolean isPhrase = TITLE.matcher(text).matches()
+                || (list.isList()
+                        && !item.typed().isUnquoted()
+                        && PHRASE.matcher(text).matches());
         if (SEPARATOR.matcher(text).find() && !isPhrase && !isLiteral(item)) {
             item.warn("looks like several values, but counts as one. Write a list as [a, b];"
                     + " if it is one value, wrap it as in \"${text:a b}\"");

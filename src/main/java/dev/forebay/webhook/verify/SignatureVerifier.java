@@ -48,7 +48,7 @@ final class SignatureVerifier implements Verifier {
         this.fetcher = fetcher;
         Scheme.Timestamp time = scheme.timestamp();
         // A proxy joins a header's lines with commas, which a prefix may contain too.
-        String betweenLines = ",\\s*(?=" + Pattern.quote(scheme.prefix())
+        String betweenLines = ",\\s*(?=(?i)" + Pattern.quote(scheme.prefix())
                 + (time != null && time.carrier().isNone() ? "|" + Pattern.quote(time.prefix()) : "") + ")";
         this.separator = Pattern.compile(
                 betweenLines + (scheme.separator().isEmpty() ? "" : "|" + Pattern.quote(scheme.separator())));

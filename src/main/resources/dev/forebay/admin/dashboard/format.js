@@ -48,6 +48,7 @@ const REASONS = new Map([
   ["expression_failed", "An expression of its route failed"],
   ["too_old", "The job is older than its queue's maxAge"],
   ["undeliverable", "It never got through to Redis, which answered all else"],
+  ["unreadable", "No route's filter could read its event"],
   ["damaged", "Its bytes on the disk are no longer those that were stored"],
   ["too_many_priorities", "The stream has no room for another priority"],
   ["unknown_group", "It is a dead letter of a consumer group that no longer exists"],

@@ -30,7 +30,8 @@ const WHY_SKIPPED = {
 };
 
 /** Of a row, or of all rows of a filter. */
-export const hasFailedRoute = ({ state, reason }) => state === "parked" && reason === "expression_failed";
+export const hasFailedRoute = ({ state, reason }) =>
+  state === "parked" && ["expression_failed", "unreadable"].includes(reason);
 
 const pathOf = ({ queue, seq }) => ["outbox", queue, seq];
 

@@ -27,8 +27,8 @@ paths:
       summary: Take a webhook
       description: The source's provider decides how the request proves itself, and what success looks like.
       security: []
-      requestBody: { content: { "*/*": {} } }
-      responses:
+      requestBody: &anyBody { content: { "*/*": {} } }
+      responses: &taken
         2XX:
           description: Every job is stored or accounted for, or a handshake is answered
           headers:
@@ -40,24 +40,44 @@ paths:
         "401": &refused { $ref: "#/components/responses/Refused" }
         "403": *refused
         "404": *refused
+        "405": *refused
         "413": *refused
         "429": &later { $ref: "#/components/responses/TryLater" }
         "503": *later
         default: *refused
+    put:
+      operationId: receiveWebhookByPut
+      tags: [webhooks]
+      summary: Take a webhook, if the source's methods have PUT
+      security: []
+      requestBody: *anyBody
+      responses: *taken
+    patch:
+      operationId: receiveWebhookByPatch
+      tags: [webhooks]
+      summary: Take a webhook, if the source's methods have PATCH
+      security: []
+      requestBody: *anyBody
+      responses: *taken
+    head:
+      operationId: answerProbe
+      tags: [webhooks]
+      summary: Answer a sender that tests the URL
+      security: []
+      responses:
+        "200": { description: The source exists }
+        "404": { description: It does not }
+        "405": { description: Its provider has no such handshake }
     get:
       operationId: answerChallenge
       tags: [webhooks]
-      summary: Answer Meta's subscription challenge
+      summary: Answer a challenge such as Meta's, or take a webhook if the source's methods have GET
       security: []
       parameters:
-        - { name: hub.mode, in: query, required: true, schema: { const: subscribe } }
-        - { name: hub.verify_token, in: query, required: true, schema: { type: string } }
-        - { name: hub.challenge, in: query, required: true, schema: { type: string } }
-      responses:
-        "200": { description: The challenge, content: &text { text/plain: { schema: { type: string } } } }
-        "403": *refused
-        "405": *refused
-        default: *refused
+        - { name: hub.mode, in: query, schema: { const: subscribe } }
+        - { name: hub.verify_token, in: query, schema: { type: string } }
+        - { name: hub.challenge, in: query, schema: { type: string } }
+      responses: *taken
     options:
       operationId: consentToCloudEvents
       tags: [webhooks]
@@ -515,7 +535,7 @@ paths:
       summary: Whether the process serves
       security: []
       responses:
-        "200": { description: It does, content: *text }
+        "200": { description: It does, content: &text { text/plain: { schema: { type: string } } } }
 
   /readyz:
     servers: [*admin]
@@ -1049,7 +1069,8 @@ components:
       enum:
         [redis_oom, redis_memory_high, redis_timeout, redis_unavailable, backlog, queue_full, outbox_always,
          outbox_unavailable, overloaded, job_too_large, wrong_key_type, expression_failed, too_old, scheduled,
-         rate_limited, grouped, too_many_priorities, dead_letter, unknown_group, undeliverable, disk_full, damaged]
+         rate_limited, grouped, too_many_priorities, dead_letter, unknown_group, undeliverable, disk_full, damaged,
+         unreadable]
     Result:
       type: object
       description: An event that no route took has no id or queue
@@ -1280,7 +1301,7 @@ components:
          body_too_large, job_too_large, url_too_long, rate_limited, headers_too_large, internal_error, unavailable,
          overloaded, schema_violation, unknown_topic, unknown_split, split_ended, too_many_splits, unsupported,
          unknown_group, too_many_groups, wrong_state, history_off, unknown_event, expression_failed, route_declined,
-         route_gone]
+         route_gone, fetch_failed]
     Problem:
       type: object
       description: RFC 9457. Match on `code`; `detail` is for people
@@ -1573,6 +1594,7 @@ components:
         <<: *event
         detail: { type: [string, "null"], description: The refusal in words }
         redacted: { type: boolean }
+        method: { type: string, description: Absent for POST }
         headers: { type: object }
         query: { type: object }
         body: { description: "As in the envelope, if it is JSON or a form" }
