@@ -104,6 +104,20 @@ class SplitIT extends OperatorTest {
     }
 
     @Test
+    void chosenIdsThatLookLikeNumbersSurviveTheReturn() {
+        RunningGateway gateway = withAdminToken().start();
+        JsonNode split = open(gateway, TEST_TENANT);
+        List<String> ids = List.of("007", "-0", "1.5", "1e3", "0x1f", "9007199254740993", "sync:shop1:42");
+        ids.forEach(id ->
+                gateway.add("jobs", of("test", "{\"jobId\":\"" + id + "\"}")).id());
+        assertThat(redis.waiting(temporaryQueue(split))).isEqualTo(ids);
+
+        answer(gateway, "DELETE /splits/" + split.get("id").asText() + "?now=true");
+
+        eventually(() -> assertThat(redis.waiting("jobs")).isEqualTo(ids));
+    }
+
+    @Test
     void anIdThatASplitHoldsIsTaken() {
         RunningGateway gateway = withAdminToken().start();
         open(gateway, TEST_TENANT);

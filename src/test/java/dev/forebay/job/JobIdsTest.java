@@ -10,15 +10,54 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 class JobIdsTest {
     @ParameterizedTest
-    @ValueSource(strings = {"", "123", "-5", "a:b", "meta", "delayed", "a\0b", "a\uD800"})
+    @ValueSource(
+            strings = {
+                "",
+                "0",
+                "123",
+                "-5",
+                "9007199254740992",
+                "a:b",
+                "a:b:c:lock",
+                "0:a:b",
+                "de:a:b",
+                "dn:a:b",
+                "repeat:a:1",
+                "metrics:failed:data",
+                "meta",
+                "delayed",
+                "a\0b",
+                "a\uD800"
+            })
     void anIdThatCouldClashOrChangeIsRefused(String id) {
         assertThat(JobIds.flaw(id)).isNotNull();
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"order-123", "a_b", "1.5", "größe-😀"})
+    @ValueSource(
+            strings = {
+                "order-123",
+                "a_b",
+                "1.5",
+                "größe-😀",
+                "007",
+                "00",
+                "-0",
+                "-07",
+                "+1",
+                "1e3",
+                "9007199254740993",
+                "123456789012345678901234",
+                "sync:shop1:42",
+                "::",
+                "order:7:failed",
+                "metrics:daily:7",
+                "00:a:b",
+                "waiting"
+            })
     void anyOtherIdIsAllowed(String id) {
         assertThat(JobIds.flaw(id)).isNull();
+        assertThat(JobIds.mayName(id)).isTrue();
     }
 
     @Test

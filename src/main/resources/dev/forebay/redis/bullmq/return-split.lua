@@ -24,8 +24,10 @@ local function move(job_id)
   if redis.call('EXISTS', from) == 0 then
     return nil
   end
-  -- A number comes from the split's own counter, and the queue's counter would reach it too.
-  local clashes = tonumber(job_id) or redis.call('EXISTS', base .. job_id) == 1
+  -- A number comes from the split's own counter, and the queue's counter would reach it too. No counter gives
+  -- an id such as 007 or 1e3, or one of 16 digits.
+  local is_counted = #job_id < 16 and string.find(job_id, '^[1-9]%d*$')
+  local clashes = is_counted or redis.call('EXISTS', base .. job_id) == 1
   local new_id = clashes and job_id .. '-split-' .. id or job_id
   redis.call('RENAME', from, base .. new_id)
   redis.call('DEL', from .. ':lock')
