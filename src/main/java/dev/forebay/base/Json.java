@@ -102,6 +102,11 @@ public final class Json {
         }
     }
 
+    /** PHP and Lua write an empty map as {@code []}. */
+    public static boolean isMap(JsonNode value) {
+        return value.isObject() || (value.isArray() && value.isEmpty());
+    }
+
     public static byte[] bytes(Object json) {
         try {
             return MAPPER.writeValueAsBytes(json);

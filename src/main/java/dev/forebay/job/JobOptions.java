@@ -5,6 +5,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.forebay.base.InvalidField;
 import dev.forebay.base.Json;
 import java.nio.charset.StandardCharsets;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Predicate;
@@ -21,6 +22,9 @@ public final class JobOptions {
 
     /** The group of the jobs that name none. The schema and the scripts know it too. */
     public static final String DEFAULT_GROUP = "default";
+
+    /** A timestamp and a delay of this size still add up to a date that both outboxes can store. */
+    static final long MAX_MILLIS = Duration.ofDays(365_000).toMillis();
 
     private final ObjectNode values;
     private final String json;
@@ -76,9 +80,9 @@ public final class JobOptions {
         return values.path("jobId").textValue();
     }
 
-    /** Milliseconds, or 0. */
+    /** The whole milliseconds to wait: never fewer than were given, up to a thousand years. A negative delay is 0. */
     public long delay() {
-        return values.path("delay").asLong();
+        return Math.max(0, Math.min((long) Math.ceil(values.path("delay").asDouble()), MAX_MILLIS));
     }
 
     /** Lower runs first, and 0 is none. */
@@ -96,7 +100,7 @@ public final class JobOptions {
     }
 
     public boolean isDeduplicated() {
-        return values.has("deduplication");
+        return values.path("deduplication").isObject();
     }
 
     /** For a stream's dead letter, which only the consumer group that failed on it must get again. */

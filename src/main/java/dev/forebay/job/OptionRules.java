@@ -1,102 +1,113 @@
 package dev.forebay.job;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.BooleanNode;
+import com.fasterxml.jackson.databind.node.DecimalNode;
+import com.fasterxml.jackson.databind.node.DoubleNode;
 import com.fasterxml.jackson.databind.node.LongNode;
+import com.fasterxml.jackson.databind.node.NullNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.fasterxml.jackson.databind.node.TextNode;
 import dev.forebay.base.InvalidField;
 import dev.forebay.base.Json;
 import dev.forebay.base.Texts;
-import java.time.Duration;
-import java.util.List;
+import java.math.BigDecimal;
 import java.util.Map;
 import java.util.TreeSet;
 import java.util.function.Function;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/** Which options exist, and the values that each takes. */
+/** Which options exist, and the values that each takes: those that BullMQ takes and its workers handle. */
 final class OptionRules {
+    /** Beyond this, a worker's numbers are no longer exact. */
+    private static final long MAX_NUMBER = 1L << 53;
 
-    private static final long MAX_COUNT = Integer.MAX_VALUE;
-    private static final long MAX_MILLIS = Duration.ofDays(365_000).toMillis();
     private static final int MAX_TEXT_LENGTH = 1024;
-    private static final List<String> BUILT_IN_BACKOFFS = List.of("fixed", "exponential");
+    private static final int MAX_DEPTH = 16;
+    private static final Pattern QUOTED_NUMBER = Pattern.compile("-?[0-9]{1,20}(\\.[0-9]{1,20})?");
 
     private static final String SCHEDULE = "a schedule is no single job; create it with BullMQ's upsertJobScheduler";
     private static final String FLOW =
             "a parent may finish while its child waits in the outbox; add flows with BullMQ's FlowProducer";
 
     /** Options that BullMQ knows and Forebay cannot honour, each with what to do instead. */
-    private static final Map<String, String> REFUSED = Map.of(
-            "repeat", SCHEDULE,
-            "repeatJobKey", SCHEDULE,
-            "prevMillis", SCHEDULE,
-            "parent", FLOW,
-            "failParentOnFailure", FLOW,
-            "continueParentOnFailure", FLOW,
-            "ignoreDependencyOnFailure", FLOW,
-            "removeDependencyOnFailure", FLOW,
-            "debounce", "it is the old name of deduplication, which takes the same value");
+    private static final Map<String, String> REFUSED =
+            Map.of("repeat", SCHEDULE, "repeatJobKey", SCHEDULE, "prevMillis", SCHEDULE, "parent", FLOW);
 
-    /** Returns the value to keep, or throws {@link InvalidField}. */
+    /** Returns the value to keep, which is a JSON null for none, or throws {@link InvalidField}. */
     private interface Rule {
         JsonNode check(JsonNode value);
     }
 
-    private static final Rule MILLIS = whole(MAX_MILLIS);
+    private static final Rule NUMBER = number(-MAX_NUMBER, MAX_NUMBER);
+    private static final Rule WHOLE = whole(-MAX_NUMBER, MAX_NUMBER);
     private static final Rule FLAG = value -> {
         require(value.isBoolean(), "must be true or false");
         return value;
     };
 
-    private static final Rule BACKOFF = object(
-            Map.of("type", text(OptionRules::typeFlaw), "delay", MILLIS, "jitter", OptionRules::fraction), "type");
+    private static final Map<String, Rule> BACKOFF =
+            Map.of("type", text(type -> Texts.flaw(type, MAX_TEXT_LENGTH)), "delay", NUMBER, "jitter", number(0, 1));
 
-    private static final Rule DEDUPLICATION = object(
+    private static final Rule DEDUPLICATION = orFalse(object(
             Map.ofEntries(
-                    Map.entry("id", text(id -> Texts.flaw(id, MAX_TEXT_LENGTH))),
-                    Map.entry("ttl", MILLIS),
+                    Map.entry("id", id(MAX_TEXT_LENGTH)),
+                    Map.entry("ttl", WHOLE),
                     Map.entry("extend", FLAG),
                     Map.entry("replace", FLAG),
                     Map.entry("reschedule", FLAG),
                     Map.entry("keepLastIfActive", FLAG)),
-            "id");
+            "id"));
 
     private static final Rule GROUP =
-            object(Map.of("id", OptionRules::groupId, "priority", OptionRules::priority), "id");
+            object(Map.of("id", id(JobOptions.MAX_GROUP_LENGTH), "priority", OptionRules::priority), "id");
 
-    private static final Rule TELEMETRY =
-            object(Map.of("metadata", text(metadata -> Texts.flaw(metadata, Integer.MAX_VALUE)), "omitContext", FLAG));
+    private static final Rule TELEMETRY = object(Map.of("metadata", text(OptionRules::flawOf), "omitContext", FLAG));
 
-    private static final Rule RETENTION =
-            object(Map.of("age", whole(MAX_MILLIS / 1000), "count", whole(MAX_COUNT), "limit", whole(MAX_COUNT)));
+    private static final Rule RETENTION = object(Map.of("age", NUMBER, "count", WHOLE, "limit", WHOLE));
 
-    private static final Rule OPTIONS = object(Map.ofEntries(
-            Map.entry("jobId", text(JobIds::flaw)),
-            Map.entry("delay", MILLIS),
+    private static final Map<String, Rule> KNOWN = Map.ofEntries(
+            Map.entry("jobId", OptionRules::jobId),
+            Map.entry("delay", NUMBER),
             Map.entry("priority", OptionRules::priority),
             Map.entry("group", GROUP),
             Map.entry("lifo", FLAG),
-            Map.entry("timestamp", MILLIS),
-            Map.entry("keepLogs", whole(MAX_COUNT)),
-            Map.entry("sizeLimit", whole(MAX_COUNT)),
-            Map.entry("stackTraceLimit", whole(MAX_COUNT)),
+            Map.entry("timestamp", number(0, JobOptions.MAX_MILLIS)),
+            Map.entry("keepLogs", whole(0, MAX_NUMBER)),
+            Map.entry("sizeLimit", number(0, MAX_NUMBER)),
+            Map.entry("stackTraceLimit", NUMBER),
             Map.entry("deduplication", DEDUPLICATION),
-            Map.entry("telemetry", TELEMETRY),
-            Map.entry("attempts", whole(MAX_COUNT)),
-            Map.entry("backoff", OptionRules::backoff),
+            Map.entry("debounce", DEDUPLICATION),
+            Map.entry("telemetry", value -> isFalse(value) ? Json.object() : TELEMETRY.check(value)),
+            Map.entry("attempts", number(Long.MIN_VALUE, Long.MAX_VALUE)),
+            Map.entry("backoff", orFalse(OptionRules::backoff)),
             Map.entry("removeOnComplete", OptionRules::retention),
-            Map.entry("removeOnFail", OptionRules::retention)));
+            Map.entry("removeOnFail", OptionRules::retention),
+            Map.entry("failParentOnFailure", FLAG),
+            Map.entry("continueParentOnFailure", FLAG),
+            Map.entry("ignoreDependencyOnFailure", FLAG),
+            Map.entry("removeDependencyOnFailure", FLAG));
+
+    private static final Rule OPTIONS =
+            object(KNOWN, name -> REFUSED.containsKey(name) ? refused(REFUSED.get(name)) : unknownAmong(KNOWN));
 
     private OptionRules() {}
 
     static ObjectNode check(JsonNode options) {
-        options.forEachEntry((name, value) -> {
-            if (REFUSED.containsKey(name) && !value.isNull()) {
-                throw new InvalidField(name, "is not supported: " + REFUSED.get(name));
-            }
-        });
-        return (ObjectNode) OPTIONS.check(options);
+        ObjectNode checked = (ObjectNode) OPTIONS.check(options);
+        // Version 5 still takes deduplication under its old name.
+        JsonNode debounce = checked.remove("debounce");
+        if (debounce != null) {
+            checked.putIfAbsent("deduplication", debounce);
+        }
+        return checked;
+    }
+
+    private static JsonNode jobId(JsonNode value) {
+        return "".equals(value.textValue())
+                ? NullNode.getInstance()
+                : text(JobIds::flaw).check(value);
     }
 
     /** Each queue checks its own upper limit. */
@@ -107,50 +118,87 @@ final class OptionRules {
         return LongNode.valueOf(value.asLong());
     }
 
-    /** A tenant's id is often a number. */
-    private static JsonNode groupId(JsonNode value) {
-        return text(id -> Texts.flaw(id, JobOptions.MAX_GROUP_LENGTH))
-                .check(value.isIntegralNumber() ? TextNode.valueOf(value.asText()) : value);
-    }
-
     private static JsonNode backoff(JsonNode value) {
         if (value.isNumber()) {
-            return Json.object().put("type", "fixed").set("delay", MILLIS.check(value));
+            return Json.object().put("type", "fixed").set("delay", NUMBER.check(value));
         }
-        JsonNode checked = BACKOFF.check(value);
-        if (!checked.has("delay")
-                && BUILT_IN_BACKOFFS.contains(checked.path("type").asText())) {
-            throw new InvalidField("delay", "is required");
+        require(Json.isMap(value), "must be a number of milliseconds or {type, delay}");
+        // An empty one names no strategy, so a worker could not fail the job.
+        if (value.isEmpty()) {
+            return BooleanNode.FALSE;
         }
-        return checked;
+        // A worker's own strategy may read further fields. Without a type, such a field is more likely a typo.
+        return (value.has("type") ? object(BACKOFF, OptionRules::furtherField, "type") : object(BACKOFF, "type"))
+                .check(value);
     }
 
-    /** A worker cannot fail a job whose type it does not know, so a typo must not pass for a strategy of its own. */
-    private static @Nullable String typeFlaw(String type) {
-        return BUILT_IN_BACKOFFS.contains(type) || type.startsWith("custom")
-                ? Texts.flaw(type, MAX_TEXT_LENGTH)
-                : "must be fixed or exponential, or start with 'custom' for the worker's own backoffStrategy";
+    private static Rule furtherField(String name) {
+        return value -> storable(Json.object().set(name, value), MAX_DEPTH).get(name);
     }
 
     private static JsonNode retention(JsonNode value) {
-        if (value.isObject()) {
+        if (Json.isMap(value)) {
             return RETENTION.check(value);
         }
         require(value.isBoolean() || value.isNumber(), "must be true, false, a count or {age, count}");
-        return value.isBoolean() ? value : whole(MAX_COUNT).check(value);
+        return value.isBoolean() ? value : WHOLE.check(value);
     }
 
-    private static Rule whole(long max) {
-        return value -> {
-            boolean whole = value.canConvertToExactIntegral() && value.canConvertToLong();
-            require(whole && value.asLong() >= 0 && value.asLong() <= max, "must be a whole number from 0 to " + max);
-            return LongNode.valueOf(value.asLong());
+    /** Any JSON that both outboxes can read back. */
+    private static JsonNode storable(JsonNode value, int levels) {
+        require(levels >= 0, "must not nest more than " + MAX_DEPTH + " levels deep");
+        if (value.isObject()) {
+            ObjectNode copy = Json.object();
+            value.forEachEntry((name, part) ->
+                    copy.set(storable(TextNode.valueOf(name), 0).textValue(), storable(part, levels - 1)));
+            return copy;
+        }
+        if (value.isArray()) {
+            return Json.MAPPER
+                    .createArrayNode()
+                    .addAll(value.valueStream()
+                            .map(part -> storable(part, levels - 1))
+                            .toList());
+        }
+        if (value.isNumber()) {
+            require(Double.isFinite(value.asDouble()), "must not contain a number that large");
+            return plain(value);
+        }
+        return value.isTextual() ? text(OptionRules::flawOf).check(value) : value;
+    }
+
+    private static Rule number(long min, long max) {
+        return number(min, max, false);
+    }
+
+    private static Rule whole(long min, long max) {
+        return number(min, max, true);
+    }
+
+    /** A number may be in quotes, as it is when it comes from a variable of the environment. */
+    private static Rule number(long min, long max, boolean isWhole) {
+        String ofKind = isWhole ? "must be a whole number" : "must be a number";
+        String ofRange = ofKind + " from " + min + " to " + max;
+        return given -> {
+            boolean isQuoted = given.isTextual()
+                    && QUOTED_NUMBER.matcher(given.textValue()).matches();
+            JsonNode value = isQuoted ? DecimalNode.valueOf(new BigDecimal(given.textValue())) : given;
+            require(isWhole ? value.canConvertToExactIntegral() : value.isNumber(), ofKind);
+            require(value.asDouble() >= (double) min && value.asDouble() <= (double) max, ofRange);
+            return plain(value);
         };
     }
 
-    private static JsonNode fraction(JsonNode value) {
-        require(value.isNumber() && value.asDouble() >= 0 && value.asDouble() <= 1, "must be a number from 0 to 1");
-        return value;
+    private static JsonNode plain(JsonNode number) {
+        return number.canConvertToExactIntegral() && number.canConvertToLong()
+                ? LongNode.valueOf(number.asLong())
+                : DoubleNode.valueOf(number.asDouble());
+    }
+
+    /** An id is often a number. As text, it keeps all its digits in a worker. */
+    private static Rule id(int maxLength) {
+        Rule text = text(id -> Texts.flaw(id, maxLength));
+        return value -> text.check(value.isIntegralNumber() ? TextNode.valueOf(value.asText()) : value);
     }
 
     private static Rule text(Function<String, @Nullable String> flawOf) {
@@ -164,16 +212,51 @@ final class OptionRules {
         };
     }
 
-    /** A null counts as absent, since that is how many languages write an unset field. */
-    private static Rule object(Map<String, Rule> fields, String... required) {
+    private static @Nullable String flawOf(String anyText) {
+        return anyText.isEmpty() ? null : Texts.flaw(anyText, Integer.MAX_VALUE);
+    }
+
+    /** A false is kept, since it turns the queue's default off. */
+    private static Rule orFalse(Rule rule) {
+        return value -> isFalse(value) ? value : rule.check(value);
+    }
+
+    private static boolean isFalse(JsonNode value) {
+        return value.equals(BooleanNode.FALSE);
+    }
+
+    private static Rule refused(String advice) {
         return value -> {
-            require(value.isObject(), "must be an object");
+            require(isFalse(value), "is not supported: " + advice);
+            return NullNode.getInstance();
+        };
+    }
+
+    /** BullMQ ignores a name that it does not know, so a misspelt delay would let its job run at once. */
+    private static Rule unknownAmong(Map<String, Rule> fields) {
+        return value -> {
+            throw new InvalidField(
+                    "", "is not supported; the options here are " + String.join(", ", new TreeSet<>(fields.keySet())));
+        };
+    }
+
+    private static Rule object(Map<String, Rule> fields, String... required) {
+        return object(fields, name -> unknownAmong(fields), required);
+    }
+
+    /** A null counts as absent, since that is how many languages write an unset field. */
+    private static Rule object(Map<String, Rule> fields, Function<String, Rule> others, String... required) {
+        return value -> {
+            require(Json.isMap(value), "must be an object");
             ObjectNode checked = Json.object();
-            for (Map.Entry<String, JsonNode> field : value.properties()) {
-                if (!field.getValue().isNull()) {
-                    checked.set(field.getKey(), checkField(fields, field.getKey(), field.getValue()));
+            value.forEachEntry((name, given) -> {
+                Rule rule = fields.get(name);
+                JsonNode kept =
+                        given.isNull() ? given : checkField(rule == null ? others.apply(name) : rule, name, given);
+                if (!kept.isNull()) {
+                    checked.set(name, kept);
                 }
-            }
+            });
             for (String name : required) {
                 if (!checked.has(name)) {
                     throw new InvalidField(name, "is required");
@@ -183,17 +266,11 @@ final class OptionRules {
         };
     }
 
-    private static JsonNode checkField(Map<String, Rule> fields, String name, JsonNode value) {
-        Rule rule = fields.get(name);
-        if (rule == null) {
-            throw new InvalidField(
-                    Texts.mend(name, 100),
-                    "is not supported; the options here are " + String.join(", ", new TreeSet<>(fields.keySet())));
-        }
+    private static JsonNode checkField(Rule rule, String name, JsonNode value) {
         try {
             return rule.check(value);
         } catch (InvalidField invalid) {
-            throw invalid.under(name);
+            throw invalid.under(Texts.mend(name, 100));
         }
     }
 

@@ -46,8 +46,8 @@ final class ScriptTail implements QueueTail {
                 job.isTrue("data") ? job.get("data").toBytes() : null);
     }
 
-    /** Other programs write these fields too. */
+    /** Other programs write these fields too, and a delay may have a fraction. */
     private static long numberOrZero(@Nullable String text) {
-        return text != null && text.matches("[0-9]{1,18}") ? Long.parseLong(text) : 0;
+        return text != null && text.matches("[0-9]{1,18}(\\.[0-9]+)?") ? (long) Double.parseDouble(text) : 0;
     }
 }

@@ -36,7 +36,7 @@ class ConfigLoaderTest {
                 server: { prot: 80 }
                 redis: { timeout: 500 }
                 queues:
-                  q: { defaults: { backoff: { type: linear, delay: 5 } } }
+                  q: { defaults: { backoff: { type: [linear], delay: 5 } } }
                 sources:
                   s: { provider: github, routes: [{ queue: nope }] }
                 """);

@@ -121,7 +121,7 @@ class EndpointsTest {
 
     @Test
     void oneBadJobKeepsItsWholeListOut() throws IOException {
-        Reply reply = gateway.ask(post(JOBS, "[{\"name\":\"a\"},{\"name\":\"b\",\"opts\":{\"delay\":-1}}]", TOKEN));
+        Reply reply = gateway.ask(post(JOBS, "[{\"name\":\"a\"},{\"name\":\"b\",\"opts\":{\"delay\":true}}]", TOKEN));
 
         assertThat(reply.problem()).isEqualTo("400 invalid_job");
         assertThat(reply.json().get("field").asText()).isEqualTo("[1].opts.delay");

@@ -74,7 +74,7 @@ class ProducerIT extends IntegrationTest {
 
         assertProblem(gateway.add("jobs", "{\"name\":"), "400 invalid_json");
         assertProblem(gateway.add("jobs", job("work", "[".repeat(1000) + "]".repeat(1000), "{}")), "400 invalid_json");
-        assertProblem(gateway.add("jobs", array(job("work"), job("work", "{\"delay\":-1}"))), "400 invalid_job");
+        assertProblem(gateway.add("jobs", array(job("work"), job("work", "{\"delay\":true}"))), "400 invalid_job");
         assertProblem(gateway.add("jobs", job("work", "{\"repeat\":{}}")), "400 invalid_job");
         assertProblem(gateway.add("events", job("work", "{\"attempts\":3}")), "400 invalid_job");
         assertProblem(gateway.add("jobs", times(1001, job("work"))), "400 too_many_jobs");

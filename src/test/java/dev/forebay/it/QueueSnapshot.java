@@ -44,7 +44,7 @@ final class QueueSnapshot {
             return cjson.encode(dump)
             """;
 
-    private static final Pattern GENERATED_ID = Pattern.compile("[0-9]+|[0-9a-f-]{36}");
+    private static final Pattern GENERATED_ID = Pattern.compile("[1-9][0-9]{0,8}|[0-9a-f-]{36}");
     private static final Set<String> ID_FIELDS = Set.of("jobId", "deduplicatedJobId", "jid");
     private static final Set<String> CLOCK_FIELDS = Set.of("timestamp", "processedOn", "finishedOn");
 

@@ -26,10 +26,11 @@ public final class BodyFields {
         if (text.length > 0 && !(Json.isUtf8(text) && Json.isValue(text))) {
             throw new Problem(Problem.Code.INVALID_JSON, "The body is not one JSON value in UTF-8");
         }
-        object = text.length == 0 ? Json.object() : checked(() -> Json.exactTree(text));
-        if (!object.isObject()) {
+        JsonNode given = text.length == 0 ? Json.object() : checked(() -> Json.exactTree(text));
+        if (!Json.isMap(given)) {
             throw invalid("", "must be an object");
         }
+        object = given.isObject() ? given : Json.object();
         object.fieldNames().forEachRemaining(name -> {
             if (!List.of(allowed).contains(name)) {
                 throw invalid(Texts.mend(name, 100), Query.notAmong("field", allowed));
@@ -129,7 +130,7 @@ public final class BodyFields {
     }
 
     private static boolean isLong(JsonNode value) {
-        return value.isIntegralNumber() && value.canConvertToLong();
+        return value.canConvertToExactIntegral() && value.canConvertToLong();
     }
 
     public static Problem invalid(String name, String flaw) {

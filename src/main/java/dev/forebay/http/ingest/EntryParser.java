@@ -140,11 +140,11 @@ final class EntryParser {
         return new Entry(path, id, name, data == null ? NO_DATA : data, options == null ? JobOptions.NONE : options);
     }
 
-    /** For an event, a null counts as absent, and an id may be a whole number. */
+    /** For an event, a null counts as absent, and an id may be a whole number. As in BullMQ, a name may be empty. */
     private @Nullable String readText(String field, int maxLength) throws IOException {
         JsonToken token = parser.currentToken();
         String value = token == JsonToken.VALUE_NULL && kind == Kind.EVENT ? null : parser.getText();
-        if (value != null) {
+        if (value != null && !(value.isEmpty() && field.equals("name"))) {
             boolean isText =
                     token == JsonToken.VALUE_STRING || (token == JsonToken.VALUE_NUMBER_INT && field.equals("id"));
             String flaw = isText ? Texts.flaw(value, maxLength) : "must be a string";

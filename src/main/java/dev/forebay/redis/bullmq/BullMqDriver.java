@@ -15,6 +15,7 @@ import dev.forebay.redis.QueuedJobs;
 import dev.forebay.redis.RedisLinks;
 import dev.forebay.redis.client.Script;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -33,6 +34,14 @@ public record BullMqDriver(String prefix, ReleaseConfig release, String policy) 
             BullMqDriver::read);
 
     private static final Scripts SCRIPTS = Scripts.in("bullmq", Script.forEachQueue("bullmq/look"));
+
+    private static final List<Map.Entry<String, String>> SHORT_NAMES = List.of(
+            Map.entry("keepLogs", "kl"),
+            Map.entry("deduplication", "de"),
+            Map.entry("failParentOnFailure", "fpof"),
+            Map.entry("continueParentOnFailure", "cpof"),
+            Map.entry("ignoreDependencyOnFailure", "idof"),
+            Map.entry("removeDependencyOnFailure", "rdof"));
 
     private static BullMqDriver read(Setting entry) {
         if (entry.get("name").textOrEmpty().contains(":")) {
@@ -89,8 +98,10 @@ public record BullMqDriver(String prefix, ReleaseConfig release, String policy) 
     public String storedOptions(JobOptions options) {
         ObjectNode stored = options.toTree();
         stored.putIfAbsent("attempts", stored.numberNode(0));
-        setIfGiven(stored, "kl", stored.remove("keepLogs"));
-        setIfGiven(stored, "de", stored.remove("deduplication"));
+        SHORT_NAMES.forEach(name -> setIfGiven(stored, name.getValue(), stored.remove(name.getKey())));
+        if (stored.path("backoff").isBoolean()) {
+            stored.remove("backoff");
+        }
         JsonNode telemetry = stored.remove("telemetry");
         if (telemetry != null) {
             setIfGiven(stored, "tm", telemetry.get("metadata"));
@@ -102,16 +113,22 @@ public record BullMqDriver(String prefix, ReleaseConfig release, String policy) 
     /** What the script needs to place the job. Redis formats a Lua number slowly, so each comes as text too. */
     @Override
     public String plan(JobOptions options) {
+        ObjectNode given = options.toTree();
+        // BullMQ stores a delay as it was given, and a fraction of it goes into the job's score.
+        JsonNode delay = given.has("delay") ? given.get("delay") : given.numberNode(0);
         ObjectNode plan = Json.object()
-                .put("delay", options.delay())
-                .put("delay_text", Long.toString(options.delay()))
+                .<ObjectNode>set("delay", options.delay() > 0 ? delay : given.numberNode(0))
+                .put(
+                        "delay_text",
+                        delay.isIntegralNumber()
+                                ? delay.asText()
+                                : delay.decimalValue().toPlainString())
                 .put("priority", options.priority())
                 .put("priority_text", Integer.toString(options.priority()));
         long timestamp = options.timestampOr(0);
         if (timestamp != 0) {
             plan.put("timestamp", Long.toString(timestamp));
         }
-        ObjectNode given = options.toTree();
         setIfGiven(plan, "lifo", given.get("lifo"));
         setIfGiven(plan, "dedup", given.get("deduplication"));
         return plan.toString();

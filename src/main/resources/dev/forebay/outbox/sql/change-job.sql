@@ -2,7 +2,7 @@
 -- of their new equals if $5. Without $4 it ends their delay at $6. It changes none if any may be on its way to Redis.
 -- Locking the backlog's row in drains orders this against every batch.
 WITH found AS (
-    SELECT seq, token, release_at > $6 AND opts::json ->> 'delay' <> '0' AS is_delayed,
+    SELECT seq, token, release_at > $6 AND (opts::json ->> 'delay')::numeric > 0 AS is_delayed,
            dedup_key IS NOT NULL OR opts::json ->> 'jobId' IS NOT NULL AS may_repeat
     FROM forebay.outbox WHERE job_id = $2 AND queue IS NOT DISTINCT FROM $1 AND arrived_at = ANY ($3::timestamptz[])
 ), fence AS (

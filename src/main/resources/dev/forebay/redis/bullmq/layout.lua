@@ -84,8 +84,9 @@ local function bull_queue(base)
 
   local function store(job, key)
     local plan = job.plan
+    local has_run_out = plan.delay > 0 and not is_delayed(job)
     redis.call('HSET', key, 'name', job.name, 'data', job.data, 'opts', job.opts,
-      'timestamp', plan.timestamp or job.timestamp, 'delay', is_delayed(job) and plan.delay_text or '0',
+      'timestamp', plan.timestamp or job.timestamp, 'delay', has_run_out and '0' or plan.delay_text,
       'priority', plan.priority_text)
     local placed, failure = pcall(place, job, key)
     if not placed then

@@ -112,7 +112,7 @@ class JobParserTest {
             q     | {"name":"a\\ud800"}                         | INVALID_JOB   | name must not contain NUL
             q     | {"name":"n","data":1,"data":2}              | INVALID_JOB   | data appears twice
             q     | {"name":"n","options":{}}                   | INVALID_JOB   | options is not a field
-            q     | {"name":"n","opts":[]}                      | INVALID_JOB   | opts must be an object
+            q     | {"name":"n","opts":[1]}                     | INVALID_JOB   | opts must be an object
             q     | [{"name":"n","opts":{"jobId":"123"}}]       | INVALID_JOB   | [0].opts.jobId must not be an integer
             q     | [{"name":"n","data":"é","opts":{"sizeLimit":4}},{"name":"n","data":"é","opts":{"sizeLimit":3}}] | JOB_TOO_LARGE | [1].data is larger than the job's sizeLimit
             small | {"name":"n","opts":{"attempts":1}}          | INVALID_JOB   | opts.attempts is not supported by a stream
