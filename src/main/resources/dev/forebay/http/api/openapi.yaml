@@ -1000,7 +1000,7 @@ components:
       required: [name]
       additionalProperties: false
       properties:
-        name: { type: string, minLength: 1, maxLength: 1024 }
+        name: { type: string, maxLength: 1024 }
         data: { description: Any JSON value. It reaches Redis byte for byte, default: {} }
         opts: { $ref: "#/components/schemas/JobOptions" }
     NewEvent:
@@ -1014,12 +1014,14 @@ components:
         opts: { $ref: "#/components/schemas/JobOptions" }
     JobOptions:
       type: object
-      description: BullMQ's names and units. A stream and RedisQ take `jobId`, `delay` and `priority` only
+      description: >-
+        BullMQ's names and units. A stream and RedisQ take `jobId`, `delay` and `priority` only. The gateway also takes
+        `null` for an absent option, `[]` for an empty object, and most numbers in quotes
       additionalProperties: false
       properties:
-        jobId: { type: string, minLength: 1, maxLength: 256, description: "Not an integer, and without `:`" }
-        delay: &millis { type: integer, format: int64, minimum: 0, description: Milliseconds }
-        timestamp: &epoch { type: integer, format: int64, minimum: 0, description: Epoch milliseconds }
+        jobId: { type: string, maxLength: 256, description: "Not a plain integer, and with no `:` or exactly two" }
+        delay: &delay { type: number, description: "Milliseconds. With 0 or less, the job is ready at once" }
+        timestamp: { type: number, minimum: 0, description: Epoch milliseconds }
         priority: { type: integer, minimum: 0, description: "Lower runs first. BullMQ takes up to 2097151" }
         group:
           type: object
@@ -1027,36 +1029,44 @@ components:
           required: [id]
           properties: { id: { type: [string, integer] }, priority: { type: integer, minimum: 0 } }
         lifo: { type: boolean }
-        attempts: &count { type: integer, format: int64, minimum: 0 }
+        attempts: { type: number }
         backoff:
           oneOf:
-            - *millis
+            - &backoffDelay { type: number, description: Milliseconds }
+            - const: false
             - type: object
               required: [type]
+              additionalProperties: true
               properties:
-                type: { type: string, pattern: "^(fixed$|exponential$|custom)" }
-                delay: *millis
+                type: { type: string, minLength: 1, description: "`fixed`, `exponential`, or one of the worker's own" }
+                delay: *backoffDelay
                 jitter: { type: number, minimum: 0, maximum: 1 }
         removeOnComplete: &retention
           oneOf:
             - type: boolean
-            - *count
+            - &whole { type: integer, format: int64 }
             - type: object
-              properties: { age: { type: integer, minimum: 0, description: Seconds }, count: *count, limit: *count }
+              properties: { age: { type: number, description: Seconds }, count: *whole, limit: *whole }
         removeOnFail: *retention
-        keepLogs: *count
-        stackTraceLimit: *count
-        sizeLimit: *count
-        deduplication:
-          type: object
+        keepLogs: &count { type: integer, format: int64, minimum: 0 }
+        stackTraceLimit: { type: number }
+        sizeLimit: { type: number, minimum: 0 }
+        deduplication: &deduplication
+          type: [object, boolean]
+          description: "`false` turns the queue's default off"
           required: [id]
           properties:
-            id: { type: string, minLength: 1, maxLength: 1024 }
-            ttl: *millis
+            id: { type: [string, integer], minLength: 1, maxLength: 1024 }
+            ttl: { type: integer, format: int64, description: Milliseconds }
             extend: { type: boolean }
             replace: { type: boolean }
             reschedule: { type: boolean }
             keepLastIfActive: { type: boolean }
+        debounce: *deduplication
+        failParentOnFailure: &ofChild { type: boolean, description: "Without effect, since the job has no parent" }
+        continueParentOnFailure: *ofChild
+        ignoreDependencyOnFailure: *ofChild
+        removeDependencyOnFailure: *ofChild
         telemetry:
           type: object
           properties: { metadata: { type: string }, omitContext: { type: boolean } }
@@ -1100,8 +1110,8 @@ components:
           enum: [deferred, parked, expired, waiting, prioritized, delayed, active, completed, failed, waiting-children]
         name: { type: string }
         data: {}
-        timestamp: *epoch
-        delay: *millis
+        timestamp: &epoch { type: integer, format: int64, minimum: 0, description: Epoch milliseconds }
+        delay: *delay
         priority: { type: integer }
         reason: { $ref: "#/components/schemas/Reason" }
         group: { type: string }
