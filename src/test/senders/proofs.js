@@ -1,6 +1,6 @@
 // The headers that prove a request. An SDK makes them if it can sign, and must accept them if it can only verify.
 import assert from "node:assert/strict";
-import { createHmac, sign, webcrypto } from "node:crypto";
+import { createHmac, sign } from "node:crypto";
 import { sign as signAsGitHub } from "@octokit/webhooks-methods";
 import { Paddle } from "@paddle/paddle-node-sdk";
 import sendgrid from "@sendgrid/eventwebhook";
@@ -13,9 +13,6 @@ import Stripe from "stripe";
 import svix from "svix";
 import twilio from "twilio";
 import { pairOf } from "./keys.js";
-
-// Shopify's SDK needs this global, which Node 18 lacks.
-globalThis.crypto ??= webcrypto;
 
 const hmac = (secret, text, encoding = "hex") => createHmac("sha256", secret).update(text).digest(encoding);
 const bearer = ({ secret }) => ({ authorization: `Bearer ${secret}` });
