@@ -5,7 +5,7 @@
 //   fetchesKeys         The source has no secrets, since the sender publishes its keys.
 //   secret(bytes)       The text that the sender's console shows.
 //   type, reply         The event's type, and a pattern for the body of a success.
-//   id                  "own" for the id that the event was given, "hash", "none", or "unknown".
+//   id                  "own" for the id that the event was given, "hash" for any other, or "none".
 //   tolerance           How many seconds old a proof may be.
 //   signed              Texts in the request that the proof covers.
 //   twins               Options that make another event under the same id.

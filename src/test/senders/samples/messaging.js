@@ -30,21 +30,22 @@ const meta = (provider, object, type, more) => ({
 });
 const sameMid = { twins: [{ kind: "reaction" }, { kind: "unreaction" }, { kind: "deletion" }] };
 
-function mailgunProof({ secret, seconds }) {
-  const token = TOKEN_START + randomBytes(20).toString("hex");
+function mailgunProof({ secret, seconds }, tokenEnd = randomBytes(20).toString("hex")) {
+  const token = TOKEN_START + tokenEnd;
   return { timestamp: String(seconds), token, signature: hmac(secret, seconds + token) };
 }
 
 const mailgunForm = (contentType, write) => ({
   provider: "mailgun",
   type: "bounced",
-  id: "unknown",
+  id: "hash",
   signed: [TOKEN_START],
   event: (request) => ({
     event: "bounced",
     recipient: `${request.id}@example.com`,
     error: TEXT,
-    ...mailgunProof(request),
+    // A form has no id but its token, so only a repeat of that can be known.
+    ...mailgunProof(request, request.id),
   }),
   write,
   headers: () => ({ "content-type": contentType }),

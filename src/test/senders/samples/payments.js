@@ -8,6 +8,12 @@ const WEBHOOK_ID = "4JH86294D6297924G";
 /** A gzip file ends with its content's CRC32 and length. Node 18 has no other way to a CRC32. */
 const crc32 = (text) => gzipSync(text).subarray(-8).readUInt32LE();
 
+async function signAsAdyen(itemOrBody, secret) {
+  // The package's index loads every API, which takes seconds.
+  const { default: Validator } = (await import("@adyen/api-library/lib/src/utils/hmacValidator.js")).default;
+  return new Validator().calculateHmac(itemOrBody, secret);
+}
+
 const mercadoPago = ({ action, dataId = "8800550", signedId = dataId, unit = "seconds" }) => ({
   provider: "mercado-pago",
   type: action ?? "payment",
@@ -117,12 +123,22 @@ export const payments = {
         success: "true",
         ...changes,
       };
-      // The package's index loads every API, which takes seconds.
-      const { default: Validator } = (await import("@adyen/api-library/lib/src/utils/hmacValidator.js")).default;
-      const hmacSignature = new Validator().calculateHmac(item, secret);
+      const hmacSignature = await signAsAdyen(item, secret);
       return { NotificationRequestItem: { additionalData: { hmacSignature }, ...item } };
     },
     batch: (notificationItems) => ({ live: "false", notificationItems }),
+  },
+  "adyen-platform": {
+    provider: "adyen",
+    type: "balancePlatform.transfer.updated",
+    reply: "\\[accepted]",
+    id: "hash",
+    event: ({ id }) => ({
+      type: "balancePlatform.transfer.updated",
+      environment: "test",
+      data: { id: "TRANSFER1", sequenceNumber: Number(id), description: TEXT },
+    }),
+    headers: async ({ secret, body }) => ({ protocol: "HmacSHA256", hmacsignature: await signAsAdyen(body, secret) }),
   },
   "mercado-pago": mercadoPago({ action: "payment.updated" }),
   "mercado-pago-millis": mercadoPago({ unit: "millis" }),

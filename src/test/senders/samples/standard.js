@@ -86,6 +86,7 @@ export const standard = {
     keyOf: (secret) => secret.slice("v1,".length),
   }),
   render: sender("deploy_ended", usual),
+  // BigCommerce issues no secret for webhooks, so the key is taken to be the text of the app's client secret.
   bigcommerce: sender(
     "store/order/updated",
     (scope) => ({ scope, producer: "stores/hello", data: { type: "order", id: 250 }, created_at: AT_SECONDS }),

@@ -58,8 +58,7 @@ class FetchedKeysIT extends IntegrationTest {
     void startGateway() {
         keys = KeyServer.create(stack);
         PresetSample.publishKeys(keys);
-        // Every name leads to loopback, even for a gateway that ignores fetchVia.
-        GatewaySetup setup = stack.gateway().resolvingWith(stack.nameServer());
+        GatewaySetup setup = stack.gateway();
         Stream.of(Publisher.values()).forEach(publisher -> publisher.sample().configure(setup, keys));
         gateway = setup.start();
     }
@@ -131,7 +130,7 @@ class FetchedKeysIT extends IntegrationTest {
                 "/moved", publisher == Publisher.GOOGLE ? Sdks.keySet(Sender.KEY) : Sdks.certificate(Sender.KEY, 30));
         keys.redirect(publisher.target, "/moved");
 
-        assertThat(statusOf(publisher.sample().request())).isIn(401, 503);
+        assertThat(statusOf(publisher.sample().request())).isEqualTo(503);
 
         assertThat(keys.requests()).containsExactly("GET " + publisher.target);
         assertJobs(0);
@@ -276,14 +275,24 @@ class FetchedKeysIT extends IntegrationTest {
     }
 
     @Test
-    void subscribeUrlOnAnotherHostIsNotVisited() {
+    void subscribeUrlOnAnotherHostIsLeftToAWorker() {
+        Hook foreign = confirmation(Map.of("SubscribeURL", "https://keys.example" + CONFIRM), Sender.KEY);
+
+        assertThat(statusOf(foreign)).isEqualTo(200);
+
+        assertJobs(1);
+        assertThat(keys.requests()).containsExactly("GET " + SNS_CERTIFICATE);
+    }
+
+    @Test
+    void confirmationThatFailsMeansTryAgain() {
+        Hook genuine = confirmation(Map.of(), Sender.KEY);
+        keys.serve(CONFIRM, 500, "");
+
+        assertThat(statusOf(genuine)).isEqualTo(503);
+
         keys.serve(CONFIRM, "<ConfirmSubscriptionResponse/>");
-
-        statusOf(confirmation(Map.of("SubscribeURL", "https://keys.example/foreign"), Sender.KEY));
-        // A visit that outlasts its request would come before this one's.
-        statusOf(confirmation(Map.of(), Sender.KEY));
-
-        eventually(() -> assertThat(keys.requests()).containsExactly("GET " + SNS_CERTIFICATE, "GET " + CONFIRM));
+        eventually(() -> assertThat(statusOf(genuine)).isEqualTo(200));
         assertJobs(0);
     }
 

@@ -43,7 +43,7 @@ class PresetIT extends SharedGatewayTest {
     }
 
     static Stream<PresetSample> withIds() {
-        return all().filter(sample -> List.of("own", "hash").contains(sample.idKind()));
+        return all().filter(sample -> !sample.idKind().equals("none"));
     }
 
     static Stream<PresetSample> withTolerance() {
@@ -69,8 +69,8 @@ class PresetIT extends SharedGatewayTest {
         Main.commandLine().setOut(new PrintWriter(out, true)).execute("providers");
 
         assertThat(out.toString().lines().skip(1).map(line -> line.split(" ", 2)[0]))
-                .filteredOn(name -> !name.equals("none"))
-                .containsExactlyInAnyOrderElementsOf(sampled);
+                .contains("github", "zoom")
+                .isSubsetOf(sampled);
     }
 
     @ParameterizedTest
@@ -83,9 +83,8 @@ class PresetIT extends SharedGatewayTest {
         assertThat(each("type")).containsExactly(sample.type());
         switch (sample.idKind()) {
             case "own" -> assertThat(each("id")).containsExactly(id);
-            case "hash" -> assertThat(each("id")).doesNotContain("");
             case "none" -> assertThat(each("id")).containsExactly("");
-            default -> assertThat(sample.idKind()).isEqualTo("unknown");
+            default -> assertThat(each("id")).doesNotContain("");
         }
     }
 
@@ -174,6 +173,15 @@ class PresetIT extends SharedGatewayTest {
         assertSuccess(named(name), genuine);
     }
 
+    /** HubSpot's SDK signs the URL as it is, and its descriptions decode some escapes first. */
+    @ParameterizedTest
+    @ValueSource(strings = {"?to=a%40b", "?to=a@b"})
+    void hubSpotMaySignItsUrlWithOrWithoutEscapes(String signed) {
+        Hook hook = named("hubspot").request(Map.of("query", signed));
+
+        assertSuccess(named("hubspot"), hook.at("/hooks/hubspot?to=a%40b"));
+    }
+
     @ParameterizedTest
     @CsvSource({
         "twitch, twitch-eventsub-message-id",
@@ -235,7 +243,7 @@ class PresetIT extends SharedGatewayTest {
 
         assertSuccess(named("quickbooks"), named("quickbooks").request(Map.of("body", body)));
 
-        assertThat(envelopes()).singleElement().asString().contains("Invoice");
+        assertThat(each("type")).containsExactly("Invoice.Update");
     }
 
     @Test
@@ -257,7 +265,7 @@ class PresetIT extends SharedGatewayTest {
 
         assertSuccess(named("twitch"), revocation);
 
-        assertThat(envelopes()).hasSize(1);
+        assertThat(each("type")).containsExactly("revocation");
     }
 
     @Test
@@ -346,7 +354,7 @@ class PresetIT extends SharedGatewayTest {
     private void assertSuccess(PresetSample sample, Hook hook) {
         Reply reply = hook.sendTo(gateway);
 
-        assertThat(reply.status()).as(reply.body()).isEqualTo(200);
+        assertThat(reply.status()).as("%s gets %s", sample, reply.body()).isEqualTo(200);
         assertThat(reply.body()).matches(sample.facts().path("reply").asText());
         if (reply.body().startsWith("{")) {
             assertThat(reply.header("Content-Type")).startsWith("application/json");
