@@ -1,5 +1,6 @@
 package dev.forebay.queue;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.forebay.base.InvalidField;
 import dev.forebay.base.Json;
@@ -136,12 +137,26 @@ public record QueueConfig(
                     throw new InvalidField(name, "cannot be shared: it is the time of one job");
                 }
                 accepted.setAll(option);
+                if (name.equals("backoff")) {
+                    warnOfOwnBackoff(value, option.get(name));
+                }
             } catch (InvalidField invalid) {
                 String field = invalid.field();
                 value.rejectPart(field.substring(Math.min(name.length(), field.length())), invalid.flaw());
             }
         });
         return accepted.isEmpty() ? JobOptions.NONE : JobOptions.parse(accepted);
+    }
+
+    /** BullMQ leaves both to the worker's own strategy, but in a file they are more likely misspelt. */
+    private static void warnOfOwnBackoff(Setting at, JsonNode backoff) {
+        String type = backoff.path("type").asText("fixed");
+        if (!type.matches("fixed|exponential|custom.*")) {
+            at.warn("has a type that is neither fixed nor exponential, so each worker needs a backoffStrategy for it");
+        } else if (!type.startsWith("custom")
+                && backoff.propertyStream().anyMatch(field -> !field.getKey().matches("type|delay|jitter"))) {
+            at.warn("has a key that BullMQ ignores; its keys are type, delay and jitter");
+        }
     }
 
     /** Those of the options that mean something to this queue. */

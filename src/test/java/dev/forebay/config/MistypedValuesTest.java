@@ -148,6 +148,20 @@ class MistypedValuesTest {
                 .anyMatch(warning -> warning.startsWith("queues.q.defaults.attempts: is read as if its colon"));
     }
 
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+        { type: exponentail, delay: 1 } | 1
+        { type: fixed, dealy: 1 }       | 1
+        { type: custom, cap: 1 }        | 0
+        1000                            | 0
+        """)
+    void aBackoffThatMayBeMisspeltGetsAWarning(String backoff, int warnings) {
+        assertThat(Configs.of("queues: { q: { defaults: { backoff: " + backoff + " } } }")
+                        .warnings())
+                .hasSize(warnings)
+                .allMatch(warning -> warning.startsWith("queues.q.defaults.backoff: "));
+    }
+
     @Test
     void onlyAnEmptyDocumentMayFollow() {
         String yaml = "---\ndisk: { path: d }\n" + QUEUES + "---\n# The end.\n";

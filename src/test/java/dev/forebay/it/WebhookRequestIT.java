@@ -125,7 +125,10 @@ class WebhookRequestIT extends HistoryTest {
         assertThat(send.apply("{\"type\":\"ping\",\"challenge\":\"c\"}").body()).isEqualTo("c");
         assertThat(post(gateway, "acme", "{'type':'ping','challenge':'c'}").status())
                 .isEqualTo(401);
-        send.apply("{\"events\":[{\"id\":1,\"kind\":\"a\"},{\"id\":1,\"kind\":\"a\"},{\"id\":2,\"kind\":\"b\"}]}");
+        assertThat(send.apply(
+                                "{\"events\":[{\"id\":1,\"kind\":\"a\"},{\"id\":1,\"kind\":\"a\"},{\"id\":2,\"kind\":\"b\"}]}")
+                        .status())
+                .isEqualTo(200);
 
         eventually(() -> assertThat(waitingData("jobs"))
                 .map(data -> data.get("type").asText())
