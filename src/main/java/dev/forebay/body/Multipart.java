@@ -21,7 +21,7 @@ final class Multipart {
             .setMaxLineLen(10_000)
             .setMaxPartCount(Form.MAX_FIELDS)
             .setMaxTotalHeaderCount(10 * Form.MAX_FIELDS)
-            .setMaxTotalHeaderLen(1000L * Form.MAX_FIELDS)
+            .setMaxTotalHeaderLen(200L * Form.MAX_FIELDS)
             .build();
 
     private Multipart() {}
@@ -30,6 +30,7 @@ final class Multipart {
     static @Nullable Form read(ContentType type, byte[] body, Charset charset) {
         Form form = new Form(new LinkedHashMap<>());
         Map<String, String> headers = new HashMap<>();
+        int room = Body.MAX_DECODED;
         MimeTokenStream stream = new MimeTokenStream(LIMITS);
         try {
             stream.parseHeadless(new ByteArrayInputStream(body), type.header());
@@ -42,7 +43,7 @@ final class Multipart {
                         headers.put(
                                 stream.getField().getNameLowerCase(),
                                 stream.getField().getBody());
-                    case T_BODY -> addPart(headers, stream.getDecodedInputStream(), charset, form);
+                    case T_BODY -> room -= addPart(headers, stream.getDecodedInputStream(), room, charset, form);
                     default -> {}
                 }
             }
@@ -52,19 +53,25 @@ final class Multipart {
         return form.fields().isEmpty() ? null : form;
     }
 
-    private static void addPart(Map<String, String> headers, InputStream content, Charset charset, Form form)
+    /** Gives the bytes of text that the part has. */
+    private static int addPart(Map<String, String> headers, InputStream content, int room, Charset charset, Form form)
             throws IOException {
         String disposition = headers.getOrDefault("content-disposition", "");
         String name = ContentType.parameter(disposition, "name");
         String file = ContentType.parameter(disposition, "filename");
+        byte[] text = name == null || file != null ? new byte[0] : content.readNBytes(room + 1);
+        if (text.length > room) {
+            throw new IOException("Too much text");
+        }
         if (name != null) {
             form.add(
                     name,
                     file != null
                             ? file
                             : new String(
-                                    content.readAllBytes(),
+                                    text,
                                     ContentType.of(headers.get("content-type")).charsetOr(charset)));
         }
+        return text.length;
     }
 }

@@ -85,7 +85,7 @@ public record SourceConfig(
                 raw,
                 maxBodySize,
                 Rate.read(at.get("rateLimit")),
-                Recording.read(at, history, provider.redact()),
+                Recording.read(at, history, provider.secretFields()),
                 RouteConfig.readAll(at.get("routes"), queues));
     }
 

@@ -38,9 +38,19 @@ public record IdempotencyKey(String digest, long until) {
         return new IdempotencyKey(digest + former.digest, until);
     }
 
+    /** The digest that Redis records. */
+    public String own() {
+        return digest.length() == 2 * DIGEST_LENGTH ? digest.substring(0, DIGEST_LENGTH) : digest;
+    }
+
+    /** Empty if there is none. */
+    public String former() {
+        return digest.substring(own().length());
+    }
+
     /** The id that every job with this key gets: a version 8 UUID. */
     String jobId() {
-        ByteBuffer bits = ByteBuffer.wrap(Base64.getUrlDecoder().decode(digest.substring(0, DIGEST_LENGTH)));
+        ByteBuffer bits = ByteBuffer.wrap(Base64.getUrlDecoder().decode(own()));
         return new UUID((bits.getLong() & ~0xF000L) | 0x8000, (bits.getLong() >>> 2) | Long.MIN_VALUE).toString();
     }
 }

@@ -134,10 +134,13 @@ final class BatchCall {
             guard.put("expires", queue.config().expiryOf(job) + skew);
         }
         if (key != null) {
-            guard.put("key", key.digest())
+            guard.put("key", key.own())
                     .put("key_since", job.arrivedAt() + skew)
                     .put("key_until", key.until() + skew)
                     .put("has_key_id", job.options().jobId() == null);
+        }
+        if (key != null && !key.former().isEmpty()) {
+            guard.put("former_key", key.former());
         }
         if (job.split() != null) {
             guard.put("split", job.split());

@@ -49,7 +49,8 @@ public record IdempotencyWindows(RedisLinks links) {
      */
     public Future<Optional<String>> covers(Queue queue, IdempotencyKey key, long arrivedAt, @Nullable Long knownSkew) {
         long skew = knownSkew != null ? knownSkew : links.nodes().of(queue).assumedSkew();
-        Script.Call call = COVERS.with("key", key.digest()).with("key_since", arrivedAt + skew);
+        Script.Call call =
+                COVERS.with("key", key.own()).with("former_key", key.former()).with("key_since", arrivedAt + skew);
         return run(queue, call.with("key_until", key.until() + skew))
                 .map(reply -> Optional.ofNullable(reply).map(Response::toString));
     }

@@ -17,12 +17,14 @@ import org.jspecify.annotations.Nullable;
  * JSON, since an error follows its row between outboxes, never reaches Redis, and is cleared by every retry.
  *
  * @param message may quote the event
+ * @param name of the job, if that is not the event's type
  * @param context what the route saw beside the row's data; null if that is an envelope, which has it all
  */
 public record FailedRoute(
         RouteConfig.Owner owner,
         String route,
         String message,
+        @Nullable String name,
         @Nullable Context context) {
     private static final int MAX_MESSAGE_LENGTH = 1000;
 
@@ -40,8 +42,12 @@ public record FailedRoute(
         Context context = body != null && !Arrays.equals(body, event.data())
                 ? null
                 : new Context(body != null, event.input().type(), request.headers(), request.query(), event.options());
+        String name = event.input().type() == null
+                        || event.name().equals(event.input().type())
+                ? null
+                : event.name();
         String message = Texts.mend(messagePrefix(route) + cause, MAX_MESSAGE_LENGTH);
-        return new FailedRoute(route.owner(), route.id(), message, context);
+        return new FailedRoute(route.owner(), route.id(), message, name, context);
     }
 
     static String messagePrefix(RouteConfig route) {
@@ -61,6 +67,7 @@ public record FailedRoute(
                             isTopic, json.path(isTopic ? "topic" : "source").asText()),
                     json.path("route").asText(),
                     json.path("message").asText(),
+                    json.path("name").textValue(),
                     json.has("hasBody") ? contextIn(json) : null);
         } catch (UncheckedIOException damaged) {
             return null;
@@ -81,6 +88,9 @@ public record FailedRoute(
                 .put("message", message)
                 .put(owner.kind(), owner.name())
                 .put("route", route);
+        if (name != null) {
+            json.put("name", name);
+        }
         if (context != null) {
             json.put("hasBody", context.hasBody())
                     .put("type", context.type())

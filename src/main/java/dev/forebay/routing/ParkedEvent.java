@@ -33,7 +33,7 @@ record ParkedEvent(RouteConfig.Owner owner, @Nullable String route, RoutedEvent 
         FailedRoute failed = FailedRoute.read(row.error());
         if (failed != null && failed.context() != null) {
             byte[] body = failed.context().hasBody() ? data : null;
-            return of(row, failed.owner(), failed.route(), data, body, failed.context());
+            return of(row, failed.owner(), failed, data, body, failed.context());
         }
         JsonSpan envelope = JsonSpan.of(data);
         String source = envelope.get("source").text();
@@ -51,42 +51,47 @@ record ParkedEvent(RouteConfig.Owner owner, @Nullable String route, RoutedEvent 
                 treeOf(envelope.get("headers")),
                 treeOf(envelope.get("query")),
                 JobOptions.NONE);
-        return of(
-                row, new RouteConfig.Owner(false, source), failed == null ? null : failed.route(), data, body, context);
+        return of(row, new RouteConfig.Owner(false, source), failed, data, body, context);
     }
 
     private static ParkedEvent of(
             Details row,
             RouteConfig.Owner owner,
-            @Nullable String route,
+            @Nullable FailedRoute failed,
             byte[] data,
             byte @Nullable [] body,
             FailedRoute.Context context) {
+        String name = failed != null && failed.name() != null ? failed.name() : context.type();
         RoutedEvent event = new RoutedEvent(
                 new ExpressionInput(bodyOf(data, body, context), context.type()),
-                Texts.mend(Objects.requireNonNullElse(context.type(), owner.name()), Job.MAX_NAME_LENGTH),
+                Texts.mend(Objects.requireNonNullElse(name, owner.name()), Job.MAX_NAME_LENGTH),
                 data,
                 context.options(),
                 row.summary().arrivedAt().toEpochMilli(),
                 row.eventAt().toEpochMilli(),
                 any -> null);
-        return new ParkedEvent(owner, route, event, context);
+        return new ParkedEvent(owner, failed == null ? null : failed.route(), event, context);
     }
 
     /** Reads the request again, from what the row has of it. */
     private static Body bodyOf(byte[] data, byte @Nullable [] json, FailedRoute.Context context) {
         ContentType type = ContentType.of(context.headers().path("content-type").textValue());
+        Body body;
+        boolean isEmpty;
         if (json != null) {
-            return type.isForm() ? Body.ofForm(json) : Body.of(json);
+            body = type.isForm() ? Body.ofForm(json) : Body.of(json);
+            isEmpty = type.isForm() && json.length == "{}".length();
+        } else {
+            JsonSpan stored = JsonSpan.of(data);
+            String base64 = stored.get("rawBodyBase64").text();
+            String text = stored.get("rawBody").text();
+            // Neither gives a text if it is beyond the parser's limit.
+            byte[] bytes =
+                    base64 != null ? Base64.getDecoder().decode(base64) : text != null ? text.getBytes(UTF_8) : null;
+            body = bytes == null ? Body.of(null).unreadable() : Body.read(type, bytes);
+            isEmpty = bytes != null && bytes.length == 0;
         }
-        JsonSpan stored = JsonSpan.of(data);
-        String base64 = stored.get("rawBodyBase64").text();
-        byte[] bytes = base64 != null
-                ? Base64.getDecoder().decode(base64)
-                : Objects.requireNonNullElse(stored.get("rawBody").text(), "").getBytes(UTF_8);
-        return bytes.length == 0 && !context.query().isEmpty()
-                ? new Body(null, Json.bytes(context.query()), false)
-                : Body.read(type, bytes);
+        return isEmpty && !context.query().isEmpty() ? body.withQuery(() -> Json.bytes(context.query())) : body;
     }
 
     /** A sender's own data can look like an envelope, and would then choose the route. It cannot know its arrival. */

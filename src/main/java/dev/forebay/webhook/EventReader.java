@@ -60,6 +60,17 @@ record EventReader(Provider provider, EventConfig config) {
         return left >= 0 ? new Events(split, false) : new Events(List.of(merge(events, whole.unreadable())), true);
     }
 
+    /** The request's one event, or none in particular if it has several. */
+    Event claimOf(RequestValues request, Shape shape) {
+        List<Batch.Item> items = provider.batch().isEmpty() ? List.of() : new Batch(provider.batch(), request).items();
+        if (items.isEmpty()) {
+            return describe(request, shape, request.body());
+        }
+        return items.size() == 1 && config.unbatch()
+                ? describe(items.get(0).values(), items.get(0).shape(), request.body())
+                : Event.of(request.body());
+    }
+
     private Event describe(RequestValues values, Shape shape, Body body) {
         String type = values.text(config.type().of(shape.type()));
         return new Event(

@@ -8,6 +8,7 @@ import dev.forebay.config.SourceConfig;
 import dev.forebay.config.sender.Provider;
 import dev.forebay.config.sender.Scheme;
 import dev.forebay.config.sender.Shape;
+import dev.forebay.config.sender.Template;
 import dev.forebay.config.yaml.Units;
 import dev.forebay.job.IdempotencyKey;
 import dev.forebay.job.Job;
@@ -103,6 +104,11 @@ public final class Source {
         return fetcher;
     }
 
+    /** Whether its proof is in the body, so that a stranger's is read. */
+    public boolean readsBeforeVerifying() {
+        return config.schemes().anyMatch(scheme -> scheme.carrier().has(Template.Kind.FIELD));
+    }
+
     /** The most events that a request is split into. */
     public int mostEvents() {
         return config.events().unbatch() ? Batch.MAX_EVENTS : 1;
@@ -139,8 +145,8 @@ public final class Source {
 
     /** What a request says of its event, by the provider alone, since no expression runs for a stranger. */
     public Event claimOf(Delivery delivery) {
-        RequestValues request = valuesOf(delivery);
-        return events.read(request, kindOf(request).shape(), 0, () -> 0).list().get(0);
+        RequestValues request = valuesOf(delivery).unverified();
+        return events.claimOf(request, kindOf(request).shape());
     }
 
     public RequestFilter filter() {
@@ -222,7 +228,7 @@ public final class Source {
     }
 
     private Verification verifyAsIs(Delivery delivery) {
-        RequestValues request = valuesOf(delivery);
+        RequestValues request = valuesOf(delivery).unverified();
         Verification verdict = verifiers.isEmpty() ? Verification.VERIFIED : Verification.HEADER_MISSING;
         for (int index = 0; index < verifiers.size() && verdict != Verification.VERIFIED; index++) {
             verdict = verdict.orBetter(verifiers.get(index).verify(request));

@@ -25,7 +25,7 @@ class ProviderConfigTest {
             verify: { signature: { field: signature } }             | verify.signature.field  | must be a path
             verify: { signature: { each: true } }                   | batch                   | is required
             verify: { jwt: { keySet: "http://a/", require: { .aud: a } } } | verify.jwt.keySet | https://
-            verify: { jwt: { keySet: "https://a/" } }               | verify.jwt.require      | your own audience
+            verify: { jwt: { keySet: "https://a/", require: { .iss: a } } } | verify.jwt.require      | your own audience
             verify: { signature: { algorithm: ecdsa, certificate: { url: .a, from: .* } } } | verify.signature.certificate.from | https://
             extends: teams                                          | extends                 | may mean microsoft-teams
             ~id: event_id                                           | id                      | the same for every event
@@ -64,6 +64,20 @@ class ProviderConfigTest {
                 .asString()
                 .startsWith("sources.s." + path + " ")
                 .contains(flaw);
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+        'https://a\\.example/.*' | {}        | require
+        'https://.*\\.example/a' | { .a: b } | certificate.from
+        https://a.example        | { .a: b } | certificate.from
+        """)
+    void aCertificateThatOthersCouldPassWithGetsAWarning(String from, String require, String path) {
+        Config config = Configs.of(
+                "queues: { q: {} }\nproviders: { acme: { verify: { signature: { algorithm: ecdsa, require: %s, certificate: { url: .u, from: '%s' } } } } }"
+                        .formatted(require, from));
+
+        assertThat(config.warnings()).singleElement().asString().contains("." + path + ": ");
     }
 
     @Test

@@ -26,7 +26,7 @@ class FormerKeyIT extends HistoryTest {
             queues: { live: { type: pubsub } }
             sources:
               github: { routes: [{ queue: events }] }
-              named: { provider: none, dedup: { id: '$headers["x-id"]' }, routes: [{ queue: events }] }
+              named: { provider: none, dedup: { id: '.id // $headers["x-id"]' }, routes: [{ queue: events }] }
               whole: { provider: meta, secrets: ["${WEBHOOK_SECRET}"], unbatch: false, routes: [{ queue: events }] }
               live: { provider: github, secrets: ["${WEBHOOK_SECRET}"], routes: [{ queue: live }] }
             """;
@@ -45,6 +45,7 @@ class FormerKeyIT extends HistoryTest {
                 "1",
                 "{\"entry\":[{\"changes\":[{\"value\":{\"statuses\":[{\"id\":\"a\"},{\"id\":\"b\"}]}}]}]}"));
         hooks.add(Hook.json("/hooks/named", "{}").with("x-id", "cafÃ©"));
+        hooks.add(Hook.json("/hooks/named", "{\"id\":\"thé\"}"));
         Hook published = fromGitHub("live", "1", "{}");
         GatewayProcess old = setup.running(Release.FORMAT_1).spawn();
         hooks.forEach(hook -> assertThat(hook.sendTo(old).isAcknowledgement()).isTrue());

@@ -132,7 +132,7 @@ class MalformedRequestIT extends SharedGatewayTest {
                       - { queue: events, match: { a: a } }
                       - { queue: mail-news, when: ".n > 0", optsFrom: "{ priority: .n }", data: "{ a }" }
                 sources:
-                  large: { provider: none, routes: [{ queue: small }] }
+                  large: { provider: none, methods: [PUT, PATCH], routes: [{ queue: small }] }
                   meta: { provider: meta, secrets: [s], verifyToken: v, routes: [{ queue: events }] }
                   cloud: { provider: cloudevents, secrets: [s], routes: [{ queue: events }] }
                 """);

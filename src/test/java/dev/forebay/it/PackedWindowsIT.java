@@ -136,7 +136,10 @@ class PackedWindowsIT extends IntegrationTest {
     }
 
     private String covers(String key, long since, long until) {
-        Response reply = run(COVERS.with("key", key).with("key_since", since).with("key_until", until));
+        Response reply = run(COVERS.with("key", key)
+                .with("former_key", "")
+                .with("key_since", since)
+                .with("key_until", until));
         return reply == null ? null : reply.toString();
     }
 

@@ -6,6 +6,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.forebay.fixture.GatewaySetup;
+import dev.forebay.fixture.Hook;
 import dev.forebay.fixture.Reply;
 import dev.forebay.fixture.RunningGateway;
 import java.net.URLEncoder;
@@ -68,6 +69,24 @@ class UnreadableIT extends OperatorTest {
         answer(gateway, "POST /outbox/retry");
 
         assertThat(delivered(3)).containsOnly("[1]");
+    }
+
+    @Test
+    void aRetriedInteractionHasTheNameOfADirectOne() {
+        GatewaySetup setup = withAdminToken()
+                .with(Sender.SLACK.source())
+                .with("sources: { slack: { routes: [{ queue: jobs, data: '.type + 1' }] } }");
+        RunningGateway gateway = setup.start();
+        awaitOutbox(gateway);
+        Hook press = Sender.SLACK.signed(Hook.form("/hooks/slack", "payload=%7B%22type%22%3A%22shortcut%22%7D"));
+        assertThat(press.sendTo(gateway).outcome()).isEqualTo("200 parked");
+
+        setup.with("sources: { slack: { routes: [{ queue: jobs, data: .type }] } }")
+                .reload(gateway);
+        answer(gateway, "POST /outbox/retry");
+
+        assertThat(delivered(1)).containsExactly("\"shortcut\"");
+        assertThat(redis.job("jobs", redis.waiting("jobs").get(0))).containsEntry("name", "slack");
     }
 
     private List<String> delivered(int count) {

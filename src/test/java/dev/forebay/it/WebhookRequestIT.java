@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.forebay.base.Texts;
+import dev.forebay.fixture.GatewayProcess;
 import dev.forebay.fixture.GitHub;
 import dev.forebay.fixture.Hook;
 import dev.forebay.fixture.Reply;
@@ -81,6 +82,49 @@ class WebhookRequestIT extends HistoryTest {
         eventually(() -> assertThat(redis.waiting("jobs")).hasSize(1));
         assertThat(redis.number("HSTRLEN", "bull:jobs:" + redis.waiting("jobs").get(0), "data"))
                 .isGreaterThan(body.length());
+    }
+
+    /** The gateway has a small heap of its own, which any of these would fill if it were multiplied. */
+    @Test
+    void aStrangersBodyTakesNoMoreMemoryThanItsSizeWarrants() {
+        GatewayProcess gateway = withHistory().with("""
+        sources:
+          meta: { provider: meta, secrets: s, routes: [{ queue: jobs }] }
+          mail: { provider: mailgun, secrets: s, routes: [{ queue: jobs }] }
+        """).spawn();
+        String nuls = "\0".repeat(24 << 20);
+        String part = "--b\r\nContent-Disposition: form-data; name=a\r\n\r\n";
+        String multipart = "multipart/form-data; boundary=b";
+
+        List<Hook> hooks = List.of(
+                Hook.json(
+                        "/hooks/meta",
+                        "{\"entry\":[{\"id\":\"" + "1".repeat(100_000) + "\",\"messaging\":[" + "{},".repeat(9000)
+                                + "{}]}]}"),
+                Hook.json(
+                        "/hooks/mail",
+                        "{\"timestamp\":1,\"token\":\"t\",\"signature\":\"" + "aa,".repeat(3_000_000) + "\"}"),
+                Hook.json("/hooks/mail", "{\"a\":\"" + nuls + "\"}"),
+                Hook.form("/hooks/mail", "a=" + nuls),
+                Hook.json("/hooks/mail", part + nuls + "\r\n--b--").with("content-type", multipart),
+                Hook.json("/hooks/mail", part + nuls.substring(19 << 20) + "\r\n--b--")
+                        .with("content-type", multipart));
+
+        assertThat(hooks).allMatch(hook -> hook.sendTo(gateway).status() == 401);
+        assertThat(events(gateway, "source=meta")).hasSize(1);
+        assertThat(gateway.log()).doesNotContain("OutOfMemoryError");
+    }
+
+    @Test
+    void aTokenInTheBodyStaysOutOfHistory() {
+        RunningGateway gateway = withHistory()
+                .with("sources: { open: { provider: token, field: .pass, secrets: hush } }")
+                .start();
+
+        Reply reply = post(gateway, "open", "{'pass':'hush','id':1}");
+
+        assertThat(show(gateway, refOf(reply)).get("outcome").asText()).isEqualTo("accepted");
+        assertThat(stored()).doesNotContain("hush");
     }
 
     @Test

@@ -73,6 +73,7 @@ class PresetTest {
                 + "sources: { s: { provider: mine, routes: { queue: q }, "
                 + SETTINGS.getOrDefault(preset, "secrets: '" + new Keys(preset).secret + "'") + " } }");
 
+        assertThat(config.warnings()).isEmpty();
         assertThat(config.sources().get("s").provider())
                 .isNotSameAs(Presets.of(preset))
                 .isEqualTo(Presets.of(preset));

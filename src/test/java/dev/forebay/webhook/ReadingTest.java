@@ -8,6 +8,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.forebay.base.Json;
 import dev.forebay.base.JsonSpan;
+import dev.forebay.body.Body;
 import dev.forebay.body.Form;
 import dev.forebay.job.Job;
 import dev.forebay.job.Reason;
@@ -75,7 +76,7 @@ class ReadingTest {
                         MULTIPART, parts("name=text\r\n\r\n" + "x".repeat(200_000), "name=event\r\n\r\npayÃ© 100%")));
     }
 
-    @ParameterizedTest
+    @ParameterizedTest(name = "{index} {0}")
     @MethodSource("readable")
     void everyKindOfFilterReadsItsFields(String type, byte[] body) {
         Delivery delivery = delivery(body, null, "Content-Type: " + type);
@@ -92,7 +93,7 @@ class ReadingTest {
         assertThat(outcome("[{ queue: q, match: { event: other } }]", delivery)).isEqualTo("unmatched");
     }
 
-    @ParameterizedTest
+    @ParameterizedTest(name = "{index} {0}")
     @MethodSource("readable")
     void theJobHasTheBytesAsTheyCame(String type, byte[] body) throws IOException {
         JsonNode data = Json.MAPPER.readTree(
@@ -157,13 +158,15 @@ class ReadingTest {
                 Arguments.of("application/json", "{\"a\":" + "[".repeat(600) + "]".repeat(600) + "}"),
                 Arguments.of("application/json; charset=unheard-of", "{\"event\":\"a\nb\"}"),
                 Arguments.of(MULTIPART, "no parts"),
+                Arguments.of("application/json", "{\"a\":\"" + "\n".repeat(Body.MAX_DECODED) + "\"}"),
+                Arguments.of(MULTIPART, new String(parts("name=a\r\n\r\n" + "x".repeat(Body.MAX_DECODED + 1)), UTF_8)),
                 Arguments.of("multipart/form-data", new String(parts("name=event\r\n\r\npaid"), UTF_8)),
                 Arguments.of(
                         MULTIPART,
                         "--b\r\nContent-Disposition: form-data; name=a\r\n\r\n1\r\n".repeat(Form.MAX_FIELDS + 1)));
     }
 
-    @ParameterizedTest
+    @ParameterizedTest(name = "{index} {0}")
     @MethodSource("unreadable")
     void anEventThatNoRouteCouldReadIsParkedOnce(String type, String body) {
         Delivery delivery = delivery(body, "Content-Type: " + type);
@@ -203,6 +206,20 @@ class ReadingTest {
                 .allSatisfy(jobs -> assertThat(jobs)
                         .singleElement()
                         .matches(job -> job.failure().reason() == Reason.UNREADABLE));
+    }
+
+    @Test
+    void anEmptyBodyStaysAsItWasAndItsHeadersAreRead() {
+        assertThat(jobs(
+                                "provider: none, payload: body",
+                                "[{ queue: q, match: { a: 1 } }]",
+                                delivery(new byte[0], "a=1", "Content-Type: " + FORM))
+                        .get(0)
+                        .data())
+                .asString(UTF_8)
+                .isEqualTo("{}");
+        assertThat(outcome("[{ queue: q, when: '$headers.kind == \"a\"' }]", delivery("", "Kind: a")))
+                .isEqualTo("q");
     }
 
     @Test

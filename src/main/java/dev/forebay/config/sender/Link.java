@@ -21,6 +21,9 @@ public record Link(Value url, Pattern from) {
         if (!from.startsWith("https://")) {
             at.get("from").reject("must be a regular expression for the whole URL, which starts with https://");
         }
+        if (!from.matches("https://[^/]+/.*") || from.matches("https://[^/]*(?<!\\\\)\\.[*+].*")) {
+            at.get("from").warn("may match hosts that are not the sender's; spell out the host, and end it with /");
+        }
         try {
             return new Link(url, Pattern.compile(from));
         } catch (PatternSyntaxException faulty) {

@@ -121,6 +121,17 @@ public record Provider(
         return Map.copyOf(settings);
     }
 
+    /** Where the body has a credential: those that it names, and its tokens. */
+    public List<String> secretFields() {
+        Stream<String> tokens = schemes.stream()
+                .filter(Scheme.Token.class::isInstance)
+                .filter(token -> token.carrier().has(Kind.FIELD))
+                .flatMap(token -> token.carrier().choices().stream()
+                        .map(field -> (token.each() ? "" : ".")
+                                + String.join(".", field.parts().get(0).names())));
+        return Stream.concat(redact.stream(), tokens).distinct().toList();
+    }
+
     public boolean fetches() {
         return schemes.stream().anyMatch(Scheme::fetchesKeys)
                 || handshakes.stream().anyMatch(handshake -> handshake.visit() != null);

@@ -14,6 +14,8 @@ import org.jspecify.annotations.Nullable;
 /** Reads how a sender is authenticated, from a provider's {@code verify} or from a source of a generic provider. */
 final class Schemes {
     private static final Duration USUAL_TOLERANCE = Duration.ofMinutes(5);
+    private static final String ANY_CUSTOMER =
+            "names nothing of your own, and nor does `signed`, so any of the sender's customers could pass";
     private static final String AUTHORIZATION = "authorization";
 
     static final Scheme BASIC = new Scheme.Basic(Value.ofHeaders(List.of(AUTHORIZATION)));
@@ -65,6 +67,11 @@ final class Schemes {
         if (certificate != null && algorithm.isHmac()) {
             at.get("certificate").reject("needs an algorithm with a public key, such as rsa-sha256");
         }
+        Value signed = signed(at, timestamp);
+        List<Condition> require = isOfSource ? List.of() : Condition.readAll(at.get("require"), Kind.SETTING);
+        if (certificate != null && require.isEmpty() && !signed.has(Kind.SETTING)) {
+            at.get("require").warn(ANY_CUSTOMER);
+        }
         return new Scheme.Signature(
                 carrier,
                 separator.equalsIgnoreCase("space") ? " " : separator,
@@ -72,10 +79,10 @@ final class Schemes {
                 algorithm,
                 at.get("encoding").choice(List.of(Encoding.HEX, Encoding.BASE64), Encoding.HEX),
                 KeyFormat.read(at.get("key"), algorithm),
-                signed(at, timestamp),
+                signed,
                 timestamp,
                 certificate,
-                isOfSource ? List.of() : Condition.readAll(at.get("require"), Kind.SETTING),
+                require,
                 !isOfSource && at.get("each").flag(false));
     }
 
@@ -107,7 +114,7 @@ final class Schemes {
             at.get("keySet").reject("must be a URL that starts with https://");
         }
         List<Condition> require = Condition.readAll(at.get("require"), Kind.SETTING);
-        if (keySet != null && require.isEmpty()) {
+        if (keySet != null && require.stream().allMatch(claim -> claim.label().matches("iss|exp|nbf|iat"))) {
             at.get("require").reject("must name your own audience, or any of the sender's customers could pass");
         }
         return new Scheme.Jwt(carrier(at, AUTHORIZATION), keySet, require);

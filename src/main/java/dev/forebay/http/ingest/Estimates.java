@@ -39,9 +39,10 @@ final class Estimates {
     }
 
     static BodyHandling.Estimate ofSource(Source source, ServerConfig server) {
+        boolean parses = source.hasExpressions() || source.readsBeforeVerifying();
         return (length, isObject) -> {
             long events = events(length, source.mostEvents());
-            return routed(events, length + events * ENVELOPE, source.routes(), source.hasExpressions(), server);
+            return routed(events, length + events * ENVELOPE, source.routes(), parses, server);
         };
     }
 

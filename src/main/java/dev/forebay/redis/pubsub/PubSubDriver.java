@@ -48,7 +48,8 @@ public record PubSubDriver(ReleaseConfig release) implements PublishingDriver {
             IdempotencyKey key = job.key();
             call.row()
                     .column("message", messageOf(job).getBytes())
-                    .column("key", key == null ? "" : key.digest())
+                    .column("key", key == null ? "" : key.own())
+                    .column("former_key", key == null ? "" : key.former())
                     .column("key_until", key == null ? 0 : key.until() + job.skewOr(0))
                     .column("arrival", job.arrivedAt() + job.skewOr(0));
         }

@@ -28,7 +28,7 @@ public final class Batch {
 
     public Batch(List<BatchLevel> levels, RequestValues request) {
         // A job's body is cut from the request's own bytes, so one that had to be decoded stays whole.
-        isBeyondReach = request.body().json() == null && request.body().decoded() != null;
+        isBeyondReach = request.body().json() == null && request.delivery().body().length > 0;
         if (request.body().json() != null) {
             find(levels, request, only -> only);
         }

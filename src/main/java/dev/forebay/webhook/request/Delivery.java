@@ -10,6 +10,7 @@ import io.vertx.core.http.HttpHeaders;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -94,10 +95,11 @@ public record Delivery(
 
     /** The query of a {@code GET} is its form. */
     public Body read() {
+        Body read = Body.read(contentType(), body);
         if (!isQueryAlone()) {
-            return Body.read(contentType(), body);
+            return read;
         }
-        byte[] fields = withoutCredentials(query).toJson();
-        return method.equals(GET) ? Body.of(fields) : new Body(null, fields, false);
+        Supplier<byte[]> parameters = () -> withoutCredentials(query).toJson();
+        return method.equals(GET) ? Body.of(parameters.get()) : read.withQuery(parameters);
     }
 }

@@ -20,10 +20,12 @@ import dev.forebay.config.yaml.Glob;
 import dev.forebay.config.yaml.Rate;
 import dev.forebay.config.yaml.Secret;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.regex.Matcher;
@@ -36,10 +38,14 @@ public final class RequestValues {
     /** HubSpot signs a URL with these characters unescaped. */
     private static final Pattern RESERVED = Pattern.compile("(?i)%(3A|2F|3F|40|21|24|27|28|29|2A|2C|3B)");
 
+    private static final int LONGEST_OUTER = 256;
+
     private final SourceConfig source;
     private final ServerConfig server;
     private final Delivery delivery;
     private final @Nullable RequestValues outer;
+    private @Nullable Map<List<String>, Optional<String>> forItems;
+    private boolean isUnverified;
     private @Nullable Body body;
     private @Nullable JsonSpan fields;
     private Function<Part, @Nullable String> supplied = part -> null;
@@ -78,6 +84,12 @@ public final class RequestValues {
         return this;
     }
 
+    /** Anyone can have the request read, so a large form is not. Gives these values. */
+    public RequestValues unverified() {
+        isUnverified = true;
+        return this;
+    }
+
     public Delivery delivery() {
         return delivery;
     }
@@ -88,7 +100,10 @@ public final class RequestValues {
 
     public Body body() {
         if (body == null) {
-            body = delivery.read();
+            boolean isTooCostly = isUnverified
+                    && delivery.body().length > Body.MAX_DECODED
+                    && delivery.contentType().isForm();
+            body = isTooCostly ? Body.of(null) : delivery.read();
         }
         return body;
     }
@@ -206,7 +221,7 @@ public final class RequestValues {
             case ATTRIBUTE -> attribute(part.name());
             case OBJECT_NAME -> firstObjectIn(fields(), part.names());
             case HASH -> hash(part.names());
-            case OUTER -> around(part.names());
+            case OUTER -> outer == null ? null : outer.forItems(part.names());
             case COUNT -> count(fieldAt(part.names()));
             case LOWER -> {
                 String text = inner(part);
@@ -237,9 +252,17 @@ public final class RequestValues {
         return at;
     }
 
-    private @Nullable String around(List<String> path) {
-        String text = outer == null ? null : outer.fieldAt(path).text();
-        return text != null || outer == null ? text : outer.around(path);
+    /** Each of thousands of items may ask, so a field is read once, and a long one stands as its hash. */
+    private @Nullable String forItems(List<String> path) {
+        if (forItems == null) {
+            forItems = new HashMap<>();
+        }
+        return forItems.computeIfAbsent(
+                        path,
+                        first -> Optional.ofNullable(fieldAt(path).text())
+                                .map(text -> text.length() > LONGEST_OUTER ? Sha256.hex(text.getBytes(UTF_8)) : text)
+                                .or(() -> Optional.ofNullable(outer).map(further -> further.forItems(path))))
+                .orElse(null);
     }
 
     /** The content type puts a CloudEvent's attributes in its body or in headers. */

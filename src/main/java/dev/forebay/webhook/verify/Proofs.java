@@ -4,7 +4,6 @@ import dev.forebay.config.sender.Template.Kind;
 import dev.forebay.config.sender.Template.Part;
 import dev.forebay.config.sender.Value;
 import dev.forebay.webhook.request.RequestValues;
-import java.util.Iterator;
 import java.util.List;
 import java.util.function.Function;
 import java.util.stream.Stream;
@@ -15,6 +14,9 @@ final class Proofs {
     /** A sender that rotates its keys sends two or three, and each may cost a pass over the body. */
     static final int MOST = 8;
 
+    /** Unlike a header, a field is as long as the body may be. */
+    private static final int LONGEST_FIELD = 8192;
+
     private Proofs() {}
 
     /** The lines of the first header that has any, or else the field. */
@@ -22,7 +24,7 @@ final class Proofs {
         Part header = carrier.choices().get(0).sole(Kind.HEADER);
         if (header == null) {
             String field = request.text(carrier);
-            return field == null ? List.of() : List.of(field);
+            return field == null || field.length() > LONGEST_FIELD ? List.of() : List.of(field);
         }
         for (String name : header.names()) {
             List<String> lines = request.delivery().headers().getAll(name);
@@ -33,20 +35,25 @@ final class Proofs {
         return List.of();
     }
 
-    /** Gives the best verdict on any line. A proxy may have joined lines with commas, so each part of one is tried too. */
-    static Verification best(RequestValues request, Value carrier, Function<String, Verification> check) {
+    /** As {@link #in}, and since a proxy may have joined lines with commas, each part of one too. */
+    static List<String> offered(RequestValues request, Value carrier) {
         List<String> lines = in(request, carrier);
-        Verification verdict = missing(carrier);
-        Iterator<String> offered = Stream.concat(
+        return Stream.concat(
                         lines.stream(),
                         lines.stream()
                                 .filter(line -> line.contains(","))
                                 .flatMap(line -> Stream.of(line.split(",", MOST))))
-                .filter(text -> !text.isBlank())
+                .map(String::strip)
+                .filter(text -> !text.isEmpty())
                 .limit(MOST)
-                .iterator();
-        while (verdict != Verification.VERIFIED && offered.hasNext()) {
-            verdict = verdict.orBetter(check.apply(offered.next().strip()));
+                .toList();
+    }
+
+    /** Gives the best verdict on any that is offered. */
+    static Verification best(RequestValues request, Value carrier, Function<String, Verification> check) {
+        Verification verdict = missing(carrier);
+        for (String proof : offered(request, carrier)) {
+            verdict = verdict == Verification.VERIFIED ? verdict : verdict.orBetter(check.apply(proof));
         }
         return verdict;
     }

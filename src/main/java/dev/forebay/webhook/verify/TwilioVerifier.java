@@ -18,6 +18,7 @@ import java.security.MessageDigest;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Objects;
 import java.util.Set;
 import java.util.StringJoiner;
 import java.util.TreeMap;
@@ -36,24 +37,27 @@ public record TwilioVerifier(AuthMethod auth) implements Verifier {
 
     @Override
     public Verification verify(RequestValues request) {
-        return Proofs.best(
-                request, auth.scheme().carrier(), header -> verify(header, request.delivery(), request.server()));
-    }
-
-    private Verification verify(String header, Delivery delivery, ServerConfig server) {
-        byte[] offered = Encoding.BASE64.decode(header);
+        Delivery delivery = request.delivery();
+        List<String> lines = Proofs.offered(request, auth.scheme().carrier());
+        if (lines.isEmpty()) {
+            return Verification.HEADER_MISSING;
+        }
+        List<byte[]> offered = lines.stream()
+                .map(Encoding.BASE64::decode)
+                .filter(Objects::nonNull)
+                .toList();
         String bodyHash = delivery.parameter(BODY_HASH);
         String fields = bodyHash != null ? "" : signedFields(delivery.body());
-        if (offered == null || fields == null) {
+        if (offered.isEmpty() || fields == null) {
             return Verification.MALFORMED;
         }
         String settings = delivery.headers().get(SETTINGS);
         Algorithm algorithm =
                 settings != null && SHA256_SETTING.matcher(settings).find() ? Algorithm.SHA256 : Algorithm.SHA1;
-        for (String spelling : spellings(delivery, server)) {
+        for (String spelling : spellings(delivery, request.server())) {
             for (Secret secret : auth.secrets()) {
-                if (MessageDigest.isEqual(
-                        Hmacs.of(algorithm, secret.bytes(), Texts.fromWire(spelling) + fields), offered)) {
+                byte[] expected = Hmacs.of(algorithm, secret.bytes(), Texts.fromWire(spelling) + fields);
+                if (offered.stream().anyMatch(signature -> MessageDigest.isEqual(expected, signature))) {
                     boolean intact = bodyHash == null || bodyHash.equalsIgnoreCase(Sha256.hex(delivery.body()));
                     return intact ? Verification.VERIFIED : Verification.BODY_HASH_MISMATCH;
                 }

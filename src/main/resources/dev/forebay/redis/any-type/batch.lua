@@ -72,7 +72,7 @@ end
 -- A repeat is judged by when it arrived, so the time it has spent in the outbox changes nothing.
 local function is_repeat(job)
   local guard = job.guard
-  local ends_at = guard.key and windows.find(guard.key, guard.key_since, guard.key_until)
+  local ends_at = guard.key and windows.find_either(guard.key, guard.former_key, guard.key_since, guard.key_until)
   if ends_at and guard.has_key_id and windows.has_own_id(guard.key, ends_at) then
     job.reported_id = own_id(job.id, ends_at)
   end

@@ -3,10 +3,11 @@
 --
 -- Windows only ever move this way, and a sweep looks at the sorted set first, so it misses none. A pin goes by its
 -- window's name, which packing changes, so a window stays while another outbox could heed a pin of it.
--- @include idempotency/buckets, idempotency/former, idempotency/pins
+-- @include idempotency/buckets, idempotency/pins
 
 -- After a delete, a full Redis lets the script write.
 redis.call('DEL', KEYS.absent)
+local DIGEST_LENGTH = 22
 local limit = tonumber(ARGV.limit)
 local first = redis.call('ZCOUNT', KEYS.windows, '-inf', string.format('(%.0f', pins.own_sweep())) + ARGV.skipped
 local scored = redis.call('ZRANGE', KEYS.windows, first, first + limit - 1, 'WITHSCORES')
@@ -17,8 +18,7 @@ for at = 1, #scored, 2 do
   local window, score = scored[at], tonumber(scored[at + 1])
   local key, suffix = string.match(window, '^([A-Za-z0-9_-]*)(.*)')
   local is_note = suffix ~= '' and string.find(suffix, '^:%d+:id$')
-  local is_known = (#key == DIGEST_LENGTH or former_key_in(key))
-    and (suffix == '' or is_note or string.find(suffix, '^:%d+$'))
+  local is_known = #key == DIGEST_LENGTH and (suffix == '' or is_note or string.find(suffix, '^:%d+$'))
   local pin = score < now and pin_of(window, math.floor(score))
   local must_stay = pin and #other_pins > 0 and pins.is_in(pins.all_sets(), pin)
   if is_known and not must_stay and buckets.add(key, score, is_note) then

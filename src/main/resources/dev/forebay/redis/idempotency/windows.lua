@@ -3,7 +3,7 @@
 -- The sorted set `KEYS.windows` scores each key by the end of its latest window. An earlier window is `<key>:<end>`.
 -- It is in that set too, for the sweep, and in `KEYS.earlier_windows`, where it can be found by its key.
 -- Once a queue has more than a few windows, the sweep moves them out of both: see packed.lua.
--- @include clock, idempotency/former, idempotency/scores, idempotency/packed
+-- @include clock, idempotency/scores, idempotency/packed
 local function window_name(key, ends_at)
   return string.format('%s:%015.0f', key, ends_at)
 end
@@ -49,8 +49,13 @@ do
       local found = not is_note and end_if_overlapping(score)
       earliest = found and math.min(found, earliest or found) or earliest
     end)
-    local former = not earliest and former_key_in(key)
-    return former and windows.find(former, since, ends_at) or earliest
+    return earliest
+  end
+
+  -- As `find`, for a job that an earlier release may have recorded under another key.
+  function windows.find_either(key, former, since, ends_at)
+    local found = windows.find(key, since, ends_at)
+    return found or (former and former ~= '' and windows.find(former, since, ends_at)) or nil
   end
 
   -- Returns the function that removes the window again.

@@ -1,16 +1,16 @@
 -- Publishes one message per row. Returns for each how many subscribers it reached, or why it was not published.
--- @include deadline, idempotency/former, idempotency/packed
+-- @include deadline, idempotency/packed
 local REPEAT, NO_ROOM_FOR_KEY = -1, -2
 
 local function latest_end(key)
-  local latest, former = tonumber(redis.call('ZSCORE', KEYS.windows, key) or 0), former_key_in(key)
+  local latest = tonumber(redis.call('ZSCORE', KEYS.windows, key) or 0)
   packed.each_of(key, function(score) latest = math.max(latest, score) end)
-  return former and math.max(latest, latest_end(former)) or latest
+  return latest
 end
 
-local function publish(message, key, key_until, arrival)
+local function publish(message, key, former_key, key_until, arrival)
   if key ~= '' then
-    if latest_end(key) >= tonumber(arrival) then
+    if latest_end(key) >= arrival or (former_key ~= '' and latest_end(former_key) >= arrival) then
       return REPEAT
     end
     if type(redis.pcall('ZADD', KEYS.windows, key_until, key)) == 'table' then
@@ -22,7 +22,7 @@ end
 
 local results = {}
 for row = FIRST_ROW, #ARGV, ROW_WIDTH do
-  results[#results + 1] = publish(
-    ARGV[row + COLUMN.message], ARGV[row + COLUMN.key], ARGV[row + COLUMN.key_until], ARGV[row + COLUMN.arrival])
+  results[#results + 1] = publish(ARGV[row + COLUMN.message], ARGV[row + COLUMN.key], ARGV[row + COLUMN.former_key],
+    ARGV[row + COLUMN.key_until], tonumber(ARGV[row + COLUMN.arrival]))
 end
 return results
