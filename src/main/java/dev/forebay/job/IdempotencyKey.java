@@ -2,7 +2,6 @@ package dev.forebay.job;
 
 import dev.forebay.base.Sha256;
 import java.nio.ByteBuffer;
-import java.security.MessageDigest;
 import java.util.Arrays;
 import java.util.Base64;
 import java.util.UUID;
@@ -18,16 +17,23 @@ public record IdempotencyKey(String digest, long until) {
 
     /** Keys are stored, so the same parts must give the same key in every release. */
     public static IdempotencyKey of(long until, String... scopeAndKey) {
-        MessageDigest sha = Sha256.digest();
+        int size = 0;
         for (String part : scopeAndKey) {
-            // With the length, no two lists run together alike; as UTF-16, no two texts do.
-            ByteBuffer encoded = ByteBuffer.allocate(Integer.BYTES + Character.BYTES * part.length())
-                    .putInt(part.length());
-            encoded.asCharBuffer().put(part);
-            sha.update(encoded.array());
+            size += Integer.BYTES + Character.BYTES * part.length();
+        }
+        // With the length, no two lists run together alike; as UTF-16, no two texts do.
+        ByteBuffer encoded = ByteBuffer.allocate(size);
+        for (String part : scopeAndKey) {
+            encoded.putInt(part.length());
+            for (int at = 0; at < part.length(); at++) {
+                encoded.putChar(part.charAt(at));
+            }
         }
         return new IdempotencyKey(
-                Base64.getUrlEncoder().withoutPadding().encodeToString(Arrays.copyOf(sha.digest(), 16)), until);
+                Base64.getUrlEncoder()
+                        .withoutPadding()
+                        .encodeToString(Arrays.copyOf(Sha256.digest().digest(encoded.array()), 16)),
+                until);
     }
 
     /**

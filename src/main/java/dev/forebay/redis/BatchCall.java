@@ -2,8 +2,7 @@ package dev.forebay.redis;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.forebay.base.Json;
+import com.fasterxml.jackson.core.io.JsonStringEncoder;
 import dev.forebay.job.IdempotencyKey;
 import dev.forebay.job.Job;
 import dev.forebay.job.JobOptions;
@@ -25,6 +24,7 @@ final class BatchCall {
     /** {@code results} has a letter for each job that the script reached, and {@code all} what else it replied. */
     record Reply(String results, @Nullable RedisFault fault, ScriptReply all) {}
 
+    private static final int USUAL_GUARD = 192;
     private static final byte[] NOTHING = {};
     private static final byte[] NO_PLAN = "{}".getBytes(UTF_8);
 
@@ -126,31 +126,41 @@ final class BatchCall {
         if (!expires && !ahead && !needsSkew && unconfirmed == null && key == null && job.split() == null) {
             return NOTHING;
         }
-        ObjectNode guard = Json.object();
+        // A tree would cost as much as the rest of the job's arguments.
+        StringBuilder guard = new StringBuilder(USUAL_GUARD);
         if (needsSkew) {
-            guard.put("skew", skew);
+            field(guard, "skew").append(skew);
         }
         if (expires) {
-            guard.put("expires", queue.config().expiryOf(job) + skew);
+            field(guard, "expires").append(queue.config().expiryOf(job) + skew);
         }
         if (key != null) {
-            guard.put("key", key.own())
-                    .put("key_since", job.arrivedAt() + skew)
-                    .put("key_until", key.until() + skew)
-                    .put("has_key_id", job.options().jobId() == null);
+            text(guard, "key", key.own());
+            text(guard, "former_key", key.former().isEmpty() ? null : key.former());
+            field(guard, "key_since").append(job.arrivedAt() + skew);
+            field(guard, "key_until").append(key.until() + skew);
+            field(guard, "has_key_id").append(job.options().jobId() == null);
         }
-        if (key != null && !key.former().isEmpty()) {
-            guard.put("former_key", key.former());
-        }
-        if (job.split() != null) {
-            guard.put("split", job.split());
-        }
+        text(guard, "split", job.split());
         if (ahead) {
-            guard.put("ahead", true);
+            field(guard, "ahead").append(true);
         }
         if (unconfirmed != null) {
-            guard.put("token", unconfirmed.token()).put("index", unconfirmed.index());
+            text(guard, "token", unconfirmed.token());
+            field(guard, "index").append(unconfirmed.index());
         }
-        return guard.toString().getBytes(UTF_8);
+        return guard.append('}').toString().getBytes(UTF_8);
+    }
+
+    private static StringBuilder field(StringBuilder object, String name) {
+        return object.append(object.isEmpty() ? "{\"" : ",\"").append(name).append("\":");
+    }
+
+    private static void text(StringBuilder object, String name, @Nullable String value) {
+        if (value != null) {
+            JsonStringEncoder.getInstance()
+                    .quoteAsString(value, field(object, name).append('"'));
+            object.append('"');
+        }
     }
 }

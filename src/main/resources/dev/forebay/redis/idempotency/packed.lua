@@ -58,6 +58,16 @@ function packed.locate(key)
   return prefix, (packed.range_of(position))
 end
 
+-- Returns false if the key has no record, judging by its position alone.
+function packed.may_have(key)
+  local _, records = packed.shape()
+  if records == 0 then
+    return false
+  end
+  local position = bits(packed.digits or read_digits(), string.byte(key, 1, 4))
+  return string.find(packed.bucket((packed.range_of(position))), struct.pack('>I3', position), 1, true) ~= nil
+end
+
 -- Returns the score of the record at this place in a bucket, and whether it is a note.
 function packed.score_at(bucket, at)
   local high, low = struct.unpack('>I4I3', bucket, at + 9)

@@ -22,16 +22,24 @@ local windows = {}
 do
   local ends, earlier, has_earlier = KEYS.windows, KEYS.earlier_windows, nil
 
-  local function first_earlier(key, since)
+  local function are_any_earlier()
     if has_earlier == nil then
       has_earlier = redis.call('EXISTS', earlier) == 1
     end
     return has_earlier
+  end
+
+  local function first_earlier(key, since)
+    return are_any_earlier()
       and redis.call('ZRANGE', earlier, '[' .. window_name(key, since), '(' .. key .. ';', 'BYLEX', 'LIMIT', 0, 1)[1]
   end
 
   -- Returns the end of a window that overlaps this one, of which the job is then a repeat, however late it comes.
   function windows.find(key, since, ends_at)
+    -- Most keys are new, and this finds that out with the least work.
+    if not (now > ends_at or are_any_earlier() or redis.call('ZSCORE', ends, key) or packed.may_have(key)) then
+      return nil
+    end
     local function end_if_overlapping(score)
       local found, length = read_window(score, ends_at - since)
       -- Its length may be a guess, but it cannot have begun in the future.
