@@ -2,19 +2,27 @@ package dev.forebay.app;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.forebay.base.Texts;
+import dev.forebay.base.VertxSettings;
 import dev.forebay.config.Config;
 import dev.forebay.config.ServerConfig;
 import dev.forebay.config.SourceConfig;
+import dev.forebay.config.yaml.Units;
 import dev.forebay.webhook.Sample;
 import dev.forebay.webhook.request.Delivery;
+import io.vertx.core.Future;
 import io.vertx.core.MultiMap;
+import io.vertx.core.Vertx;
+import io.vertx.core.buffer.Buffer;
+import io.vertx.core.dns.AddressResolverOptions;
+import io.vertx.core.http.HttpClient;
+import io.vertx.core.http.HttpClientResponse;
 import io.vertx.core.http.HttpHeaders;
+import io.vertx.core.http.HttpMethod;
+import io.vertx.core.http.RequestOptions;
 import java.io.IOException;
 import java.net.ConnectException;
 import java.net.URI;
-import java.net.http.HttpClient;
-import java.net.http.HttpRequest;
-import java.net.http.HttpResponse;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
@@ -23,6 +31,9 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Objects;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -96,7 +107,7 @@ final class SendCommand extends ConfigCommand {
             if (parts.length < 2) {
                 throw new IllegalArgumentException("--header must look like 'Name: value'");
             }
-            given.add(parts[0].strip(), parts[1].strip());
+            given.add(parts[0].strip(), Texts.toWire(parts[1].strip()));
         }
         byte[] body = read(file);
         // What stands before it is a proxy's, and part of server.publicUrl.
@@ -124,29 +135,40 @@ final class SendCommand extends ConfigCommand {
         String[] parts = given.split("(?=\\?)", 2);
         String base = parts[0].replaceFirst("/+$", "");
         String hook = base.endsWith(HOOKS + sourceName) ? parts[0] : base + HOOKS + sourceName;
-        return URI.create(hook + (parts.length > 1 ? parts[1] : ""));
+        return URI.create(URI.create(hook + (parts.length > 1 ? parts[1] : "")).toASCIIString());
     }
 
+    /** The JDK's client would send a question mark for each letter of a header that is not ASCII. */
     private int post(URI target, Delivery sample) throws InterruptedException {
         String hook = target.getScheme() + "://" + target.getRawAuthority() + target.getRawPath();
-        HttpRequest.Builder request = HttpRequest.newBuilder(
-                        URI.create(hook + (sample.query() == null ? "" : "?" + sample.query())))
-                .timeout(TIMEOUT)
-                .method(sample.method(), HttpRequest.BodyPublishers.ofByteArray(sample.body()));
-        sample.headers().remove(HttpHeaders.HOST).forEach(header -> request.header(header.getKey(), header.getValue()));
-        HttpClient client = HttpClient.newBuilder()
-                .version(HttpClient.Version.HTTP_1_1)
-                .connectTimeout(TIMEOUT)
-                .build();
+        RequestOptions request = new RequestOptions()
+                .setMethod(HttpMethod.valueOf(sample.method()))
+                .setAbsoluteURI(hook + (sample.query() == null ? "" : "?" + sample.query()))
+                .setHeaders(sample.headers());
+        Vertx vertx = Vertx.vertx(VertxSettings.of(1, new AddressResolverOptions()));
         try {
-            HttpResponse<String> reply = client.send(request.build(), HttpResponse.BodyHandlers.ofString());
-            String statuses = reply.headers().firstValue("Forebay-Status").orElse("");
-            print(((reply.statusCode() + " " + statuses).strip() + "\n" + reply.body()).strip());
-            return reply.statusCode() / 100 == 2 ? 0 : 1;
-        } catch (IOException e) {
-            String cause = e instanceof ConnectException ? "no gateway answers there" : e.toString();
+            HttpClient client = vertx.createHttpClient();
+            Future<String> reply = client.request(request)
+                    .compose(opened -> opened.send(Buffer.buffer(sample.body())).compose(SendCommand::describe));
+            String text = reply.toCompletionStage().toCompletableFuture().get(TIMEOUT.toSeconds(), TimeUnit.SECONDS);
+            print(text);
+            return text.startsWith("2") ? 0 : 1;
+        } catch (ExecutionException | TimeoutException e) {
+            String cause = e.getCause() instanceof ConnectException
+                    ? "no gateway answers there"
+                    : e.getCause() == null
+                            ? "no reply within " + Units.describe(TIMEOUT)
+                            : e.getCause().toString();
             throw new StartFailure("Cannot post to " + hook + ": " + cause, e);
+        } finally {
+            vertx.close().await();
         }
+    }
+
+    /** It starts with the status. */
+    private static Future<String> describe(HttpClientResponse reply) {
+        String statuses = Objects.requireNonNullElse(reply.getHeader("Forebay-Status"), "");
+        return reply.body().map(body -> ((reply.statusCode() + " " + statuses).strip() + "\n" + body).strip());
     }
 
     private static byte[] read(Path path) {

@@ -8,6 +8,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.fasterxml.jackson.databind.node.TextNode;
 import dev.forebay.base.Json;
 import dev.forebay.base.JsonSpan;
+import dev.forebay.base.Texts;
 import dev.forebay.body.Form;
 import dev.forebay.config.sender.Template.Kind;
 import dev.forebay.config.sender.Template.Part;
@@ -16,6 +17,7 @@ import dev.forebay.webhook.request.Delivery;
 import dev.forebay.webhook.request.RequestValues;
 import io.vertx.core.MultiMap;
 import io.vertx.core.http.HttpHeaders;
+import java.net.URI;
 import java.net.URLEncoder;
 import java.util.List;
 import java.util.stream.Collectors;
@@ -56,7 +58,7 @@ final class Draft {
             if (!isForm()) {
                 throw new IllegalArgumentException("A GET has no body, so the file must be a form such as a=1&b=2");
             }
-            addToQuery(new String(body, UTF_8));
+            addToQuery(URI.create("?" + new String(body, UTF_8)).toASCIIString().substring(1));
             body = new byte[0];
         }
     }
@@ -118,7 +120,7 @@ final class Draft {
 
     private boolean offer(List<String> names, String text) {
         if (delivery().header(names) == null) {
-            headers.set(names.get(0), text);
+            headers.set(names.get(0), Texts.toWire(text));
         }
         return true;
     }

@@ -12,6 +12,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
@@ -51,5 +52,23 @@ class SendIT extends SharedGatewayTest {
         assertThat(out.toString()).startsWith(sender.success + " ");
         assertThat(exitCode).isZero();
         assertThat(envelopes()).singleElement().asString().contains("hello, Grüße 🌊");
+    }
+
+    @Test
+    void aGetIsSignedAndItsTextArrivesAsTyped(@TempDir Path folder) throws IOException {
+        Path config = Files.writeString(folder.resolve("forebay.yaml"), """
+        server: { host: 127.0.0.1, port: %d, publicUrl: '%s' }
+        disk: { path: unused }
+        queues: { events: { type: stream } }
+        %s
+        """.formatted(
+                        gateway.http().port(), Sender.PUBLIC_URL, Sender.TWILIO.source()));
+        Path sample = Files.writeString(folder.resolve("sample"), "Body=Grüße\n");
+
+        int exitCode = Main.commandLine()
+                .execute("send", "twilio", sample.toString(), "-c", config.toString(), "-X", "get", "-H", "X-Shop: 東京");
+
+        assertThat(exitCode).isZero();
+        assertThat(envelopes()).singleElement().asString().contains("\"GET\"", "Grüße", "東京");
     }
 }

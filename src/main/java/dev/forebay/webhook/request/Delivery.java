@@ -69,7 +69,7 @@ public record Delivery(
         return (server.tls() == null ? "http://" : "https://") + host + path;
     }
 
-    /** The first line of these headers that is not empty. */
+    /** The first of these headers that is not empty. */
     public @Nullable String header(List<String> names) {
         for (String name : names) {
             String value = headers.get(name);
