@@ -6,8 +6,8 @@ import dev.forebay.base.Json;
 import dev.forebay.config.yaml.FileReads;
 import dev.forebay.config.yaml.Placeholders;
 import dev.forebay.config.yaml.Setting;
+import dev.forebay.config.yaml.YamlFile;
 import dev.forebay.queue.QueueConfig;
-import java.io.StringReader;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
@@ -16,7 +16,6 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
-import org.yaml.snakeyaml.Yaml;
 
 /** A value means what was typed, or a message says what to type. */
 class MistypedValuesTest {
@@ -173,8 +172,8 @@ class MistypedValuesTest {
 
     @Test
     void jsonMayHaveLists() {
-        Setting root = Setting.root(
-                new Yaml().compose(new StringReader("{ a: [1, '2', { b: [] }, null, true, no] }")),
+        Setting root = YamlFile.parse(
+                "{ a: [1, '2', { b: [] }, null, true, no] }",
                 new Placeholders(Map.of(), Path.of("forebay.yaml"), new FileReads()));
 
         assertThat(Json.bytes(root.json())).asString().isEqualTo("{\"a\":[1,\"2\",{\"b\":[]},null,true,\"no\"]}");

@@ -5,14 +5,12 @@ import dev.forebay.base.Texts;
 import dev.forebay.config.yaml.FileReads;
 import dev.forebay.config.yaml.Placeholders;
 import dev.forebay.config.yaml.Setting;
-import java.io.StringReader;
+import dev.forebay.config.yaml.YamlFile;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
-import org.yaml.snakeyaml.LoaderOptions;
-import org.yaml.snakeyaml.Yaml;
 
 /** The providers that ship with Forebay. Each is a YAML document, which is read only once something needs it. */
 public final class Presets {
@@ -56,10 +54,6 @@ public final class Presets {
     }
 
     private static Setting documentOf(String name) {
-        LoaderOptions options = new LoaderOptions();
-        options.setMergeOnCompose(true);
-        return Setting.root(
-                new Yaml(options).compose(new StringReader(textOf(name))),
-                new Placeholders(Map.of(), Path.of(name), new FileReads()));
+        return YamlFile.parse(textOf(name), new Placeholders(Map.of(), Path.of(name), new FileReads()));
     }
 }

@@ -49,10 +49,6 @@ public final class Setting {
         this.findings = findings;
     }
 
-    public static Setting root(Node document, Placeholders placeholders) {
-        return root(new Typed(document, ""), placeholders);
-    }
-
     static Setting root(Typed document, Placeholders placeholders) {
         return new Setting("", 1, document, placeholders, new Findings());
     }

@@ -45,12 +45,12 @@ record Typed(@Nullable Node node, String file) {
 
     /** For a key. Inside braces YAML takes any text between commas for one. */
     boolean lacksColon() {
-        return isInFile() && !after(COLON).lookingAt();
+        return node != null && !after(COLON).lookingAt();
     }
 
     /** A comment with no space after its {@code #}, which may be the rest of an unquoted value. Empty if none. */
     String tightComment() {
-        if (!isUnquoted() || !isInFile() || text().endsWith("}")) {
+        if (!isUnquoted() || text().endsWith("}")) {
             return "";
         }
         Matcher comment = after(TIGHT_COMMENT);
@@ -59,11 +59,7 @@ record Typed(@Nullable Node node, String file) {
 
     /** Whether it starts with an {@code &} that no alias refers to. */
     boolean hasIdleAnchor() {
-        return node != null && isInFile() && node.getAnchor() != null && !file.contains("*" + node.getAnchor());
-    }
-
-    private boolean isInFile() {
-        return node != null && !file.isEmpty();
+        return node != null && node.getAnchor() != null && !file.contains("*" + node.getAnchor());
     }
 
     private Matcher after(Pattern pattern) {

@@ -31,8 +31,12 @@ public final class YamlFile {
 
     /** Throws a {@link ConfigException} if the file is not one YAML document. */
     public static Setting read(Path file, Map<String, String> environment, FileReads files) {
-        String text = textOf(file, files);
-        return Setting.root(new Typed(compose(text), text), new Placeholders(environment, file, files));
+        return parse(textOf(file, files), new Placeholders(environment, file, files));
+    }
+
+    /** As {@link #read}, for a text that is at hand. */
+    public static Setting parse(String text, Placeholders placeholders) {
+        return Setting.root(new Typed(compose(text), text), placeholders);
     }
 
     /** Nodes keep each scalar as it was typed, so a secret such as 0123 or "no" stays what it is. */
