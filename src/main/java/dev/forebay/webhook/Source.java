@@ -8,7 +8,6 @@ import dev.forebay.config.SourceConfig;
 import dev.forebay.config.sender.Provider;
 import dev.forebay.config.sender.Scheme;
 import dev.forebay.config.sender.Shape;
-import dev.forebay.config.sender.Template;
 import dev.forebay.config.yaml.Units;
 import dev.forebay.job.IdempotencyKey;
 import dev.forebay.job.Job;
@@ -106,7 +105,7 @@ public final class Source {
 
     /** Whether its proof is in the body, so that a stranger's is read. */
     public boolean readsBeforeVerifying() {
-        return config.schemes().anyMatch(scheme -> scheme.carrier().has(Template.Kind.FIELD));
+        return config.schemes().anyMatch(scheme -> scheme.carrier().isField());
     }
 
     /** The most events that a request is split into. */

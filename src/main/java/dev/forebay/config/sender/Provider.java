@@ -125,7 +125,7 @@ public record Provider(
     public List<String> secretFields() {
         Stream<String> tokens = schemes.stream()
                 .filter(Scheme.Token.class::isInstance)
-                .filter(token -> token.carrier().has(Kind.FIELD))
+                .filter(token -> token.carrier().isField())
                 .flatMap(token -> token.carrier().choices().stream()
                         .map(field -> (token.each() ? "" : ".")
                                 + String.join(".", field.parts().get(0).names())));

@@ -161,7 +161,7 @@ final class Schemes {
         Setting at = scheme.get("signed");
         boolean coversBody = scheme.get("coversBody").flag(true);
         boolean isTimeInBody =
-                coversBody && timestamp != null && timestamp.carrier().has(Kind.FIELD);
+                coversBody && timestamp != null && timestamp.carrier().isField();
         Kind[] allowed = {Kind.TIMESTAMP, Kind.SETTING};
         Value signed = at.isPresent()
                 ? Value.read(at, allowed)

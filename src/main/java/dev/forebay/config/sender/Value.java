@@ -57,6 +57,11 @@ public record Value(List<Template> choices) {
         return choices.isEmpty();
     }
 
+    /** For the place of a proof or its time, whose choices are all fields or all headers. */
+    public boolean isField() {
+        return !isNone() && choices.get(0).sole(Kind.FIELD) != null;
+    }
+
     public boolean has(Kind kind) {
         return parts().anyMatch(part -> part.kind() == kind);
     }

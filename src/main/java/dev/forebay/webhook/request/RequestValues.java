@@ -46,6 +46,7 @@ public final class RequestValues {
     private final @Nullable RequestValues outer;
     private @Nullable Map<List<String>, Optional<String>> forItems;
     private boolean isUnverified;
+    private @Nullable String wholeHash;
     private @Nullable Body body;
     private @Nullable JsonSpan fields;
     private Function<Part, @Nullable String> supplied = part -> null;
@@ -220,7 +221,7 @@ public final class RequestValues {
                 settingOf(part).stream().findFirst().map(Secret::value).orElse(null);
             case ATTRIBUTE -> attribute(part.name());
             case OBJECT_NAME -> firstObjectIn(fields(), part.names());
-            case HASH -> hash(part.names());
+            case HASH -> part.names().isEmpty() ? wholeHash() : hash(part.names());
             case OUTER -> outer == null ? null : outer.forItems(part.names());
             case COUNT -> count(fieldAt(part.names()));
             case LOWER -> {
@@ -272,6 +273,14 @@ public final class RequestValues {
         }
         String header = delivery.headers().get("ce-" + name);
         return header == null ? null : Objects.requireNonNullElse(Form.decode(header.replace("+", "%2B")), header);
+    }
+
+    /** An id, its key and its scope may each ask. */
+    private String wholeHash() {
+        if (wholeHash == null) {
+            wholeHash = hash(List.of());
+        }
+        return wholeHash;
     }
 
     private String hash(List<String> without) {

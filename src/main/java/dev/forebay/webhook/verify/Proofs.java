@@ -59,7 +59,7 @@ final class Proofs {
     }
 
     static Verification missing(Value carrier) {
-        return carrier.has(Kind.FIELD) ? Verification.MALFORMED : Verification.HEADER_MISSING;
+        return carrier.isField() ? Verification.MALFORMED : Verification.HEADER_MISSING;
     }
 
     /** The rest of the text; null if it has another prefix. */

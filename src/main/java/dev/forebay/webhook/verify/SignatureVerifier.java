@@ -7,7 +7,6 @@ import dev.forebay.config.sender.AuthMethod;
 import dev.forebay.config.sender.Link;
 import dev.forebay.config.sender.Scheme;
 import dev.forebay.config.sender.Template;
-import dev.forebay.config.sender.Template.Kind;
 import dev.forebay.webhook.request.Delivery;
 import dev.forebay.webhook.request.Hmacs;
 import dev.forebay.webhook.request.RequestValues;
@@ -36,7 +35,6 @@ final class SignatureVerifier implements Verifier {
     private final AuthMethod auth;
     private final Fetcher fetcher;
     private final Pattern separator;
-    private final Verification missing;
 
     /** Making and keying a Mac costs more than signing a small body with it. */
     @SuppressWarnings("ThreadLocalUsage") // One instance per source, for the life of the server.
@@ -52,7 +50,7 @@ final class SignatureVerifier implements Verifier {
                 + (time != null && time.carrier().isNone() ? "|" + Pattern.quote(time.prefix()) : "") + ")";
         this.separator = Pattern.compile(
                 betweenLines + (scheme.separator().isEmpty() ? "" : "|" + Pattern.quote(scheme.separator())));
-        this.missing = Proofs.missing(scheme.carrier());
+
         this.macs = ThreadLocal.withInitial(
                 () -> auth.keys().stream().map(Hmacs::keyed).toList());
     }
@@ -60,12 +58,14 @@ final class SignatureVerifier implements Verifier {
     @Override
     public Verification verify(RequestValues request) {
         List<String> items = itemsIn(Proofs.in(request, scheme.carrier()));
+        List<byte[]> offered = signaturesIn(items);
+        Verification missing = Proofs.missing(scheme.carrier());
         Verification verdict = missing;
         for (String timestamp : items.isEmpty() ? List.<String>of() : timestampsIn(items, request)) {
             request.supplying(part -> timestamp);
             for (Template text : scheme.signed().choices()) {
                 List<byte[]> signed = request.bytes(text);
-                Verification checked = signed == null ? missing : check(request, signed, signaturesIn(items));
+                Verification checked = signed == null ? missing : check(request, signed, offered);
                 verdict = verdict.orBetter(
                         checked == Verification.VERIFIED ? checkTime(timestamp, request.delivery()) : checked);
                 if (verdict == Verification.VERIFIED) {
@@ -97,7 +97,7 @@ final class SignatureVerifier implements Verifier {
         if (!place.carrier().isNone()) {
             String stated = request.text(place.carrier());
             // One that is missing from a signed body fails only where the time is checked.
-            return stated != null ? List.of(stated) : place.carrier().has(Kind.FIELD) ? NO_TIME : List.of();
+            return stated != null ? List.of(stated) : place.carrier().isField() ? NO_TIME : List.of();
         }
         List<String> times = new ArrayList<>(1);
         for (String item : items) {

@@ -5,7 +5,6 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import dev.forebay.base.Texts;
 import dev.forebay.config.sender.Encoding;
 import dev.forebay.config.sender.Scheme;
-import dev.forebay.config.sender.Template.Kind;
 import dev.forebay.config.yaml.Secret;
 import dev.forebay.webhook.request.Delivery;
 import dev.forebay.webhook.request.RequestValues;
@@ -17,7 +16,7 @@ final class Tokens {
     private Tokens() {}
 
     static Verification verify(Scheme.Token scheme, List<Secret> secrets, RequestValues request) {
-        boolean isInHeader = !scheme.carrier().has(Kind.FIELD);
+        boolean isInHeader = !scheme.carrier().isField();
         Verification verdict = Proofs.best(
                 request,
                 scheme.carrier(),
