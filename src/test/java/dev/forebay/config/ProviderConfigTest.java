@@ -50,24 +50,6 @@ class ProviderConfigTest {
 
     @ParameterizedTest
     @CsvSource(delimiter = '|', textBlock = """
-            teams, secrets: s                   | provider  | may mean microsoft-teams
-            Lemon_Squeezy, secrets: s           | provider  | may mean lemon-squeezy
-            amazon-sns                          | topicArn  | is required
-            amazon-sns, topicArn: a, secrets: s | secrets   | not a known key
-            paypal, webhookId: [a, b]           | webhookId | single value
-            adyen, secrets: nothex              | secrets[0] | hex digits
-            paypal, webhookId: a, fetchVia: { url: "http://a" } | fetchVia.url | https://
-            """)
-    void aSourceIsToldWhatItsPresetNeeds(String provider, String path, String flaw) {
-        assertThat(Configs.mistakesIn(source(provider)))
-                .singleElement()
-                .asString()
-                .startsWith("sources.s." + path + " ")
-                .contains(flaw);
-    }
-
-    @ParameterizedTest
-    @CsvSource(delimiter = '|', textBlock = """
         'https://a\\.example/.*' | {}        | require
         'https://.*\\.example/a' | { .a: b } | certificate.from
         https://a.example        | { .a: b } | certificate.from

@@ -28,6 +28,13 @@ class SourceConfigTest {
             hmac, secrets: s, signed: "{time}{body}"           | signed       | has {time}
             hmac, secrets: s, signed: "{timestamp}{body}"      | signed       | needs `timestamp`
             hmac, secrets: s, timestamp: {}                    | timestamp    | either
+            teams, secrets: s                   | provider  | may mean microsoft-teams
+            Lemon_Squeezy, secrets: s           | provider  | may mean lemon-squeezy
+            amazon-sns                          | topicArn  | is required
+            amazon-sns, topicArn: a, secrets: s | secrets   | not a known key
+            paypal, webhookId: [a, b]           | webhookId | single value
+            adyen, secrets: nothex              | secrets[0] | hex digits
+            paypal, webhookId: a, fetchVia: { url: "http://a" } | fetchVia.url | https://
             """)
     void aFaultySettingIsExplained(String provider, String path, String flaw) {
         assertThat(Configs.mistakesIn(yaml(provider)))
