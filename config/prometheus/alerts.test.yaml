@@ -479,6 +479,21 @@ tests:
         exp_samples:
           - { labels: '{alertname="ForebayGroupsLimited", severity="info", queue="reports"}', value: 1 }
 
+  - name: a failed job that holds its group, beside one that is soon retried
+    interval: 1m
+    input_series:
+      - *up
+      - series: 'forebay_groups_failed{job="forebay", queue="orders"}'
+        values: 1x5
+      - series: 'forebay_groups_failed{job="forebay", queue="mended"}'
+        values: 1x2 0x2
+    promql_expr_test:
+      - { expr: *firing, eval_time: 4m, exp_samples: [] }
+      - expr: *firing
+        eval_time: 5m
+        exp_samples:
+          - { labels: '{alertname="ForebayGroupFailed", severity="warning", queue="orders"}', value: 1 }
+
   - name: a consumer group that has stopped, beside one that is busy
     interval: 1m
     input_series:

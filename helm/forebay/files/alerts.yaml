@@ -270,6 +270,14 @@ groups:
           summary: A rate limit or a hold has kept jobs of {{ $labels.queue }} back for an hour.
           runbook: docs/runbook.md#forebaygroupslimited
 
+      - alert: ForebayGroupFailed
+        expr: max by (namespace, queue) (forebay_groups_failed{job="forebay"}) > 0
+        for: 5m
+        labels: { severity: warning }
+        annotations:
+          summary: A failed job holds its group in {{ $labels.queue }}.
+          runbook: docs/runbook.md#forebaygroupfailed
+
       - alert: ForebayConsumerGroupBehind
         expr: max by (namespace, queue, group) (forebay_stream_lag_age_seconds{job="forebay"}) > 300
         for: 5m

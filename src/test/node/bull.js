@@ -25,6 +25,9 @@ async function run(job) {
   for (let line = 1; line <= data?.logs; line++) {
     await job.log(`line ${line}`);
   }
+  if (data?.millis) {
+    await pause(data.millis);
+  }
   if (attemptsMade < data?.failures) {
     throw new Error("failing as asked");
   }
@@ -89,6 +92,13 @@ const commands = {
   close: () => Promise.race([closeAll().catch(() => false), pause(500, false)]),
   async work(concurrency) {
     await startWorker(run, { concurrency });
+  },
+  workWith: (options) => startWorker(run, options).then(() => null),
+  async takeAndDie() {
+    const dying = await startWorker(null, { lockDuration: 200 });
+    const job = await dying.getNextJob(LOCK_TOKEN, { block: false });
+    await dying.close(true);
+    return job?.id;
   },
   async workTraced() {
     const { telemetry, currentTraceId } = await import("./tracing.js");

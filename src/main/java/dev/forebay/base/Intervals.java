@@ -5,7 +5,7 @@ package dev.forebay.base;
  *
  * @param outboxWatch between intake's readings of the outbox's depth
  * @param drainPoll between the drain's looks for rows, while those that it has cannot be replayed
- * @param housekeeping between a backlog's checks for rows that have expired or are in doubt
+ * @param housekeeping between a backlog's checks for rows that have expired or are in doubt, and between checks of slots
  * @param identify between checks of which Redis is behind an address. One that has answered is checked less often
  * @param splitWatch between readings of the open splits
  * @param splitReturn between looks for splits that are over

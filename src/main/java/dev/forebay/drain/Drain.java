@@ -96,6 +96,7 @@ public final class Drain extends VerticleBase {
                         outbox.replayLog(),
                         outbox.selector(),
                         outbox.surveys(),
+                        services.isForSpare() ? null : outbox.groups(),
                         new Replayer(links),
                         services.destinations()::isOwn),
                 services.metrics());

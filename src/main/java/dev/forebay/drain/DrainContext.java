@@ -4,6 +4,7 @@ import dev.forebay.base.Clock;
 import dev.forebay.base.Intervals;
 import dev.forebay.outbox.Backlog;
 import dev.forebay.outbox.BatchSelector;
+import dev.forebay.outbox.GroupStore;
 import dev.forebay.outbox.ReplayLog;
 import dev.forebay.outbox.Surveys;
 import dev.forebay.queue.Queue;
@@ -11,8 +12,14 @@ import dev.forebay.redis.ReplayTarget;
 import dev.forebay.tracing.Tracing;
 import io.vertx.core.Vertx;
 import java.util.function.BiPredicate;
+import org.jspecify.annotations.Nullable;
 
-/** What the replays of all backlogs share. {@code isOwn} says if a backlog is known to be the queue's own. */
+/**
+ * What the replays of all backlogs share.
+ *
+ * @param groups null for a disk behind Postgres, which leaves the groups' slots to that
+ * @param isOwn says if a backlog is known to be the queue's own
+ */
 record DrainContext(
         Vertx vertx,
         Clock clock,
@@ -21,6 +28,7 @@ record DrainContext(
         ReplayLog outbox,
         BatchSelector selector,
         Surveys surveys,
+        @Nullable GroupStore groups,
         ReplayTarget redis,
         BiPredicate<Queue, Backlog> isOwn) {
     long now() {

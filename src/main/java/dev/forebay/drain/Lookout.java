@@ -1,21 +1,25 @@
 package dev.forebay.drain;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.forebay.redis.ReplayTarget;
 import dev.forebay.redis.topology.RedisNode;
 import io.vertx.core.Future;
 import java.util.ArrayDeque;
+import java.util.Collection;
 import java.util.Deque;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Asks Redis for many sleeping backlogs at once whether their queues have room, or are dry. The longer a backlog has
+ * Asks Redis for many sleeping backlogs at once whether their queues have room, are dry, or have a slot to free. The longer a backlog has
  * stood still, and the more there are, the less often it is looked at.
  */
 final class Lookout {
@@ -24,6 +28,19 @@ final class Lookout {
 
     /** Redis serves nobody else during a call. */
     private static final int LOOKS_PER_CALL = 250;
+
+    /** A group's next job waits for the look that sees the end of the last, and no worker tells of that. */
+    private static final long CLOSE_PAUSE_MILLIS = 4;
+    /** That pause grows by a millisecond for each such span in which the backlog has not moved. */
+    private static final long STILL_MILLIS = 1000;
+
+    private static final Map<Wait, ReplayTarget.Question> QUESTIONS = Map.of(
+            Wait.ROOM,
+            ReplayTarget.Question.ROOM,
+            Wait.MEMORY,
+            ReplayTarget.Question.DRY,
+            Wait.SLOT,
+            ReplayTarget.Question.SLOT);
 
     /** Those that can share a call. They have one under way at most, so a slow server delays no other. */
     private record Kind(RedisNode node, String type) {}
@@ -38,6 +55,7 @@ final class Lookout {
     private final Map<Kind, Deque<BacklogState>> due = new HashMap<>();
     private final Set<Kind> underWay = new HashSet<>();
     private long longestPause;
+    private final Set<BacklogState> closelyWatched = new LinkedHashSet<>();
 
     Lookout(DrainContext drain, Answers answers) {
         this.drain = drain;
@@ -58,6 +76,35 @@ final class Lookout {
         }
     }
 
+    /** Looks at backlogs that wait for a slot sooner than the drain's next poll would. */
+    void watchClosely(Collection<BacklogState> backlogs) {
+        if (closelyWatched.isEmpty() && !backlogs.isEmpty()) {
+            drain.vertx().setTimer(CLOSE_PAUSE_MILLIS + longestPause, id -> lookClosely());
+        }
+        closelyWatched.addAll(backlogs);
+    }
+
+    private void lookClosely() {
+        long now = drain.now();
+        List<BacklogState> still = closelyWatched.stream()
+                .filter(backlog -> backlog.waitsFor == Wait.SLOT
+                        && !backlog.isRedisDown()
+                        && slotPause(backlog, now) < usualPause())
+                .toList();
+        closelyWatched.clear();
+        still.forEach(backlog -> watch(backlog, now));
+        send();
+        watchClosely(still);
+    }
+
+    private long usualPause() {
+        return Math.max(longestPause, drain.intervals().drainPoll() / 2);
+    }
+
+    private long slotPause(BacklogState backlog, long now) {
+        return longestPause + (now - backlog.activeAt) / STILL_MILLIS;
+    }
+
     /** Takes the number of backlogs that need looks. */
     void pace(int watched) {
         longestPause = watched * 1000L / LOOKS_PER_SECOND;
@@ -75,7 +122,7 @@ final class Lookout {
         Map<BacklogState, Wait> page = new LinkedHashMap<>();
         while (!line.isEmpty() && page.size() < LOOKS_PER_CALL) {
             BacklogState backlog = line.remove();
-            if (backlog.waitsFor == Wait.ROOM || backlog.waitsFor == Wait.MEMORY) {
+            if (backlog.waitsFor != null && QUESTIONS.containsKey(backlog.waitsFor)) {
                 page.put(backlog, backlog.waitsFor);
             }
         }
@@ -93,7 +140,8 @@ final class Lookout {
 
     private Future<?> look(Map<BacklogState, Wait> page) {
         List<ReplayTarget.Look> looks = page.entrySet().stream()
-                .map(entry -> new ReplayTarget.Look(entry.getKey().queue, entry.getValue() == Wait.MEMORY))
+                .map(entry ->
+                        new ReplayTarget.Look(entry.getKey().queue, requireNonNull(QUESTIONS.get(entry.getValue()))))
                 .toList();
         return drain.redis().look(looks).andThen(found -> {
             long now = drain.now();
@@ -101,8 +149,8 @@ final class Lookout {
             page.forEach((backlog, asked) -> {
                 Boolean isYes = each == null ? null : each.next();
                 if (backlog.waitsFor == asked) {
-                    long pause = Math.max(longestPause, drain.intervals().drainPoll() / 2);
-                    backlog.lookAt = now + Math.min(pause, (now - backlog.activeAt) / 2);
+                    long pause = asked == Wait.SLOT ? slotPause(backlog, now) : (now - backlog.activeAt) / 2;
+                    backlog.lookAt = now + Math.min(usualPause(), pause);
                     answers.take(backlog, asked, isYes);
                 }
             });

@@ -43,6 +43,7 @@ final class QueueDrainer {
     private final BatchSizer sizer;
     private final BatchSelector selector;
     private final ReleaseOrder order;
+    private final SlotFollower slots;
     private final BatchSender sender;
     private final BatchCycle cycle;
     private final DrainReport report;
@@ -69,6 +70,7 @@ final class QueueDrainer {
         this.sizer = new BatchSizer(queue.config().redis().timeout());
         this.selector = drain.selector().withExtraTime(sizer::extraTimeToRead);
         this.order = new ReleaseOrder(queue, key, selector, () -> node().now());
+        this.slots = new SlotFollower(drain, queue, key);
         this.sender = new BatchSender(drain, queue, backlog, sizer);
         this.cycle = new BatchCycle(drain, queue, key, selector, order, sender);
         this.report = new DrainReport(queue, metrics, drain.tracing(), drain.clock());
@@ -219,12 +221,14 @@ final class QueueDrainer {
 
     private Future<Turn> sendReady(Position at, RedisNode node) {
         int maxRows = Math.min(TOP_UP_JOBS, sizer.maxRows());
-        return order.nextReady(at, maxRows, BatchLimits.bytes(node)).compose(rows -> {
-            if (rows.isEmpty()) {
-                backoff.waitLonger();
-            }
-            return send(at, RedisConfig.HEADROOM_LIMIT, rows);
-        });
+        return slots.catchUp()
+                .compose(told -> order.nextReady(at, maxRows, BatchLimits.bytes(node)))
+                .compose(rows -> {
+                    if (rows.isEmpty()) {
+                        backoff.waitLonger();
+                    }
+                    return send(at, RedisConfig.HEADROOM_LIMIT, rows);
+                });
     }
 
     /** Tells every gateway that the rows wait by policy, and not for a fault. */
@@ -250,7 +254,8 @@ final class QueueDrainer {
 
     private Future<Turn> sendNext(Position at, RedisNode node, int maxRows) {
         long began = drain.now();
-        return order.next(at, maxRows, BatchLimits.bytes(node))
+        return slots.catchUp()
+                .compose(told -> order.next(at, maxRows, BatchLimits.bytes(node)))
                 .onFailure(failure -> {
                     // The rows may be too many for the link to the outbox.
                     if (failure instanceof OutboxFailure late && late.timedOut()) {
@@ -258,7 +263,9 @@ final class QueueDrainer {
                     }
                 })
                 .compose(rows -> {
-                    waitsFor = rows.isEmpty() ? Wait.ROWS : Wait.TIME;
+                    if (rows.isEmpty()) {
+                        waitsFor = slots.anyTaken() ? Wait.SLOT : Wait.ROWS;
+                    }
                     if (rows.isEmpty() && queue.config().release().groups() != null) {
                         // Every group is at its limit, and finding that out takes longer the more there are.
                         backoff.waitAtLeast(Math.max(RECHECK_MILLIS, 2 * (drain.now() - began)));

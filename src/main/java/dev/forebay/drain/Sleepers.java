@@ -20,7 +20,7 @@ final class Sleepers {
     }
 
     /** What needs looks, now or once Redis is back. */
-    private static final Set<Wait> LOOKED_FOR = EnumSet.of(Wait.ROOM, Wait.MEMORY, Wait.REDIS);
+    private static final Set<Wait> LOOKED_FOR = EnumSet.of(Wait.ROOM, Wait.SLOT, Wait.MEMORY, Wait.REDIS);
 
     private final DrainContext drain;
     private final Line line;
@@ -48,7 +48,7 @@ final class Sleepers {
     }
 
     void addAfterTurn(BacklogState backlog, Wait wait) {
-        backlog.isHeld = backlog.queue.waitingLimit() > 0 && (wait == Wait.ROOM || wait == Wait.ROWS);
+        backlog.isHeld = backlog.queue.waitingLimit() > 0 && wait.isByPolicy();
         backlog.isUnsettled = false;
         backlog.expiresAt = NEVER;
         backlog.askChoresAt = NEVER;
@@ -145,13 +145,14 @@ final class Sleepers {
                     case ROOM -> false;
                     case MEMORY -> !backlog.isObstructed();
                     case LOCK -> now >= backlog.delayEndsAt;
-                    case ROWS -> now >= backlog.delayEndsAt || backlog.isStirred;
+                    case ROWS, SLOT -> now >= backlog.delayEndsAt || backlog.isStirred;
                 }
                 && backlog.drainer.isDue();
     }
 
     private static boolean needsLooks(BacklogState backlog) {
         return (backlog.waitsFor == Wait.ROOM
+                        || backlog.waitsFor == Wait.SLOT
                         || (backlog.waitsFor == Wait.MEMORY
                                 && backlog.node.memory().hasHeadroom()))
                 && !backlog.isRedisDown();
@@ -165,7 +166,7 @@ final class Sleepers {
             }
         } else if (!isYes) {
             backlog.isHeld |= asked == Wait.ROOM;
-        } else if (asked == Wait.ROOM) {
+        } else if (asked != Wait.MEMORY) {
             resume(backlog, true, true);
         } else if (backlog.drainer.isDue()) {
             wake(backlog, true);
@@ -183,7 +184,8 @@ final class Sleepers {
 
     private void resume(BacklogState backlog) {
         // One that has just had a turn needs no look: if it had lacked room, it would be waiting for that.
-        boolean hadTurn = backlog.waitsFor == Wait.TIME || backlog.waitsFor == Wait.ROWS;
+        boolean hadTurn = backlog.waitsFor == Wait.TIME
+                || Objects.requireNonNull(backlog.waitsFor).isForRows();
         resume(backlog, hadTurn, !(backlog.waitsFor == Wait.TIME && backlog.drainer.isFailing()));
     }
 
@@ -214,11 +216,14 @@ final class Sleepers {
         asleep.add(backlog);
         restless.add(backlog);
         backlog.waitsFor = wait;
-        backlog.isHeld &= wait == Wait.ROOM || wait == Wait.ROWS;
+        backlog.isHeld &= wait.isByPolicy();
         // A turn that a look has brought about in vain leaves the next look as far off as it was.
         backlog.lookAt = backlog.lookAt == NEVER ? now : backlog.lookAt;
         backlog.delayEndsAt = NEVER;
-        backlog.askDelayAt = wait == Wait.LOCK || wait == Wait.ROWS ? now : NEVER;
+        backlog.askDelayAt = wait == Wait.LOCK || wait.isForRows() ? now : NEVER;
+        if (wait == Wait.SLOT) {
+            lookout.watchClosely(List.of(backlog));
+        }
     }
 
     private void wake(BacklogState backlog, boolean promising) {

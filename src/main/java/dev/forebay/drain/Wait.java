@@ -17,5 +17,16 @@ enum Wait {
     /** The end of another gateway's lock, whose time the {@link Surveyor} asks for. */
     LOCK,
     /** A row that may be released: a change in the outbox, or the end of a limit, whose time the {@link Surveyor} asks for. */
-    ROWS
+    ROWS,
+    /** As {@link #ROWS}, or else the end of a job that has a group's slot, which the {@link Lookout} sees. */
+    SLOT;
+
+    /** Whether only the groups' limits keep the rows back. */
+    boolean isForRows() {
+        return this == ROWS || this == SLOT;
+    }
+
+    boolean isByPolicy() {
+        return this == ROOM || isForRows();
+    }
 }

@@ -7,6 +7,9 @@
  * watches many: {@link Lookout} asks Redis, {@link Surveyor} asks the outbox, and {@link Witness} tells other gateways
  * which are held. Their answers only decide when a turn is taken. The turn checks everything again.
  *
+ * <p><b>Slots.</b> Redis keeps each group's concurrency. Before a batch is chosen, {@link SlotFollower} tells the outbox
+ * which groups are full, so that their rows are not sent in vain.
+ *
  * <p><b>The invariant.</b> A batch's number and rows are committed before Redis sees them, a backlog has one open batch
  * at most, and only Redis's answer for that number closes it. Redis runs a number once. So a turn can break off
  * anywhere, and any gateway can take the next. The backlog's lock only saves work.

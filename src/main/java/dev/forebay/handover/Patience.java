@@ -117,7 +117,7 @@ final class Patience {
         }
         if (ahead.add(queue)) {
             LOG.warn(
-                    "The disk's jobs of {} have waited {} for Postgres. They now go to Redis ahead of its rows, but for any that it may have too, or whose group has a rate limit",
+                    "The disk's jobs of {} have waited {} for Postgres. They now go to Redis ahead of its rows, but for any that it may have too, or whose group has a limit",
                     queue,
                     Words.duration(waited));
         }

@@ -12,9 +12,9 @@ import dev.forebay.outbox.InsertReceipts;
 import dev.forebay.outbox.OutboxWriter;
 import dev.forebay.outbox.RowState;
 import dev.forebay.queue.Feature;
+import dev.forebay.queue.GroupsConfig;
 import dev.forebay.queue.Queue;
 import dev.forebay.queue.QueueConfig;
-import dev.forebay.queue.ReleaseConfig;
 import io.vertx.core.Future;
 import io.vertx.core.Promise;
 import org.jspecify.annotations.Nullable;
@@ -60,7 +60,7 @@ final class Arrival {
         this.arrivedAt = arrivedAt;
         this.metrics = metrics;
         QueueConfig config = queue.config();
-        ReleaseConfig.Groups groups = config.release().groups();
+        GroupsConfig groups = config.release().groups();
         if (job.failure() != null) {
             become(State.PARKED, job.failure().reason());
         } else if (job.data().length > config.maxJobSize() || job.exceedsSizeLimit()) {
@@ -70,9 +70,9 @@ final class Arrival {
         } else if (config.holdsBack(job) && (outboxIsUp || !queue.has(Feature.DELAYS))) {
             // Without the outbox, a job that Redis can take within its limits is better there than refused.
             become(State.SCHEDULED, Reason.SCHEDULED);
-        } else if (groups != null && groups.limitOf(job.options().group()) != null) {
+        } else if (groups != null && groups.of(job.options().group()).rate() != null) {
             become(State.DEFERRED, Reason.RATE_LIMITED);
-        } else if (groups != null && outboxIsUp) {
+        } else if (groups != null && (outboxIsUp || groups.limitOf(job.options().group()) != null)) {
             become(State.DEFERRED, Reason.GROUPED);
         }
     }

@@ -43,7 +43,10 @@ public final class Maintenance {
                 QueueFinder.STREAMS,
                 stream -> links.nodes().streams().found().add(stream.name()));
         SplitReturner splits = new SplitReturner(outbox.splits(), links);
+        SlotSweeper slots = new SlotSweeper(vertx, queues, outbox.groups(), links);
         loops.add(new Periodic(vertx, intervals::sweep, sweeper::run));
+        loops.add(new Periodic(
+                vertx, () -> slots.isBehind() ? intervals.drainPoll() : intervals.housekeeping(), slots::run));
         loops.add(new Periodic(vertx, intervals::streamUpkeep, () -> streamFinder.run(queues.current())));
         loops.add(new Periodic(vertx, intervals::streamUpkeep, streams::run));
         loops.add(new Periodic(

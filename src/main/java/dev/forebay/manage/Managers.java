@@ -11,7 +11,8 @@ import org.jspecify.annotations.Nullable;
 /** One event loop's ways to manage jobs, on connections that intake does not use. */
 public record Managers(JobManager jobs, JobBrowser browser, GroupManager groups) {
     public static Managers open(Vertx vertx, Services services) {
-        RedisJobs redis = new RedisJobs(new RedisLinks(vertx, services.redis()));
+        RedisLinks links = new RedisLinks(vertx, services.redis());
+        RedisJobs redis = new RedisJobs(links);
         Outbox quick = services.destinations().connect(vertx, "manage", 2);
         // A search may read a whole backlog, and must not delay a cancel.
         Outbox slow = services.destinations().connect(vertx, "search", 1);
@@ -19,7 +20,7 @@ public record Managers(JobManager jobs, JobBrowser browser, GroupManager groups)
         return new Managers(
                 new JobManager(jobsOf(quick, spare), redis, services.clock(), vertx::timer, services.metrics()),
                 new JobBrowser(jobsOf(slow, spare), redis),
-                new GroupManager(quick.groups(), slow.groups()));
+                new GroupManager(quick.groups(), slow.groups(), links));
     }
 
     private static DeferredJobs jobsOf(Outbox main, @Nullable Outbox spare) {

@@ -1,11 +1,8 @@
 package dev.forebay.queue;
 
-import dev.forebay.config.yaml.Rate;
 import dev.forebay.config.yaml.Setting;
 import java.time.Duration;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -20,7 +17,7 @@ public record ReleaseConfig(
         @Nullable Duration holdDelaysOver,
         boolean offersDelaysToRedis,
         @Nullable Aging aging,
-        @Nullable Groups groups) {
+        @Nullable GroupsConfig groups) {
     public static final ReleaseConfig NONE = new ReleaseConfig(0, null, false, null, null);
     /** The highest that BullMQ can sort by. It also bounds the step of aging, and a change of priority. */
     public static final int MAX_PRIORITY = 2_097_151;
@@ -30,17 +27,11 @@ public record ReleaseConfig(
     /** A job gains {@code step} once it has waited {@code after}, and again each {@code every}, up to priority 1. */
     public record Aging(Duration after, Duration every, int step) {}
 
-    public record Groups(@Nullable Rate rateLimit, Map<String, Rate> overrides) {
-        public @Nullable Rate limitOf(String group) {
-            return overrides.getOrDefault(group, rateLimit);
-        }
-    }
-
     public static ReleaseConfig read(Setting queue, QueueType type, int defaultMaxWaiting) {
         boolean hasOutbox = QueueConfig.OutboxMode.read(queue) != QueueConfig.OutboxMode.NEVER;
         int maxWaiting = (int) queue.get("maxWaiting").number(defaultMaxWaiting, 1, 100_000_000);
         Aging aging = readAging(queue.get("aging"));
-        Groups groups = readGroups(queue.get("groups"));
+        GroupsConfig groups = GroupsConfig.read(queue.get("groups"));
         Setting hold = queue.get("holdDelaysOver");
         for (String key : List.of("aging", "groups")) {
             if (queue.get(key).isPresent() && !queue.get("maxWaiting").isPresent()) {
@@ -69,20 +60,5 @@ public record ReleaseConfig(
         Duration every = at.get("every").duration(Duration.ofMinutes(1), Duration.ofMillis(1), YEAR);
         return new Aging(at.get("after").duration(every, Duration.ZERO, YEAR), every, (int)
                 at.get("step").number(1, 1, MAX_PRIORITY));
-    }
-
-    private static @Nullable Groups readGroups(Setting at) {
-        if (!at.isPresent()) {
-            return null;
-        }
-        Map<String, Rate> overrides = new HashMap<>();
-        at.get("overrides").entries().forEach((group, override) -> {
-            override.get("rateLimit").require();
-            Rate rate = Rate.read(override.get("rateLimit"));
-            if (rate != null) {
-                overrides.put(group, rate);
-            }
-        });
-        return new Groups(Rate.read(at.get("rateLimit")), Map.copyOf(overrides));
     }
 }

@@ -6,7 +6,9 @@ import com.fasterxml.jackson.core.io.JsonStringEncoder;
 import dev.forebay.job.IdempotencyKey;
 import dev.forebay.job.Job;
 import dev.forebay.job.JobOptions;
+import dev.forebay.job.StoredJob;
 import dev.forebay.job.UnconfirmedWrite;
+import dev.forebay.queue.GroupsConfig;
 import dev.forebay.queue.Queue;
 import dev.forebay.queue.WaitConfig;
 import dev.forebay.redis.client.CommandSender;
@@ -60,9 +62,27 @@ final class BatchCall {
         return sent;
     }
 
+    void add(Job job) {
+        add(job, guard(job, null, false, null), true);
+    }
+
     /** A call that only settles unconfirmed writes needs no data. */
+    void add(StoredJob row, boolean withData) {
+        add(row.job(), guard(row.job(), row.unconfirmed(), row.isAhead(), concurrencyOf(row)), withData);
+    }
+
+    private @Nullable Integer concurrencyOf(StoredJob row) {
+        GroupsConfig groups = queue.config().release().groups();
+        if (groups == null) {
+            return null;
+        }
+        return row.concurrency() != null
+                ? row.concurrency()
+                : groups.of(row.job().options().group()).concurrency();
+    }
+
     @SuppressWarnings("ReferenceEquality") // Comparing the options would cost about as much as encoding them again.
-    void add(Job job, @Nullable UnconfirmedWrite unconfirmed, boolean ahead, boolean withData) {
+    private void add(Job job, byte[] guard, boolean withData) {
         if (job.options() != lastOptions) {
             lastOptions = job.options();
             storedOptions = driver.storedOptions(job.options()).getBytes(UTF_8);
@@ -75,7 +95,7 @@ final class BatchCall {
                 .column("opts", withData ? storedOptions : NOTHING)
                 .column("timestamp", job.arrivedAt())
                 .column("plan", withData ? plan : NO_PLAN)
-                .column("guard", guard(job, unconfirmed, ahead));
+                .column("guard", guard);
         bytes += withData ? job.size() : 0;
     }
 
@@ -117,13 +137,20 @@ final class BatchCall {
     }
 
     /** The conditions under which the job must not be added, or not as usual. */
-    private byte[] guard(Job job, @Nullable UnconfirmedWrite unconfirmed, boolean ahead) {
+    private byte[] guard(
+            Job job, @Nullable UnconfirmedWrite unconfirmed, boolean ahead, @Nullable Integer concurrency) {
         boolean expires = queue.config().maxAge() != null;
         IdempotencyKey key = job.key();
         long skew = job.skewOr(assumedSkew);
         // A gateway that is behind makes its delays end early, and a debounce must not outlast its delay.
         boolean needsSkew = skew < 0 && job.options().isDeduplicated();
-        if (!expires && !ahead && !needsSkew && unconfirmed == null && key == null && job.split() == null) {
+        if (!expires
+                && !ahead
+                && !needsSkew
+                && unconfirmed == null
+                && key == null
+                && job.split() == null
+                && concurrency == null) {
             return NOTHING;
         }
         // A tree would cost as much as the rest of the job's arguments.
@@ -142,6 +169,10 @@ final class BatchCall {
             field(guard, "has_key_id").append(job.options().jobId() == null);
         }
         text(guard, "split", job.split());
+        if (concurrency != null) {
+            text(guard, "group", job.options().group());
+            field(guard, "concurrency").append(concurrency);
+        }
         if (ahead) {
             field(guard, "ahead").append(true);
         }

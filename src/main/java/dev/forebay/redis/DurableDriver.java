@@ -29,6 +29,11 @@ public interface DurableDriver extends QueueTail.Driver {
                     Script.of(folder + "/counts"),
                     Script.of(folder + "/tail"));
         }
+
+        /** The same scripts, but for replays into the queue as that file defines it. */
+        public Scripts replayingInto(String queue) {
+            return new Scripts(direct, Script.of(queue, "any-type/replay"), dry, room, look, counts, tail);
+        }
     }
 
     static DurableDriver of(Queue queue) {

@@ -1,5 +1,6 @@
 package dev.forebay.redis;
 
+import dev.forebay.base.Labelled;
 import dev.forebay.job.StoredJob;
 import dev.forebay.queue.Queue;
 import dev.forebay.redis.client.RedisFault;
@@ -28,8 +29,14 @@ public interface ReplayTarget {
     /** Which batch a call is: its number within its record, and one of the ids of the Redis that it is meant for. */
     record Stamp(String record, long number, String server) {}
 
-    /** Asks whether the queue {@link #isDry}, or else whether it has any {@link #room}. */
-    record Look(Queue queue, boolean asksIfDry) {}
+    /** Whether the queue has any {@link #room}, whether it {@link #isDry}, or whether {@link #freeSlots} has work. */
+    enum Question implements Labelled {
+        ROOM,
+        DRY,
+        SLOT
+    }
+
+    record Look(Queue queue, Question question) {}
 
     RedisNode nodeOf(Queue queue);
 
@@ -44,6 +51,9 @@ public interface ReplayTarget {
 
     /** How many of {@code wanted} jobs fit below the waiting limit of a queue that has one. */
     Future<Integer> room(Queue queue, int wanted);
+
+    /** For a queue with groups. See {@link QueueSlots#follow}. */
+    Future<QueueSlots.Changes> freeSlots(Queue queue);
 
     /** Answers for queues of one type and one server in one call. A queue that cannot be read gets a yes. */
     Future<List<Boolean>> look(List<Look> looks);

@@ -32,7 +32,7 @@ public record Replayer(RedisLinks links) implements ReplayTarget {
         BatchCall call = new BatchCall(links, queue, node, arguments);
         StringJoiner manifest = new StringJoiner(" ");
         for (StoredJob row : rows) {
-            call.add(row.job(), row.unconfirmed(), row.isAhead(), ceiling > 0);
+            call.add(row, ceiling > 0);
             manifest.add(Long.toString(row.seq()));
         }
         arguments.with("manifest", manifest);
@@ -70,9 +70,15 @@ public record Replayer(RedisLinks links) implements ReplayTarget {
         return links.askEach(
                         look,
                         queues,
-                        (call, i) -> call.column("question", looks.get(i).asksIfDry() ? "dry" : "room"))
+                        (call, i) ->
+                                call.column("question", looks.get(i).question().label()))
                 .map(answers ->
                         answers.stream().map(answer -> !answer.equals("no")).toList());
+    }
+
+    @Override
+    public Future<QueueSlots.Changes> freeSlots(Queue queue) {
+        return new QueueSlots(links, queue).follow();
     }
 
     static Result read(BatchCall.Reply reply) {

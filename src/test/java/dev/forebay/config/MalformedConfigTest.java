@@ -50,7 +50,7 @@ class MalformedConfigTest {
                 maxAge: 3d
                 maxWaiting: 100
                 aging: { after: 5m, every: 1m, step: 1 }
-                groups: { rateLimit: { max: 9, duration: 1s }, overrides: { acme: { rateLimit: { max: 5 } } } }
+                groups: { rateLimit: { max: 9, duration: 1s }, concurrency: 2, onFailure: hold, overrides: { acme: { rateLimit: { max: 5 }, concurrency: 1 } } }
               "mail-*": { <<: *fair, wait: { replicas: 1, aof: true }, keepParked: 30d }
               feed:
                 type: stream

@@ -39,7 +39,16 @@ abstract class DrainFixture {
             new Metrics(new QueueRegistry(Configs.of("queues: { jobs: {} }").queues()), Clock.SYSTEM);
     boolean isOwn = true;
     final DrainContext drain = new DrainContext(
-            loop.vertx, clock, Intervals.DEFAULT, Tracing.OFF, outbox, outbox, outbox, redis, (queue, key) -> isOwn);
+            loop.vertx,
+            clock,
+            Intervals.DEFAULT,
+            Tracing.OFF,
+            outbox,
+            outbox,
+            outbox,
+            null,
+            redis,
+            (queue, key) -> isOwn);
 
     @AfterEach
     void closeMetrics() {

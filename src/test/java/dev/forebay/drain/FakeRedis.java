@@ -4,6 +4,7 @@ import static io.vertx.core.Future.succeededFuture;
 
 import dev.forebay.job.StoredJob;
 import dev.forebay.queue.Queue;
+import dev.forebay.redis.QueueSlots;
 import dev.forebay.redis.ReplayTarget;
 import dev.forebay.redis.WriteResult;
 import dev.forebay.redis.client.RedisFault;
@@ -103,8 +104,14 @@ final class FakeRedis implements ReplayTarget {
     @Override
     public Future<List<Boolean>> look(List<Look> looks) {
         calls.add("look");
-        return succeededFuture(
-                looks.stream().map(look -> look.asksIfDry() ? dry : room > 0).toList());
+        return succeededFuture(looks.stream()
+                .map(look -> look.question() == Question.DRY ? dry : room > 0)
+                .toList());
+    }
+
+    @Override
+    public Future<QueueSlots.Changes> freeSlots(Queue queue) {
+        throw new UnsupportedOperationException("Slots are tested on a real Redis");
     }
 
     private static Future<Result> take(Replay replay) {

@@ -190,6 +190,31 @@ class DashboardIT extends DashboardTest {
     }
 
     @Test
+    void groupsSayWhatTheyWaitFor() {
+        RunningGateway gateway = withQueues("jobs: { maxWaiting: 9, groups: { concurrency: 1, onFailure: hold } }")
+                .start();
+        gateway.add("jobs", job("work", "{\"failures\":1}", "{\"jobId\":\"<i>bad\",\"group\":{\"id\":\"broken\"}}"))
+                .id();
+        stack.bullMq("jobs").work();
+        eventually(() -> assertThat(redis.number("ZCARD", "bull:jobs:failed")).isEqualTo(1));
+        gateway.add("jobs", job("work", "{\"millis\":600000}", "{\"jobId\":\"slow\",\"group\":{\"id\":\"busy\"}}"))
+                .id();
+        gateway.answer("POST /jobs/groups/trial/hold", "{\"duration\":\"1h\"}");
+        for (String group : List.of("broken", "busy", "trial")) {
+            gateway.add("jobs", job("work", "{\"group\":{\"id\":\"" + group + "\"}}"))
+                    .id();
+        }
+        visit(gateway);
+
+        awaitLines(
+                "#backlogs .waits tbody tr",
+                "broken 0 of 1 Failed job <i>bad to be retried or removed",
+                "busy 1 of 1 Job slow to end",
+                "trial 0 of 1 Its hold to end");
+        browser.awaitText("#summary", "Failed jobs hold their groups");
+    }
+
+    @Test
     void priorityIsChangedInRedisAndInTheOutboxAndWorkersFollowIt() {
         RunningGateway gateway =
                 withQueues("jobs: { maxWaiting: 2, defaults: { priority: 5 } }").start();

@@ -144,6 +144,9 @@ class OpenApiIT extends IntegrationTest {
         api.call(200, "describeGroup", "fair acme", "", CLIENT);
         api.call(200, "listGroupJobs", "fair acme", "", CLIENT);
         api.call(200, "resetRateLimit", "fair acme", "", CLIENT);
+        api.call(200, "setConcurrency", "fair acme", "{\"concurrency\":2}", CLIENT);
+        api.call(200, "describeGroup", "fair acme", "", CLIENT);
+        api.call(200, "resetConcurrency", "fair acme", "", CLIENT);
         api.call(200, "endHold", "fair acme", "", CLIENT);
     }
 

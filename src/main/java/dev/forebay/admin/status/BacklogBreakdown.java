@@ -67,6 +67,7 @@ final class BacklogBreakdown {
     private final GaugeTable byPriority;
     private final GaugeTable largestGroup;
     private final GaugeTable limitedGroups;
+    private final GaugeTable failedGroups;
     private final Map<String, Count<SortedMap<Integer, Long>>> priorities = new HashMap<>();
     private final Map<String, Count<GroupStore.Summary>> groups = new HashMap<>();
     private Map<String, Totals> limited = Map.of();
@@ -90,6 +91,8 @@ final class BacklogBreakdown {
                 "forebay.groups.largest.pending", "Ready jobs of the largest group in the outbox", "queue");
         this.limitedGroups = metrics.table(
                 "forebay.groups.limited", "Groups whose ready jobs a rate limit or a hold keeps back", "queue");
+        this.failedGroups =
+                metrics.table("forebay.groups.failed", "Groups whose ready jobs a failed job keeps back", "queue");
     }
 
     Future<Void> count() {
@@ -119,12 +122,11 @@ final class BacklogBreakdown {
     }
 
     void addTo(ObjectNode status, Queue queue) {
-        boolean hasBacklog =
-                rows.byName().getOrDefault(queue.name(), Totals.NONE).pending() > 0;
+
         if (queue.waitingLimit() > 0) {
             ArrayNode shown = status.putArray("priorities");
             Count<SortedMap<Integer, Long>> counted = priorities.get(queue.name());
-            if (hasBacklog && counted != null) {
+            if (hasBacklog(queue) && counted != null) {
                 counted.value().entrySet().stream()
                         .limit(2 * MOST_SHOWN)
                         .forEach(count -> shown.addObject()
@@ -133,10 +135,17 @@ final class BacklogBreakdown {
             }
         }
         if (queue.config().release().groups() != null) {
-            Count<GroupStore.Summary> summary = groups.get(queue.name());
-            status.set(
-                    "groups", ReplyJson.of(hasBacklog && summary != null ? summary.value() : GroupStore.Summary.NONE));
+            status.set("groups", ReplyJson.of(groupsOf(queue)));
         }
+    }
+
+    GroupStore.Summary groupsOf(Queue queue) {
+        Count<GroupStore.Summary> summary = groups.get(queue.name());
+        return summary != null && hasBacklog(queue) ? summary.value() : GroupStore.Summary.NONE;
+    }
+
+    private boolean hasBacklog(Queue queue) {
+        return rows.byName().getOrDefault(queue.name(), Totals.NONE).pending() > 0;
     }
 
     private static boolean hasWaitingLimit(Totals totals) {
@@ -204,6 +213,7 @@ final class BacklogBreakdown {
         Map<List<String>, Double> banded = new HashMap<>();
         Map<List<String>, Double> largest = new HashMap<>();
         Map<List<String>, Double> atLimit = new HashMap<>();
+        Map<List<String>, Double> failed = new HashMap<>();
         priorities.forEach((name, counted) -> counted.value()
                 .forEach((priority, count) -> banded.merge(
                         List.of(
@@ -217,9 +227,11 @@ final class BacklogBreakdown {
                     List<String> label = List.of(queueOf(name).config().label());
                     largest.merge(label, (double) first.pending(), Math::max);
                     atLimit.merge(label, (double) summary.value().limited(), Double::sum);
+                    failed.merge(label, (double) summary.value().failed(), Double::sum);
                 }));
         byPriority.show(banded);
         largestGroup.show(largest);
         limitedGroups.show(atLimit);
+        failedGroups.show(failed);
     }
 }

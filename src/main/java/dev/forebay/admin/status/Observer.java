@@ -31,7 +31,8 @@ import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /** Takes snapshots. It asks no store that is known to be down, and reads nothing from Postgres. */
-record Observer(Services services, Intakes intakes, RedisLinks links, GatewayState gateway) {
+record Observer(
+        Services services, Intakes intakes, RedisLinks links, GatewayState gateway, BacklogBreakdown breakdown) {
     /** A pattern can bring any number of queues. */
     private static final int MOST_QUEUES_COUNTED_IN_REDIS = 200;
 
@@ -106,7 +107,7 @@ record Observer(Services services, Intakes intakes, RedisLinks links, GatewaySta
         return Future.join(counts, groups).otherwiseEmpty().map(anyhow -> {
             RedisFault fault = counts.failed() && node.fault() == null ? RedisFault.of(counts.cause()) : null;
             String refusal = fault != null && fault.isOfTheQueue() ? fault.detail() : null;
-            QueueStatus.Own own = new QueueStatus.Own(queue, node, replays, refusal);
+            QueueStatus.Own own = new QueueStatus.Own(queue, node, replays, refusal, breakdown.groupsOf(queue));
             return new QueueStatus(
                     queue.name(), own, rows, rows.forFault(), rows.byPolicy(), counts.result(), groups.result());
         });

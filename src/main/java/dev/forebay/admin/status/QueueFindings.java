@@ -5,7 +5,7 @@ import java.util.Objects;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 
-/** What keeps jobs from their workers although the stores may be well. A backlog that policy holds is no finding. */
+/** What keeps jobs from their workers although the stores may be well. A backlog that policy holds is no finding, unless only an operator can end that. */
 record QueueFindings(Snapshot now) {
     /** As in the alert ForebayScheduledOverdue. */
     private static final long OVERDUE_MILLIS = 60_000;
@@ -18,6 +18,7 @@ record QueueFindings(Snapshot now) {
                         now.queuesThat(isLeftAlone.and(isForeign)).ifAny(QueueFindings::foreign),
                         now.queuesThat(isLeftAlone.and(isForeign.negate())).ifAny(QueueFindings::unknown),
                         now.isOutboxCurrent() ? ofReplay() : Stream.<Finding>empty(),
+                        now.queuesThat(queue -> queue.groups().failed() > 0).ifAny(QueueFindings::failedGroups),
                         now.queuesThat(queue -> queue.rows().parked() > 0).ifAny(QueueFindings::parked),
                         now.queuesThat(queue -> queue.rows().expired() > 0).ifAny(QueueFindings::expired))
                 .flatMap(some -> some);
@@ -97,6 +98,15 @@ record QueueFindings(Snapshot now) {
                         now.postgres() == null
                                 ? "Look for errors in the gateway's log."
                                 : "Look in Postgres for a transaction that locks the row, and for errors in its log.");
+    }
+
+    private static Finding failedGroups(SomeQueues queues) {
+        long groups = queues.sum(queue -> queue.groups().failed());
+        return Finding.warning("groups_failed", "Failed jobs hold their groups")
+                .counting(groups)
+                .because("In " + queues + ", a job has failed for good in " + Words.count(groups, "group")
+                        + " with onFailure: hold, and later jobs wait behind it.")
+                .remedy("The queue's groups name each failed job. Retry or remove it, or end its group's hold.");
     }
 
     private static Finding parked(SomeQueues queues) {

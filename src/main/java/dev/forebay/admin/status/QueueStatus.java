@@ -5,6 +5,7 @@ import dev.forebay.intake.OutboxGauges.Waiting;
 import dev.forebay.job.ConsumerGroup;
 import dev.forebay.metrics.ReplayStates;
 import dev.forebay.outbox.Backlog;
+import dev.forebay.outbox.GroupStore;
 import dev.forebay.queue.Queue;
 import dev.forebay.queue.QueueConfig;
 import dev.forebay.redis.client.RedisFault;
@@ -38,7 +39,8 @@ record QueueStatus(
             Queue queue,
             RedisNode node,
             ReplayStates replays,
-            @Nullable String refusal) {}
+            @Nullable String refusal,
+            GroupStore.Summary groups) {}
 
     long waiting() {
         return late.rows() + held.rows();
@@ -50,6 +52,10 @@ record QueueStatus(
 
     boolean isStalled() {
         return own != null && own.replays().isStalled(name);
+    }
+
+    GroupStore.Summary groups() {
+        return own == null ? GroupStore.Summary.NONE : own.groups();
     }
 
     long overdueMillis() {

@@ -58,8 +58,9 @@ public final class StatusReport {
         this.metrics = services.metrics();
         this.links = links;
         this.splits = splits;
-        this.observer = new Observer(services, intakes, links, gateway);
+
         this.breakdown = new BacklogBreakdown(vertx, services, intakes.gauges());
+        this.observer = new Observer(services, intakes, links, gateway, breakdown);
         new Periodic(vertx, () -> breakdown.pauseMillis(services.intervals().breakdown()), breakdown::count).start();
     }
 

@@ -7,6 +7,7 @@ import dev.forebay.base.Progress;
 import dev.forebay.job.ConsumerGroup;
 import dev.forebay.job.DeliveredEvent;
 import dev.forebay.outbox.GroupStore;
+import dev.forebay.queue.GroupSlots;
 import dev.forebay.queue.Queue;
 import dev.forebay.queue.Split;
 import java.util.Collection;
@@ -23,14 +24,28 @@ public final class ReplyJson {
     }
 
     public static ObjectNode of(GroupStore.Summary summary) {
-        ObjectNode json = Json.object().put("count", summary.groups()).put("limited", summary.limited());
+        ObjectNode json = Json.object()
+                .put("count", summary.groups())
+                .put("limited", summary.limited())
+                .put("failed", summary.failed());
         ArrayNode largest = json.putArray("largest");
-        summary.largest()
-                .forEach(size -> largest.addObject()
-                        .put("id", size.group())
-                        .put("deferred", size.pending())
-                        .put("limited", size.limited()));
+        for (GroupStore.Size size : summary.largest()) {
+            ObjectNode group = largest.addObject()
+                    .put("id", size.slots().group())
+                    .put("deferred", size.pending())
+                    .put("limited", size.waitsFor().isLimit());
+            addSlots(group, size.slots(), size.concurrency(), size.waitsFor());
+        }
         return json;
+    }
+
+    /** Nothing counts the unfinished jobs of a group without a concurrency. */
+    public static ObjectNode addSlots(
+            ObjectNode group, GroupSlots slots, @Nullable Integer concurrency, GroupStore.@Nullable Wait wait) {
+        return group.put("concurrency", concurrency)
+                .put("unfinished", concurrency == null ? null : Integer.valueOf(slots.unfinished()))
+                .put("waitsFor", wait == null ? null : wait.label())
+                .put("job", concurrency == null ? null : slots.jobId());
     }
 
     public static ObjectNode of(ConsumerGroup group) {

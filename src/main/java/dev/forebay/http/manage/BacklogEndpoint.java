@@ -2,6 +2,7 @@ package dev.forebay.http.manage;
 
 import static io.vertx.core.http.HttpMethod.POST;
 import static io.vertx.core.http.HttpMethod.PUT;
+import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
@@ -22,10 +23,13 @@ import dev.forebay.manage.JobBrowser;
 import dev.forebay.manage.JobManager;
 import dev.forebay.outbox.GroupStore;
 import dev.forebay.queue.Feature;
+import dev.forebay.queue.GroupSlots;
+import dev.forebay.queue.GroupsConfig;
 import dev.forebay.queue.Queue;
 import io.vertx.core.Future;
 import java.time.Duration;
 import java.util.Objects;
+import java.util.function.BiFunction;
 import org.jspecify.annotations.Nullable;
 
 /** Lists, counts and retries a queue's jobs, and limits its groups. */
@@ -43,8 +47,14 @@ public record BacklogEndpoint(JobManager jobs, JobBrowser browser, GroupManager 
         routes.withBody(
                 PUT, "/groups/:group/rate-limit", call -> setRate(call, rateIn(call.body())), "max", "duration");
         routes.delete("/groups/:group/rate-limit", call -> setRate(call, null));
-        routes.withBody(POST, "/groups/:group/hold", call -> hold(call, holdIn(call.body())), "duration");
-        routes.delete("/groups/:group/hold", call -> hold(call, Duration.ZERO));
+        routes.withBody(
+                PUT,
+                "/groups/:group/concurrency",
+                call -> setConcurrency(call, concurrencyIn(call.body())),
+                "concurrency");
+        routes.delete("/groups/:group/concurrency", call -> setConcurrency(call, null));
+        routes.withBody(POST, "/groups/:group/hold", this::hold, "duration");
+        routes.delete("/groups/:group/hold", call -> change(call, groups::endHold));
     }
 
     private Future<ObjectNode> list(Call call, @Nullable String group) {
@@ -73,19 +83,43 @@ public record BacklogEndpoint(JobManager jobs, JobBrowser browser, GroupManager 
 
     private Future<ObjectNode> describeGroup(Call call) {
         String group = groupOf(call);
-        return groups.limitOf(call.queue(), group)
-                .compose(limit ->
-                        browser.count(call.queue(), group).map(counts -> add(describe(group, limit), counts)));
+        Queue queue = call.queue();
+        return groups.limitOf(queue, group)
+                .compose(limit -> browser.count(queue, group).compose(counts -> {
+                    Future<GroupSlots> slots = limit.concurrency() == null
+                            ? Future.succeededFuture(GroupSlots.none(group))
+                            : groups.slotsOf(queue, group);
+                    return slots.map(taken -> {
+                        boolean waits = counts.waiting().values().stream().anyMatch(ready -> ready.inOutbox() > 0);
+                        GroupStore.Wait wait = GroupStore.Wait.of(
+                                taken, limit.concurrency(), limit.heldUntil() != null, limit.isOutOfRate());
+                        ObjectNode json = add(describe(queue, group, limit), counts);
+                        return ReplyJson.addSlots(
+                                json, taken, limit.concurrency(), waits || taken.hasFailed() ? wait : null);
+                    });
+                }));
     }
 
     private Future<ObjectNode> setRate(Call call, @Nullable Rate rate) {
-        String group = groupOf(call);
-        return groups.setRate(call.queue(), group, rate).map(limit -> describe(group, limit));
+        return change(call, (queue, group) -> groups.setRate(queue, group, rate));
     }
 
-    private Future<ObjectNode> hold(Call call, Duration duration) {
+    private Future<ObjectNode> setConcurrency(Call call, @Nullable Integer concurrency) {
+        return change(call, (queue, group) -> groups.setConcurrency(queue, group, concurrency));
+    }
+
+    private Future<ObjectNode> hold(Call call) {
+        Duration duration = holdIn(call.body());
+        return change(call, (queue, group) -> groups.hold(queue, group, duration));
+    }
+
+    private static Future<ObjectNode> change(Call call, BiFunction<Queue, String, Future<GroupStore.Limit>> change) {
         String group = groupOf(call);
-        return groups.hold(call.queue(), group, duration).map(limit -> describe(group, limit));
+        return change.apply(call.queue(), group).map(limit -> describe(call.queue(), group, limit));
+    }
+
+    private static int concurrencyIn(BodyFields body) {
+        return (int) body.require("concurrency").number("concurrency", 1, 1, GroupsConfig.MAX_CONCURRENCY);
     }
 
     private static Duration holdIn(BodyFields body) {
@@ -126,10 +160,13 @@ public record BacklogEndpoint(JobManager jobs, JobBrowser browser, GroupManager 
         return withGroup ? json.put("group", job.group()) : json;
     }
 
-    private static ObjectNode describe(String group, GroupStore.Limit limit) {
+    private static ObjectNode describe(Queue queue, String group, GroupStore.Limit limit) {
+        GroupsConfig configured = requireNonNull(queue.config().release().groups());
         ObjectNode json = Json.object()
                 .put("id", group)
                 .put("heldUntil", Objects.toString(limit.heldUntil(), null))
+                .put("concurrency", limit.concurrency())
+                .put("onFailure", configured.of(group).onFailure().label())
                 .putNull("rateLimit");
         Rate rate = limit.rate();
         if (rate != null) {

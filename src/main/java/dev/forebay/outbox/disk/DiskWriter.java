@@ -14,8 +14,8 @@ import dev.forebay.outbox.OutboxWriter;
 import dev.forebay.outbox.RowState;
 import dev.forebay.outbox.disk.file.Space;
 import dev.forebay.outbox.disk.file.Sql;
+import dev.forebay.queue.GroupsConfig;
 import dev.forebay.queue.Queue;
-import dev.forebay.queue.ReleaseConfig;
 import io.vertx.core.Future;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -184,7 +184,7 @@ record DiskWriter(DiskOutbox outbox) implements OutboxWriter {
     }
 
     static boolean isLimited(Queue queue, JobOptions options) {
-        ReleaseConfig.Groups groups = queue.config().release().groups();
+        GroupsConfig groups = queue.config().release().groups();
         return groups != null && groups.limitOf(options.group()) != null;
     }
 

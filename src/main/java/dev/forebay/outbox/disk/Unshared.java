@@ -2,8 +2,10 @@ package dev.forebay.outbox.disk;
 
 import dev.forebay.config.yaml.Rate;
 import dev.forebay.outbox.GroupStore;
+import dev.forebay.outbox.GroupStore.Saved;
 import dev.forebay.outbox.OutboxFailure;
 import dev.forebay.outbox.SplitStore;
+import dev.forebay.queue.GroupSlots;
 import dev.forebay.queue.Queue;
 import dev.forebay.queue.Split;
 import io.vertx.core.Future;
@@ -32,6 +34,11 @@ final class Unshared {
         }
 
         @Override
+        public Future<Void> setConcurrency(Queue queue, String group, @Nullable Integer concurrency) {
+            return needsPostgres();
+        }
+
+        @Override
         public Future<Void> hold(Queue queue, String group, Duration duration) {
             return needsPostgres();
         }
@@ -39,6 +46,21 @@ final class Unshared {
         @Override
         public Future<Summary> summarize(Queue queue, int most) {
             return Future.succeededFuture(Summary.NONE);
+        }
+
+        @Override
+        public Future<Void> saveSlots(String key, List<GroupSlots> groups) {
+            return needsPostgres();
+        }
+
+        @Override
+        public Future<Page> slotsAfter(@Nullable Saved last) {
+            return needsPostgres();
+        }
+
+        @Override
+        public Future<Void> correctSlots(List<Saved> groups) {
+            return needsPostgres();
         }
 
         @Override

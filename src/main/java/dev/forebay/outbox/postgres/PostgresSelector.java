@@ -122,6 +122,7 @@ record PostgresSelector(PostgresOutbox outbox, PostgresGroups groups, LongSuppli
         int skew = columns.indexOf("skew");
         int token = columns.indexOf("token");
         int tokenIndex = columns.indexOf("token_index");
+        int concurrency = columns.indexOf("concurrency");
         Map<String, JobOptions> options = new HashMap<>();
         List<StoredJob> jobs = new ArrayList<>(rows.size());
         for (Row row : rows) {
@@ -140,7 +141,7 @@ record PostgresSelector(PostgresOutbox outbox, PostgresGroups groups, LongSuppli
                     null);
             String write = row.getString(token);
             UnconfirmedWrite inDoubt = write == null ? null : new UnconfirmedWrite(write, row.getInteger(tokenIndex));
-            jobs.add(new StoredJob(row.getLong(seq), row.getLong(turn), job, inDoubt));
+            jobs.add(new StoredJob(row.getLong(seq), row.getLong(turn), job, inDoubt, row.getInteger(concurrency)));
         }
         return jobs;
     }

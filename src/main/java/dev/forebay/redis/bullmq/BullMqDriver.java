@@ -6,6 +6,7 @@ import dev.forebay.base.Json;
 import dev.forebay.config.yaml.Setting;
 import dev.forebay.job.JobOptions;
 import dev.forebay.queue.Feature;
+import dev.forebay.queue.GroupsConfig;
 import dev.forebay.queue.Queue;
 import dev.forebay.queue.QueueConfig;
 import dev.forebay.queue.QueueType;
@@ -35,6 +36,7 @@ public record BullMqDriver(String prefix, ReleaseConfig release, String policy) 
 
     private static final Scripts SCRIPTS = Scripts.in("bullmq", Script.forEachQueue("bullmq/look"));
 
+    private static final Scripts WITH_GROUPS = SCRIPTS.replayingInto("bullmq/slots/taking");
     private static final List<Map.Entry<String, String>> SHORT_NAMES = List.of(
             Map.entry("keepLogs", "kl"),
             Map.entry("deduplication", "de"),
@@ -56,7 +58,22 @@ public record BullMqDriver(String prefix, ReleaseConfig release, String policy) 
                     .put("every", aging.every().toMillis())
                     .put("step", aging.step());
         }
+        GroupsConfig groups = release.groups();
+        if (groups != null) {
+            addHolds(policy, groups);
+        }
         return new BullMqDriver(entry.get("prefix").text("bull"), release, policy.toString());
+    }
+
+    /** Every call carries the policy, so it names only the groups that differ from the rest. */
+    private static void addHolds(ObjectNode policy, GroupsConfig groups) {
+        boolean all = groups.all().holdsOnFailure();
+        ObjectNode except = policy.putObject("holds").put("all", all).putObject("except");
+        groups.overrides().forEach((group, limits) -> {
+            if (limits.holdsOnFailure() != all) {
+                except.put(group, true);
+            }
+        });
     }
 
     @Override
@@ -80,7 +97,7 @@ public record BullMqDriver(String prefix, ReleaseConfig release, String policy) 
 
     @Override
     public Scripts scripts() {
-        return SCRIPTS;
+        return release.groups() == null ? SCRIPTS : WITH_GROUPS;
     }
 
     @Override
@@ -99,6 +116,11 @@ public record BullMqDriver(String prefix, ReleaseConfig release, String policy) 
         ObjectNode stored = options.toTree();
         stored.putIfAbsent("attempts", stored.numberNode(0));
         SHORT_NAMES.forEach(name -> setIfGiven(stored, name.getValue(), stored.remove(name.getKey())));
+        // A failed job holds its group for as long as it is there, so neither its own setting nor its worker's may
+        // remove it.
+        if (release.groups() != null && release.groups().of(options.group()).holdsOnFailure()) {
+            stored.put("removeOnFail", false);
+        }
         if (stored.path("backoff").isBoolean()) {
             stored.remove("backoff");
         }

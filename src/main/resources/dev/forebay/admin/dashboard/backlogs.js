@@ -1,5 +1,5 @@
 // What waits before each queue's window, by priority and by group. A queue has a card only while it has such jobs.
-import { badge, find, html, svg, update } from "./dom.js";
+import { badge, cell, code, find, html, svg, update } from "./dom.js";
 import { count, duration, number, sum } from "./format.js";
 
 const MOST_SHOWN = 6;
@@ -50,6 +50,36 @@ function byGroup({ groups }) {
   );
 }
 
+const WAITS = {
+  failure: ({ job }) => [badge("warn", "Failed"), " job ", code(job), " to be retried or removed"],
+  hold: () => ["Its hold to end"],
+  rate_limit: () => ["Its rate limit"],
+  concurrency: ({ job, unfinished }) => ["Job ", code(job), unfinished > 1 ? " or another to end" : " to end"],
+  turn: () => ["Its turn"],
+};
+
+function waits(groups) {
+  const row = (group) =>
+    html(
+      "tr",
+      { "data-key": group.id },
+      html("th", { scope: "row" }, group.id),
+      cell(
+        "Unfinished",
+        "number",
+        group.concurrency === null ? "no limit" : `${number(group.unfinished)} of ${number(group.concurrency)}`,
+      ),
+      cell("Waits for", "", ...WAITS[group.waitsFor](group)),
+    );
+  const heading = (text, style = "") => html("th", { scope: "col", class: style }, text);
+  return html(
+    "table",
+    { class: "waits" },
+    html("thead", {}, html("tr", {}, heading("Group"), heading("Unfinished", "number"), heading("Waits for"))),
+    html("tbody", {}, groups.filter(({ concurrency, limited }) => concurrency !== null || limited).map(row)),
+  );
+}
+
 const card = (queue) =>
   html(
     "section",
@@ -66,6 +96,7 @@ const card = (queue) =>
       ),
     ),
     html("div", { class: "breakdown" }, byPriority(queue), queue.groups?.count > 0 && byGroup(queue)),
+    queue.groups?.count > 0 && waits(queue.groups.largest),
   );
 
 export function showBacklogs({ queues }) {

@@ -312,6 +312,25 @@ paths:
       security: *client
       responses: *groupLimit
 
+  /v1/queues/{queue}/groups/{group}/concurrency:
+    parameters: *inGroup
+    put:
+      operationId: setConcurrency
+      tags: [groups]
+      summary: Override a group's concurrency
+      description: It counts the jobs that enter Redis while the group has a concurrency.
+      security: *client
+      requestBody:
+        required: true
+        content: { application/json: { schema: { $ref: "#/components/schemas/Concurrency" } } }
+      responses: *groupLimit
+    delete:
+      operationId: resetConcurrency
+      tags: [groups]
+      summary: Go back to the configuration's concurrency
+      security: *client
+      responses: *groupLimit
+
   /v1/queues/{queue}/groups/{group}/hold:
     parameters: *inGroup
     post:
@@ -327,7 +346,7 @@ paths:
     delete:
       operationId: endHold
       tags: [groups]
-      summary: End a hold
+      summary: End a hold, also one by a failed job
       security: *client
       responses: *groupLimit
 
@@ -1192,35 +1211,55 @@ components:
       properties: &rateFields
         max: { type: integer, minimum: 1, maximum: 1000000000 }
         duration: &duration { $ref: "#/components/schemas/Duration" }
+    Concurrency:
+      type: object
+      required: [concurrency]
+      properties: { concurrency: { type: integer, minimum: 1, maximum: 10000 } }
     Hold:
       type: object
       required: [duration]
       properties: { duration: *duration }
     GroupLimit:
       type: object
-      required: [id, heldUntil, rateLimit]
+      required: [id, heldUntil, rateLimit, concurrency, onFailure]
       properties: &limitFields
         id: { type: string }
         heldUntil: { type: [string, "null"], format: date-time }
         rateLimit: { type: [object, "null"], properties: *rateFields }
+        concurrency: &concurrency { type: [integer, "null"], description: The most unfinished jobs in Redis }
+        onFailure: { type: string, enum: [continue, hold] }
     Group:
       type: object
-      required: [id, heldUntil, rateLimit, waiting, active, delayed, exact, priorities]
+      required: [id, heldUntil, rateLimit, concurrency, onFailure, waiting, active, delayed, exact, priorities, unfinished, waitsFor, job]
       properties:
         <<: [*limitFields, *countFields]
+        unfinished: &unfinished { type: [integer, "null"], description: "Jobs that count against the concurrency; null without one" }
+        waitsFor: &waitsFor
+          type: [string, "null"]
+          enum: [failure, hold, rate_limit, concurrency, turn, null]
+          description: What keeps its ready jobs in the outbox. Null if it has none there, and no failed job holds it
+        job: &slotJob { type: [string, "null"], description: "The id of the failed job that holds it, or else of an unfinished one" }
     Groups:
       type: object
-      required: [count, limited, largest]
+      required: [count, limited, failed, largest]
       properties:
         count: { type: integer, description: Groups with ready jobs in the outbox }
         limited: { type: integer, description: Those that are held or have used up their rate }
+        failed: { type: integer, description: Those of the limited ones that a failed job holds }
         largest:
           type: array
-          description: The largest, and the largest of the limited ones
+          description: The largest, and the largest of the limited and of the failed ones
           items:
             type: object
-            required: [id, deferred, limited]
-            properties: { id: { type: string }, deferred: *deferred, limited: { type: boolean } }
+            required: [id, deferred, limited, concurrency, unfinished, waitsFor, job]
+            properties:
+              id: { type: string }
+              deferred: *deferred
+              limited: { type: boolean }
+              concurrency: *concurrency
+              unfinished: *unfinished
+              waitsFor: *waitsFor
+              job: *slotJob
     ConsumerGroup:
       type: object
       required: [name, lag, lagExact, lagSeconds, leased, unacknowledgedSeconds, retrying, deadLetters]

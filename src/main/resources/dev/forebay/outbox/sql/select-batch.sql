@@ -17,7 +17,9 @@ WITH chosen AS MATERIALIZED (
 SELECT seq, job_id, name, CASE WHEN $2 THEN data ELSE '' END AS data, opts, arrived_at, event_at, token, token_index, dedup_key,
        dedup_until, forced,
        CASE WHEN split IS NOT NULL THEN (SELECT id FROM forebay.splits WHERE id = split AND NOT is_returning) END AS split,
-       coalesce(turn, seq) AS turn, skew
+       coalesce(turn, seq) AS turn, skew,
+       CASE WHEN (SELECT EXISTS (SELECT FROM forebay.groups WHERE queue = $1 AND concurrency IS NOT NULL))
+            THEN (SELECT concurrency FROM forebay.group_limit($1, group_id, NULL)) END AS concurrency
 FROM chosen LEFT JOIN LATERAL (
     SELECT found.*, place, sum(octet_length(data)) OVER (ORDER BY place) - octet_length(data) AS bytes_before
     FROM unnest(seqs) WITH ORDINALITY wanted (seq, place),

@@ -7,7 +7,8 @@
 --   room(wanted)      returns how many more jobs the waiting limit allows
 --   takes_room(job)   returns whether the job counts against that limit
 --   is_dry()          returns whether the consumers have nothing left to take
--- A type with an index of ids may also define `has`, `forward` and `rename_finished`.
+-- A type with an index of ids may also define `has`, `forward` and `rename_finished`. One with groups defines
+-- `must_wait(job, lacks_room)`, for the jobs whose guard has a group's concurrency.
 --
 -- There is no shebang: Redis 6.2 has none, and with one a full Redis would refuse to settle an unconfirmed write.
 -- @include prelude, memory, idempotency/windows, idempotency/pins
@@ -154,7 +155,11 @@ local function add_while_there_is_room(jobs)
       local takes_place = places and queue.takes_room(job)
       -- After the first job that does not fit, a smaller one must not overtake it.
       is_full = is_full or (limit > 0 and used + cost(job) > limit * ceiling / 100)
-      if takes_place and places <= 0 then
+      local must_wait = takes_place and places <= 0
+      if job.guard.group and not is_full then
+        must_wait = queue.must_wait(job, must_wait)
+      end
+      if must_wait then
         job.result = 'h'
       elseif not is_full then
         add(job)

@@ -125,7 +125,7 @@ local function deduplicating(base, jobs)
     if follows then
       keep_as_follow_up(job, keys)
     end
-    job.result, job.owner = 'd', owner
+    job.result, job.owner, job.follows = 'd', owner, follows
     if follows or not mode.replace then
       announce(owner, job.id)
     end

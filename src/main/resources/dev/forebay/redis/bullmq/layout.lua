@@ -142,7 +142,7 @@ local function bull_queue(base)
     return redis.call('EXISTS', base .. id) == 1
   end
 
-  -- Frees the id of a job that has completed or failed, and keeps that job under `<id>-<its timestamp>`.
+  -- Frees the id of a job that has completed or failed, keeps that job under `<id>-<its timestamp>`, and returns that.
   function queue.rename_finished(id)
     local key = base .. id
     for _, set in ipairs({ base .. 'completed', base .. 'failed' }) do
@@ -155,7 +155,7 @@ local function bull_queue(base)
         end
         redis.call('ZADD', set, finished_on, new_id)
         redis.call('ZREM', set, id)
-        return true
+        return new_id
       end
     end
   end

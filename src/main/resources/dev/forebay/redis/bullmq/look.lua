@@ -1,6 +1,14 @@
--- As any-type/look.lua, without the cost of building the whole queue.
--- @include bullmq/waiting
+-- As any-type/look.lua, without the cost of building the whole queue. It also says whether a slot may be free.
+-- @include bullmq/waiting, bullmq/slots/events
 if ARGV.question == 'dry' then
   return has_nothing_to_take(KEYS.queue) and 'yes' or 'no'
+elseif ARGV.question == 'room' then
+  return room_in(KEYS.queue) > 0 and 'yes' or 'no'
 end
-return room_in(KEYS.queue) > 0 and 'yes' or 'no'
+local ids, _, has_more = read_endings(50)
+for _, id in ipairs(ids) do
+  if redis.call('HEXISTS', SLOTS, id) == 1 then
+    return 'yes'
+  end
+end
+return (has_more or redis.call('EXISTS', CHANGED_GROUPS) == 1) and 'yes' or 'no'

@@ -1,6 +1,6 @@
 -- Closes a split, and moves up to `limit` of its jobs to the queue. Once none is left, deletes the split's keys.
 -- Returns how many unfinished jobs it moved, and whether more may remain.
--- @include open, bullmq/layout, bullmq/splits
+-- @include open, bullmq/layout, bullmq/splits, bullmq/slots/slots
 local id, room = ARGV.split, tonumber(ARGV.limit)
 local base, split = KEYS.queue, split_base(id)
 -- This is far longer than a gateway may go on believing that the split is open.
@@ -31,6 +31,9 @@ local function move(job_id)
   local new_id = clashes and job_id .. '-split-' .. id or job_id
   redis.call('RENAME', from, base .. new_id)
   redis.call('DEL', from .. ':lock')
+  if clashes then
+    slots.rename(job_id, new_id)
+  end
   for _, part in ipairs(PARTS) do
     if redis.call('EXISTS', from .. part) == 1 then
       redis.call('RENAME', from .. part, base .. new_id .. part)

@@ -1,0 +1,47 @@
+-- What the scripts that free slots share. A slot is freed only by looking at its job: an event just says where to look.
+-- @include prelude, bullmq/splits, bullmq/deduplication, bullmq/slots/slots
+
+-- After a delete, a full Redis lets the script write. Freeing a slot takes next to no memory.
+redis.call('DEL', KEYS.absent)
+local bases
+
+-- Returns the state that the job's slot should have, if it should have one. A follow-up is a job that is yet to be made.
+local function state_now(id, group, dedup_id)
+  local holds, state = policy.holds.all ~= (policy.holds.except[group] == true), nil
+  bases = bases or all_bases()
+  for _, base in ipairs(bases) do
+    local timestamp, finished_on = unpack(redis.pcall('HMGET', base .. id, 'timestamp', 'finishedOn'))
+    if (timestamp and not finished_on)
+      or (dedup_id ~= '' and redis.call('HGET', deduplication_keys(base, dedup_id).follow_up, 'jid') == id) then
+      return UNFINISHED
+    end
+    state = state or (holds and timestamp and redis.call('ZSCORE', base .. 'failed', id) and FAILED)
+  end
+  return state
+end
+
+local function check_slot(id)
+  local state, group, dedup_id = slots.read(id)
+  local new_state = state and state_now(id, group, dedup_id)
+  if not new_state then
+    slots.free(id)
+  elseif new_state ~= state then
+    slots.put(id, new_state, group, dedup_id)
+  end
+end
+
+local function jobs_of(group, state, most)
+  local from, to = slots.range(group, state)
+  local ids = redis.call('ZRANGE', BY_GROUP, from, to, 'BYLEX', 'LIMIT', 0, most or -1)
+  for at, member in ipairs(ids) do
+    ids[at] = string.sub(member, #group + 3)
+  end
+  return ids
+end
+
+-- See GroupSlots.java.
+local function describe_slots(group)
+  local failed, unfinished = jobs_of(group, FAILED, 1)[1], slots.count(group, UNFINISHED)
+  local job = failed or (unfinished > 0 and jobs_of(group, UNFINISHED, 1)[1])
+  return { 'group', group, 'unfinished', unfinished, 'job', job, 'has_failed', failed ~= nil }
+end
