@@ -38,7 +38,10 @@ async function run(queue, { groups, each, jobMs }) {
     own.endedAt = seen.endedAt = performance.now();
     seen.ended++;
   };
-  const worker = new Worker(queue, work, { connection: redis, concurrency: jobMs > 0 ? groups : Math.min(groups, 200) });
+  const worker = new Worker(queue, work, {
+    connection: redis,
+    concurrency: jobMs > 0 ? groups : Math.min(groups, 200),
+  });
   await worker.waitUntilReady();
   const startedAt = performance.now();
   await admin("POST", `/admin/v1/queues/${queue}/resume`);

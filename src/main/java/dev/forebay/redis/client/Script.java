@@ -28,6 +28,10 @@ public final class Script {
 
     private static final Pattern INCLUDE = Pattern.compile("(?m)^-- @include (.+)");
 
+    /** Indentation, lines of comment, and the space around some marks outside strings. The lines keep their numbers. */
+    private static final Pattern NEEDLESS =
+            Pattern.compile("(?m)^ +(?:--.*)?|^--.*|('(?:\\\\.|[^'\\\\])*+'|\"[^\"]*\")| ?([=,]) ?");
+
     /** A row without a policy has that of the row before. */
     private static final String FOR_EACH_QUEUE = """
             local function answer(row) %s end
@@ -48,8 +52,7 @@ public final class Script {
     private final String digest;
 
     Script(String lua) {
-        // Indentation and lines of comment are left out, but the lines keep their numbers.
-        String code = lua.replaceAll("(?m)^ *(--.*)?", "");
+        String code = NEEDLESS.matcher(lua).replaceAll("$1$2");
         code = toPositions(code, "KEYS", keyNames, "KEYS[%s]", 1);
         code = toPositions(code, "ARGV", argumentNames, "ARGV[%s]", 1);
         code = toPositions(code, "COLUMN", columnNames, "%s", 0);

@@ -28,10 +28,19 @@ class ScriptTest {
 
         assertThat(redis.commands.get(1).get(1)).isEqualTo("""
                 local FIRST_ROW, ROW_WIDTH = 3, 2\s
-                for row = FIRST_ROW, #ARGV, ROW_WIDTH do
-                f(KEYS[1], ARGV[1], ARGV[2], ARGV[row + 0], ARGV[row + 1], ARGV[1])
+                for row=FIRST_ROW,#ARGV,ROW_WIDTH do
+                f(KEYS[1],ARGV[1],ARGV[2],ARGV[row + 0],ARGV[row + 1],ARGV[1])
                 end
                 """);
+    }
+
+    @Test
+    void stringsKeepTheirSpaces() {
+        CannedRedis redis = new CannedRedis(forgotten, 1);
+
+        new Script("-- It's so.\nf('a, \\' = \"', \"b, ' = \", c == d)").call().run(redis.connection());
+
+        assertThat(redis.commands.get(1).get(1)).endsWith("\nf('a, \\' = \"',\"b, ' = \",c==d)");
     }
 
     @Test

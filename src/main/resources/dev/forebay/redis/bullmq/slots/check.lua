@@ -4,16 +4,13 @@
 local groups = {}
 for row = FIRST_ROW, #ARGV, ROW_WIDTH do
   local group = ARGV[row + COLUMN.group]
-  for _, id in ipairs(jobs_of(group, '')) do
+  for _, id in ipairs((slots.jobs(group, '-1'))) do
     check_slot(id)
   end
-  for _, id in ipairs(ARGV.ends_hold == 'true' and jobs_of(group, FAILED) or {}) do
-    slots.free(id)
+  for _, id in ipairs(ARGV.ends_hold == 'true' and slots.jobs(group, '-1', FAILED) or {}) do
+    slots.free(id, FAILED, group)
   end
   groups[#groups + 1] = describe_slots(group)
 end
--- A queue without a backlog has no drain to read the changes.
-if redis.call('EXISTS', SLOTS) == 0 then
-  redis.call('PEXPIRE', CHANGED_GROUPS, 5000)
-end
+tidy_up()
 return groups

@@ -1,4 +1,4 @@
--- Frees the slots of the jobs that the latest events name, and returns the groups that have changed since the last call.
+-- Frees the slots of the jobs that the latest events name, and returns the groups that have changed meanwhile.
 -- @include bullmq/slots/freeing, bullmq/slots/events
 local PAGE = 1000
 local ids, cursor, has_more = read_endings(PAGE)
@@ -14,4 +14,4 @@ local changed = redis.call('ZPOPMIN', CHANGED_GROUPS, PAGE)
 for at = 1, #changed, 2 do
   groups[#groups + 1] = describe_slots(changed[at])
 end
-return { 'groups', groups, 'any_taken', redis.call('EXISTS', SLOTS) == 1, 'has_more', has_more or #groups == PAGE }
+return { 'groups', groups, 'any_taken', tidy_up(), 'has_more', has_more or #groups == PAGE }

@@ -5,7 +5,7 @@
 redis.call('DEL', KEYS.absent)
 local bases
 
--- Returns the state that the job's slot should have, if it should have one. A follow-up is a job that is yet to be made.
+-- Returns the state that the job's slot should have, if any. A follow-up is a job that is yet to be made.
 local function state_now(id, group, dedup_id)
   local holds, state = policy.holds.all ~= (policy.holds.except[group] == true), nil
   bases = bases or all_bases()
@@ -24,24 +24,24 @@ local function check_slot(id)
   local state, group, dedup_id = slots.read(id)
   local new_state = state and state_now(id, group, dedup_id)
   if not new_state then
-    slots.free(id)
+    slots.free(id, state, group)
   elseif new_state ~= state then
     slots.put(id, new_state, group, dedup_id)
   end
 end
 
-local function jobs_of(group, state, most)
-  local from, to = slots.range(group, state)
-  local ids = redis.call('ZRANGE', BY_GROUP, from, to, 'BYLEX', 'LIMIT', 0, most or -1)
-  for at, member in ipairs(ids) do
-    ids[at] = string.sub(member, #group + 3)
-  end
-  return ids
-end
-
 -- See GroupSlots.java.
 local function describe_slots(group)
-  local failed, unfinished = jobs_of(group, FAILED, 1)[1], slots.count(group, UNFINISHED)
-  local job = failed or (unfinished > 0 and jobs_of(group, UNFINISHED, 1)[1])
-  return { 'group', group, 'unfinished', unfinished, 'job', job, 'has_failed', failed ~= nil }
+  local unfinished, job, has_failed = slots.of(group)
+  return { 'group', group, 'unfinished', unfinished, 'job', job or false, 'has_failed', has_failed or false }
+end
+
+-- Returns whether any job has a slot. If none has, the keys go: a queue without a backlog has no drain to read them.
+local function tidy_up()
+  if redis.call('EXISTS', BY_GROUP) == 1 then
+    return true
+  end
+  redis.call('DEL', SLOTS)
+  redis.call('PEXPIRE', CHANGED_GROUPS, 5000)
+  return false
 end

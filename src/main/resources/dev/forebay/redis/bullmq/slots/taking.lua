@@ -6,7 +6,8 @@ do
   -- Once one of a group's jobs stays behind, so do the later ones.
   function queue.must_wait(job, lacks_room)
     local group = job.guard.group
-    if slots.count(group, UNFINISHED) >= job.guard.concurrency or slots.count(group, FAILED) > 0 then
+    local unfinished, _, has_failed = slots.of(group)
+    if has_failed or unfinished >= job.guard.concurrency then
       -- The outbox has chosen the job, so what it knows of the group is out of date.
       redis.call('ZADD', CHANGED_GROUPS, 0, group)
       stopped[group] = true
@@ -23,7 +24,7 @@ do
     slots.put(job.id, UNFINISHED, job.guard.group, job.plan.dedup and job.plan.dedup.id or '')
     add(job)
     if job.result ~= 'e' and not job.follows then
-      slots.free(job.id)
+      slots.free(job.id, UNFINISHED, job.guard.group)
     end
   end
 
