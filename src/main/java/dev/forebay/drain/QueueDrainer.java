@@ -114,6 +114,7 @@ final class QueueDrainer {
         if (isGone) {
             report.finished();
             sender.forgetLastClosed();
+            slots.finish();
         }
     }
 
@@ -163,10 +164,12 @@ final class QueueDrainer {
             case BATCH_OPEN -> cycle.settle(requireNonNull(at.open())).map(this::conclude);
             case HOUSEKEEPING -> keepHouse(at, node);
             case SHORT_OF_MEMORY -> topUp(at, node);
-            case LIMITED ->
-                drain.redis()
-                        .room(queue, BatchLimits.JOBS)
-                        .compose(room -> noteHeld().compose(noted -> fill(at, node, room)));
+            case LIMITED -> {
+                Future<Integer> room = drain.redis().room(queue, BatchLimits.JOBS);
+                yield Future.join(room, slots.catchUp())
+                        .compose(known -> noteHeld())
+                        .compose(noted -> fill(at, node, room.result()));
+            }
             case READY -> sendNext(at, node, sizer.maxRows());
         };
     }
@@ -254,8 +257,7 @@ final class QueueDrainer {
 
     private Future<Turn> sendNext(Position at, RedisNode node, int maxRows) {
         long began = drain.now();
-        return slots.catchUp()
-                .compose(told -> order.next(at, maxRows, BatchLimits.bytes(node)))
+        return order.next(at, maxRows, BatchLimits.bytes(node))
                 .onFailure(failure -> {
                     // The rows may be too many for the link to the outbox.
                     if (failure instanceof OutboxFailure late && late.timedOut()) {
@@ -286,6 +288,7 @@ final class QueueDrainer {
         }
         BatchResults results = closed.get().results();
         report.closed(results);
+        slots.batchClosed();
         Turn turn = results.turn();
         if (turn == Turn.CLOSED) {
             known = closed.get().position();

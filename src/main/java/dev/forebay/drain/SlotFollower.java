@@ -6,13 +6,14 @@ import io.vertx.core.Future;
 
 /** Tells the outbox, before it chooses one backlog's next batch, which groups have filled up or have a slot again. */
 final class SlotFollower {
-    /** Twice the events that BullMQ keeps by default. The next turn goes on from there. */
+    /** More than the events that BullMQ keeps by default, unless they are large. The next turn goes on from there. */
     private static final int MOST_PAGES = 20;
 
     private final DrainContext drain;
     private final Queue queue;
     private final String key;
     private boolean anyTaken;
+    private boolean isBehind;
 
     SlotFollower(DrainContext drain, Queue queue, String key) {
         this.drain = drain;
@@ -21,10 +22,22 @@ final class SlotFollower {
     }
 
     Future<Void> catchUp() {
+        isBehind = false;
         GroupStore groups = drain.groups();
         return groups == null || queue.config().release().groups() == null
                 ? Future.succeededFuture()
                 : catchUp(groups, MOST_PAGES);
+    }
+
+    void batchClosed() {
+        isBehind = true;
+    }
+
+    /** Saves the slots of a backlog's last batch, since only saved ones are ever checked. */
+    void finish() {
+        if (isBehind) {
+            catchUp();
+        }
     }
 
     /** Whether the end of a job in Redis may let a row go. */

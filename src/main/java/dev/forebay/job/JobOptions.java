@@ -134,6 +134,11 @@ public final class JobOptions {
         return new JobOptions(traced);
     }
 
+    /** These options, so that neither they nor a worker's own remove the job once it has failed. */
+    public JobOptions keptOnFailure() {
+        return new JobOptions(toTree().put("removeOnFail", false));
+    }
+
     public String json() {
         return json;
     }

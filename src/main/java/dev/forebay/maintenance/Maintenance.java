@@ -45,8 +45,7 @@ public final class Maintenance {
         SplitReturner splits = new SplitReturner(outbox.splits(), links);
         SlotSweeper slots = new SlotSweeper(vertx, queues, outbox.groups(), links);
         loops.add(new Periodic(vertx, intervals::sweep, sweeper::run));
-        loops.add(new Periodic(
-                vertx, () -> slots.isBehind() ? intervals.drainPoll() : intervals.housekeeping(), slots::run));
+        loops.add(new Periodic(vertx, () -> slots.pauseMillis(intervals), slots::run));
         loops.add(new Periodic(vertx, intervals::streamUpkeep, () -> streamFinder.run(queues.current())));
         loops.add(new Periodic(vertx, intervals::streamUpkeep, streams::run));
         loops.add(new Periodic(

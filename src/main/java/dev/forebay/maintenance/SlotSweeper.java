@@ -1,9 +1,11 @@
 package dev.forebay.maintenance;
 
+import dev.forebay.base.Intervals;
 import dev.forebay.base.Periodic;
 import dev.forebay.outbox.GroupStore;
 import dev.forebay.outbox.GroupStore.Saved;
 import dev.forebay.queue.GroupSlots;
+import dev.forebay.queue.GroupsConfig;
 import dev.forebay.queue.Queue;
 import dev.forebay.queue.QueueRegistry;
 import dev.forebay.redis.QueueSlots;
@@ -14,6 +16,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -32,6 +35,7 @@ final class SlotSweeper {
     private @Nullable Saved last;
     private int corrected;
     private boolean isBehind;
+    private boolean hasSeenAny;
 
     SlotSweeper(Vertx vertx, QueueRegistry queues, GroupStore outbox, RedisLinks links) {
         this.vertx = vertx;
@@ -40,20 +44,25 @@ final class SlotSweeper {
         this.links = links;
     }
 
-    /** Whether most of the last page was out of date, so that the next may well be too. */
-    boolean isBehind() {
-        return isBehind;
+    /** Short if most of the last page was out of date, so that the next may be too. Long while no group has used a slot. */
+    long pauseMillis(Intervals intervals) {
+        if (isBehind) {
+            return intervals.drainPoll();
+        }
+        return hasSeenAny || configured().flatMap(GroupsConfig::each).anyMatch(limits -> limits.concurrency() != null)
+                ? intervals.housekeeping()
+                : intervals.sweep();
     }
 
     Future<?> run() {
         isBehind = false;
         corrected = 0;
-        if (queues.current().entries().stream()
-                .allMatch(entry -> entry.release().groups() == null)) {
+        if (configured().findAny().isEmpty()) {
             return Future.succeededFuture();
         }
         return outbox.slotsAfter(last).compose(page -> {
             List<Saved> groups = page.groups();
+            hasSeenAny |= !groups.isEmpty();
             last = page.hasMore() ? groups.get(groups.size() - 1) : null;
             Map<String, List<Saved>> byBacklog = groups.stream()
                     .collect(Collectors.groupingBy(saved -> saved.backlog().key()));
@@ -62,9 +71,14 @@ final class SlotSweeper {
         });
     }
 
+    private Stream<GroupsConfig> configured() {
+        return queues.current().entries().stream()
+                .flatMap(entry -> Stream.ofNullable(entry.release().groups()));
+    }
+
     private Future<?> check(List<Saved> groups) {
         Queue queue = groups.get(0).backlog().ownQueue();
-        if (queue == null || queue.config().release().groups() == null) {
+        if (queue == null) {
             return Future.succeededFuture();
         }
         return new QueueSlots(links, queue)

@@ -68,17 +68,18 @@ final class BatchCall {
 
     /** A call that only settles unconfirmed writes needs no data. */
     void add(StoredJob row, boolean withData) {
-        add(row.job(), guard(row.job(), row.unconfirmed(), row.isAhead(), concurrencyOf(row)), withData);
-    }
-
-    private @Nullable Integer concurrencyOf(StoredJob row) {
+        Job job = row.job();
+        Integer concurrency = null;
         GroupsConfig groups = queue.config().release().groups();
-        if (groups == null) {
-            return null;
+        if (groups != null) {
+            GroupsConfig.Limits limits = groups.of(job.options().group());
+            concurrency = row.concurrency() != null ? row.concurrency() : limits.concurrency();
+            // A failed job holds its group only for as long as it is there.
+            if (concurrency != null && limits.holdsOnFailure()) {
+                job = job.withOptions(job.options().keptOnFailure());
+            }
         }
-        return row.concurrency() != null
-                ? row.concurrency()
-                : groups.of(row.job().options().group()).concurrency();
+        add(job, guard(job, row.unconfirmed(), row.isAhead(), concurrency), withData);
     }
 
     @SuppressWarnings("ReferenceEquality") // Comparing the options would cost about as much as encoding them again.

@@ -22,6 +22,10 @@ public final class QueueKeys {
         return ownKey(queue, "replay");
     }
 
+    static String slotsKey(Queue queue) {
+        return ownKey(queue, "slots");
+    }
+
     static String pinsKey(Queue queue) {
         return ownKey(queue, "holds");
     }
@@ -51,6 +55,7 @@ public final class QueueKeys {
                 .key("queue", driver.scriptKey(queue))
                 .key("receipts", receiptsKey(queue))
                 .key("replay", replayKey(queue))
+                .offerKey("slots", slotsKey(queue))
                 .offer("policy", driver.policy());
     }
 

@@ -73,6 +73,7 @@ public final class RedisLinks {
             DurableDriver driver = DurableDriver.of(queues.get(i));
             call.row()
                     .column("queue", driver.scriptKey(queues.get(i)))
+                    .offerColumn("slots", QueueKeys.slotsKey(queues.get(i)))
                     .column("policy", driver.policy().equals(policy) ? null : driver.policy());
             policy = driver.policy();
             arguments.accept(call, i);

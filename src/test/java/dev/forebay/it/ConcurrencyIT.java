@@ -5,6 +5,7 @@ import static dev.forebay.fixture.Jobs.array;
 import static dev.forebay.fixture.Jobs.job;
 import static dev.forebay.fixture.Jobs.times;
 import static dev.forebay.fixture.Waits.eventually;
+import static dev.forebay.fixture.Waits.eventuallyCalm;
 import static dev.forebay.fixture.Waits.throughout;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -293,6 +294,84 @@ class ConcurrencyIT extends BacklogTest {
     }
 
     @Test
+    void ttlStillDropsARepeatThatWaitedForItsSlot() {
+        RunningGateway gateway = withQueue(ONE_AT_A_TIME).start();
+        String throttled = "deduplication: { id: d, ttl: 600000 }";
+
+        gateway.add("jobs", array(named("first", throttled), named("again", throttled), named("last", "")))
+                .ids();
+
+        assertThat(names(runsOf(stack.bullMq("jobs").work(), 2))).containsExactly("first", "last");
+    }
+
+    @Test
+    void anotherNameForTheQueueHasSlotsOfItsOwn() {
+        RunningGateway gateway = withQueue(HOLDING)
+                .with("queues: { other: { name: jobs, " + ONE_AT_A_TIME + " } }")
+                .start();
+        BullMq worker = stack.bullMq("jobs").work();
+        gateway.add("jobs", array(of("a", "bad", 1), of("a", "next", 0))).ids();
+        eventually(() -> assertThat(groupAt(gateway)).contains("failure"));
+
+        gateway.add("other", array(of("a", "also-bad", 1), of("a", "free", 0))).ids();
+
+        runsOf(worker, 3);
+        throughout(A_SWEEP, () -> assertThat(names(worker.runs())).containsExactly("bad", "also-bad", "free"));
+    }
+
+    @Test
+    void holdLeavesAGroupWithoutAConcurrencyAlone() {
+        RunningGateway gateway = withQueue(
+                        "maxWaiting: 9, defaults: { removeOnFail: true }, groups: { onFailure: hold, overrides: { a: { concurrency: 1 } } }")
+                .start();
+
+        gateway.add("jobs", array(of("a", "kept", 1), of("b", "removed", 1))).ids();
+
+        runsOf(stack.bullMq("jobs").work(), 2);
+        assertThat(redis.texts("ZRANGE", "bull:jobs:failed", 0, -1)).containsExactly("kept");
+    }
+
+    @Test
+    void batchThatFillsTheQueueIsShownAndItsSlotsGo() {
+        RunningGateway gateway =
+                withQueue("maxWaiting: 1, groups: { concurrency: 1 }").start();
+        addInGroup(gateway, "first", "second");
+
+        eventually(() -> assertThat(
+                        fields(gateway.answer("GET /jobs/groups").at("/largest/0"), "unfinished", "waitsFor", "job"))
+                .isEqualTo("unfinished=1 waitsFor=\"concurrency\" job=\"first\""));
+        gateway.answer("DELETE /jobs/jobs/first");
+        awaitWaiting("second");
+        gateway.answer("DELETE /jobs/jobs/second");
+
+        eventually(() -> assertThat(redis.texts("KEYS", "forebay:*slots*")).isEmpty());
+    }
+
+    @Test
+    void largeEventOfAnotherJobIsPassedInsteadOfReadAgainAndAgain() {
+        RunningGateway gateway = withQueue(ONE_AT_A_TIME).start();
+        addInGroup(gateway, "first", "second");
+        eventually(() -> assertThat(postgres.texts("SELECT job_id FROM forebay.group_slots"))
+                .containsExactly("first"));
+        eventuallyCalm(A_SWEEP, 0, () -> redis.timesRun("zpopmin"));
+
+        String event = redis.call(
+                        "XADD",
+                        "bull:jobs:events",
+                        "*",
+                        "event",
+                        "completed",
+                        "jobId",
+                        "7",
+                        "returnvalue",
+                        "1".repeat(250_000))
+                .toString();
+
+        eventually(() ->
+                assertThat(redis.call("HGET", "forebay:bull:jobs:slots", "")).hasToString(event));
+    }
+
+    @Test
     void groupsWhoseNamesBeginAlikeStayApart() {
         RunningGateway gateway = withQueue(ONE_AT_A_TIME).start();
         List<String> groups = List.of("a", "au", "af", "a\\u0001", "a é", "[a", "%z'\\\"", "ÿ😀");
@@ -304,7 +383,7 @@ class ConcurrencyIT extends BacklogTest {
             }
         }
 
-        eventually(() -> assertThat(postgres.number("SELECT sum(unfinished) FROM forebay.group_slots"))
+        eventually(() -> assertThat(postgres.number("SELECT coalesce(sum(unfinished), 0) FROM forebay.group_slots"))
                 .isEqualTo(groups.size()));
         assertThat(redis.waiting("jobs")).hasSameSizeAs(groups);
         runsOf(stack.bullMq("jobs").work(), 2 * groups.size());

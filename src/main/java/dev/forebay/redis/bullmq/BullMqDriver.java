@@ -59,7 +59,7 @@ public record BullMqDriver(String prefix, ReleaseConfig release, String policy) 
                     .put("step", aging.step());
         }
         GroupsConfig groups = release.groups();
-        if (groups != null) {
+        if (groups != null && groups.each().anyMatch(GroupsConfig.Limits::holdsOnFailure)) {
             addHolds(policy, groups);
         }
         return new BullMqDriver(entry.get("prefix").text("bull"), release, policy.toString());
@@ -116,11 +116,6 @@ public record BullMqDriver(String prefix, ReleaseConfig release, String policy) 
         ObjectNode stored = options.toTree();
         stored.putIfAbsent("attempts", stored.numberNode(0));
         SHORT_NAMES.forEach(name -> setIfGiven(stored, name.getValue(), stored.remove(name.getKey())));
-        // A failed job holds its group for as long as it is there, so neither its own setting nor its worker's may
-        // remove it.
-        if (release.groups() != null && release.groups().of(options.group()).holdsOnFailure()) {
-            stored.put("removeOnFail", false);
-        }
         if (stored.path("backoff").isBoolean()) {
             stored.remove("backoff");
         }

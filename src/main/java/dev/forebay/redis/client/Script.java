@@ -30,7 +30,7 @@ public final class Script {
 
     /** Indentation, lines of comment, and the space around some marks outside strings. The lines keep their numbers. */
     private static final Pattern NEEDLESS =
-            Pattern.compile("(?m)^ +(?:--.*)?|^--.*|('(?:\\\\.|[^'\\\\])*+'|\"[^\"]*\")| ?([=,]) ?");
+            Pattern.compile("(?m)^ +(?:--.*)?|^--.*|('(?:\\\\.|[^'\\\\\n])*+'|\"[^\"\n]*\")| ?([=,]) ?");
 
     /** A row without a policy has that of the row before. */
     private static final String FOR_EACH_QUEUE = """
@@ -154,6 +154,10 @@ public final class Script {
         public Call column(String name, @Nullable Object value) {
             int start = Math.max(argumentNames.size(), values.size() - columnNames.size());
             return set(values, start, columnNames, name, value);
+        }
+
+        public Call offerColumn(String name, Object value) {
+            return columnNames.contains(name) ? column(name, value) : this;
         }
 
         /** Sends the source only to a server that has forgotten it, and nothing if an input is missing. */

@@ -5,7 +5,8 @@ if ARGV.question == 'dry' then
 elseif ARGV.question == 'room' then
   return room_in(KEYS.queue) > 0 and 'yes' or 'no'
 end
-local ids, _, has_more = read_endings(50)
+-- A look cannot move the cursor, so it calls for a turn before reading the same events again would cost much.
+local ids, _, has_more = read_endings(5000)
 for _, id in ipairs(ids) do
   if redis.call('HEXISTS', SLOTS, id) == 1 then
     return 'yes'

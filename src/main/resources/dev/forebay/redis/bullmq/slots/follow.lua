@@ -1,7 +1,7 @@
 -- Frees the slots of the jobs that the latest events name, and returns the groups that have changed meanwhile.
 -- @include bullmq/slots/freeing, bullmq/slots/events
 local PAGE = 1000
-local ids, cursor, has_more = read_endings(PAGE)
+local ids, cursor, has_more = read_endings(200000)
 if cursor then
   redis.call('HSET', SLOTS, CURSOR, cursor)
 end

@@ -7,7 +7,7 @@ local bases
 
 -- Returns the state that the job's slot should have, if any. A follow-up is a job that is yet to be made.
 local function state_now(id, group, dedup_id)
-  local holds, state = policy.holds.all ~= (policy.holds.except[group] == true), nil
+  local holds, state = policy.holds and policy.holds.all ~= (policy.holds.except[group] == true), nil
   bases = bases or all_bases()
   for _, base in ipairs(bases) do
     local timestamp, finished_on = unpack(redis.pcall('HMGET', base .. id, 'timestamp', 'finishedOn'))

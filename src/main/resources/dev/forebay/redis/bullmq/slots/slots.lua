@@ -3,7 +3,7 @@
 -- SLOTS maps the job's id to its state, its group and its deduplication id. BY_GROUP has the same slots in the order of
 -- group and state, the failed ones first. CHANGED_GROUPS has the groups that the outbox must hear of.
 -- @include bullmq/slots/keys
-local BY_GROUP, UNFINISHED, FAILED = SLOTS .. ':by-group', 'u', 'f'
+local BY_GROUP, UNFINISHED, FAILED = SLOTS .. '::by-group', 'u', 'f'
 local slots = {}
 do
   local has_cursor
