@@ -22,6 +22,8 @@ final class RowJson {
                 .put("reason", row.reason())
                 .put("id", row.id())
                 .put("name", row.name())
+                .put("tenant", row.tenant())
+                .put("group", row.group())
                 .put("bytes", row.bytes())
                 .put("arrivedAt", row.arrivedAt().toString())
                 .put("inDoubt", row.inDoubt());

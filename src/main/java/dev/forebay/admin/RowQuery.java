@@ -16,7 +16,8 @@ import org.jspecify.annotations.Nullable;
 
 /** The parameters that pick rows of the outbox. */
 record RowQuery(Query query) {
-    private static final List<String> FILTER = List.of("queue", "state", "id", "name", "reason", "before", "asOf");
+    private static final List<String> FILTER =
+            List.of("queue", "state", "id", "name", "reason", "tenant", "group", "before", "asOf");
 
     static String[] filterAnd(String... others) {
         return Stream.concat(FILTER.stream(), Stream.of(others)).toArray(String[]::new);
@@ -39,6 +40,8 @@ record RowQuery(Query query) {
                 query.text("id"),
                 query.text("name"),
                 query.text("reason"),
+                query.text("tenant"),
+                query.text("group"),
                 time("before", query.text("before")),
                 time("asOf", query.bound("asOf")));
     }

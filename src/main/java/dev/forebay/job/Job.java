@@ -1,5 +1,6 @@
 package dev.forebay.job;
 
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -12,6 +13,7 @@ import org.jspecify.annotations.Nullable;
  * @param skew Redis's clock minus that of the gateway that took it, in milliseconds, if that gateway knew it
  * @param failure why its route could not make it as configured, so that it must be parked, and what it takes to run
  *     the route again
+ * @param tenant whose event it was made of. Only the outbox keeps it
  */
 @SuppressWarnings("ArrayRecordComponent") // A copy per access would cost more than the rest of the request.
 public record Job(
@@ -24,11 +26,27 @@ public record Job(
         @Nullable IdempotencyKey key,
         @Nullable String split,
         @Nullable Long skew,
-        @Nullable Failure failure) {
+        @Nullable Failure failure,
+        @Nullable String tenant) {
     public static final int MAX_NAME_LENGTH = 1024;
 
     /** The error is stored with the row. The reason is null once it is, since a row has its own. */
     public record Failure(@Nullable Reason reason, String error) {}
+
+    /** One of no tenant. */
+    public Job(
+            String id,
+            String name,
+            byte[] data,
+            JobOptions options,
+            long arrivedAt,
+            long eventAt,
+            @Nullable IdempotencyKey key,
+            @Nullable String split,
+            @Nullable Long skew,
+            @Nullable Failure failure) {
+        this(id, name, data, options, arrivedAt, eventAt, key, split, skew, failure, null);
+    }
 
     /** A job that has just arrived, under the id its options give or a new one. */
     public static Job arriving(String name, byte[] data, JobOptions options, long now) {
@@ -40,12 +58,13 @@ public record Job(
     /** The same job, under an id that its repeats will share. */
     public Job keyed(IdempotencyKey with) {
         String shared = options.jobId() != null ? id : with.jobId();
-        return new Job(shared, name, data, options, arrivedAt, eventAt, with, split, skew, failure);
+        return new Job(shared, name, data, options, arrivedAt, eventAt, with, split, skew, failure, tenant);
     }
 
     /** The same job, aged from its event. A sender's clock that runs ahead does not make it last longer. */
     public Job occurredAt(long time) {
-        return new Job(id, name, data, options, arrivedAt, Math.min(time, arrivedAt), key, split, skew, failure);
+        return new Job(
+                id, name, data, options, arrivedAt, Math.min(time, arrivedAt), key, split, skew, failure, tenant);
     }
 
     /** The epoch millisecond from which a worker may take it. */
@@ -64,19 +83,25 @@ public record Job(
     }
 
     public Job withSkew(@Nullable Long known) {
-        return new Job(id, name, data, options, arrivedAt, eventAt, key, split, known, failure);
+        return new Job(id, name, data, options, arrivedAt, eventAt, key, split, known, failure, tenant);
     }
 
     public Job withOptions(JobOptions changed) {
-        return new Job(id, name, data, changed, arrivedAt, eventAt, key, split, skew, failure);
+        return new Job(id, name, data, changed, arrivedAt, eventAt, key, split, skew, failure, tenant);
+    }
+
+    public Job ofTenant(@Nullable String owner) {
+        return Objects.equals(owner, tenant)
+                ? this
+                : new Job(id, name, data, options, arrivedAt, eventAt, key, split, skew, failure, owner);
     }
 
     public Job divertedTo(String splitId) {
-        return new Job(id, name, data, options, arrivedAt, eventAt, key, splitId, skew, failure);
+        return new Job(id, name, data, options, arrivedAt, eventAt, key, splitId, skew, failure, tenant);
     }
 
     public Job failedWith(Failure cause) {
-        return new Job(id, name, data, options, arrivedAt, eventAt, key, split, skew, cause);
+        return new Job(id, name, data, options, arrivedAt, eventAt, key, split, skew, cause, tenant);
     }
 
     public @Nullable String error() {

@@ -30,12 +30,15 @@ public interface OutboxRows {
             @Nullable String id,
             @Nullable String name,
             @Nullable String reason,
+            @Nullable String tenant,
+            @Nullable String group,
             @Nullable Instant arrivedBefore,
             @Nullable Instant asOf) {
 
         /** Whether it says nothing of which rows are meant. A time for {@code asOf} does not. */
         public boolean isOpen() {
-            return Stream.of(queue, state, id, name, reason, arrivedBefore).allMatch(Objects::isNull);
+            return Stream.of(queue, state, id, name, reason, tenant, group, arrivedBefore)
+                    .allMatch(Objects::isNull);
         }
     }
 
@@ -46,11 +49,13 @@ public interface OutboxRows {
             @Nullable String reason,
             String id,
             String name,
+            @Nullable String tenant,
+            String group,
             int bytes,
             Instant arrivedAt,
             boolean inDoubt) {
         public Summary under(RowKey other) {
-            return new Summary(other, state, reason, id, name, bytes, arrivedAt, inDoubt);
+            return new Summary(other, state, reason, id, name, tenant, group, bytes, arrivedAt, inDoubt);
         }
     }
 

@@ -40,6 +40,16 @@ final class FilterOptions extends Conditions {
         require("reason", reason);
     }
 
+    @Option(names = "--tenant", paramLabel = "NAME", description = "Only the jobs of this tenant's webhooks.")
+    void tenant(String name) {
+        require("tenant", name);
+    }
+
+    @Option(names = "--group", paramLabel = "ID", description = "Only the jobs of this group.")
+    void group(String id) {
+        require("group", id);
+    }
+
     @Option(
             names = "--before",
             paramLabel = "TIME",

@@ -70,7 +70,10 @@ public record JobEraser(Vertx vertx, QueueRegistry queues, OutboxRows rows, Redi
     }
 
     private Future<?> eraseRows(DoomedJob job, Result result) {
-        return rows.list(new RowFilter(null, null, job.id(), null, null, null, null), RowKey.BEFORE_ALL, MOST_ROWS)
+        return rows.list(
+                        new RowFilter(null, null, job.id(), null, null, null, null, null, null),
+                        RowKey.BEFORE_ALL,
+                        MOST_ROWS)
                 .compose(found -> {
                     List<RowKey> own = found.stream()
                             .filter(row -> Backlog.queueOf(row.key().queue()).equals(job.queue())

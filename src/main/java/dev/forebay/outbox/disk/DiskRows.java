@@ -30,14 +30,15 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 record DiskRows(DiskOutbox outbox) implements OutboxRows {
-    /** The rows of the backlog ?1 in the state ?2 after ?3 that match the filter ?4 to ?8. */
+    /** The rows of the backlog ?1 in the state ?2 after ?3 that match the filter ?4 to ?8, ?10 and ?11. */
     private static final String MATCHING = """
             WHERE queue = ?1 AND state = ?2 AND seq > ?3 AND (?5 IS NULL OR name = ?5) AND (?6 IS NULL OR reason = ?6)
-              AND (?7 IS NULL OR arrived_at < ?7) AND (?8 IS NULL OR stored_at <= ?8)\s""";
+              AND (?7 IS NULL OR arrived_at < ?7) AND (?8 IS NULL OR stored_at <= ?8)
+              AND (?10 IS NULL OR tenant = ?10) AND (?11 IS NULL OR group_id = ?11)\s""";
 
     private static final String SUMMARY =
-            "SELECT queue, seq, state, reason, job_id, name, length(data) AS bytes, arrived_at, " + Tables.IS_IN_DOUBT
-                    + " AS in_doubt";
+            "SELECT queue, seq, state, reason, job_id, name, tenant, group_id, length(data) AS bytes, arrived_at, "
+                    + Tables.IS_IN_DOUBT + " AS in_doubt";
 
     /** Where a search goes on, in the backlogs' keys. */
     private record Scope(RowFilter filter, @Nullable String key, String afterKey, long afterSeq) {
@@ -74,7 +75,9 @@ record DiskRows(DiskOutbox outbox) implements OutboxRows {
                     filter.reason(),
                     filter.arrivedBefore(),
                     filter.asOf(),
-                    bound);
+                    bound,
+                    filter.tenant(),
+                    filter.group());
         }
 
         /** Gives the first rows in those states, in the order of their keys. */
@@ -318,6 +321,8 @@ record DiskRows(DiskOutbox outbox) implements OutboxRows {
                 row.getString("reason"),
                 row.getString("job_id"),
                 row.getString("name"),
+                row.getString("tenant"),
+                row.getString("group_id"),
                 row.getInt("bytes"),
                 Instant.ofEpochMilli(row.getLong("arrived_at")),
                 row.getBoolean("in_doubt"));

@@ -37,10 +37,10 @@ record DiskWriter(DiskOutbox outbox) implements OutboxWriter {
             INSERT OR ROLLBACK INTO outbox (
                 queue, state, reason, job_id, name, opts, priority, group_id, group_priority, is_limited, release_at,
                 arrived_at, event_at, stored_at, skew, dedup_key, dedup_until, token, token_index, error, split,
-                checksum, data)
+                checksum, data, tenant)
             VALUES\s""";
 
-    private static final int COLUMNS = 23;
+    private static final int COLUMNS = 24;
     /** Starting a statement costs as much as a row does. The one at each index takes two to that power. */
     private static final List<String> INSERTS = IntStream.rangeClosed(0, 5)
             .mapToObj(power ->
@@ -179,7 +179,8 @@ record DiskWriter(DiskOutbox outbox) implements OutboxWriter {
             job.error(),
             job.split(),
             JobReader.checksumOf(job.id(), job.name(), options.json(), job.data()),
-            job.data()
+            job.data(),
+            job.tenant()
         };
     }
 

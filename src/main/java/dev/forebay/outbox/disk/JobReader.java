@@ -25,13 +25,13 @@ import org.slf4j.LoggerFactory;
 
 /** Reads rows as jobs, up to a number of them and of bytes. A row that is not as it was stored is parked instead. */
 final class JobReader {
-    /** The data of {@link #WITHOUT_DATA} is empty, and it has no checksum. */
+    /** The data of {@link #WITHOUT_DATA} is empty, and it has neither a checksum nor a tenant. */
     private static final String COLUMNS = """
             SELECT seq, coalesce(turn, seq), job_id, name, opts, arrived_at, event_at, forced, dedup_key, dedup_until,
                    split, skew, token, token_index, error,\s""";
 
-    static final String WITH_DATA = COLUMNS + "checksum, data FROM outbox ";
-    static final String WITHOUT_DATA = COLUMNS + "NULL, x'' FROM outbox ";
+    static final String WITH_DATA = COLUMNS + "checksum, data, tenant FROM outbox ";
+    static final String WITHOUT_DATA = COLUMNS + "NULL, x'', NULL FROM outbox ";
 
     private static final Logger LOG = LoggerFactory.getLogger(JobReader.class);
     /** A disk cannot see a split end. Redis sends a late job of one back to its queue for twice this long. */
@@ -109,7 +109,8 @@ final class JobReader {
                 key == null ? null : new IdempotencyKey(key, row.getLong(10)),
                 now - arrivedAt < SPLIT_MILLIS ? row.getString(11) : null,
                 hasSkew ? skew : null,
-                error == null ? null : new Job.Failure(null, error));
+                error == null ? null : new Job.Failure(null, error),
+                row.getString(18));
         jobs.add(new StoredJob(
                 seq, row.getLong(2), job, token == null ? null : new UnconfirmedWrite(token, row.getInt(14))));
         bytesLeft -= data.length;

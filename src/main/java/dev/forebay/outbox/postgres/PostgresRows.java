@@ -141,7 +141,9 @@ record PostgresRows(PostgresOutbox outbox) implements OutboxRows {
                     filter.name(),
                     filter.reason(),
                     filter.arrivedBefore(),
-                    filter.asOf()));
+                    filter.asOf(),
+                    filter.tenant(),
+                    filter.group()));
             arguments.addAll(others);
             return outbox.search(statement, arguments.toArray());
         });
@@ -197,6 +199,8 @@ record PostgresRows(PostgresOutbox outbox) implements OutboxRows {
                 row.getString("reason"),
                 row.getString("job_id"),
                 row.getString("name"),
+                row.getString("tenant"),
+                row.getString("group_id"),
                 row.getInteger("bytes"),
                 timeIn(row, "arrived_at"),
                 row.getBoolean("in_doubt"));

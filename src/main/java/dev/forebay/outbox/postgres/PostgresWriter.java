@@ -66,7 +66,12 @@ record PostgresWriter(PostgresOutbox outbox, int concurrency) implements OutboxW
                 column(jobs, String[]::new, Job::error),
                 column(jobs, String[]::new, job -> job.options().group()),
                 column(jobs, Integer[]::new, job -> job.options().groupPriority()),
-                column(jobs, Long[]::new, Job::skew));
+                column(jobs, Long[]::new, Job::skew),
+                // Postgres fills a short array up with nulls.
+                column(
+                        jobs.stream().anyMatch(job -> job.tenant() != null) ? jobs : List.of(),
+                        String[]::new,
+                        Job::tenant));
         return outbox.onBacklog(
                         timeout,
                         statement,
