@@ -1,5 +1,6 @@
 package dev.forebay.config;
 
+import dev.forebay.base.Json;
 import dev.forebay.base.Texts;
 import dev.forebay.config.sender.Expressions;
 import dev.forebay.config.yaml.Setting;
@@ -19,6 +20,7 @@ import org.jspecify.annotations.Nullable;
  * Where the events of a source or a topic go.
  *
  * @param options the route's own, over the queue's defaults
+ * @param groupsByTenant whether its queue has groups, and its own options name none
  * @param otherwise whether it takes only the events that no other route has
  */
 public record RouteConfig(
@@ -29,6 +31,7 @@ public record RouteConfig(
         boolean otherwise,
         @Nullable String jobName,
         JobOptions options,
+        boolean groupsByTenant,
         @Nullable Jq optionsFrom,
         @Nullable Jq data) {
 
@@ -82,7 +85,18 @@ public record RouteConfig(
             return null;
         }
         JobOptions withDefaults = options.over(queue.config().defaults());
-        return new RouteConfig(owner, id, queue, filter, otherwise, jobName, withDefaults, optionsFrom, data);
+        boolean groupsByTenant =
+                queue.config().release().groups() != null && !options.names().contains("group");
+        return new RouteConfig(
+                owner, id, queue, filter, otherwise, jobName, withDefaults, groupsByTenant, optionsFrom, data);
+    }
+
+    /** Its options for an event of that tenant, or of none. */
+    public JobOptions optionsFor(@Nullable String tenant) {
+        return tenant == null || !groupsByTenant
+                ? options
+                : JobOptions.parse(Json.object().set("group", Json.object().put("id", tenant)))
+                        .over(options);
     }
 
     public boolean hasExpressions() {

@@ -23,6 +23,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * An outside sender of webhooks.
  *
+ * @param tenant set in the copy that stands for one of its tenants
  * @param authMethods a request needs one of them; none for a source that anyone may post to
  * @param settings what its provider's templates ask for, by name
  * @param methods those that bring events
@@ -30,6 +31,8 @@ import org.jspecify.annotations.Nullable;
  */
 public record SourceConfig(
         String name,
+        boolean hasTenants,
+        @Nullable String tenant,
         Provider provider,
         List<AuthMethod> authMethods,
         Map<String, List<Secret>> settings,
@@ -71,10 +74,16 @@ public record SourceConfig(
             String most = Units.describeBytes(server.maxBufferedBytes());
             at.get("maxBodySize").reject("must be at most server.maxBufferedBytes, " + most);
         }
+        boolean hasTenants = at.get("tenants").flag(false);
+        if (hasTenants) {
+            rejectWhatTenantsCannotHave(at, provider);
+        }
         return new SourceConfig(
                 name,
+                hasTenants,
+                null,
                 provider,
-                AuthMethod.readAll(at, provider),
+                AuthMethod.readAll(at, provider, hasTenants),
                 provider.readSettings(at),
                 Method.readAll(at.get("methods"), provider.methods()),
                 provider.fetches() ? FetchVia.read(at.get("fetchVia")) : null,
@@ -87,6 +96,45 @@ public record SourceConfig(
                 Rate.read(at.get("rateLimit")),
                 Recording.read(at, history, provider.secretFields()),
                 RouteConfig.readAll(at.get("routes"), queues));
+    }
+
+    private static void rejectWhatTenantsCannotHave(Setting at, Provider provider) {
+        Setting tenants = at.get("tenants");
+        if (provider.schemes().isEmpty()) {
+            tenants.reject(
+                    "needs a provider with secrets, since nothing else keeps one tenant from passing for another");
+        } else if (provider.schemes().stream().anyMatch(Scheme::fetchesKeys)) {
+            tenants.reject("cannot go with this provider: its sender signs for all its customers with the same keys,"
+                    + " so one tenant could pass for another");
+        } else if (provider.handsOverSecret()) {
+            tenants.reject("cannot go with this provider: its sender tells the secret in a handshake, which the status"
+                    + " would show, and a tenant's secret is never shown");
+        }
+        if (at.get("secrets").isPresent()) {
+            at.get("secrets").reject("cannot go with `tenants: true`; `forebay tenants set` gives each tenant its own");
+        }
+    }
+
+    /** Gives the source as one tenant has it. Without secrets, no request passes. */
+    public SourceConfig forTenant(String tenantName, List<Secret> secrets, AuthMethod.Flaws flaws) {
+        return new SourceConfig(
+                name,
+                true,
+                tenantName,
+                provider,
+                AuthMethod.withSecrets(authMethods, secrets, flaws),
+                settings,
+                methods,
+                fetchVia,
+                events,
+                reply,
+                replyIsGiven,
+                payload,
+                raw,
+                maxBodySize,
+                rateLimit,
+                recording,
+                routes);
     }
 
     public Stream<Scheme> schemes() {

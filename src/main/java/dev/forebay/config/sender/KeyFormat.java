@@ -12,6 +12,7 @@ import java.security.spec.X509EncodedKeySpec;
 import java.util.ArrayList;
 import java.util.HexFormat;
 import java.util.List;
+import java.util.regex.Pattern;
 import javax.crypto.spec.SecretKeySpec;
 
 /**
@@ -27,6 +28,7 @@ public record KeyFormat(List<String> prefixes, List<Encoding> encodings) {
     private static final byte[] ED25519_HEAD = HexFormat.of().parseHex("302a300506032b6570032100");
 
     private static final int ED25519_LENGTH = 32;
+    private static final Pattern LAYOUT = Pattern.compile("-----[A-Z ]+-----|\\s");
 
     /** Takes an encoding alone, or a mapping. */
     static KeyFormat read(Setting at, Algorithm algorithm) {
@@ -51,10 +53,10 @@ public record KeyFormat(List<String> prefixes, List<Encoding> encodings) {
 
     /** Throws an {@link IllegalArgumentException} that says what it takes. */
     List<Key> keysOf(Secret secret, Algorithm algorithm) {
-        String encoded = secret.value().substring(prefixOf(secret).length()).replaceAll("-----[A-Z ]+-----|\\s", "");
+
         List<Key> keys = new ArrayList<>();
         for (Encoding encoding : encodings) {
-            byte[] bytes = encoding.decode(encoding == Encoding.TEXT ? secret.value() : encoded);
+            byte[] bytes = encoding.decode(encoding == Encoding.TEXT ? secret.value() : encodedIn(secret));
             if (bytes != null && bytes.length > 0) {
                 keys.add(
                         algorithm.isHmac()
@@ -66,6 +68,11 @@ public record KeyFormat(List<String> prefixes, List<Encoding> encodings) {
             throw new IllegalArgumentException(flaw(algorithm));
         }
         return keys;
+    }
+
+    private String encodedIn(Secret secret) {
+        return LAYOUT.matcher(secret.value().substring(prefixOf(secret).length()))
+                .replaceAll("");
     }
 
     private Key publicKey(byte[] bytes, Algorithm algorithm) {

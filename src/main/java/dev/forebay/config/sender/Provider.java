@@ -132,6 +132,11 @@ public record Provider(
         return Stream.concat(redact.stream(), tokens).distinct().toList();
     }
 
+    /** Whether the sender tells its secret only once a source answers. */
+    public boolean handsOverSecret() {
+        return handshakes.stream().anyMatch(handshake -> !handshake.show().isNone());
+    }
+
     public boolean fetches() {
         return schemes.stream().anyMatch(Scheme::fetchesKeys)
                 || handshakes.stream().anyMatch(handshake -> handshake.visit() != null);
