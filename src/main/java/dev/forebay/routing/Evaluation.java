@@ -26,14 +26,12 @@ public final class Evaluation {
 
     private static final Duration LEAST_BUDGET = Duration.ofSeconds(1);
 
-    private record Variables(JsonNode headers, JsonNode query) implements RequestVariables {}
-
     private final ServerConfig server;
     private final RequestVariables request;
     private final LongSupplier cpuNanos;
     private long cpuDeadline;
     private long madeBytes;
-    private @Nullable Variables variables;
+    private @Nullable RequestVariables variables;
 
     // Only the latest body is kept in parsed form.
     private @Nullable Body body;
@@ -102,10 +100,15 @@ public final class Evaluation {
         return needsBody && (event.body().isUnreadable() || fieldsOf(event).isTooWide());
     }
 
+    @Nullable
+    String tenant() {
+        return request.tenant();
+    }
+
     /** They are read once for the whole request. */
     RequestVariables variables() {
         if (variables == null) {
-            variables = new Variables(request.headers(), request.query());
+            variables = request.readFor(request.tenant());
         }
         return variables;
     }
@@ -127,8 +130,16 @@ public final class Evaluation {
         if (tree == null) {
             tree = treeOf(event.body());
         }
-        JsonNode type = event.type() == null ? NullNode.getInstance() : TextNode.valueOf(event.type());
-        return new Jq.Input(tree, type, variables().headers(), variables().query());
+        return new Jq.Input(
+                tree,
+                textOrNull(event.type()),
+                variables().headers(),
+                variables().query(),
+                textOrNull(tenant()));
+    }
+
+    private static JsonNode textOrNull(@Nullable String text) {
+        return text == null ? NullNode.getInstance() : TextNode.valueOf(text);
     }
 
     private static JsonNode treeOf(Body body) {

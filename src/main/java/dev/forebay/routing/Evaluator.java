@@ -1,9 +1,13 @@
 package dev.forebay.routing;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.forebay.base.Clock;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
 import java.util.ArrayDeque;
+import java.util.LinkedHashMap;
+import java.util.Map;
 import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.LinkedBlockingQueue;
@@ -39,7 +43,10 @@ public final class Evaluator {
     }
 
     private final Clock clock;
-    private final Queue<Runnable> waiting = new ArrayDeque<>();
+    /** By party, in the order of their turns. */
+    private final Map<String, Queue<Runnable>> waiting = new LinkedHashMap<>();
+
+    private int waitingTasks;
     private int inPool;
 
     public Evaluator(Clock clock) {
@@ -51,9 +58,14 @@ public final class Evaluator {
      * earlier work has kept it waiting too long.
      */
     public <T> Future<T> run(Supplier<T> work) {
+        return run("", work);
+    }
+
+    /** The work of each party, such as a tenant, runs in order, and the parties take turns. */
+    public <T> Future<T> run(String party, Supplier<T> work) {
         long giveUpAt = clock.monotonicMillis() + PATIENCE_MILLIS;
         CompletableFuture<T> result = new CompletableFuture<>();
-        boolean accepted = offer(() -> {
+        boolean accepted = offer(party, () -> {
             try {
                 if (clock.monotonicMillis() > giveUpAt) {
                     throw new RejectedExecutionException();
@@ -69,12 +81,16 @@ public final class Evaluator {
         return Future.fromCompletionStage(result, Vertx.currentContext());
     }
 
-    private synchronized boolean offer(Runnable task) {
-        if (inPool == SHARE) {
-            return waiting.size() < MAX_WAITING && waiting.add(task);
+    private synchronized boolean offer(String party, Runnable task) {
+        if (inPool < SHARE) {
+            POOL.execute(() -> takeTurn(task));
+            inPool++;
+        } else if (waitingTasks < MAX_WAITING) {
+            waiting.computeIfAbsent(party, first -> new ArrayDeque<>(1)).add(task);
+            waitingTasks++;
+        } else {
+            return false;
         }
-        POOL.execute(() -> takeTurn(task));
-        inPool++;
         return true;
     }
 
@@ -86,14 +102,25 @@ public final class Evaluator {
 
     /** The thread goes on with this evaluator's work only while no other waits for one. */
     private synchronized @Nullable Runnable next() {
-        Runnable task = waiting.poll();
+        Runnable task = waiting.isEmpty() ? null : takeWaiting();
         if (task != null && POOL.getQueue().isEmpty()) {
             return task;
         }
         inPool--;
         if (task != null) {
-            offer(task);
+            offer("", task);
         }
         return null;
+    }
+
+    private Runnable takeWaiting() {
+        String party = waiting.keySet().iterator().next();
+        Queue<Runnable> tasks = requireNonNull(waiting.remove(party));
+        Runnable task = tasks.remove();
+        if (!tasks.isEmpty()) {
+            waiting.put(party, tasks);
+        }
+        waitingTasks--;
+        return task;
     }
 }

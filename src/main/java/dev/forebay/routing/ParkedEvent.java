@@ -70,7 +70,11 @@ record ParkedEvent(RouteConfig.Owner owner, @Nullable String route, RoutedEvent 
                 row.summary().arrivedAt().toEpochMilli(),
                 row.eventAt().toEpochMilli(),
                 any -> null);
-        return new ParkedEvent(owner, failed == null ? null : failed.route(), event, context);
+        return new ParkedEvent(
+                owner,
+                failed == null ? null : failed.route(),
+                event,
+                context.readFor(row.summary().tenant()));
     }
 
     /** Reads the request again, from what the row has of it. */

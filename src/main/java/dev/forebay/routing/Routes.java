@@ -83,7 +83,7 @@ public final class Routes {
                 .ifPresent(route -> into.addFailed(
                         route,
                         event,
-                        jobOf(route, event, event.data(), route.options()),
+                        unshaped(route, event, evaluation),
                         Reason.UNREADABLE,
                         FailedRoute.of(route, event, evaluation.variables(), "its filter cannot read the event")));
     }
@@ -98,12 +98,7 @@ public final class Routes {
             } catch (EvaluationFailure failure) {
                 into.fault("the route " + route.id() + " failed: " + failure.getMessage());
                 FailedRoute failed = FailedRoute.of(route, event, evaluation.variables(), failure.detail());
-                into.addFailed(
-                        route,
-                        event,
-                        jobOf(route, event, event.data(), route.options()),
-                        Reason.EXPRESSION_FAILED,
-                        failed);
+                into.addFailed(route, event, unshaped(route, event, evaluation), Reason.EXPRESSION_FAILED, failed);
             }
         }
     }
@@ -115,12 +110,18 @@ public final class Routes {
     }
 
     private static Job shaped(RouteConfig route, RoutedEvent event, Evaluation evaluation) {
+        JobOptions usual = route.optionsFor(evaluation.tenant());
         JobOptions options = route.optionsFrom() == null
-                ? route.options()
+                ? usual
                 : optionsOf(route, evaluation.first("optsFrom", route.optionsFrom(), event.input()))
-                        .over(route.options());
+                        .over(usual);
         byte[] data = route.data() == null ? event.data() : evaluation.json("data", route.data(), event.input());
-        return jobOf(route, event, data, options);
+        return jobOf(route, event, data, options).ofTenant(evaluation.tenant());
+    }
+
+    private static Job unshaped(RouteConfig route, RoutedEvent event, Evaluation evaluation) {
+        return jobOf(route, event, event.data(), route.optionsFor(evaluation.tenant()))
+                .ofTenant(evaluation.tenant());
     }
 
     private static JobOptions optionsOf(RouteConfig route, JsonNode result) {

@@ -142,7 +142,8 @@ record Handshakes(SourceConfig source, Fetcher fetcher) {
 
     /** While secrets rotate, a reply must use the one that the request was signed with. */
     private boolean hasSigned(AuthMethod oneKey, RequestValues request) {
-        return Verifier.of(oneKey, source.provider(), fetcher).verify(request.withFields(request.fields()))
+        return Verifier.of(oneKey.scheme(), source.provider(), fetcher)
+                        .verify(request.withFields(request.fields()), oneKey)
                 == Verification.VERIFIED;
     }
 }

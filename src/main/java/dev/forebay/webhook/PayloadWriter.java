@@ -51,6 +51,9 @@ record PayloadWriter(
 
     private void writeHead(JsonGenerator json, Delivery delivery, Event event) throws IOException {
         json.writeStringField("source", source.name());
+        if (source.tenant() != null) {
+            json.writeStringField("tenant", source.tenant());
+        }
         if (event.id() != null) {
             json.writeStringField("id", event.id());
         }

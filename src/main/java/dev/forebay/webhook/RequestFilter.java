@@ -55,7 +55,16 @@ public final class RequestFilter {
 
     /** Nothing is filtered until an expression asks for it. */
     public RequestVariables variablesOf(MultiMap headers, @Nullable String query) {
+        return variablesOf(headers, query, null);
+    }
+
+    RequestVariables variablesOf(MultiMap headers, @Nullable String query, @Nullable String tenant) {
         return new RequestVariables() {
+            @Override
+            public @Nullable String tenant() {
+                return tenant;
+            }
+
             @Override
             public JsonNode headers() {
                 return Json.MAPPER.valueToTree(headersOf(headers, query));

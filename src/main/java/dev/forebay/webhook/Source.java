@@ -1,10 +1,13 @@
 package dev.forebay.webhook;
 
+import static java.util.Objects.requireNonNull;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.forebay.base.Texts;
 import dev.forebay.config.RouteConfig;
 import dev.forebay.config.ServerConfig;
 import dev.forebay.config.SourceConfig;
+import dev.forebay.config.sender.AuthMethod;
 import dev.forebay.config.sender.Provider;
 import dev.forebay.config.sender.Scheme;
 import dev.forebay.config.sender.Shape;
@@ -26,13 +29,14 @@ import dev.forebay.webhook.verify.Verification;
 import dev.forebay.webhook.verify.Verifier;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Objects;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** One configured sender. */
+/** One configured sender, or one tenant of it. */
 public final class Source {
     private static final int MAX_QUICK_BATCH = 16 << 10;
     private static final int MAX_LOGGED_URL = 500;
@@ -45,7 +49,7 @@ public final class Source {
     private final SourceConfig config;
     private final ServerConfig server;
     private final Fetcher fetcher;
-    private final List<Verifier> verifiers;
+    private final IdentityHashMap<Scheme, Verifier> verifiers;
     private final Handshakes handshakes;
     private final List<String> methods;
     private final List<Kind> kinds;
@@ -59,9 +63,8 @@ public final class Source {
         this.config = config;
         this.server = server;
         this.fetcher = new Fetcher(config);
-        this.verifiers = config.authMethods().stream()
-                .map(auth -> Verifier.of(auth, provider, fetcher))
-                .toList();
+        this.verifiers = new IdentityHashMap<>();
+        config.schemes().forEach(scheme -> verifiers.put(scheme, Verifier.of(scheme, provider, fetcher)));
         this.handshakes = new Handshakes(config, fetcher);
         this.methods = handshakes.methods();
         this.kinds = Stream.concat(
@@ -79,6 +82,25 @@ public final class Source {
         this.maxQuickBody = publicKeys
                 ? -1
                 : Math.min(routes.maxQuickBody(), provider.batch().isEmpty() ? Integer.MAX_VALUE : MAX_QUICK_BATCH);
+    }
+
+    private Source(Source shared, SourceConfig config) {
+        this.config = config;
+        this.server = shared.server;
+        this.fetcher = shared.fetcher;
+        this.verifiers = shared.verifiers;
+        this.handshakes = new Handshakes(config, fetcher);
+        this.methods = shared.methods;
+        this.kinds = shared.kinds;
+        this.events = shared.events;
+        this.routes = shared.routes;
+        this.payloads = new PayloadWriter(config, shared.filter(), null);
+        this.maxQuickBody = shared.maxQuickBody;
+    }
+
+    /** Takes what {@link SourceConfig#forTenant} has made of this source. It is cheap enough to call for each request. */
+    public Source forTenant(SourceConfig ofTenant) {
+        return new Source(this, ofTenant);
     }
 
     public SourceConfig config() {
@@ -223,14 +245,17 @@ public final class Source {
     }
 
     private RequestVariables variablesOf(Delivery delivery) {
-        return payloads.filter().variablesOf(delivery.headers(), delivery.query());
+        return payloads.filter().variablesOf(delivery.headers(), delivery.query(), config.tenant());
     }
 
     private Verification verifyAsIs(Delivery delivery) {
         RequestValues request = valuesOf(delivery).unverified();
-        Verification verdict = verifiers.isEmpty() ? Verification.VERIFIED : Verification.HEADER_MISSING;
-        for (int index = 0; index < verifiers.size() && verdict != Verification.VERIFIED; index++) {
-            verdict = verdict.orBetter(verifiers.get(index).verify(request));
+        List<AuthMethod> auths = config.authMethods();
+        Verification verdict = auths.isEmpty() ? Verification.VERIFIED : Verification.HEADER_MISSING;
+        for (int index = 0; index < auths.size() && verdict != Verification.VERIFIED; index++) {
+            AuthMethod auth = auths.get(index);
+            verdict = verdict.orBetter(
+                    requireNonNull(verifiers.get(auth.scheme())).verify(request, auth));
         }
         return verdict;
     }
@@ -249,9 +274,14 @@ public final class Source {
     }
 
     private IdempotencyKey keyOn(RouteConfig route, Event.Key key, long until) {
-        IdempotencyKey current = IdempotencyKey.of(until, "source", config.name(), route.id(), key.current());
-        return key.former().equals(key.current())
-                ? current
-                : current.formerly(IdempotencyKey.of(until, "source", config.name(), route.id(), key.former()));
+        IdempotencyKey current = keyOn(route, key.current(), until);
+        return key.former().equals(key.current()) ? current : current.formerly(keyOn(route, key.former(), until));
+    }
+
+    private IdempotencyKey keyOn(RouteConfig route, String event, long until) {
+        String tenant = config.tenant();
+        return tenant == null
+                ? IdempotencyKey.of(until, "source", config.name(), route.id(), event)
+                : IdempotencyKey.of(until, "tenant", config.name(), tenant, route.id(), event);
     }
 }

@@ -12,13 +12,25 @@ import javax.crypto.spec.SecretKeySpec;
 public final class Hmacs {
     private Hmacs() {}
 
-    public static Mac keyed(Key key) {
+    public static Mac blank(String algorithm) {
         try {
-            Mac mac = Mac.getInstance(key.getAlgorithm());
+            return Mac.getInstance(algorithm);
+        } catch (GeneralSecurityException e) {
+            throw new IllegalStateException("This Java runtime cannot compute " + algorithm, e);
+        }
+    }
+
+    public static Mac keyed(Key key) {
+        return keyed(blank(key.getAlgorithm()), key);
+    }
+
+    /** Starts the Mac afresh, under this key. */
+    public static Mac keyed(Mac mac, Key key) {
+        try {
             mac.init(key);
             return mac;
         } catch (GeneralSecurityException e) {
-            throw new IllegalStateException("This Java runtime cannot compute " + key.getAlgorithm(), e);
+            throw new IllegalStateException("This Java runtime refuses a key for " + mac.getAlgorithm(), e);
         }
     }
 

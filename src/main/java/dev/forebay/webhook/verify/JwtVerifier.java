@@ -21,22 +21,25 @@ import java.time.Instant;
 import java.util.Objects;
 
 /** Checks a JSON Web Token by the one algorithm that its provider has, whatever the token asks for. */
-record JwtVerifier(Scheme.Jwt scheme, AuthMethod auth, Fetcher fetcher) implements Verifier {
+record JwtVerifier(Scheme.Jwt scheme, Fetcher fetcher) implements Verifier {
     private static final Duration CLOCK_SKEW = Duration.ofMinutes(5);
 
     @Override
-    public Verification verify(RequestValues request) {
+    public Verification verify(RequestValues request, AuthMethod auth) {
         return Proofs.best(request, scheme.carrier(), text -> {
             try {
                 return verify(
-                        SignedJWT.parse(Objects.requireNonNullElse(Proofs.after("Bearer ", text), text)), request);
+                        SignedJWT.parse(Objects.requireNonNullElse(Proofs.after("Bearer ", text), text)),
+                        request,
+                        auth);
             } catch (ParseException | JOSEException noToken) {
                 return Verification.MALFORMED;
             }
         });
     }
 
-    private Verification verify(SignedJWT token, RequestValues request) throws ParseException, JOSEException {
+    private Verification verify(SignedJWT token, RequestValues request, AuthMethod auth)
+            throws ParseException, JOSEException {
         URI keySet = scheme.keySet();
         byte[] claims = token.getPayload().toBytes();
         if (!(keySet == null ? JWSAlgorithm.HS256 : JWSAlgorithm.RS256)
@@ -49,7 +52,7 @@ record JwtVerifier(Scheme.Jwt scheme, AuthMethod auth, Fetcher fetcher) implemen
         if (!request.withFields(JsonSpan.of(claims)).meets(scheme.require())) {
             return Verification.CLAIM_MISMATCH;
         }
-        Verification verdict = keySet == null ? checkHmac(token) : checkPublic(token, keySet);
+        Verification verdict = keySet == null ? checkHmac(token, auth) : checkPublic(token, keySet);
         Instant arrival = Instant.ofEpochMilli(request.delivery().receivedAt());
         boolean isStale = (times.getExpirationTime() != null
                         && times.getExpirationTime()
@@ -65,7 +68,7 @@ record JwtVerifier(Scheme.Jwt scheme, AuthMethod auth, Fetcher fetcher) implemen
     }
 
     /** The library refuses a secret of under 32 bytes, which a sender's console takes. */
-    private Verification checkHmac(SignedJWT token) {
+    private static Verification checkHmac(SignedJWT token, AuthMethod auth) {
         boolean matches = auth.keys().stream()
                 .anyMatch(key -> MessageDigest.isEqual(
                         Hmacs.keyed(key).doFinal(token.getSigningInput()),

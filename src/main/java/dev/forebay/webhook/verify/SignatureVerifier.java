@@ -26,23 +26,22 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.regex.Pattern;
 import javax.crypto.Mac;
+import org.jspecify.annotations.Nullable;
 
 /** Checks an HMAC or a public-key signature against each live key, and then its time. */
 final class SignatureVerifier implements Verifier {
     private static final List<String> NO_TIME = List.of("");
 
     private final Scheme.Signature scheme;
-    private final AuthMethod auth;
     private final Fetcher fetcher;
     private final Pattern separator;
 
-    /** Making and keying a Mac costs more than signing a small body with it. */
+    /** Making a Mac costs more than signing a small body with it. */
     @SuppressWarnings("ThreadLocalUsage") // One instance per source, for the life of the server.
-    private final ThreadLocal<List<Mac>> macs;
+    private final ThreadLocal<Mac> macs;
 
-    SignatureVerifier(Scheme.Signature scheme, AuthMethod auth, Fetcher fetcher) {
+    SignatureVerifier(Scheme.Signature scheme, Fetcher fetcher) {
         this.scheme = scheme;
-        this.auth = auth;
         this.fetcher = fetcher;
         Scheme.Timestamp time = scheme.timestamp();
         // A proxy joins a header's lines with commas, which a prefix may contain too.
@@ -51,12 +50,11 @@ final class SignatureVerifier implements Verifier {
         this.separator = Pattern.compile(
                 betweenLines + (scheme.separator().isEmpty() ? "" : "|" + Pattern.quote(scheme.separator())));
 
-        this.macs = ThreadLocal.withInitial(
-                () -> auth.keys().stream().map(Hmacs::keyed).toList());
+        this.macs = ThreadLocal.withInitial(() -> Hmacs.blank(scheme.algorithm().javaName()));
     }
 
     @Override
-    public Verification verify(RequestValues request) {
+    public Verification verify(RequestValues request, AuthMethod auth) {
         List<String> items = itemsIn(Proofs.in(request, scheme.carrier()));
         List<byte[]> offered = signaturesIn(items);
         Verification missing = Proofs.missing(scheme.carrier());
@@ -65,9 +63,11 @@ final class SignatureVerifier implements Verifier {
             request.supplying(part -> timestamp);
             for (Template text : scheme.signed().choices()) {
                 List<byte[]> signed = request.bytes(text);
-                Verification checked = signed == null ? missing : check(request, signed, offered);
+                Verification checked = signed == null ? missing : check(request, auth.keys(), signed, offered);
                 verdict = verdict.orBetter(
-                        checked == Verification.VERIFIED ? checkTime(timestamp, request.delivery()) : checked);
+                        checked == Verification.VERIFIED
+                                ? checkTime(timestamp, auth.tolerance(), request.delivery())
+                                : checked);
                 if (verdict == Verification.VERIFIED) {
                     return verdict;
                 }
@@ -131,7 +131,7 @@ final class SignatureVerifier implements Verifier {
                 .replace('_', '/');
     }
 
-    private Verification check(RequestValues request, List<byte[]> signed, List<byte[]> offered) {
+    private Verification check(RequestValues request, List<Key> keys, List<byte[]> signed, List<byte[]> offered) {
         if (offered.isEmpty()) {
             return Verification.MALFORMED;
         }
@@ -142,12 +142,13 @@ final class SignatureVerifier implements Verifier {
         if (scheme.certificate() != null) {
             return checkCertified(scheme.certificate(), request, signed, offered);
         }
-        return scheme.algorithm().isHmac() ? checkHmac(signed, offered) : checkPublic(auth.keys(), signed, offered);
+        return scheme.algorithm().isHmac() ? checkHmac(keys, signed, offered) : checkPublic(keys, signed, offered);
     }
 
-    private Verification checkHmac(List<byte[]> signed, List<byte[]> offered) {
-        Verification verdict = auth.keys().isEmpty() ? Verification.MISMATCH : Verification.MALFORMED;
-        for (Mac mac : macs.get()) {
+    private Verification checkHmac(List<Key> keys, List<byte[]> signed, List<byte[]> offered) {
+        Verification verdict = keys.isEmpty() ? Verification.MISMATCH : Verification.MALFORMED;
+        for (Key key : keys) {
+            Mac mac = Hmacs.keyed(macs.get(), key);
             for (byte[] piece : signed) {
                 mac.update(piece);
             }
@@ -206,8 +207,7 @@ final class SignatureVerifier implements Verifier {
         }
     }
 
-    private Verification checkTime(String timestamp, Delivery delivery) {
-        Duration tolerance = auth.tolerance();
+    private Verification checkTime(String timestamp, @Nullable Duration tolerance, Delivery delivery) {
         if (tolerance == null) {
             return Verification.VERIFIED;
         }

@@ -28,7 +28,7 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** Twilio signs the URL and a form's fields. Any other body is tied to the URL by a hash in the query. */
-public record TwilioVerifier(AuthMethod auth) implements Verifier {
+public final class TwilioVerifier implements Verifier {
     public static final String BODY_HASH = "bodySHA256";
 
     private static final String SETTINGS = "x-twilio-webhooks-signature-settings";
@@ -36,7 +36,7 @@ public record TwilioVerifier(AuthMethod auth) implements Verifier {
     private static final Pattern ORIGIN = Pattern.compile("(?i)(https?://(?:\\[[^]/]*]|[^:/]*))(:[0-9]*)?");
 
     @Override
-    public Verification verify(RequestValues request) {
+    public Verification verify(RequestValues request, AuthMethod auth) {
         Delivery delivery = request.delivery();
         List<String> lines = Proofs.offered(request, auth.scheme().carrier());
         if (lines.isEmpty()) {

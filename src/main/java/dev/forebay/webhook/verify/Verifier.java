@@ -6,31 +6,31 @@ import dev.forebay.config.sender.Scheme;
 import dev.forebay.webhook.request.Batch;
 import dev.forebay.webhook.request.RequestValues;
 
-/** Checks a request by one {@link AuthMethod}. */
+/** Checks requests by one {@link Scheme}. It has no secrets of its own, so all tenants of a source share it. */
 public interface Verifier {
-    Verification verify(RequestValues request);
+    Verification verify(RequestValues request, AuthMethod auth);
 
-    static Verifier of(AuthMethod auth, Provider provider, Fetcher fetcher) {
-        Verifier whole = ofOne(auth, fetcher);
-        return auth.scheme().each() ? request -> ofEach(whole, new Batch(provider.batch(), request)) : whole;
+    static Verifier of(Scheme scheme, Provider provider, Fetcher fetcher) {
+        Verifier whole = ofOne(scheme, fetcher);
+        return scheme.each() ? (request, auth) -> ofEach(whole, auth, new Batch(provider.batch(), request)) : whole;
     }
 
-    private static Verifier ofOne(AuthMethod auth, Fetcher fetcher) {
-        if (auth.scheme() instanceof Scheme.Signature signature) {
-            return new SignatureVerifier(signature, auth, fetcher);
+    private static Verifier ofOne(Scheme scheme, Fetcher fetcher) {
+        if (scheme instanceof Scheme.Signature signature) {
+            return new SignatureVerifier(signature, fetcher);
         }
-        if (auth.scheme() instanceof Scheme.Token token) {
-            return request -> Tokens.verify(token, auth.secrets(), request);
+        if (scheme instanceof Scheme.Token token) {
+            return (request, auth) -> Tokens.verify(token, auth.secrets(), request);
         }
-        if (auth.scheme() instanceof Scheme.Basic basic) {
-            return request -> Tokens.verify(basic, auth.secrets(), request);
+        if (scheme instanceof Scheme.Basic basic) {
+            return (request, auth) -> Tokens.verify(basic, auth.secrets(), request);
         }
-        return auth.scheme() instanceof Scheme.Jwt jwt ? new JwtVerifier(jwt, auth, fetcher) : new TwilioVerifier(auth);
+        return scheme instanceof Scheme.Jwt jwt ? new JwtVerifier(jwt, fetcher) : new TwilioVerifier();
     }
 
-    private static Verification ofEach(Verifier verifier, Batch batch) {
+    private static Verification ofEach(Verifier verifier, AuthMethod auth, Batch batch) {
         for (Batch.Item item : batch.items()) {
-            Verification verdict = verifier.verify(item.values());
+            Verification verdict = verifier.verify(item.values(), auth);
             if (verdict != Verification.VERIFIED) {
                 return verdict;
             }
