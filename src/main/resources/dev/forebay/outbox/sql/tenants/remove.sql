@@ -1,0 +1,1 @@
+DELETE FROM forebay.tenants WHERE source = $1 AND name = $2
