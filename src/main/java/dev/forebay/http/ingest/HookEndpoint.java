@@ -4,6 +4,9 @@ import static java.util.Objects.requireNonNull;
 
 import dev.forebay.base.Clock;
 import dev.forebay.config.Config;
+import dev.forebay.config.SourceConfig;
+import dev.forebay.config.sender.AuthMethod;
+import dev.forebay.config.yaml.Rate;
 import dev.forebay.history.Incoming;
 import dev.forebay.history.Recorder;
 import dev.forebay.history.Refusal;
@@ -19,6 +22,8 @@ import dev.forebay.metrics.SourceMetrics;
 import dev.forebay.metrics.Subject;
 import dev.forebay.routing.Evaluator;
 import dev.forebay.routing.JobResult;
+import dev.forebay.tenant.TenantNames;
+import dev.forebay.tenant.Tenants;
 import dev.forebay.webhook.ReceivedRequest;
 import dev.forebay.webhook.Source;
 import dev.forebay.webhook.request.Delivery;
@@ -29,13 +34,15 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** {@code /hooks/{source}}, for all event loops. The busiest path is found by one lookup, with no router. */
+/** {@code /hooks/{source}} and {@code /hooks/{source}/{tenant}}, for all event loops. The busiest path is found by one lookup, with no router. */
 public final class HookEndpoint {
     public static final String PREFIX = "/hooks/";
 
     private static final String ROUTE = PREFIX + "{source}";
+    private static final String TENANT_ROUTE = ROUTE + "/{tenant}";
     private static final Set<String> WITH_BODY = Set.of("POST", "PUT", "PATCH");
 
     /** The id of a request that is turned away is looked for on the event loop. */
@@ -49,25 +56,30 @@ public final class HookEndpoint {
             Source source,
             BodyHandling handling,
             IngestReport report,
-            Reception reception) {}
+            Reception reception,
+            @Nullable TenantReception tenants) {}
 
     private final Metrics metrics;
     private final RequestLog log;
     private final @Nullable Recorder recorder;
+    private final Tenants tenants;
     private final Capacity capacity;
     private final Clock clock;
     private final Timer duration;
     private volatile Map<String, Hook> byPath = Map.of();
+    private volatile Map<String, TenantRates> tenantRates = Map.of();
 
     public HookEndpoint(
             Config config,
             Metrics metrics,
             RequestLog log,
             @Nullable Recorder recorder,
+            Tenants tenants,
             Capacity capacity,
             Clock clock) {
         this.log = log;
         this.recorder = recorder;
+        this.tenants = tenants;
         this.metrics = metrics;
         this.capacity = capacity;
         this.clock = clock;
@@ -77,11 +89,13 @@ public final class HookEndpoint {
 
     public void reload(Config config) {
         Map<String, Hook> hooks = new HashMap<>();
+        Map<String, TenantRates> rates = new HashMap<>();
         config.sources().forEach((name, settings) -> {
             IngestReport report = new IngestReport("source", name, metrics, clock);
             Source source = new Source(settings, config.server());
             BodyHandling handling = new BodyHandling(
                     settings.maxBodySize(), source.maxQuickBody(), Estimates.ofSource(source, config.server()));
+            Reception reception = new Reception(source, report, rateLimitOf(settings, rates), new Evaluator(clock));
             Hook hook = new Hook(
                     PREFIX + name,
                     new Subject(Subject.Type.SOURCE, name),
@@ -89,12 +103,20 @@ public final class HookEndpoint {
                     source,
                     handling,
                     report,
-                    new Reception(source, report, capacity, new Evaluator(clock)));
+                    reception,
+                    settings.hasTenants()
+                            ? new TenantReception(
+                                    tenants,
+                                    reception,
+                                    handling,
+                                    requireNonNull(config.postgres()).timeout().toMillis())
+                            : null);
             hooks.put(PREFIX + name, hook);
             // Senders do not follow redirects, so a trailing slash is served as it is.
             hooks.put(PREFIX + name + "/", hook);
         });
         byPath = hooks;
+        tenantRates = rates;
         if (recorder != null) {
             recorder.reload(config);
         }
@@ -103,25 +125,32 @@ public final class HookEndpoint {
     public void handle(Exchange exchange, Submitter submitter) {
         HttpServerRequest request = exchange.request();
         String path = request.path();
-        Hook hook = byPath.get(path);
+        Hook hook = hookAt(path);
         if (hook == null) {
             refuseUnknown(exchange);
             return;
         }
         Source source = hook.source();
-        exchange.trail().deliversTo(hook.subject(), ROUTE, bringsEvents(request, source));
+        exchange.trail()
+                .deliversTo(
+                        hook.subject(), hook.tenants() == null ? ROUTE : TENANT_ROUTE, bringsEvents(request, source));
         if (!source.methods().contains(request.method().name())) {
             throw Problem.methodNotAllowed(String.join(", ", source.methods()));
         }
 
         exchange.timeWith(duration);
-        exchange.chargeTo(hook.party());
-        exchange.read(
-                hook.handling(),
-                (body, sent) -> hook.reception().receive(Deliveries.of(exchange, body, sent)),
-                receiving -> receiving
-                        .compose(received -> submit(exchange, submitter, hook, received))
-                        .onFailure(exchange::fail));
+        Consumer<Future<ReceivedRequest>> then = receiving -> receiving
+                .compose(received -> submit(exchange, submitter, hook, received))
+                .onFailure(exchange::fail);
+        if (hook.tenants() == null) {
+            exchange.chargeTo(hook.party());
+            exchange.read(
+                    hook.handling(),
+                    (body, sent) -> hook.reception().receive(Deliveries.of(exchange, body, sent)),
+                    then);
+        } else {
+            hook.tenants().read(exchange, hook.party(), tenantIn(path, hook), then);
+        }
     }
 
     /** Keeps a webhook that is turned away before its jobs have gone to the stores, and logs one that gets 503. */
@@ -133,8 +162,9 @@ public final class HookEndpoint {
                 || problem.code() == Problem.Code.UNAVAILABLE) {
             return;
         }
-        Hook hook = byPath.get(path);
-        Source source = hook == null ? null : hook.source();
+        Hook hook = hookAt(path);
+        String tenant = hook == null ? null : tenantIn(path, hook);
+        Source source = hook == null ? null : sourceFor(hook, tenant);
         if (!bringsEvents(exchange.request(), source)) {
             return;
         }
@@ -146,7 +176,7 @@ public final class HookEndpoint {
                     : request.delivery();
             log.unavailable(
                     request.id(),
-                    name,
+                    withTenant(name, tenant),
                     source == null ? null : source.claimOf(searched).id(),
                     problem.check());
         }
@@ -155,8 +185,55 @@ public final class HookEndpoint {
                     request,
                     name,
                     source,
+                    tenant != null && tenants.has(requireNonNull(source).config(), tenant),
                     new Refusal(problem.code().status(), problem.check(), String.valueOf(problem.getMessage())));
         }
+    }
+
+    /** A reload keeps what each tenant has used up, unless it changes the rate. */
+    private Consumer<SourceConfig> rateLimitOf(SourceConfig source, Map<String, TenantRates> rates) {
+        Rate rate = source.rateLimit();
+        if (rate == null || !source.hasTenants()) {
+            return capacity::admit;
+        }
+        TenantRates former = tenantRates.get(source.name());
+        TenantRates own = former != null && former.rate().equals(rate) ? former : new TenantRates(rate, clock);
+        rates.put(source.name(), own);
+        return tenant -> own.admit(requireNonNull(tenant.tenant()));
+    }
+
+    private @Nullable Hook hookAt(String path) {
+        Map<String, Hook> hooks = byPath;
+        Hook whole = hooks.get(path);
+        int slash = whole == null ? path.indexOf('/', PREFIX.length()) : -1;
+        if (slash < 0) {
+            return whole;
+        }
+        Hook above = hooks.get(path.substring(0, slash));
+        return above == null || above.tenants() == null ? null : above;
+    }
+
+    /** Null unless the source has tenants, and the rest of the path can be the name of one. */
+    private static @Nullable String tenantIn(String path, Hook hook) {
+        int start = hook.party().length() + 1;
+        int end = path.length() - (path.endsWith("/") ? 1 : 0);
+        if (hook.tenants() == null || end <= start || path.lastIndexOf('/', end - 1) >= start) {
+            return null;
+        }
+        String name = TenantNames.decode(path.substring(start, end));
+        return name == null || TenantNames.flaw(name) != null ? null : name;
+    }
+
+    /** For history, which needs the tenant's name and none of its secrets. */
+    private static Source sourceFor(Hook hook, @Nullable String tenant) {
+        Source source = hook.source();
+        return tenant == null
+                ? source
+                : source.forTenant(source.config().forTenant(tenant, List.of(), AuthMethod.Flaws.IGNORED));
+    }
+
+    private static String withTenant(String source, @Nullable String tenant) {
+        return tenant == null ? source : source + "/" + tenant;
     }
 
     private void refuseUnknown(Exchange exchange) {
@@ -200,7 +277,11 @@ public final class HookEndpoint {
                         hook.counts().note(verdict);
                     }
                     if (recorder != null) {
-                        recorder.webhook(Deliveries.incoming(exchange), hook.source(), received.events(), results);
+                        recorder.webhook(
+                                Deliveries.incoming(exchange),
+                                sourceFor(hook, received.variables().tenant()),
+                                received.events(),
+                                results);
                     }
                     Replies.toSender(exchange, results, received.answer());
                 });
@@ -213,7 +294,7 @@ public final class HookEndpoint {
                 logged = job.index();
                 log.unavailable(
                         exchange.trail().id(),
-                        hook.subject().name(),
+                        withTenant(hook.subject().name(), received.variables().tenant()),
                         received.events().get(logged).id(),
                         requireNonNull(job.outcome().reason()).label());
             }

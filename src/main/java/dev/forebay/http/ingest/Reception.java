@@ -2,9 +2,9 @@ package dev.forebay.http.ingest;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.forebay.config.SourceConfig;
 import dev.forebay.config.sender.Scheme;
 import dev.forebay.http.api.Problem;
-import dev.forebay.http.server.Capacity;
 import dev.forebay.routing.Evaluator;
 import dev.forebay.webhook.HandshakeAnswer;
 import dev.forebay.webhook.HandshakeRefused;
@@ -15,11 +15,17 @@ import dev.forebay.webhook.verify.Verification;
 import io.vertx.core.Context;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
+import java.util.Objects;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** Takes one source's requests from their bytes to their jobs. A refusal is thrown as a {@link Problem}, or fails the future. */
-record Reception(Source source, IngestReport report, Capacity capacity, Evaluator evaluator) {
+record Reception(Source source, IngestReport report, Consumer<SourceConfig> rateLimit, Evaluator evaluator) {
+    Reception forTenant(SourceConfig tenant) {
+        return new Reception(source.forTenant(tenant), report, rateLimit, evaluator);
+    }
+
     Future<ReceivedRequest> receive(Delivery delivery) {
         ReceivedRequest handshake = unlessRefused(delivery, () -> source.answerUnsignedHandshake(delivery));
         if (handshake != null) {
@@ -43,10 +49,14 @@ record Reception(Source source, IngestReport report, Capacity capacity, Evaluato
             throw refusal(delivery, verdict);
         }
         // Only a verified request counts, so that strangers cannot use up a sender's rate limit.
-        capacity.admit(source.config());
+        rateLimit.accept(source.config());
         Supplier<ReceivedRequest> routing =
                 () -> requireNonNull(unlessRefused(delivery, () -> source.receive(delivery)));
-        return source.hasExpressions() ? evaluator.run(routing).compose(this::followUp) : followUp(routing.get());
+        return source.hasExpressions()
+                ? evaluator
+                        .run(Objects.requireNonNullElse(source.config().tenant(), ""), routing)
+                        .compose(this::followUp)
+                : followUp(routing.get());
     }
 
     private Future<ReceivedRequest> followUp(ReceivedRequest received) {

@@ -1,0 +1,66 @@
+package dev.forebay.http.ingest;
+
+import dev.forebay.base.Clock;
+import dev.forebay.base.Texts;
+import dev.forebay.base.TokenBucket;
+import dev.forebay.config.yaml.Rate;
+import dev.forebay.config.yaml.Units;
+import dev.forebay.http.api.Problem;
+import dev.forebay.tenant.TenantNames;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicInteger;
+
+/** Counts the requests of one source's tenants against its rate limit, each by itself. Safe on any thread. */
+final class TenantRates {
+    private static final int LEAST_SWEPT = 1024;
+
+    private final Rate rate;
+    private final Clock clock;
+    private final Map<String, TokenBucket> buckets = new ConcurrentHashMap<>();
+    private final AtomicInteger sweepAt = new AtomicInteger(LEAST_SWEPT);
+
+    TenantRates(Rate rate, Clock clock) {
+        this.rate = rate;
+        this.clock = clock;
+    }
+
+    Rate rate() {
+        return rate;
+    }
+
+    /** Counts a request, or throws a {@link Problem} that says when to come back. */
+    void admit(String tenant) {
+        long now = clock.monotonicMillis();
+        long[] waitMillis = {0};
+        buckets.compute(tenant, (name, known) -> {
+            TokenBucket bucket = known == null ? new TokenBucket(rate.max(), rate.duration(), now) : known;
+            waitMillis[0] = bucket.take(1, now);
+            return bucket;
+        });
+        if (waitMillis[0] > 0) {
+            throw new Problem(
+                            Problem.Code.RATE_LIMITED,
+                            "The tenant " + Texts.loggable(tenant, TenantNames.MAX_LENGTH) + " may send " + rate.max()
+                                    + " requests per " + Units.describe(rate.duration()))
+                    .retryAfter((waitMillis[0] + 999) / 1000);
+        }
+        int due = sweepAt.get();
+        if (buckets.size() >= due && sweepAt.compareAndSet(due, Integer.MAX_VALUE)) {
+            sweep(now);
+        }
+    }
+
+    int size() {
+        return buckets.size();
+    }
+
+    /** A bucket that is full again says no more than none. Sweeping only once their number has doubled keeps that cheap. */
+    private void sweep(long now) {
+        for (String tenant : buckets.keySet()) {
+            buckets.computeIfPresent(
+                    tenant, (name, bucket) -> bucket.millisUntil(rate.max(), now) == 0 ? null : bucket);
+        }
+        sweepAt.set(Math.max(LEAST_SWEPT, 2 * buckets.size()));
+    }
+}
