@@ -26,7 +26,7 @@ final class EventJson {
                 .put("ref", event.ref().toString())
                 .put("kind", event.isTopic() ? "topic" : "webhook")
                 .put("source", event.source())
-                .put("tenant", stored.tenant())
+                .put("tenant", event.tenant())
                 .put("id", event.id())
                 .put("type", event.type())
                 .put("receivedAt", Timestamps.format(event.ref().receivedAt()))

@@ -41,6 +41,7 @@ record NewEvents(Incoming request, Recording recording, Duration keep) {
                     refOf(index, events.size()),
                     false,
                     source.config().name(),
+                    source.config().tenant(),
                     redactor.unlessRemoved(event.id()),
                     redactor.unlessRemoved(event.type()),
                     byEvent.get(index));
@@ -66,6 +67,7 @@ record NewEvents(Incoming request, Recording recording, Duration keep) {
                             refOf(event.index(), events.size()),
                             true,
                             event.topic(),
+                            null,
                             redactor.unlessRemoved(event.id()),
                             redactor.unlessRemoved(event.name()),
                             byEvent.get(event.index()));
@@ -75,13 +77,17 @@ record NewEvents(Incoming request, Recording recording, Duration keep) {
     }
 
     /** It stays whole, since its signature covers the whole. */
-    NewEvent ofRefusal(String name, @Nullable Source source, Refusal refusal, Set<String> tokenHeaders) {
+    NewEvent ofRefusal(String name, @Nullable Source source, String share, Refusal refusal, Set<String> tokenHeaders) {
         Delivery delivery = request.delivery();
         Credentials credentials = new Credentials(delivery, source == null ? null : source.config(), tokenHeaders);
         Redactor redactor = new Redactor(recording.redact());
         byte[] body = request.hasBody() ? redactor.body(delivery) : null;
         byte[] sent = delivery.wasCompressed() && !redactor.hasRedacted() ? delivery.sent() : null;
-        String path = name.endsWith("/...") ? "/hooks/" + name : delivery.path();
+        String tenant = source == null ? null : source.config().tenant();
+        // The rest of a path that means nothing here may be a secret.
+        boolean isStray =
+                source == null ? name.endsWith("/...") : source.config().hasTenants() && tenant == null;
+        String path = isStray ? "/hooks/" + name : delivery.path();
         Head head = new Head(
                 method(),
                 path,
@@ -97,12 +103,13 @@ record NewEvents(Incoming request, Recording recording, Duration keep) {
                 refOf(0, 1),
                 false,
                 name,
+                tenant,
                 redactor.unlessRemoved(claim.id()),
                 redactor.unlessRemoved(claim.type()),
                 outcome,
                 refusal.check(),
                 List.of());
-        return new NewEvent(summary, new Content(head, body), keep, source == null ? "" : name);
+        return new NewEvent(summary, new Content(head, body), keep, share);
     }
 
     private Head headOf(
@@ -133,7 +140,13 @@ record NewEvents(Incoming request, Recording recording, Duration keep) {
     }
 
     private static Summary summaryOf(
-            Ref ref, boolean isTopic, String source, @Nullable String id, @Nullable String type, List<JobLink> jobs) {
-        return new Summary(ref, isTopic, source, id, type, Verdict.of(jobs, JobLink::answer), null, jobs);
+            Ref ref,
+            boolean isTopic,
+            String source,
+            @Nullable String tenant,
+            @Nullable String id,
+            @Nullable String type,
+            List<JobLink> jobs) {
+        return new Summary(ref, isTopic, source, tenant, id, type, Verdict.of(jobs, JobLink::answer), null, jobs);
     }
 }

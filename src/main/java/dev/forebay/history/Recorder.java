@@ -44,7 +44,21 @@ public final class Recorder {
     /** In a minute, one source's refusals may fill this part of the room for all. */
     private static final int SHARE_PER_MINUTE = 4;
 
-    private record Allowance(TokenBucket requests, TokenBucket bytes) {}
+    /** A source's tenants are spread over so many shares of its caps, which bounds their state however many they are. */
+    private static final int TENANT_SHARES = 64;
+
+    /** One such share may take this part of its source's allowance. */
+    private static final int PARTS_FOR_TENANTS = 4;
+
+    private record Allowance(TokenBucket requests, TokenBucket bytes) {
+        boolean hasRoom(long size, long now) {
+            return requests.millisUntil(1, now) == 0 && bytes.millisUntil(size, now) == 0;
+        }
+
+        boolean take(long size, long now) {
+            return bytes.millisUntil(size, now) == 0 && requests.take(1, now) == 0 && bytes.take(size, now) == 0;
+        }
+    }
 
     final HistoryConfig config;
     final Unwritten unwritten;
@@ -110,8 +124,8 @@ public final class Recorder {
                 (maker, jobs) -> maker.ofTopic(events, jobs));
     }
 
-    /** The source is null if there is none of that name. */
-    public void refused(Incoming request, String name, @Nullable Source source, Refusal refusal) {
+    /** The source is null if there is none of that name. It names the tenant of the request, who may not exist. */
+    public void refused(Incoming request, String name, @Nullable Source source, boolean tenantExists, Refusal refusal) {
         Recording recording =
                 source == null ? ofUnknownSources : source.config().recording();
         Duration keep = recording.keep();
@@ -122,7 +136,8 @@ public final class Recorder {
         long receivedAt = request.delivery().receivedAt();
         boolean keepsBody = request.hasBody() && request.delivery().body().length <= maxRefusedBody();
         long size = EVENT_BYTES + (keepsBody ? request.size() : request.headBytes());
-        if (admits(Objects.requireNonNullElse(known, ""), size)) {
+        String share = source == null ? "" : shareOf(source.config(), tenantExists);
+        if (admits(Objects.requireNonNullElse(known, ""), share, size)) {
             NewEvents maker = new NewEvents(detached(request, keepsBody), recording, keep);
             if (unwritten.offer(new Unwritten.Request(
                     known,
@@ -130,7 +145,8 @@ public final class Recorder {
                     receivedAt,
                     1,
                     size,
-                    () -> List.of(maker.ofRefusal(Texts.mend(name, LONGEST_NAME), source, refusal, tokenHeaders))))) {
+                    () -> List.of(
+                            maker.ofRefusal(Texts.mend(name, LONGEST_NAME), source, share, refusal, tokenHeaders))))) {
                 return;
             }
         }
@@ -140,9 +156,7 @@ public final class Recorder {
     /** Whether a request to an unknown source might be kept now, so that its body is worth reading. */
     public boolean wantsUnknownSource() {
         long now = clock.monotonicMillis();
-        Allowance allowance = allowanceOf("", now);
-        return allowance.requests().millisUntil(1, now) == 0
-                && allowance.bytes().millisUntil(EVENT_BYTES, now) == 0;
+        return allowanceOf("", 1, now).hasRoom(EVENT_BYTES, now);
     }
 
     public int maxRefusedBody() {
@@ -198,21 +212,35 @@ public final class Recorder {
         return byEvent;
     }
 
-    private boolean admits(String source, long size) {
-        long now = clock.monotonicMillis();
-        Allowance allowance = allowanceOf(source, now);
-        return allowance.bytes().millisUntil(size, now) == 0
-                && allowance.requests().take(1, now) == 0
-                && allowance.bytes().take(size, now) == 0;
+    /** All names that no tenant has count as one. */
+    private static String shareOf(SourceConfig source, boolean tenantExists) {
+        if (!source.hasTenants()) {
+            return source.name();
+        }
+        return source.name() + "/"
+                + (tenantExists ? Math.floorMod(Objects.hashCode(source.tenant()), TENANT_SHARES) : TENANT_SHARES);
     }
 
-    private Allowance allowanceOf(String source, long now) {
+    private boolean admits(String source, String share, long size) {
+        long now = clock.monotonicMillis();
+        Allowance whole = allowanceOf(source, 1, now);
+        return (share.equals(source)
+                        || (whole.hasRoom(size, now)
+                                && allowanceOf(share, PARTS_FOR_TENANTS, now).take(size, now)))
+                && whole.take(size, now);
+    }
+
+    private Allowance allowanceOf(String share, int parts, long now) {
         HistoryConfig.Refused caps = config.refused();
         return allowances.computeIfAbsent(
-                source,
+                share,
                 first -> new Allowance(
-                        new TokenBucket(caps.rateLimit().max(), caps.rateLimit().duration(), now),
-                        new TokenBucket(Math.max(1, caps.maxSize() / SHARE_PER_MINUTE), Duration.ofMinutes(1), now)));
+                        new TokenBucket(
+                                Math.max(1, caps.rateLimit().max() / parts),
+                                caps.rateLimit().duration(),
+                                now),
+                        new TokenBucket(
+                                Math.max(1, caps.maxSize() / SHARE_PER_MINUTE / parts), Duration.ofMinutes(1), now)));
     }
 
     /** The server clears the headers of a request that it answers early. */

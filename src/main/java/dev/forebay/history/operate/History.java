@@ -18,6 +18,7 @@ import dev.forebay.redis.RedisLinks;
 import dev.forebay.routing.Evaluator;
 import dev.forebay.routing.Splits;
 import dev.forebay.services.Services;
+import dev.forebay.tenant.Tenants;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
 import java.util.concurrent.atomic.AtomicReference;
@@ -33,7 +34,8 @@ public record History(Keeper keeper, GapStore gaps, Search search, Replay.Parts 
             Recorder recorder,
             Function<String, Tables> connect,
             Intakes intakes,
-            Splits splits) {
+            Splits splits,
+            Tenants tenants) {
         Tables tables = connect.apply("history-admin");
         EventStore events = new EventStore(tables);
         OutboxRows main = services.destinations().connect(vertx, "erase", 1).rows();
@@ -58,6 +60,7 @@ public record History(Keeper keeper, GapStore gaps, Search search, Replay.Parts 
                         erasures,
                         () -> requireNonNull(intake.updateAndGet(open -> open == null ? intakes.open(vertx) : open)),
                         splits,
+                        tenants,
                         new Evaluator(services.clock())),
                 new Eraser(
                         vertx,

@@ -24,6 +24,8 @@ import dev.forebay.routing.RoutedJob;
 import dev.forebay.routing.Splits;
 import dev.forebay.routing.Submission;
 import dev.forebay.services.Services;
+import dev.forebay.tenant.TenantEditor;
+import dev.forebay.tenant.Tenants;
 import dev.forebay.tracing.TraceContext;
 import dev.forebay.tracing.Tracing;
 import dev.forebay.webhook.Event;
@@ -54,6 +56,7 @@ public final class Replay {
             ErasureStore erasures,
             Supplier<Intake> intake,
             Splits splits,
+            Tenants tenants,
             Evaluator evaluator) {}
 
     /**
@@ -84,13 +87,18 @@ public final class Replay {
     public Replay(Parts parts, Config config, Order order) {
         this.parts = parts;
         this.order = order;
-        this.rerouting = new Rerouting(config, order.key(), order.route());
+        this.rerouting = new Rerouting(config, parts.tenants(), order.key(), order.route());
     }
 
     /** Fails with an {@link OutcomeUnknown} at the first job that no store confirms. */
     public Future<Result> run() {
         Walk walk = new Walk(parts.store(), order.filter(), true, order.limit());
-        return walk.run(parts.vertx(), this::step)
+        // Another gateway may just have taken the secret that is to recover these events.
+        Future<Void> tenantsKnown = parts.tenants().status() == null
+                ? Future.succeededFuture()
+                : parts.tenants().catchUp(TenantEditor.PATIENCE_MILLIS);
+        return tenantsKnown
+                .compose(known -> walk.run(parts.vertx(), this::step))
                 .map(over -> new Result(matched, replayed, skipped, jobs, walk.next()));
     }
 

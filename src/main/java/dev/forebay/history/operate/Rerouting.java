@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.forebay.base.Json;
 import dev.forebay.config.Config;
+import dev.forebay.config.SourceConfig;
 import dev.forebay.config.sender.Scheme;
 import dev.forebay.history.Credentials;
 import dev.forebay.history.Redactor;
@@ -23,6 +24,8 @@ import dev.forebay.routing.RequestVariables;
 import dev.forebay.routing.RoutedJob;
 import dev.forebay.routing.Routes;
 import dev.forebay.routing.TopicEvent;
+import dev.forebay.tenant.Tenants;
+import dev.forebay.tenant.UnusableSecrets;
 import dev.forebay.webhook.Event;
 import dev.forebay.webhook.ReceivedRequest;
 import dev.forebay.webhook.RequestFilter;
@@ -64,13 +67,15 @@ final class Rerouting {
     private static final String REDACTED = "redacted";
 
     private final Config config;
+    private final Tenants tenants;
     private final String replayKey;
     private final @Nullable String onlyRoute;
     private final Map<String, Source> sources = new HashMap<>();
     private final Map<String, Routes> topics = new HashMap<>();
 
-    Rerouting(Config config, String replayKey, @Nullable String onlyRoute) {
+    Rerouting(Config config, Tenants tenants, String replayKey, @Nullable String onlyRoute) {
         this.config = config;
+        this.tenants = tenants;
         this.replayKey = IdempotencyKey.of(0, replayKey).digest();
         this.onlyRoute = onlyRoute;
     }
@@ -102,6 +107,23 @@ final class Rerouting {
         Source source = sources.computeIfAbsent(
                 event.summary().source(),
                 name -> new Source(requireNonNull(config.sources().get(name)), config.server()));
+        String tenant = event.summary().tenant();
+        // What a source took before it had tenants needs no secret again.
+        if (tenant == null && !(source.config().hasTenants() && event.summary().isRefusal())) {
+            return ofWebhook(event, content, source, now);
+        }
+        try {
+            SourceConfig own =
+                    tenant == null || !source.config().hasTenants() ? null : tenants.open(source.config(), tenant);
+            return own == null
+                    ? skipped(event, "unknown_tenant")
+                    : ofWebhook(event, content, source.forTenant(own), now);
+        } catch (UnusableSecrets unusable) {
+            return skipped(event, "tenant_unavailable");
+        }
+    }
+
+    private Rerouted ofWebhook(StoredEvent event, Content content, Source source, long now) {
         Delivery delivery = content.delivery(event.ref());
         String failed = failedCheck(event.summary(), source, content.head(), delivery);
         if (failed != null) {
@@ -221,6 +243,7 @@ final class Rerouting {
                     Job job = routed.job();
                     Job renewed = Job.arriving(job.name(), job.data(), job.options(), now)
                             .occurredAt(job.eventAt())
+                            .ofTenant(job.tenant())
                             .keyed(keyOf(event.summary(), routed, hasUsualKey.test(routed) ? job.key() : null, now));
                     return routed.with(job.failure() == null ? renewed : renewed.failedWith(job.failure()));
                 })

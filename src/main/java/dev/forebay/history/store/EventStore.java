@@ -38,7 +38,7 @@ public record EventStore(Tables tables) {
 
     /** The page can be short although more events match. */
     public Future<Page> search(EventFilter filter, boolean oldestFirst, int limit) {
-        boolean scans = filter.tenant() != null || filter.type() != null || filter.text() != null;
+        boolean scans = filter.type() != null || filter.text() != null;
         return tables.run(
                         "search",
                         filter.source(),
@@ -165,6 +165,7 @@ public record EventStore(Tables tables) {
                 Tables.refOf(row),
                 row.getBoolean("is_topic"),
                 row.getString("source"),
+                row.getString("tenant"),
                 row.getString("id"),
                 row.getString("type"),
                 outcome,
@@ -172,7 +173,6 @@ public record EventStore(Tables tables) {
                 jobs);
         return new StoredEvent(
                 summary,
-                row.getString("tenant"),
                 row.getInteger("bytes"),
                 row.getInteger("size"),
                 row.getLong("drop_at"),

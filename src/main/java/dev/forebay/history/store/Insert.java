@@ -104,7 +104,8 @@ public final class Insert {
             column(summaries, String[]::new, event -> Summary.storable(event.type())),
             column(summaries, String[]::new, Summary::outcome),
             column(summaries, String[]::new, Summary::refusal),
-            column(summaries, String[]::new, event -> Tables.linesOf(event.jobs()))
+            column(summaries, String[]::new, event -> Tables.linesOf(event.jobs())),
+            column(summaries, String[]::new, Summary::tenant)
         };
     }
 

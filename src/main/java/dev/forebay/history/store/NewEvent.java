@@ -6,7 +6,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * An event that is yet to be stored.
  *
- * @param refusedAt for a request that anyone may have sent, its source, or an empty name if that is unknown
+ * @param refusedAt for a request that anyone may have sent, its source, or an empty name if that is unknown. With
+ *     tenants, a slash and the share that it counts against follow
  */
 public record NewEvent(
         Summary summary,

@@ -43,7 +43,7 @@ public final class RecordingStore {
                 .map(rows -> rows.stream()
                         .findFirst()
                         .map(row -> new Evicted(
-                                row.getString("refused_at"),
+                                row.getString("refused_at").replaceFirst("/.*", ""),
                                 RequestIds.timeOf(UUID.fromString(row.getString("first"))),
                                 RequestIds.timeOf(UUID.fromString(row.getString("last"))),
                                 row.getLong("events"))));

@@ -9,14 +9,7 @@ import org.jspecify.annotations.Nullable;
  * @param bytes of its body, or null if that is not kept
  * @param size of all its content
  */
-public record StoredEvent(
-        Summary summary,
-        @Nullable String tenant,
-        @Nullable Integer bytes,
-        int size,
-        long dropAt,
-        UUID chunk,
-        int place) {
+public record StoredEvent(Summary summary, @Nullable Integer bytes, int size, long dropAt, UUID chunk, int place) {
     public Ref ref() {
         return summary.ref();
     }

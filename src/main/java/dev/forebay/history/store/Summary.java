@@ -14,6 +14,7 @@ public record Summary(
         Ref ref,
         boolean isTopic,
         String source,
+        @Nullable String tenant,
         @Nullable String id,
         @Nullable String type,
         Verdict outcome,

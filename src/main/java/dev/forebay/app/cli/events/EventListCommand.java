@@ -59,7 +59,10 @@ final class EventListCommand extends AdminCommand {
         } else if (!events.isEmpty()) {
             events.forEach(event -> table.add(
                     event.path("receivedAt").asText(),
-                    event.path("source").asText(),
+                    event.path("source").asText()
+                            + (event.hasNonNull("tenant")
+                                    ? "/" + event.path("tenant").asText()
+                                    : ""),
                     event.path("id").asText("-"),
                     event.path("type").asText("-"),
                     outcomeOf(event),

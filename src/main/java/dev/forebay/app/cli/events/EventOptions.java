@@ -34,6 +34,11 @@ final class EventOptions extends Conditions {
         require("source", name);
     }
 
+    @Option(names = "--tenant", paramLabel = "NAME", description = "Only this tenant's events.")
+    void tenant(String name) {
+        require("tenant", name);
+    }
+
     @Option(names = "--id", paramLabel = "ID", description = "Only events with this id of their sender's.")
     void id(String id) {
         require("id", id);

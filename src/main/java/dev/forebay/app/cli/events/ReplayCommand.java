@@ -93,6 +93,8 @@ final class ReplayCommand extends EventChangeCommand {
             case "redacted" -> "it cannot be verified or read without the fields that were redacted";
             case "expression_failed" -> "a route fails on it, perhaps for want of a field that was redacted";
             case "unknown_source" -> "its source is not configured";
+            case "unknown_tenant" -> "its source has no such tenant";
+            case "tenant_unavailable" -> "its tenant's secrets cannot be used; `forebay tenants show` says why";
             default -> "it still fails this check, so it is forged, or the source's settings are not yet right";
         };
     }

@@ -9,11 +9,11 @@ WITH stored AS (
     RETURNING id
 )
 INSERT INTO forebay.history_events (drop_at, expires_at, request, chunk, part, place, bytes, size, is_topic, source, id, type,
-                                    outcome, refusal, jobs)
+                                    outcome, refusal, jobs, tenant)
 SELECT $1[number], to_timestamp(expiry / 1000::float8), request, $2[number], part, place, bytes, size, is_topic, source, id, type,
-       outcome, refusal, jobs
+       outcome, refusal, jobs, tenant
 FROM (SELECT unnest($11::integer[]), unnest($12::bigint[]), unnest($13::uuid[]), unnest($14::integer[]), unnest($15::integer[]),
              unnest($16::integer[]), unnest($17::integer[]), unnest($18::boolean[]), unnest($19::text[]), unnest($20::text[]),
-             unnest($21::text[]), unnest($22::text[]), unnest($23::text[]), unnest($24::text[]))
-    given (number, expiry, request, part, place, bytes, size, is_topic, source, id, type, outcome, refusal, jobs)
+             unnest($21::text[]), unnest($22::text[]), unnest($23::text[]), unnest($24::text[]), unnest($25::text[]))
+    given (number, expiry, request, part, place, bytes, size, is_topic, source, id, type, outcome, refusal, jobs, tenant)
 WHERE $2[number] = ANY (ARRAY(SELECT id FROM stored))

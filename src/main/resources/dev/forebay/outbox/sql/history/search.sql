@@ -3,7 +3,8 @@
 -- matches any event. If the scan ends early, its last event comes too, as the place to go on from.
 WITH numbered AS (
     SELECT *, row_number() OVER () AS turn
-    FROM forebay.scan_history($1::text, $3::text, $5::text, $7::uuid, $8::integer, $9::uuid, $10::integer, $11::boolean, $12::integer)
+    FROM forebay.scan_history($1::text, $2::text, $3::text, $5::text, $7::uuid, $8::integer, $9::uuid, $10::integer, $11::boolean,
+                              $12::integer)
 ), costed AS (
     -- A search by text decompresses whole chunks of 256 KB or more, and stops at about a thousand of those.
     SELECT *, CASE WHEN $6::bytea[] IS NOT NULL AND turn = min(turn) OVER (PARTITION BY chunk) THEN greatest(size, 1 << 18) ELSE 0 END AS cost
@@ -13,7 +14,7 @@ WITH numbered AS (
     FROM (SELECT *, sum(cost) OVER (ORDER BY turn) AS spent FROM costed) summed
     WHERE spent - cost < 1 << 28 AND (spent < 1 << 28 OR cost > 0)
 ), matching AS (
-    SELECT * FROM scanned WHERE ($2::text IS NULL OR tenant = $2) AND ($4::text IS NULL OR type = $4)
+    SELECT * FROM scanned WHERE $4::text IS NULL OR type = $4
 ), with_text AS MATERIALIZED (
     SELECT id, content.place
     FROM (SELECT drop_at, chunk, array_agg(place) AS places FROM matching WHERE $6 IS NOT NULL GROUP BY drop_at, chunk) wanted,
