@@ -2,12 +2,14 @@ package dev.forebay.app;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.forebay.app.cli.tenants.SecretInput;
 import dev.forebay.base.Texts;
 import dev.forebay.base.VertxSettings;
 import dev.forebay.config.Config;
 import dev.forebay.config.ServerConfig;
 import dev.forebay.config.SourceConfig;
 import dev.forebay.config.yaml.Units;
+import dev.forebay.tenant.TenantNames;
 import dev.forebay.webhook.Sample;
 import dev.forebay.webhook.request.Delivery;
 import io.vertx.core.Future;
@@ -57,6 +59,14 @@ final class SendCommand extends ConfigCommand {
             description = "The gateway, or the hook's whole URL. Default: the configured port on this machine.")
     @Nullable
     String url;
+
+    @Option(
+            names = "--tenant",
+            paramLabel = "NAME",
+            description = "For a source with tenants. The secret comes from " + SecretInput.VARIABLE
+                    + ", or else from Postgres.")
+    @Nullable
+    String tenant;
 
     @Option(
             names = "--event",
@@ -120,7 +130,7 @@ final class SendCommand extends ConfigCommand {
                 body,
                 body,
                 System.currentTimeMillis());
-        return new Sample(source, config.server(), draft)
+        return new Sample(SampleTenant.of(config, source, tenant), config.server(), draft)
                 .signed(eventType, keyFile == null ? null : new String(read(keyFile), UTF_8));
     }
 
@@ -134,7 +144,10 @@ final class SendCommand extends ConfigCommand {
         }
         String[] parts = given.split("(?=\\?)", 2);
         String base = parts[0].replaceFirst("/+$", "");
-        String hook = base.endsWith(HOOKS + sourceName) ? parts[0] : base + HOOKS + sourceName;
+        String ofTenant = tenant == null ? "" : "/" + TenantNames.encode(tenant);
+        String hook = base.endsWith(HOOKS + sourceName + ofTenant)
+                ? parts[0]
+                : base + (base.endsWith(HOOKS + sourceName) ? "" : HOOKS + sourceName) + ofTenant;
         return URI.create(URI.create(hook + (parts.length > 1 ? parts[1] : "")).toASCIIString());
     }
 

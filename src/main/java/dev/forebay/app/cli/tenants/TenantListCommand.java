@@ -1,0 +1,54 @@
+package dev.forebay.app.cli.tenants;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.forebay.app.cli.AdminClient;
+import dev.forebay.app.cli.AdminCommand;
+import dev.forebay.app.cli.Table;
+import java.util.Map;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+@Command(name = "list", description = "List a source's tenants by name, without their secrets.")
+final class TenantListCommand extends AdminCommand {
+    @Parameters(paramLabel = "SOURCE", description = "A source with `tenants: true`.")
+    String source = "";
+
+    @Option(names = "--search", paramLabel = "TEXT", description = "Only names with this text, in any letter case.")
+    String search = "";
+
+    private final Table table = new Table("TENANT", "ADDED", "CHANGED", "KEY", "FAULT");
+
+    @Override
+    public Integer call() {
+        AdminClient admin = connect();
+        String after = "";
+        do {
+            JsonNode page = admin.call(
+                    "GET",
+                    AdminClient.path("sources", source, "tenants"),
+                    Map.of("search", search, "after", after, "limit", "1000"));
+            if (page.path("tenants").isEmpty() && after.isEmpty()) {
+                output.remark("No tenant matches");
+            } else {
+                print(page.path("tenants"));
+            }
+            after = page.path("next").asText("");
+        } while (!after.isEmpty());
+        return 0;
+    }
+
+    private void print(JsonNode tenants) {
+        if (output.json) {
+            tenants.forEach(output::object);
+            return;
+        }
+        tenants.forEach(tenant -> table.add(
+                tenant.path("tenant").asText(),
+                tenant.path("createdAt").asText(),
+                tenant.path("updatedAt").asText(),
+                tenant.path("key").asText(),
+                tenant.path("fault").asText("-")));
+        table.printTo(output);
+    }
+}
