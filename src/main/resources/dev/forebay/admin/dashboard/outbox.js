@@ -2,7 +2,7 @@
 import { call } from "./api.js";
 import { attempt } from "./dialogs.js";
 import { button, cell, find, html } from "./dom.js";
-import { bytes, dateAndTime } from "./format.js";
+import { bytes, dateAndTime, shortened } from "./format.js";
 import { stateBadge } from "./jobs.js";
 import { PAGE_SIZE, pagedList } from "./lists.js";
 import { onAction } from "./presses.js";
@@ -29,6 +29,12 @@ const typedFilter = () =>
 
 const isAsTyped = (filter) => JSON.stringify(filter) === JSON.stringify(typedFilter());
 
+/** A tenant's group mostly has its name, which is then said once. */
+const ownersOf = ({ tenant, group }) =>
+  [tenant && `tenant ${tenant}`, group && group !== tenant && group !== "default" && `group ${group}`]
+    .filter(Boolean)
+    .map((owner) => html("div", { class: "muted" }, shortened(owner, 80)));
+
 const list = pagedList(section, {
   noun: "rows",
   keyOf,
@@ -38,7 +44,7 @@ const list = pagedList(section, {
   },
   cellsOf: (row) => [
     html("th", { scope: "row" }, row.name, html("code", { class: "muted" }, row.id)),
-    cell("Queue", "", row.queue),
+    cell("Queue", "", row.queue, ownersOf(row)),
     cell("State", "", stateBadge(row.state)),
     cell(
       "Reason",
@@ -69,12 +75,13 @@ const list = pagedList(section, {
 
 const search = () => list.load(typedFilter());
 
-export async function browse({ queue, state, id = "" }) {
+export async function browse({ queue, state, id = "", tenant = "" }) {
   form.reset();
   chosenQueue = queue;
   form.elements.queue.value = queue;
   form.elements.state.value = state;
   form.elements.id.value = id;
+  form.elements.tenant.value = tenant;
   section.scrollIntoView();
   section.focus({ preventScroll: true });
   await search();

@@ -1,14 +1,23 @@
 // The running totals, and what has become of each source's webhooks.
 import { badge, cell, figure, find, html, update } from "./dom.js";
-import { duration, number } from "./format.js";
-import { urlOfEvents } from "./views.js";
+import { count, duration, number } from "./format.js";
+import { urlOfEvents, urlOfTenants } from "./views.js";
 
 const MOST_SHOWN = 100;
 
 const ago = (label, seconds) =>
   seconds === null ? cell(label, "number muted", "never") : cell(label, "number", `${duration(seconds)} ago`);
 
-function row(source, hasHistory) {
+function tenantsOf({ source }, tenants) {
+  const own = tenants?.sources.find((known) => known.source === source && known.configured);
+  if (!own) return false;
+  return [
+    " · ",
+    html("a", { href: urlOfTenants({ source }) }, tenants.loaded ? count(own.tenants, "tenant") : "tenants"),
+  ];
+}
+
+function row(source, hasHistory, tenants) {
   const linked = (content, outcome) =>
     hasHistory ? html("a", { href: urlOfEvents({ source: source.source, outcome }) }, content) : content;
   const losses = (label, outcome) =>
@@ -18,7 +27,7 @@ function row(source, hasHistory) {
   return html(
     "tr",
     { "data-key": source.source, "data-source": source.source },
-    html("th", { scope: "row" }, linked(source.source)),
+    html("th", { scope: "row" }, linked(source.source), tenantsOf(source, tenants)),
     figure("Accepted", source.accepted),
     figure("Duplicates", source.duplicate),
     figure("No job", source.unmatched),
@@ -31,7 +40,7 @@ function row(source, hasHistory) {
 
 const quietFor = (source) => Math.min(source.takenSecondsAgo ?? Infinity, source.refusedSecondsAgo ?? Infinity);
 
-export function showSources({ gateways, totals, sources, history }) {
+export function showSources({ gateways, totals, sources, history, tenants }) {
   const since =
     gateways.length > 1
       ? `since each of ${gateways.length} gateways started`
@@ -46,7 +55,7 @@ export function showSources({ gateways, totals, sources, history }) {
   const shown = sources.toSorted((a, b) => quietFor(a) - quietFor(b) || 0).slice(0, MOST_SHOWN);
   update(
     find("#sources tbody"),
-    shown.sort((a, b) => a.source.localeCompare(b.source)).map((source) => row(source, Boolean(history))),
+    shown.sort((a, b) => a.source.localeCompare(b.source)).map((source) => row(source, Boolean(history), tenants)),
   );
   update(
     find("#sources .note"),

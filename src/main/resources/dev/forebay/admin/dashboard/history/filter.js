@@ -39,10 +39,11 @@ export async function pinned(typed) {
   return { ...filter, until: [filter.until ?? end, end].sort()[0] };
 }
 
-export const conditions = ({ id, ref, source, type, outcome, since, until, text }) => [
+export const conditions = ({ id, ref, source, tenant, type, outcome, since, until, text }) => [
   id && ["Event id", id],
   ref && ["Request id", ref],
   ["Source", source ?? "Every source and topic"],
+  tenant && ["Tenant", tenant],
   type && ["Type", type],
   ["Outcome", outcome ?? "Any"],
   text && ["Text in the body", `"${text}"`],

@@ -60,7 +60,12 @@ const list = pagedList(section, {
       html("a", { href: urlOfEvent(event.ref) }, shortened(event.type, 80) ?? "No type"),
       html("code", { class: "muted" }, shortened(event.id, 80) ?? "no id"),
     ),
-    cell("Source", "", shortened(event.source, 80)),
+    cell(
+      "Source",
+      "",
+      shortened(event.source, 80),
+      event.tenant && html("div", { class: "muted" }, shortened(event.tenant, 80)),
+    ),
     cell(
       "Outcome",
       "",
