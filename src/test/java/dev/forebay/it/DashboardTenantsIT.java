@@ -52,6 +52,19 @@ class DashboardTenantsIT extends DashboardTest {
     }
 
     @Test
+    void theLongestNameFitsAPhone() {
+        RunningGateway gateway = withAdminToken().with(TenantTest.SHOPS).start();
+        TenantTest.put(gateway, "x".repeat(256), "s");
+        browser.emulate(375, 700, "light");
+        visit(gateway);
+        browser.click("nav :text('Tenants')");
+        browser.awaitText("#tenants tbody", "xxx", "served");
+
+        assertThat(browser.evaluate("document.documentElement.scrollWidth").asInt())
+                .isLessThanOrEqualTo(375);
+    }
+
+    @Test
     void withoutTenantsTheViewSaysHowToTurnThemOn() {
         visit(withAdminToken().start());
         browser.awaitText("#sources", "github");
