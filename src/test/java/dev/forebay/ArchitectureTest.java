@@ -28,6 +28,7 @@ class ArchitectureTest {
             List.of("http", "admin"),
             List.of("history"),
             List.of("webhook", "routing"),
+            List.of("tenant"),
             MOVERS,
             List.of("maintenance"),
             List.of("services"),
@@ -70,7 +71,10 @@ class ArchitectureTest {
         noClasses()
                 .that()
                 .resideOutsideOfPackages(
-                        "dev.forebay.app..", "dev.forebay.outbox.postgres..", "dev.forebay.history.store..")
+                        "dev.forebay.app..",
+                        "dev.forebay.outbox.postgres..",
+                        "dev.forebay.history.store..",
+                        "dev.forebay.tenant.store..")
                 .should()
                 .dependOnClassesThat()
                 .resideInAnyPackage("dev.forebay.outbox.postgres..", "io.vertx.sqlclient..", "io.vertx.pgclient..")

@@ -20,6 +20,8 @@ import dev.forebay.redis.stream.DeadLetters;
 import dev.forebay.routing.Evaluator;
 import dev.forebay.routing.SplitWatcher;
 import dev.forebay.services.Services;
+import dev.forebay.tenant.Tenants;
+import dev.forebay.tenant.store.TenantStore;
 import io.vertx.core.Vertx;
 import io.vertx.core.http.HttpHeaders;
 import io.vertx.core.http.HttpMethod;
@@ -34,6 +36,8 @@ public record AdminApi(
         Intakes intakes,
         SplitWatcher splitWatcher,
         @Nullable History history,
+        Tenants tenants,
+        @Nullable TenantStore tenantStore,
         GatewayState gateway) {
     private static final String PREFIX = "/admin/v1";
     private static final int CONNECTIONS = 2;
@@ -83,6 +87,8 @@ public record AdminApi(
         new QueueEndpoints(vertx, services, intakes.gauges()).mount(routes, outboxes);
         new SplitEndpoints(vertx, services.queues(), outbox.splits(), services.intervals(), intakes.postgres() != null)
                 .mount(routesAfter(routing, outboxes::requirePostgres));
+        new TenantEndpoints(vertx, tenants, tenantStore, gateway::config)
+                .mount(routing, PREFIX, outboxes::requirePostgres);
     }
 
     private static JsonRoutes routesAfter(Routing<AdminExchange> routing, Runnable check) {

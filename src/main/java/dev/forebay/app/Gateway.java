@@ -36,6 +36,9 @@ import dev.forebay.redis.topology.RedisNodes;
 import dev.forebay.routing.SplitWatcher;
 import dev.forebay.routing.Splits;
 import dev.forebay.services.Services;
+import dev.forebay.tenant.TenantStatus;
+import dev.forebay.tenant.Tenants;
+import dev.forebay.tenant.store.TenantStore;
 import dev.forebay.tracing.Tracing;
 import io.vertx.core.Deployable;
 import io.vertx.core.DeploymentOptions;
@@ -77,6 +80,7 @@ public final class Gateway implements GatewayState {
     private final Intakes intakes;
     private final RequestLog requestLog;
     private final @Nullable Recorder recorder;
+    private final Tenants tenants;
     private final PublicServer publicServer;
     private final AtomicBoolean stopping = new AtomicBoolean();
     private volatile Config inForce;
@@ -122,7 +126,9 @@ public final class Gateway implements GatewayState {
         this.splits = new Splits(config.server(), metrics, clock);
         this.requestLog = new RequestLog(config.server().accessLog(), metrics, clock);
         this.recorder = config.history() == null ? null : new Recorder(config.history(), metrics, clock);
-        this.publicServer = new PublicServer(config, metrics, requestLog, services.tracing(), recorder, splits, clock);
+        this.tenants = new Tenants(config, metrics);
+        this.publicServer =
+                new PublicServer(config, metrics, requestLog, services.tracing(), recorder, tenants, splits, clock);
     }
 
     /** Returns once both ports listen, whatever the state of the stores. */
@@ -171,7 +177,7 @@ public final class Gateway implements GatewayState {
 
     @Override
     public boolean isReady() {
-        return publicPort != 0 && !stopping.get() && intakes.isReady();
+        return publicPort != 0 && !stopping.get() && intakes.isReady() && !tenants.isStarting();
     }
 
     @Override
@@ -183,6 +189,11 @@ public final class Gateway implements GatewayState {
     public @Nullable HistoryStatus history() {
         History open = history;
         return open == null ? null : open.keeper().status();
+    }
+
+    @Override
+    public @Nullable TenantStatus tenants() {
+        return tenants.status();
     }
 
     @Override
@@ -212,6 +223,7 @@ public final class Gateway implements GatewayState {
         awaitAtMost(Future.join(services.redis().reload(queues), drains.prepareFor(queues)), FIRST_CONTACT);
         services.queues().replace(queues);
         awaitAtMost(intakes.readBacklogs(), FIRST_CONTACT);
+        awaitAtMost(Future.fromCompletionStage(tenants.reload(reloaded)), FIRST_CONTACT);
         publicServer.reload(reloaded);
         Objects.requireNonNull(adminServer).reload(reloaded.admin());
         inForce = reloaded;
@@ -271,9 +283,10 @@ public final class Gateway implements GatewayState {
 
         History opened = recorder == null
                 ? null
-                : History.open(vertx, services, recorder, this::connectToHistory, intakes, splits);
+                : History.open(vertx, services, recorder, this::connectToHistory, intakes, splits, tenants);
         history = opened;
-        AdminApi api = new AdminApi(vertx, services, intakes, watcher, opened, this);
+        TenantStore tenantStore = config.postgres() == null ? null : connectToTenants("tenants-admin");
+        AdminApi api = new AdminApi(vertx, services, intakes, watcher, opened, tenants, tenantStore, this);
         AdminServer admin = new AdminServer(config.admin(), services.metrics(), requestLog, this::isReady, api::mount);
         adminServer = admin;
         return admin.listen(vertx).compose(port -> {
@@ -284,7 +297,10 @@ public final class Gateway implements GatewayState {
                     ? Future.succeededFuture()
                     : intakes.watch(vertx, requireNonNull(intakes.spare()), drains.spare.identified());
             Future<?> recording = opened == null ? outboxKnown : outboxKnown.transform(known -> opened.start());
-            Future<?> storesKnown = Future.join(services.redis().watch(vertx), recording, spareKnown);
+            // The schema may not be there before the outbox is known.
+            Future<?> tenantsKnown = Deadline.within(vertx, FIRST_CONTACT.toMillis(), outboxKnown)
+                    .transform(known -> tenants.start(() -> connectToTenants("tenants")));
+            Future<?> storesKnown = Future.join(services.redis().watch(vertx), recording, spareKnown, tenantsKnown);
             return Deadline.within(vertx, FIRST_CONTACT.toMillis(), storesKnown).otherwiseEmpty();
         });
     }
@@ -292,6 +308,12 @@ public final class Gateway implements GatewayState {
     private Tables connectToHistory(String role) {
         return new Tables(
                 new Postgres(vertx, requireNonNull(config.postgres()), role, 2),
+                () -> !services.destinations().outboxId().isEmpty());
+    }
+
+    private TenantStore connectToTenants(String role) {
+        return new TenantStore(
+                new Postgres(vertx, requireNonNull(config.postgres()), role, 1),
                 () -> !services.destinations().outboxId().isEmpty());
     }
 

@@ -5,6 +5,7 @@ import dev.forebay.app.cli.OutboxCommand;
 import dev.forebay.app.cli.SplitCommand;
 import dev.forebay.app.cli.TailCommand;
 import dev.forebay.app.cli.events.EventsCommand;
+import dev.forebay.app.cli.tenants.TenantsCommand;
 import java.util.Objects;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
@@ -29,6 +30,7 @@ import picocli.CommandLine.ScopeType;
             TailCommand.class,
             OutboxCommand.class,
             EventsCommand.class,
+            TenantsCommand.class,
             SplitCommand.class
         })
 public final class Main {

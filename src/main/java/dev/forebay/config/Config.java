@@ -1,6 +1,7 @@
 package dev.forebay.config;
 
 import static java.util.Collections.unmodifiableMap;
+import static java.util.Objects.requireNonNull;
 
 import dev.forebay.config.sender.Providers;
 import dev.forebay.config.store.DiskConfig;
@@ -26,6 +27,7 @@ public record Config(
         @Nullable PostgresConfig postgres,
         @Nullable DiskConfig disk,
         @Nullable HistoryConfig history,
+        List<SecretsKey> secretsKeys,
         Queues queues,
         Map<String, SourceConfig> sources,
         Map<String, TopicConfig> topics,
@@ -42,6 +44,10 @@ public record Config(
         return disk == null
                 ? Duration.ZERO
                 : disk.timeout().multipliedBy(2).plus(postgres == null ? Duration.ZERO : postgres.timeout());
+    }
+
+    public boolean hasTenants() {
+        return sources.values().stream().anyMatch(SourceConfig::hasTenants);
     }
 
     static Config read(Setting root) {
@@ -68,6 +74,17 @@ public record Config(
                 .entries()
                 .forEach((name, at) ->
                         sources.put(name, SourceConfig.read(name, at, providers, server, history, queues)));
+        List<String> withTenants = sources.values().stream()
+                .filter(SourceConfig::hasTenants)
+                .map(SourceConfig::name)
+                .toList();
+        if (postgres == null) {
+            withTenants.forEach(
+                    name -> requireNonNull(root.get("sources").entries().get(name))
+                            .get("tenants")
+                            .reject(NEEDS_POSTGRES));
+        }
+        List<SecretsKey> secretsKeys = SecretsKey.readAll(root.get("secretsKey"), !withTenants.isEmpty());
         Map<String, TopicConfig> topics = new LinkedHashMap<>();
         root.get("topics")
                 .entries()
@@ -80,6 +97,7 @@ public record Config(
                 postgres,
                 disk,
                 history,
+                secretsKeys,
                 queues,
                 unmodifiableMap(sources),
                 unmodifiableMap(topics),

@@ -14,7 +14,7 @@ import java.util.stream.Stream;
 /** The file that a gateway runs from, and the files that it names. For one thread at a time; its calls block. */
 public final class ConfigFile {
     private static final List<String> RELOADABLE =
-            List.of("queues", "providers", "sources", "topics", "clients", "admin.token");
+            List.of("queues", "providers", "sources", "topics", "clients", "secretsKey", "admin.token");
 
     private final Path path;
     private final Map<String, String> environment;
@@ -74,7 +74,9 @@ public final class ConfigFile {
     }
 
     private static boolean isReloadable(String setting) {
-        return RELOADABLE.stream().anyMatch(part -> setting.equals(part) || setting.startsWith(part + "."));
+        return RELOADABLE.stream()
+                .anyMatch(part ->
+                        setting.equals(part) || setting.startsWith(part + ".") || setting.startsWith(part + "["));
     }
 
     private static List<String> differences(Map<String, String> before, Map<String, String> after) {

@@ -41,8 +41,10 @@ public final class ConfigWarnings {
             if (source.authMethods().isEmpty()) {
                 warnings.add(at + "provider none takes a job from anyone who can reach the port");
             }
-            if (source.authMethods().stream()
-                    .anyMatch(auth -> auth.secrets().isEmpty() && !auth.scheme().fetchesKeys())) {
+            if (!source.hasTenants()
+                    && source.authMethods().stream()
+                            .anyMatch(auth ->
+                                    auth.secrets().isEmpty() && !auth.scheme().fetchesKeys())) {
                 warnings.add(at + "it has no secrets yet, so it refuses every event");
             }
             if (source.methods().contains(Method.GET.label())

@@ -32,6 +32,7 @@ import dev.forebay.manage.Managers;
 import dev.forebay.metrics.Metrics;
 import dev.forebay.queue.Feature;
 import dev.forebay.routing.Splits;
+import dev.forebay.tenant.Tenants;
 import dev.forebay.tracing.Tracing;
 import dev.forebay.webhook.SenderReply;
 import io.micrometer.core.instrument.Timer;
@@ -75,13 +76,14 @@ public final class PublicServer {
             RequestLog log,
             Tracing tracing,
             @Nullable Recorder recorder,
+            Tenants tenants,
             Splits splits,
             Clock clock) {
         ServerConfig server = config.server();
         this.config = config;
 
         this.capacity = new Capacity(server, config.furtherPatience(), metrics, clock);
-        this.hooks = new HookEndpoint(config, metrics, log, recorder, capacity, clock);
+        this.hooks = new HookEndpoint(config, metrics, log, recorder, tenants, capacity, clock);
         this.observers = new Observers(metrics, log, tracing, hooks::refused);
         // Parsed here, so that no event loop has to.
         this.apiDescription = new SenderReply(200, Map.of("Content-Type", "application/json"), OpenApi.JSON);

@@ -17,7 +17,7 @@ import net.thisptr.jackson.jq.internal.javacc.ExpressionParser;
 public final class Jq {
     private static final Set<String> FUNCTIONS =
             Builtins.SCOPE.getLocalFunctions().keySet();
-    private static final Set<String> VARIABLES = Set.of("$type", "$headers", "$query");
+    private static final Set<String> VARIABLES = Set.of("$type", "$headers", "$query", "$tenant");
 
     static {
         // Loading a class costs processor time, and one that is first used at the end of the stack fails for good.
@@ -31,10 +31,14 @@ public final class Jq {
         }
     }
 
-    /** What an expression sees: the body as its input, and the rest as $type, $headers and $query. */
-    public record Input(JsonNode body, JsonNode type, JsonNode headers, JsonNode query) {
+    /** What an expression sees: the body as its input, and the rest as $type, $headers, $query and $tenant. */
+    public record Input(JsonNode body, JsonNode type, JsonNode headers, JsonNode query, JsonNode tenant) {
+        public Input(JsonNode body, JsonNode type, JsonNode headers, JsonNode query) {
+            this(body, type, headers, query, NullNode.getInstance());
+        }
+
         JsonNode all() {
-            return Json.MAPPER.createArrayNode().addAll(List.of(body, type, headers, query));
+            return Json.MAPPER.createArrayNode().addAll(List.of(body, type, headers, query, tenant));
         }
     }
 
@@ -67,6 +71,7 @@ public final class Jq {
         scope.setValue("type", input.type());
         scope.setValue("headers", input.headers());
         scope.setValue("query", input.query());
+        scope.setValue("tenant", input.tenant());
         try (Budget budget = new Budget(input, timeLimit)) {
             guarded.apply(scope, input.body(), result -> {
                 throw new Found(budget.bounded(result));

@@ -17,6 +17,7 @@ import dev.forebay.manage.Managers;
 import dev.forebay.metrics.Metrics;
 import dev.forebay.queue.QueueRegistry;
 import dev.forebay.routing.Splits;
+import dev.forebay.tenant.Tenants;
 import dev.forebay.tracing.Tracing;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
@@ -151,6 +152,7 @@ class SendCommandTest {
                         new RequestLog(false, metrics, Clock.SYSTEM),
                         Tracing.OFF,
                         null,
+                        new Tenants(config, metrics),
                         new Splits(config.server(), metrics, Clock.SYSTEM),
                         Clock.SYSTEM)
                 .listen(

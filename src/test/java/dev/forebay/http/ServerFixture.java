@@ -14,6 +14,7 @@ import dev.forebay.manage.Managers;
 import dev.forebay.metrics.Metrics;
 import dev.forebay.queue.QueueRegistry;
 import dev.forebay.routing.Splits;
+import dev.forebay.tenant.Tenants;
 import dev.forebay.tracing.Tracing;
 import io.vertx.core.Context;
 import io.vertx.core.Deployable;
@@ -66,6 +67,7 @@ final class ServerFixture implements AfterEachCallback {
                 new RequestLog(false, metrics, Clock.SYSTEM),
                 Tracing.OFF,
                 null,
+                new Tenants(config, metrics),
                 new Splits(config.server(), metrics, Clock.SYSTEM),
                 Clock.SYSTEM);
         Supplier<Deployable> loop = () -> context -> server.listen(

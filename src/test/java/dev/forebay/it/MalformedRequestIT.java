@@ -57,6 +57,11 @@ class MalformedRequestIT extends SharedGatewayTest {
                     List.of(
                             "{'id':'e','type':'n','text':'a','ref':'019b7c00-0000-7000-8000-000000000000.1','after':'019b7c00-0000-7000-8000-000000000001'}")),
             entry("NewPriority", List.of("{'priority':2,'lifo':true}")),
+            entry("TenantSecrets", List.of("{'secrets':['whsec_c2VjcmV0','whsec_b3RoZXI=']}")),
+            entry(
+                    "NewTenants",
+                    List.of(
+                            "{'tenants':[{'tenant':'a','secrets':['whsec_c2VjcmV0']},{'tenant':'b','secrets':'whsec_b3RoZXI='}]}")),
             entry("ByName", List.of("{'name':'n'}")),
             entry("WhichLetters", List.of("{'name':'n','from':'1-0','through':'2-1'}")),
             entry("Rate", List.of("{'max':5,'duration':'1s'}")),
@@ -80,6 +85,8 @@ class MalformedRequestIT extends SharedGatewayTest {
             entry("through", "2-1"),
             entry("source", "news"),
             entry("tenant", "acme"),
+            entry("group", "acme"),
+            entry("search", "a"),
             entry("outcome", "accepted"),
             entry("ref", "019b7c00-0000-7000-8000-000000000000.1"),
             entry("type", "n"),
@@ -113,6 +120,7 @@ class MalformedRequestIT extends SharedGatewayTest {
         setup.with("""
                 admin: { token: operator }
                 history: {}
+                secretsKey: MDEyMzQ1Njc4OTAxMjM0NTY3ODkwMTIzNDU2Nzg5MDE=
                 redis: { timeout: 5s }
                 postgres: { timeout: 10s }
                 queues:
@@ -134,6 +142,7 @@ class MalformedRequestIT extends SharedGatewayTest {
                 sources:
                   large: { provider: none, methods: [PUT, PATCH], routes: [{ queue: small }] }
                   meta: { provider: meta, secrets: [s], verifyToken: v, routes: [{ queue: events }] }
+                  shops: { provider: standard-webhooks, tenants: true, routes: [{ queue: events }] }
                   cloud: { provider: cloudevents, secrets: [s], routes: [{ queue: events }] }
                 """);
     }
@@ -258,6 +267,8 @@ class MalformedRequestIT extends SharedGatewayTest {
             }
             if (inQuery.containsKey("after") && operation.path().contains("/outbox")) {
                 inQuery.put("after", cursor("1:small"));
+            } else if (operation.path().contains("/tenants")) {
+                inQuery.replace("after", cursor("a"));
             }
         }
 
@@ -302,7 +313,10 @@ class MalformedRequestIT extends SharedGatewayTest {
         private String pathValue(String name) {
             String path = operation.path();
             return switch (name) {
-                case "source" -> Map.of("GET", "meta", "OPTIONS", "cloud").getOrDefault(operation.method(), "large");
+                case "source" ->
+                    path.contains("tenant")
+                            ? "shops"
+                            : Map.of("GET", "meta", "OPTIONS", "cloud").getOrDefault(operation.method(), "large");
                 case "queue" ->
                     path.contains("/consumer-groups")
                             ? "feed"
@@ -310,6 +324,8 @@ class MalformedRequestIT extends SharedGatewayTest {
                 case "topic" -> "news";
                 case "group" -> "acme";
                 case "seq" -> "1";
+                // A webhook for a tenant that has been added would need its signature.
+                case "tenant" -> operation.admin() ? "acme" : "nobody";
                 default -> VALUES.get(name);
             };
         }

@@ -38,6 +38,7 @@ class OpenApiIT extends IntegrationTest {
         gateway = stack.gateway().redis(toRedis.url()).with("""
                 admin: { token: operator }
                 history: {}
+                secretsKey: MDEyMzQ1Njc4OTAxMjM0NTY3ODkwMTIzNDU2Nzg5MDE=
                 redis: { timeout: 5s }
                 postgres: { timeout: 10s }
                 queues:
@@ -54,6 +55,7 @@ class OpenApiIT extends IntegrationTest {
                   live: { provider: none, routes: [{ queue: live }] }
                   slow: { provider: none, rateLimit: { max: 1, duration: 1d }, routes: [{ queue: events }] }
                   meta: { provider: meta, secrets: [s], verifyToken: v, routes: [{ queue: events }] }
+                  shops: { provider: token, tenants: true, routes: [{ queue: events }] }
                   cloud: { provider: cloudevents, secrets: [s], routes: [{ queue: events }] }
                 """).start();
         api = new ApiContract(gateway);
@@ -65,6 +67,7 @@ class OpenApiIT extends IntegrationTest {
         consume();
         publishAndSplit();
         operateTheOutbox();
+        manageTenants();
         useHistory();
         askWithRedisDown();
 
@@ -196,6 +199,18 @@ class OpenApiIT extends IntegrationTest {
         api.call(200, "endSplit", id, "", OPERATOR);
         api.call(409, "renewSplit", id, "", OPERATOR);
         api.call(200, "resumeSplit", id, "", OPERATOR);
+    }
+
+    private void manageTenants() {
+        api.call(200, "setTenant", "shops acme", "{\"secrets\":[\"s\"]}", OPERATOR);
+        api.call(200, "setTenants", "shops", "{\"tenants\":[{\"tenant\":\"b\",\"secrets\":[\"t\"]}]}", OPERATOR);
+        api.call(200, "receiveTenantWebhook", "shops acme", "{}", "Authorization", "Bearer s");
+        api.call(404, "receiveTenantWebhook", "shops nobody", "{}");
+        api.call(200, "listTenants", "shops?limit=1", "", OPERATOR);
+        api.call(200, "showTenant", "shops acme", "", OPERATOR);
+        api.call(200, "reencryptTenants", "", "", OPERATOR);
+        api.call(200, "removeTenant", "shops b", "", OPERATOR);
+        api.call(404, "removeTenant", "shops b", "", OPERATOR);
     }
 
     private void useHistory() {

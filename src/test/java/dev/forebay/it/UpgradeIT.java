@@ -265,6 +265,35 @@ class UpgradeIT extends BacklogTest {
     }
 
     @Test
+    void anOldReplicaKeepsInsertingBesideOneWithTenants() {
+        GatewayProcess old = withAdminToken()
+                .with(Route.THROUGH_OUTBOX.config)
+                .running(Release.FORMAT_1)
+                .spawn();
+        answer(old, "POST /queues/events/pause");
+        Traffic toOld = stack.keepTrickling(2, () -> ledger.record(old.add("events", job("work"))));
+        toOld.awaitMore(20);
+
+        RunningGateway gateway = withAdminToken()
+                .with(Route.THROUGH_OUTBOX.config)
+                .with(TenantTest.SHOPS)
+                .with("sources: { shops: { routes: [{ queue: events }] } }")
+                .start();
+        TenantTest.put(gateway, "acme", "s");
+        assertThat(TenantTest.order("acme", "s").sendTo(gateway).outcome()).isEqualTo("200 deferred");
+        toOld.awaitMore(20);
+
+        List<Reply> replies = toOld.stop();
+        assertThat(replies).allMatch(Reply::isAcknowledgement);
+        assertThat(answer(gateway, "GET /outbox/count?tenant=acme").get("count").asInt())
+                .isOne();
+        assertThat(answer(gateway, "GET /outbox/count?group=default")
+                        .get("count")
+                        .asInt())
+                .isEqualTo(replies.size() + 1);
+    }
+
+    @Test
     void roleThatMayOnlyUseTheTablesMayUseTheNewOnes() {
         assertThat(stack.gateway().running(Release.FORMAT_1).run("migrate").code())
                 .isZero();
@@ -280,7 +309,11 @@ class UpgradeIT extends BacklogTest {
                 .postgres(postgres.url() + "?options=-c%20role%3Duser_only")
                 .with(Route.THROUGH_OUTBOX.config)
                 .withDisk()
+                .with(TenantTest.SHOPS)
+                .with("admin: { token: " + ADMIN_TOKEN + " }")
                 .start();
+        TenantTest.put(gateway, "acme", "s");
+        answer(gateway, "DELETE /sources/shops/tenants/acme");
 
         ledger.record(gateway.add("events", job("work")));
         postgres.awaitEmptyOutbox();

@@ -14,7 +14,9 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.Semaphore;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Supplier;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
@@ -50,6 +52,21 @@ class EvaluatorTest {
 
         assertThat(results).map(CompletableFuture::join).hasSize(1000).containsOnly("done");
         assertThat(threads).hasSize(Evaluator.THREADS);
+    }
+
+    @Test
+    void aPartyWithMuchWaitingWorkLetsAnotherInBetween() {
+        stall(evaluator, Evaluator.SHARE);
+        started.acquireUninterruptibly(Evaluator.SHARE);
+        AtomicInteger order = new AtomicInteger();
+        List<Future<Integer>> places = vertx.executeBlocking(() -> IntStream.rangeClosed(0, 100)
+                        .mapToObj(n -> evaluator.run(n < 100 ? "loud" : "quiet", order::incrementAndGet))
+                        .toList())
+                .await();
+
+        mayEnd.release();
+
+        assertThat(places.get(100).await()).isEqualTo(2);
     }
 
     @Test

@@ -23,6 +23,7 @@ final class Diagnosis {
                         new JobFindings(now).all(),
                         new RequestFindings(now).all(),
                         HistoryFindings.all(now),
+                        TenantFindings.all(now.tenants()),
                         ofGateway(now),
                         ofQueues,
                         new ConsumerFindings(now).all().map(Finding::shared))

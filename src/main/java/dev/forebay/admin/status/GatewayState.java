@@ -3,6 +3,7 @@ package dev.forebay.admin.status;
 import dev.forebay.config.Config;
 import dev.forebay.history.HistoryStatus;
 import dev.forebay.outbox.DiskUsage;
+import dev.forebay.tenant.TenantStatus;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -17,6 +18,10 @@ public interface GatewayState {
     /** Null while history is off. */
     @Nullable
     HistoryStatus history();
+
+    /** Null while no source has tenants. */
+    @Nullable
+    TenantStatus tenants();
 
     /** The one that is in force. */
     Config config();

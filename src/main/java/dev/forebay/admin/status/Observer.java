@@ -64,7 +64,8 @@ record Observer(
                         sources,
                         metrics.incidents().all(),
                         metrics.answered(Status.FAILED),
-                        gateway.history()));
+                        gateway.history(),
+                        gateway.tenants()));
     }
 
     private static Future<OutboxStatus> test(@Nullable WatchedOutbox outbox, String place) {

@@ -88,7 +88,9 @@ record RequestFindings(Snapshot now) {
 
     private String remedyFor(Problem.Code code, boolean isWebhook) {
         boolean isKept = now.history() != null
-                && (code == Problem.Code.INVALID_SIGNATURE || code == Problem.Code.UNKNOWN_SOURCE);
+                && (code == Problem.Code.INVALID_SIGNATURE
+                        || code == Problem.Code.UNKNOWN_SOURCE
+                        || code == Problem.Code.UNKNOWN_TENANT);
         String again = isKept
                 ? " Then replay the refused events from history."
                 : isWebhook ? " Then have the sender deliver them again." : " Then send them again.";
@@ -103,6 +105,10 @@ record RequestFindings(Snapshot now) {
                                 : "Give the client that right under clients.")
                         + again;
             case UNKNOWN_SOURCE -> "Add the source to the configuration, or correct the URL at the sender." + again;
+            case UNKNOWN_TENANT ->
+                "Nothing, if the tenant has left. Otherwise add it, or correct the URL at the sender." + again;
+            case TENANT_UNAVAILABLE ->
+                "Bring Postgres back, add the missing key to secretsKey, or set the tenant's secrets again." + again;
             case UNKNOWN_QUEUE, UNKNOWN_TOPIC ->
                 "Add it to the configuration, or correct the name in the producer." + again;
             case BODY_TOO_LARGE, JOB_TOO_LARGE, TOO_MANY_JOBS -> "Raise the limit, or send less at a time." + again;

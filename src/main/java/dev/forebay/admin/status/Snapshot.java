@@ -8,6 +8,7 @@ import dev.forebay.metrics.Incidents.Incident;
 import dev.forebay.metrics.SourceMetrics;
 import dev.forebay.outbox.DiskUsage;
 import dev.forebay.redis.topology.RedisNode;
+import dev.forebay.tenant.TenantStatus;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Predicate;
@@ -34,7 +35,8 @@ record Snapshot(
         Map<String, SourceMetrics> sources,
         List<Incident> incidents,
         long failedJobs,
-        @Nullable HistoryStatus history) {
+        @Nullable HistoryStatus history,
+        @Nullable TenantStatus tenants) {
     /** For how long something that has stopped is still a finding. */
     static final long LATELY_MILLIS = 15 * 60_000;
 

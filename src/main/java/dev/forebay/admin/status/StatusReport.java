@@ -94,6 +94,7 @@ public final class StatusReport {
                                 .setAll(outbox));
         status.set("disk", describe(now.disk(), now.usage()));
         status.set("history", Json.MAPPER.valueToTree(now.history()));
+        status.set("tenants", Json.MAPPER.valueToTree(now.tenants()));
         status.set(
                 "sources",
                 ReplyJson.array(now.sources().entrySet(), source -> describe(source.getKey(), source.getValue())));

@@ -79,6 +79,10 @@ public final class AdminClient {
         return jsonOf(send("POST", path, Map.of(), body.toString(), "application/json", headers));
     }
 
+    public JsonNode put(String path, JsonNode body) {
+        return jsonOf(send("PUT", path, Map.of(), body.toString(), "application/json"));
+    }
+
     /** Hands over NDJSON in pieces of any length, and reads on only when each has been taken. */
     void stream(String path, Map<String, String> query, Consumer<String> pieces) {
         read(send("GET", path, query, "", "application/x-ndjson"), pieces);

@@ -135,6 +135,7 @@ public final class Problem extends RuntimeException {
         FORBIDDEN(403),
         NOT_FOUND(404),
         HISTORY_OFF(404),
+        TENANTS_OFF(404),
         UNKNOWN_EVENT(404),
         UNKNOWN_GROUP(404),
         UNKNOWN_JOB(404),
@@ -142,6 +143,7 @@ public final class Problem extends RuntimeException {
         UNKNOWN_ROW(404),
         UNKNOWN_SOURCE(404),
         UNKNOWN_SPLIT(404),
+        UNKNOWN_TENANT(404),
         UNKNOWN_TOPIC(404),
         METHOD_NOT_ALLOWED(405),
         REQUEST_TIMEOUT(408),
@@ -149,6 +151,7 @@ public final class Problem extends RuntimeException {
         JOB_ACTIVE(409),
         JOB_FINISHED(409),
         JOB_LINKED(409),
+        KEY_NOT_SHARED(409),
         ROUTE_DECLINED(409),
         ROUTE_GONE(409),
         ROW_EXPIRED(409),
@@ -166,6 +169,7 @@ public final class Problem extends RuntimeException {
         INTERNAL_ERROR(500),
         UNAVAILABLE(503),
         FETCH_FAILED(503),
+        TENANT_UNAVAILABLE(503),
         OVERLOADED(503);
 
         private final int status;

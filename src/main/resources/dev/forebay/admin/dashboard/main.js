@@ -17,6 +17,7 @@ import { showSources } from "./sources.js";
 import { showSplits } from "./splits.js";
 import { showStores } from "./stores.js";
 import { showSummary } from "./summary.js";
+import { followTenants } from "./tenants.js";
 import { showView } from "./views.js";
 
 const POLL_MS = 1_000;
@@ -38,9 +39,10 @@ function askForToken(complaint) {
 
 function followUrl() {
   if (!known) return;
-  const { filter, ref } = showView(Boolean(known.history));
+  const { filter, ref, tenants } = showView(Boolean(known.history));
   followEvents(filter);
   followEvent(ref);
+  followTenants(known, tenants);
 }
 
 function show(status) {

@@ -42,6 +42,8 @@ export async function inspect(listed) {
     facts(
       ["Id", row.id],
       ["Queue", `${row.queue}, row ${row.seq}`],
+      row.tenant && ["Tenant", row.tenant],
+      row.group && row.group !== "default" && ["Group", row.group],
       ["State", stateBadge(row.state)],
       row.expiry && ["Why it expired", row.expiry],
       row.reason && [row.expiry ? "Why it waited" : "Reason", explained(row.reason)],

@@ -4,14 +4,20 @@ import { find } from "./dom.js";
 const scrolls = new Map();
 let shown = "overview";
 
-export function urlOfEvents(filter) {
+function urlOf(view, filter) {
   const query = new URLSearchParams(Object.entries(filter).filter(([, value]) => value));
-  return query.size > 0 ? `#/events?${query}` : "#/events";
+  return query.size > 0 ? `#/${view}?${query}` : `#/${view}`;
 }
+
+export const urlOfEvents = (filter) => urlOf("events", filter);
+
+export const urlOfTenants = (filter) => urlOf("tenants", filter);
 
 export const urlOfEvent = (ref) => `#/events/${ref}`;
 
 function place(hasHistory) {
+  const [isTenants, search] = location.hash.match(/^#\/tenants\/?(?:\?(.*))?$/) ?? [];
+  if (isTenants) return { view: "tenants", tenants: new URLSearchParams(search) };
   const [named, ref, query] = location.hash.match(/^#\/events(?:\/([^?]+)|\/?(?:\?(.*))?)$/) ?? [];
   if (!named) return { view: "overview" };
   if (!hasHistory) return { view: "off" };
@@ -26,12 +32,12 @@ function turnTo(view) {
   scrollTo(0, scrolls.get(view) ?? 0);
 }
 
-/** Gives the `filter` of the list of events, or the `ref` of one, if that is what is now shown. */
+/** Gives the `filter` of the list of events, the `ref` of one, or the search for `tenants`, if that is what is now shown. */
 export function showView(hasHistory) {
   const { view, ...details } = place(hasHistory);
   turnTo(view);
-  find("nav :first-child").ariaCurrent = view === "overview" ? "page" : null;
-  find("nav :last-child").ariaCurrent = view === "overview" ? null : "page";
+  const current = { overview: "#/", tenants: "#/tenants" }[view] ?? "#/events";
+  for (const link of find("nav").children) link.ariaCurrent = link.hash === current ? "page" : null;
   return details;
 }
 

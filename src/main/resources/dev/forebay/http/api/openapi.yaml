@@ -11,16 +11,17 @@ servers:
 tags:
   - { name: webhooks, description: Requests from outside senders }
   - { name: jobs, description: Requests from your own producers }
-  - { name: groups, description: The tenants of a queue with `groups` }
+  - { name: groups, description: The groups of a queue with `groups` }
   - { name: consumers, description: Consuming a stream }
   - { name: probes, description: Open to anyone who can reach the port }
   - { name: history, description: "For holders of admin.token. Every path answers 404 `history_off` unless `history` is set" }
+  - { name: tenants, description: "For holders of admin.token. Every path answers 404 `tenants_off` unless a source has `tenants`. No reply has a secret" }
   - { name: admin, description: For holders of admin.token. Every path answers 404 while it is not set }
 
 paths:
   /hooks/{source}:
     parameters:
-      - { name: source, in: path, required: true, schema: { type: string }, description: A key under `sources` }
+      - &source { name: source, in: path, required: true, schema: { type: string }, description: A key under `sources` }
     post:
       operationId: receiveWebhook
       tags: [webhooks]
@@ -94,6 +95,21 @@ paths:
             WebHook-Allowed-Rate: { schema: { type: string } }
         "405": *refused
         default: *refused
+
+  /hooks/{source}/{tenant}:
+    parameters:
+      - *source
+      - &tenant { name: tenant, in: path, required: true, schema: { type: string, minLength: 1, maxLength: 256 } }
+    post:
+      operationId: receiveTenantWebhook
+      tags: [webhooks]
+      summary: Take a webhook of a source that has tenants
+      description: >-
+        It is verified with that tenant's secrets. The source's other methods and its handshakes are served here too.
+        A gateway that cannot tell whether the tenant exists answers 503, and never 404.
+      security: []
+      requestBody: *anyBody
+      responses: *taken
 
   /v1/queues/{queue}/jobs:
     parameters:
@@ -600,6 +616,8 @@ paths:
       - &withId { name: id, in: query, description: A job's id, schema: { type: string } }
       - &withName { name: name, in: query, description: A job's name, schema: { type: string } }
       - &withReason { name: reason, in: query, schema: { type: string } }
+      - &ofTenant { name: tenant, in: query, description: The tenant whose webhook made the job, schema: { type: string } }
+      - &ofGroup { name: group, in: query, description: "A job's group, which is `default` if it names none", schema: { type: string } }
       - &before { name: before, in: query, description: Rows that arrived earlier, schema: &time { type: string, format: date-time } }
       - &asOf { name: asOf, in: query, description: "Rows that were in their state by then, as a count gives it", schema: *time }
       - *after
@@ -620,7 +638,7 @@ paths:
 
   /admin/v1/outbox/count:
     servers: [*admin]
-    parameters: [*ofQueue, *inState, *withId, *withName, *withReason, *before, *asOf]
+    parameters: [*ofQueue, *inState, *withId, *withName, *withReason, *ofTenant, *ofGroup, *before, *asOf]
     get:
       operationId: countRows
       tags: [admin]
@@ -998,6 +1016,98 @@ paths:
         4XX: *refused
         "503": *later
 
+  /admin/v1/sources/{source}/tenants:
+    servers: [*admin]
+    parameters: [*source]
+    get:
+      operationId: listTenants
+      tags: [tenants]
+      summary: List a source's tenants by name
+      security: *operator
+      parameters:
+        - { name: search, in: query, description: A piece of the name in any letter case, schema: { type: string } }
+        - *after
+        - *page
+      responses:
+        "200":
+          description: One page
+          content: { application/json: { schema: { $ref: "#/components/schemas/TenantPage" } } }
+        4XX: *refused
+        "503": *later
+    post:
+      operationId: setTenants
+      tags: [tenants]
+      summary: Add several tenants or replace their secrets, all or none
+      security: *operator
+      requestBody:
+        required: true
+        content: { application/json: { schema: { $ref: "#/components/schemas/NewTenants" } } }
+      responses:
+        "200":
+          description: How many were new, and how many were there before
+          content:
+            application/json:
+              schema: { type: object, required: [created, changed], properties: { created: { type: integer }, changed: { type: integer } } }
+        4XX: *refused
+        "503": *later
+
+  /admin/v1/sources/{source}/tenants/{tenant}:
+    servers: [*admin]
+    parameters: [*source, *tenant]
+    get:
+      operationId: showTenant
+      tags: [tenants]
+      summary: One tenant, without its secrets
+      security: *operator
+      responses: &oneTenant
+        "200":
+          description: The tenant
+          content: { application/json: { schema: { $ref: "#/components/schemas/Tenant" } } }
+        4XX: *refused
+        "503": *later
+    put:
+      operationId: setTenant
+      tags: [tenants]
+      summary: Add a tenant, or replace its secrets
+      description: The change is in force on this gateway by the reply, and on the others within 2 s.
+      security: *operator
+      requestBody:
+        required: true
+        content: { application/json: { schema: { $ref: "#/components/schemas/TenantSecrets" } } }
+      responses: *oneTenant
+    delete:
+      operationId: removeTenant
+      tags: [tenants]
+      summary: Remove a tenant. Its jobs and its events stay
+      security: *operator
+      responses:
+        "200":
+          description: It is gone
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [source, tenant, removed]
+                properties: { source: { type: string }, tenant: { type: string }, removed: { const: true } }
+        4XX: *refused
+        "503": *later
+
+  /admin/v1/tenants/reencrypt:
+    servers: [*admin]
+    post:
+      operationId: reencryptTenants
+      tags: [tenants]
+      summary: Encrypt up to 1,000 tenants' secrets under the first key of `secretsKey`
+      description: It answers 409 `key_not_shared` while another gateway lacks that key.
+      security: *operator
+      parameters: [*after]
+      responses:
+        "200":
+          description: What this call did. While `more` is true, repeat it with `next` as `after`
+          content: { application/json: { schema: { $ref: "#/components/schemas/Reencrypted" } } }
+        4XX: *refused
+        "503": *later
+
 components:
   securitySchemes:
     clientToken: { type: http, scheme: bearer, description: One of a client's `tokens` }
@@ -1350,7 +1460,7 @@ components:
          body_too_large, job_too_large, url_too_long, rate_limited, headers_too_large, internal_error, unavailable,
          overloaded, schema_violation, unknown_topic, unknown_split, split_ended, too_many_splits, unsupported,
          unknown_group, too_many_groups, wrong_state, history_off, unknown_event, expression_failed, route_declined,
-         route_gone, fetch_failed]
+         route_gone, fetch_failed, unknown_tenant, tenant_unavailable, tenants_off, key_not_shared]
     Problem:
       type: object
       description: RFC 9457. Match on `code`; `detail` is for people
@@ -1366,7 +1476,7 @@ components:
 
     GatewayStatus:
       type: object
-      required: [ready, gateway, findings, losses, redis, outbox, postgres, disk, history, sources, queues, splits, totals]
+      required: [ready, gateway, findings, losses, redis, outbox, postgres, disk, history, tenants, sources, queues, splits, totals]
       properties:
         ready: { type: boolean }
         gateway:
@@ -1411,6 +1521,27 @@ components:
           description: Events since this gateway's start
           required: [recorded, unrecorded, buffered, fault]
           properties: { recorded: *count, unrecorded: *count, buffered: *count, fault: *fault }
+        tenants:
+          type: [object, "null"]
+          description: What this gateway has of the tenants. Null while no source has any
+          required: [loaded, fault, sources, keys, unreadable]
+          properties:
+            loaded: { type: boolean, description: Whether it has read them all since its start }
+            fault: *fault
+            sources:
+              type: array
+              items:
+                type: object
+                required: [source, tenants, configured]
+                properties: { source: { type: string }, tenants: *count, configured: { type: boolean } }
+            keys:
+              type: array
+              description: Those of `secretsKey` in order, and then those that it lacks
+              items:
+                type: object
+                required: [id, tenants, configured]
+                properties: { id: { type: string }, tenants: *count, configured: { type: boolean } }
+            unreadable: *count
         sources: { type: array, items: { $ref: "#/components/schemas/SourceStatus" } }
         queues: { type: array, items: { $ref: "#/components/schemas/QueueStatus" } }
         splits: &splits { type: array, items: { $ref: "#/components/schemas/Split" } }
@@ -1511,7 +1642,7 @@ components:
       enum: [pending, scheduled, parked, expired]
     Row:
       type: object
-      required: [queue, seq, state, reason, id, name, bytes, arrivedAt, inDoubt]
+      required: [queue, seq, state, reason, id, name, tenant, group, bytes, arrivedAt, inDoubt]
       properties: &rowFields
         queue: { type: string }
         seq: { type: integer, format: int64 }
@@ -1519,12 +1650,14 @@ components:
         reason: { type: [string, "null"] }
         id: { type: string }
         name: { type: string }
+        tenant: { type: [string, "null"] }
+        group: { type: string }
         bytes: *count
         arrivedAt: { type: string, format: date-time }
         inDoubt: { type: boolean, description: Whether Redis may hold the job too }
     FullRow:
       type: object
-      required: [queue, seq, state, reason, id, name, bytes, arrivedAt, inDoubt, opts, data]
+      required: [queue, seq, state, reason, id, name, tenant, group, bytes, arrivedAt, inDoubt, opts, data]
       properties:
         <<: *rowFields
         opts: { type: object }
@@ -1666,6 +1799,52 @@ components:
         since: *time
         until: { type: [string, "null"], format: date-time }
         count: { type: [integer, "null"], format: int64, description: "Null if it is unknown, and perhaps 0" }
+    TenantSecrets:
+      type: object
+      required: [secrets]
+      properties:
+        secrets: &secrets
+          type: [array, string]
+          description: Any of them verifies a request
+          minItems: 1
+          maxItems: 8
+          items: { type: string, maxLength: 4096 }
+          writeOnly: true
+    NewTenants:
+      type: object
+      required: [tenants]
+      properties:
+        tenants:
+          type: array
+          maxItems: 1000
+          items: { type: object, required: [tenant, secrets], properties: { tenant: { type: string }, secrets: *secrets } }
+    Tenant:
+      type: object
+      required: [source, tenant, path, createdAt, updatedAt, key, fault]
+      properties:
+        source: { type: string }
+        tenant: { type: string }
+        path: { type: string, description: Of its webhooks on the public port }
+        createdAt: *time
+        updatedAt: *time
+        key: { type: string, description: The id of the key that its secrets are encrypted under }
+        fault: { type: [string, "null"], description: Why this gateway cannot verify its webhooks }
+        created: { type: boolean, description: "In the reply to a PUT, whether the tenant is new" }
+    TenantPage:
+      type: object
+      required: [tenants, next]
+      properties:
+        tenants: { type: array, items: { $ref: "#/components/schemas/Tenant" } }
+        next: *next
+    Reencrypted:
+      type: object
+      required: [key, changed, unreadable, more, next]
+      properties:
+        key: { type: string }
+        changed: *count
+        unreadable: { type: integer, format: int64, description: Tenants whose secrets no key of this gateway decrypts }
+        more: { type: boolean }
+        next: *next
     EraseOrder:
       type: object
       description: The filter is that of a search, and needs at least one condition

@@ -119,6 +119,7 @@ class DiagnosisTest {
                 Map.of("github", github),
                 metrics.incidents().all(),
                 0,
+                null,
                 null);
     }
 }

@@ -174,10 +174,11 @@ const changeAll = (kind, typed, caller) =>
     return countAndAct(kind, filter, { ...caller, scope, subject, laterGaps, outcome: filter.outcome });
   });
 
-function changeOne(kind, { ref, id, source, outcome }, route, caller) {
+function changeOne(kind, { ref, id, source, tenant, outcome }, route, caller) {
   const scope = [
     ["Event id", id === null ? "None" : `${shortened(id)}, in this delivery alone`],
     ["Source", source],
+    tenant && ["Tenant", tenant],
     route && ["Only the route", route],
   ];
   return alone(() => countAndAct(kind, { ref, route }, { ...caller, scope, outcome, subject: () => "this event" }));

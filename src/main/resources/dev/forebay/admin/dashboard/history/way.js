@@ -45,9 +45,9 @@ const step = (name, level, title, ...content) =>
 export const hasBody = (event) => ["body", "rawBody", "rawBodyBase64"].some((form) => event[form] !== undefined);
 
 function arrival(event) {
-  const { kind, source, id, ref, receivedAt, refusal, bytes: size } = event;
+  const { kind, source, tenant, id, ref, receivedAt, refusal, bytes: size } = event;
   const [request] = ref.split(".");
-  const deliveries = html("a", { href: urlOfEvents({ source, id }) }, "All with this id");
+  const deliveries = html("a", { href: urlOfEvents({ source, tenant, id }) }, "All with this id");
   return step(
     "arrival",
     "good",
@@ -55,6 +55,8 @@ function arrival(event) {
     line(
       `${dateAndTime(receivedAt)}, ${bytes(size)}, for the ${kind === "topic" ? "topic" : "source"} `,
       html("a", { href: urlOfEvents({ source }) }, source),
+      tenant && " and the tenant ",
+      tenant && html("a", { href: urlOfEvents({ source, tenant }) }, tenant),
       ".",
     ),
     facts(id !== null && ["Event id", [code(id), " ", deliveries]], [

@@ -70,6 +70,17 @@ const REFUSALS = new Map([
     ["No source had this name", "Mend the URL at the sender, or add a source of this name and replay the event."],
   ],
   [
+    "unknown_tenant",
+    ["The source had no such tenant", "Mend the URL at the sender, or add the tenant and replay the event."],
+  ],
+  [
+    "tenant_unavailable",
+    [
+      "The gateway could not read the tenant or its secrets",
+      "The sender got 503. Look for a later attempt, or replay the event.",
+    ],
+  ],
+  [
     "overloaded",
     ["The gateway was overloaded", "The sender got 503, and most senders then try again. Look for a later attempt."],
   ],
@@ -87,6 +98,8 @@ const SKIPS = new Map([
   ["dropped", "It is not sent on its pubsub channel"],
   ["no_body", "Its body was not kept"],
   ["unknown_source", "Its source or topic is not configured"],
+  ["unknown_tenant", "Its source has no such tenant"],
+  ["tenant_unavailable", "Its tenant's secrets cannot be used"],
   ["redacted", "Redaction has removed something that its check or its routes need"],
   ["expression_failed", "A route fails on it, perhaps for want of a field that was redacted"],
 ]);
