@@ -25,7 +25,9 @@ public record ClientConfig(String name, List<Secret> tokens, Map<Right, List<Str
         PRODUCE,
         PUBLISH,
         CONSUME,
-        MANAGE
+        MANAGE,
+        /** The GETs of both {@code CONSUME} and {@code MANAGE}. */
+        READ
     }
 
     static List<ClientConfig> readAll(Setting at, Queues queues, Set<String> topics) {

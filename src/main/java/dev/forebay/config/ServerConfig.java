@@ -78,7 +78,8 @@ public record ServerConfig(
         return url == null ? null : url.replaceFirst("/+$", "");
     }
 
-    private static @Nullable TlsConfig readTls(Setting at) {
+    /** For either port. */
+    static @Nullable TlsConfig readTls(Setting at) {
         if (!at.isPresent()) {
             return null;
         }
