@@ -24,6 +24,7 @@ final class Diagnosis {
                         new RequestFindings(now).all(),
                         HistoryFindings.all(now),
                         TenantFindings.all(now.tenants()),
+                        AuditFindings.all(now),
                         ofGateway(now),
                         ofQueues,
                         new ConsumerFindings(now).all().map(Finding::shared))
