@@ -1,7 +1,6 @@
 package dev.forebay.admin;
 
 import dev.forebay.config.AdminConfig;
-import dev.forebay.config.yaml.Secret;
 import dev.forebay.http.api.OpenApi;
 import dev.forebay.http.api.Problem;
 import dev.forebay.http.api.RequestLog;
@@ -22,6 +21,7 @@ import java.util.function.Consumer;
 /** Serves probes, metrics, the admin API and the dashboard. */
 public final class AdminServer {
     private static final int IDLE_SECONDS = 120;
+    private static final String IS_OFF = " is off, since admin.token is not set and admin.users has nobody";
     private static final String PLAIN_TEXT = "text/plain; charset=utf-8";
     private static final String PROMETHEUS_TEXT = "text/plain; version=0.0.4; charset=utf-8";
 
@@ -31,7 +31,7 @@ public final class AdminServer {
     private final BooleanSupplier ready;
     private final Consumer<Router> api;
 
-    /** {@code api} adds the routes under {@code /admin}, which need the token. It is called on the server's event loop. */
+    /** {@code api} adds the routes under {@code /admin}, which need a token. It is called on the server's event loop. */
     public AdminServer(
             AdminConfig config, Metrics metrics, RequestLog log, BooleanSupplier ready, Consumer<Router> api) {
         this.log = log;
@@ -44,8 +44,12 @@ public final class AdminServer {
     /** Gives the port. */
     public Future<Integer> listen(Vertx vertx) {
         Router router = routes(vertx);
-        return vertx.createHttpServer(
-                        new HttpServerOptions().setHttp2ClearTextEnabled(false).setIdleTimeout(IDLE_SECONDS))
+        HttpServerOptions options =
+                new HttpServerOptions().setHttp2ClearTextEnabled(false).setIdleTimeout(IDLE_SECONDS);
+        if (config.tls() != null) {
+            options.setSsl(true).setKeyCertOptions(config.tls().identity());
+        }
+        return vertx.createHttpServer(options)
                 .connectionHandler(connection -> connection.exceptionHandler(reset -> {}))
                 .requestHandler(request -> router.handle(named(request)))
                 .invalidRequestHandler(
@@ -54,7 +58,7 @@ public final class AdminServer {
                 .map(HttpServer::actualPort);
     }
 
-    /** Takes the token. The port stays where it is. */
+    /** Takes the users. The port stays as it is. */
     public void reload(AdminConfig reloaded) {
         config = reloaded;
     }
@@ -73,7 +77,7 @@ public final class AdminServer {
 
     private Router routes(Vertx vertx) {
         Router router = Router.router(vertx);
-        Routing<AdminExchange> routing = new Routing<>(router, AdminExchange::new);
+        Routing<AdminExchange> routing = new Routing<>(router, AdminExchange::new, null);
         routing.addGetAndHead("/livez", (route, exchange) -> exchange.send(200, PLAIN_TEXT, "live\n"));
         routing.addGetAndHead("/readyz", (route, exchange) -> sendReadiness(exchange));
         routing.addGetAndHead("/metrics", this::sendMetrics);
@@ -100,23 +104,27 @@ public final class AdminServer {
                 .onComplete(text -> exchange.send(200, PROMETHEUS_TEXT, text), route::fail);
     }
 
-    /** This is checked for each request, since a reload can set or remove the token. */
+    /** This is checked for each request, since a reload can add or remove users. */
     private void requireApi(RoutingContext route) {
-        if (config.token() == null) {
-            refuse(route, Problem.Code.NOT_FOUND, "The dashboard is off, since admin.token is not set");
+        if (config.users().isEmpty()) {
+            refuse(route, Problem.Code.NOT_FOUND, "The dashboard" + IS_OFF);
         } else {
             route.next();
         }
     }
 
     private void requireToken(RoutingContext route) {
-        Secret token = config.token();
-        if (token == null) {
-            refuse(route, Problem.Code.NOT_FOUND, "The admin API is off, since admin.token is not set");
-        } else if (token.isBearerIn(route.request().getHeader(HttpHeaders.AUTHORIZATION))) {
-            route.next();
+        AdminConfig current = config;
+        AdminConfig.User user = current.userOf(route.request().getHeader(HttpHeaders.AUTHORIZATION));
+        if (current.users().isEmpty()) {
+            refuse(route, Problem.Code.NOT_FOUND, "The admin API" + IS_OFF);
+        } else if (user != null) {
+            route.put(AdminExchange.USER, user).next();
         } else {
-            refuse(route, Problem.Code.UNAUTHORIZED, "Send admin.token in the header Authorization: Bearer <token>");
+            refuse(
+                    route,
+                    Problem.Code.UNAUTHORIZED,
+                    "Send admin.token or a user's token in the header Authorization: Bearer <token>");
         }
     }
 

@@ -9,6 +9,7 @@ import dev.forebay.base.InvalidField;
 import dev.forebay.base.Json;
 import dev.forebay.base.Texts;
 import dev.forebay.base.Words;
+import dev.forebay.config.AdminConfig.Role;
 import dev.forebay.config.Config;
 import dev.forebay.config.RouteConfig;
 import dev.forebay.history.Writer;
@@ -35,12 +36,10 @@ import java.util.Objects;
 import java.util.UUID;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /** Searches, shows, replays and erases events. The history is null while it is off. */
 record EventEndpoints(Vertx vertx, Clock clock, @Nullable History history, Intakes intakes, GatewayState gateway) {
-    private static final Logger LOG = LoggerFactory.getLogger(EventEndpoints.class);
+
     private static final int EVENTS_LISTED = 100;
     private static final int LONGEST_KEY = 256;
 
@@ -74,6 +73,10 @@ record EventEndpoints(Vertx vertx, Clock clock, @Nullable History history, Intak
 
     private Future<ObjectNode> list(Call call) {
         EventQuery given = new EventQuery(call.query()::text, clock.epochMillis());
+        if (call.query().text("text") != null) {
+            // Its matches would give a body away, letter by letter.
+            ((AdminExchange) call.exchange()).require(Role.OPERATOR, "A search by text");
+        }
         EventFilter filter = given.filter();
         EventFilter left = filter.earlierThan(given.afterOr(Ref.LAST));
         int limit = call.query().limit(EVENTS_LISTED);
@@ -113,14 +116,12 @@ record EventEndpoints(Vertx vertx, Clock clock, @Nullable History history, Intak
                 limitIn(body),
                 routeIn(body, filter.source(), config),
                 keyOf(call),
-                body.flag("dryRun"));
+                body.flag("dryRun"),
+                call.affected());
         return on().keeper()
                 .catchUp()
                 .compose(caughtUp -> new Replay(on().replays(), config, order).run())
                 .compose(done -> {
-                    if (done.replayed() > 0) {
-                        LOG.info("An operator has replayed {} from history", Words.count(done.replayed(), "event"));
-                    }
                     ObjectNode reply = Json.object()
                             .put("matched", done.matched())
                             .put("replayed", done.replayed())
@@ -152,12 +153,9 @@ record EventEndpoints(Vertx vertx, Clock clock, @Nullable History history, Intak
                                 Problem.Code.UNAVAILABLE,
                                 "This gateway has events that it has yet to write to history; ask again");
                     }
-                    return on().eraser().erase(left, limit, isDryRun);
+                    return on().eraser().erase(left, limit, isDryRun, call.affected());
                 })
                 .compose(done -> {
-                    if (done.erased > 0) {
-                        LOG.info("An operator has erased {} from history", Words.count(done.erased, "event"));
-                    }
                     ObjectNode reply = Json.object()
                             .put("matched", done.matched)
                             .put("erased", done.erased)

@@ -21,12 +21,10 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Collectors;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /** Pauses, resumes and flushes a queue's replay, and adopts the rows that wait for another destination. */
 record QueueEndpoints(Vertx vertx, Services services, OutboxGauges gauges) {
-    private static final Logger LOG = LoggerFactory.getLogger(QueueEndpoints.class);
+
     private static final long FLUSH_POLL_MILLIS = 50;
 
     /** Throws a {@link Problem} if the configuration has no such queue. */
@@ -61,14 +59,13 @@ record QueueEndpoints(Vertx vertx, Services services, OutboxGauges gauges) {
                         outbox -> outbox.controls().setPaused(name, paused).map(true));
         return set.compose(done -> paused ? Future.succeededFuture() : outboxes.requireResumed(name))
                 .map(done -> {
-                    LOG.info("An operator has {} the replay of {}", paused ? "paused" : "resumed", name);
                     ObjectNode reply = Json.object().put("queue", name).put("paused", paused);
                     return outboxes.areShared() ? reply : reply.put("onlyHere", true);
                 });
     }
 
     private Future<ObjectNode> flush(Outboxes outboxes, Queue queue) {
-        LOG.info("An operator is flushing {}", queue.name());
+
         long startedAt = services.clock().monotonicMillis();
         return outboxes.each(outbox -> flush(outbox.controls(), queue, new Flush(services.clock(), startedAt)))
                 .map(QueueEndpoints::sum);
@@ -121,6 +118,7 @@ record QueueEndpoints(Vertx vertx, Services services, OutboxGauges gauges) {
         String label = nameIn(call);
         boolean force = call.query().flag("force");
         Queue queue = known(services.queues(), Backlog.queueOf(label));
+        call.affected().addQueue(queue.name());
         if (!queue.has(Feature.DURABLE)) {
             String type = queue.config().type().label();
             throw new Problem(Problem.Code.BAD_REQUEST, "A " + type + " queue has no backlog to adopt rows into");
@@ -155,10 +153,7 @@ record QueueEndpoints(Vertx vertx, Services services, OutboxGauges gauges) {
 
     private Future<ObjectNode> adoptPage(DrainControls controls, Backlog foreign, Queue queue, boolean force) {
         Instant now = services.redis().of(queue).now();
-        return controls.adopt(foreign, force, now).map(page -> {
-            LOG.info("An operator has adopted {} rows that were for {}", page.moved(), foreign.destination());
-            return describe(page);
-        });
+        return controls.adopt(foreign, force, now).map(QueueEndpoints::describe);
     }
 
     private static ObjectNode describe(DrainControls.Adoption page) {

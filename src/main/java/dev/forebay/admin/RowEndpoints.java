@@ -8,6 +8,7 @@ import dev.forebay.http.api.JsonRoutes;
 import dev.forebay.http.api.Problem;
 import dev.forebay.http.api.Query;
 import dev.forebay.http.api.ReplyJson;
+import dev.forebay.outbox.Backlog;
 import dev.forebay.outbox.OutboxRows;
 import dev.forebay.outbox.OutboxRows.Action;
 import dev.forebay.outbox.OutboxRows.Details;
@@ -22,14 +23,13 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.TreeMap;
 import java.util.function.BiFunction;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /** Lists, counts, shows, retries and discards rows. */
 record RowEndpoints(OutboxRows store, RowRetry.Means retries) {
-    private static final Logger LOG = LoggerFactory.getLogger(RowEndpoints.class);
+
     private static final int ROWS_LISTED = 100;
     private static final int ROWS_CHANGED = 1000;
 
@@ -127,10 +127,27 @@ record RowEndpoints(OutboxRows store, RowRetry.Means retries) {
 
     private Future<Tally> change(Action action, @Nullable RowState only, List<RowKey> keys, Call call) {
         List<RowState> states = action.changes(only);
+        Consumer<OutboxRows.Summary> onTaken = row -> {
+            call.affected().addQueue(Backlog.queueOf(row.key().queue()));
+            call.affected().addIds(List.of(row.id()));
+        };
         return action == Action.DISCARD
-                ? store.apply(action, states, keys).map(changed -> new Tally(keys.size(), changed, 0, 0, Map.of()))
-                : new RowRetry(retries, store, action, states)
+                ? discard(states, keys, onTaken)
+                : new RowRetry(retries, store, action, states, onTaken)
                         .run(keys, call.query().flag("raw"));
+    }
+
+    /** The rows are read first, since nothing tells their jobs' ids afterwards. */
+    private Future<Tally> discard(List<RowState> states, List<RowKey> keys, Consumer<OutboxRows.Summary> onTaken) {
+        return store.describe(keys)
+                .compose(rows -> {
+                    rows.stream()
+                            .map(Details::summary)
+                            .filter(row -> states.contains(row.state()))
+                            .forEach(onTaken);
+                    return store.apply(Action.DISCARD, states, keys);
+                })
+                .map(changed -> new Tally(keys.size(), changed, 0, 0, Map.of()));
     }
 
     private static <T> T only(List<T> rows, RowKey key) {
@@ -176,13 +193,7 @@ record RowEndpoints(OutboxRows store, RowRetry.Means retries) {
     /** The skipped rows are counted by the refusal that each would have got alone, as far as that is known. */
     private static ObjectNode report(Action action, Selection page, Tally tally) {
         int changed = tally.changed();
-        if (changed > 0) {
-            String deed = action == Action.DISCARD ? "discarded" : "retried";
-            LOG.info("An operator has {} {} of the outbox's rows", deed, changed);
-        }
-        if (tally.raw() > 0) {
-            LOG.info("Of these, {} hold their whole event, as their routes were not run again", tally.raw());
-        }
+
         Map<String, Long> refused = new TreeMap<>();
         tally.refusals()
                 .values()

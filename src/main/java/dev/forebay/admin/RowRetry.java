@@ -1,5 +1,6 @@
 package dev.forebay.admin;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toMap;
 
 import dev.forebay.base.Clock;
@@ -19,6 +20,7 @@ import io.vertx.core.Future;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -54,11 +56,15 @@ final class RowRetry {
     private final OutboxRows store;
     private final Action action;
     private final List<RowState> states;
+    private final Consumer<OutboxRows.Summary> onTaken;
     private final long deadline;
     private final Map<RowKey, Problem> refusals = new HashMap<>();
     private int routed;
 
-    RowRetry(Means means, OutboxRows store, Action action, List<RowState> states) {
+    /** {@code onTaken} hears of each row just before it is changed. */
+    RowRetry(
+            Means means, OutboxRows store, Action action, List<RowState> states, Consumer<OutboxRows.Summary> onTaken) {
+        this.onTaken = onTaken;
         this.means = means;
         this.store = store;
         this.action = action;
@@ -91,6 +97,7 @@ final class RowRetry {
         if (raw) {
             List<RowKey> asTheyAre =
                     events.stream().map(OutboxRows.Summary::key).toList();
+            events.forEach(onTaken);
             return store.apply(action, states, asTheyAre).compose(count -> retryJobs(keys, taken, count));
         }
         return route(events)
@@ -106,6 +113,7 @@ final class RowRetry {
                 .toList();
         Map<RowKey, Problem> refused =
                 handled.stream().filter(refusals::containsKey).collect(toMap(key -> key, refusals::get));
+        jobs.forEach(key -> onTaken.accept(requireNonNull(taken.get(key)).summary()));
         return store.apply(action, states, jobs)
                 .map(count -> new Tally(handled.size(), count + routed + raw, routed, raw, refused));
     }
@@ -118,7 +126,7 @@ final class RowRetry {
         List<RowKey> page = RowExport.firstThatFit(events.subList(0, Math.min(events.size(), ROWS_PER_TURN)));
         return store.read(page)
                 .compose(rows -> means.evaluator().run(() -> takeTurn(page, rows)))
-                .compose(turn -> save(turn).map(events.subList(turn.handled, events.size())))
+                .compose(turn -> save(turn, events).map(events.subList(turn.handled, events.size())))
                 .compose(left ->
                         means.clock().monotonicMillis() < deadline ? route(left) : Future.succeededFuture(left));
     }
@@ -168,10 +176,15 @@ final class RowRetry {
         return turn;
     }
 
-    private Future<Void> save(Turn turn) {
+    private Future<Void> save(Turn turn, List<OutboxRows.Summary> events) {
         refusals.putAll(turn.refusals);
         return tellHistory(turn)
-                .compose(told -> store.retryAs(action, states, turn.jobs))
+                .compose(told -> {
+                    events.stream()
+                            .filter(row -> turn.jobs.containsKey(row.key()))
+                            .forEach(onTaken);
+                    return store.retryAs(action, states, turn.jobs);
+                })
                 .compose(count -> {
                     routed += count;
                     return store.replaceErrors(turn.errors).mapEmpty();

@@ -22,12 +22,10 @@ import java.time.Duration;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.concurrent.ThreadLocalRandom;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /** Opens, renews and ends splits. */
 record SplitEndpoints(Vertx vertx, QueueRegistry queues, SplitStore store, Intervals intervals, boolean hasPostgres) {
-    private static final Logger LOG = LoggerFactory.getLogger(SplitEndpoints.class);
+
     private static final Duration TTL = Duration.ofSeconds(30);
     private static final Duration DRAIN_TIMEOUT = Duration.ofSeconds(30);
     private static final Duration LONGEST = Duration.ofHours(12);
@@ -55,7 +53,7 @@ record SplitEndpoints(Vertx vertx, QueueRegistry queues, SplitStore store, Inter
                 .compose(valid -> store.open(newId(), queue, filter.toString(), ttl, drainTimeout))
                 .map(opened -> opened.orElseThrow(() -> new Problem(
                         Problem.Code.TOO_MANY_SPLITS, SplitStore.MOST_SPLITS + " splits exist already; end one")))
-                .onSuccess(split -> LOG.info("An operator has opened the split {} of {}", split.id(), queue))
+                .onSuccess(split -> call.affected().addIds(List.of(split.id())))
                 // A gateway that knows of no split first learns from the outbox's depths that there is one.
                 .compose(split -> vertx.timer(intervals.quietOutboxWatch()).map(split))
                 .compose(this::onceKnownToAll);
@@ -64,7 +62,6 @@ record SplitEndpoints(Vertx vertx, QueueRegistry queues, SplitStore store, Inter
     private Future<ObjectNode> end(Call call) {
         return store.end(call.query().textInPath("id"), call.query().flag("now"))
                 .map(ended -> ended.orElseThrow(SplitEndpoints::unknown))
-                .onSuccess(split -> LOG.info("An operator has ended the split {} of {}", split.id(), split.queue()))
                 .compose(this::onceKnownToAll);
     }
 

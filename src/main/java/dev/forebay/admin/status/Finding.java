@@ -22,6 +22,7 @@ final class Finding {
 
     private final Severity severity;
     private final ObjectNode json;
+    private @Nullable String causeWithoutQuote;
 
     /** The code is stable, for programs. Until it is told otherwise, a finding is about the gateway. */
     Finding(Severity severity, String code, String title) {
@@ -67,6 +68,12 @@ final class Finding {
         return this;
     }
 
+    /** Adds a sentence to the cause that may have a payload or a secret in it. */
+    Finding quoting(String sentence) {
+        causeWithoutQuote = json.path("cause").asText();
+        return because(causeWithoutQuote + " " + sentence + ".");
+    }
+
     Finding remedy(String remedy) {
         json.put("remedy", remedy);
         return this;
@@ -84,5 +91,15 @@ final class Finding {
 
     ObjectNode toJson() {
         return json;
+    }
+
+    /** For a viewer. */
+    ObjectNode withoutQuote() {
+        if (causeWithoutQuote == null) {
+            return json;
+        }
+        ObjectNode cut = json.deepCopy().put("cause", causeWithoutQuote + " An operator is shown more.");
+        cut.putArray("withheld").add("cause");
+        return cut;
     }
 }

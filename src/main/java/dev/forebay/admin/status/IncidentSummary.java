@@ -50,10 +50,16 @@ final class IncidentSummary {
 
     /** Gives the finding its subject and count, and a cause such as "2 jobs for the queue mail got 503, 1s ago. Why." */
     static Finding tell(Finding finding, Incident incident, String noun, String fate, String why) {
-        return finding.about(incident.subject())
-                .counting(incident.count())
-                .because(Words.count(incident.count(), noun) + target(incident.subject()) + " " + fate + when(incident)
-                        + ". " + why + ".");
+        return tell(finding, incident, noun, fate).because(whatOf(incident, noun, fate) + " " + why + ".");
+    }
+
+    /** The same, without saying why. */
+    static Finding tell(Finding finding, Incident incident, String noun, String fate) {
+        return finding.about(incident.subject()).counting(incident.count()).because(whatOf(incident, noun, fate));
+    }
+
+    private static String whatOf(Incident incident, String noun, String fate) {
+        return Words.count(incident.count(), noun) + target(incident.subject()) + " " + fate + when(incident) + ".";
     }
 
     static boolean isOngoing(Incident incident) {

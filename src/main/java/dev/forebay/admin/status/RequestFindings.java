@@ -66,22 +66,26 @@ record RequestFindings(Snapshot now) {
         Finding finding = isStray(refused)
                 ? new Finding(Severity.INFO, code.label(), "Stray requests")
                 : new Finding(isGrave ? Severity.CRITICAL : Severity.WARNING, code.label(), title);
-        return IncidentSummary.tell(
-                        finding, refused, isWebhook ? "webhook" : "request", "got " + code.status(), refused.detail())
-                .remedy(remedyFor(code, isWebhook));
+        String noun = isWebhook ? "webhook" : "request";
+        String fate = "got " + code.status();
+        // What is wrong with a body is said in the body's own words.
+        Finding told = code.status() == 400
+                ? IncidentSummary.tell(finding, refused, noun, fate).quoting(refused.detail())
+                : IncidentSummary.tell(finding, refused, noun, fate, refused.detail());
+        return told.remedy(remedyFor(code, isWebhook));
     }
 
     private static Finding ofClients(Incident refused) {
         Finding finding = Finding.warning("clients_refused", titleOf("Clients", refused));
         String fate = "got " + codeOf(refused).status();
         return IncidentSummary.tell(finding, refused, "consuming or managing request", fate, refused.detail())
-                .remedy("Give the client one of the tokens under clients, and the right to consume or manage.");
+                .remedy("Give the client one of the tokens under clients, and the right to read, consume or manage.");
     }
 
     private static Finding ofToken(Incident received) {
         Finding finding = new Finding(Severity.INFO, "handshake_token", "A handshake has brought a token");
-        return IncidentSummary.tell(
-                        finding, received, "handshake", "came unverified", "The token is \"" + received.detail() + "\"")
+        return IncidentSummary.tell(finding, received, "handshake", "came unverified")
+                .quoting("The token is \"" + received.detail() + "\"")
                 .remedy(
                         "Paste it into the sender's console. Anyone can send one, so make it the source's secret only once the sender has accepted it.");
     }

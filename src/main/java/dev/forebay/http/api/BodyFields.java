@@ -10,6 +10,7 @@ import dev.forebay.base.Texts;
 import dev.forebay.config.yaml.Units;
 import java.time.Duration;
 import java.util.List;
+import java.util.function.BiConsumer;
 import java.util.function.Supplier;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -45,6 +46,10 @@ public final class BodyFields {
         } catch (InvalidField fault) {
             throw Problem.at(Problem.Code.BAD_REQUEST, fault);
         }
+    }
+
+    void forEach(BiConsumer<String, JsonNode> field) {
+        object.forEachEntry(field);
     }
 
     public ObjectNode only(String... names) {

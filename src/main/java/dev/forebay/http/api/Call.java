@@ -2,13 +2,21 @@ package dev.forebay.http.api;
 
 import static java.util.Objects.requireNonNull;
 
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.forebay.base.Affected;
+import dev.forebay.base.Json;
+import dev.forebay.base.Progress;
 import dev.forebay.config.QueueTypes;
 import dev.forebay.queue.Feature;
 import dev.forebay.queue.Queue;
 import org.jspecify.annotations.Nullable;
 
-/** A request that has been admitted, and has no parameters or fields but those of its route. */
-public record Call(@Nullable Queue admittedTo, Query query, BodyFields body, JsonExchange exchange) {
+/**
+ * A request that has been admitted, and has no parameters or fields but those of its route.
+ *
+ * @param affected for the audit, what a change reaches beyond the queue and the id in its path
+ */
+public record Call(@Nullable Queue admittedTo, Query query, BodyFields body, JsonExchange exchange, Affected affected) {
     /** Only for a route that is about one queue. */
     public Queue queue() {
         return requireNonNull(admittedTo);
@@ -16,6 +24,12 @@ public record Call(@Nullable Queue admittedTo, Query query, BodyFields body, Jso
 
     public Queue queueWith(Feature feature) {
         return require(feature, queue());
+    }
+
+    /** Gives the reply to a change of many jobs, and tells the audit which they were. */
+    public ObjectNode report(Progress progress) {
+        affected.add(progress);
+        return Json.object().put("changed", progress.changed()).put("more", progress.more());
     }
 
     /** Throws a {@link Problem} if the queue's type lacks the feature. */

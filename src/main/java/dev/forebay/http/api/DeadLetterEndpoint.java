@@ -42,14 +42,14 @@ public record DeadLetterEndpoint(DeadLetters deadLetters) {
         Query query = call.query();
         Selection letters = Selection.of(
                 query.text("name"), entry("from", query.bound("from")), entry("through", query.bound("through")));
-        return deadLetters.discard(call.queue(), groupOf(call), letters).map(ReplyJson::of);
+        return deadLetters.discard(call.queue(), groupOf(call), letters).map(call::report);
     }
 
     private Future<ObjectNode> retry(Call call) {
         BodyFields body = call.body();
         Selection letters = Selection.of(
                 body.optionalText("name", Job.MAX_NAME_LENGTH), entryIn(body, "from"), entryIn(body, "through"));
-        return deadLetters.retry(call.queue(), groupOf(call), letters).map(ReplyJson::of);
+        return deadLetters.retry(call.queue(), groupOf(call), letters).map(call::report);
     }
 
     /** A null is refused too: it is the {@code last} of an empty list, and must not stand for all later letters. */

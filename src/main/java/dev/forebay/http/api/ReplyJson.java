@@ -3,7 +3,6 @@ package dev.forebay.http.api;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.forebay.base.Json;
-import dev.forebay.base.Progress;
 import dev.forebay.job.ConsumerGroup;
 import dev.forebay.job.DeliveredEvent;
 import dev.forebay.outbox.GroupStore;
@@ -18,10 +17,6 @@ import org.jspecify.annotations.Nullable;
 /** The parts of replies that several endpoints have in common. */
 public final class ReplyJson {
     private ReplyJson() {}
-
-    public static ObjectNode of(Progress progress) {
-        return Json.object().put("changed", progress.changed()).put("more", progress.more());
-    }
 
     public static ObjectNode of(GroupStore.Summary summary) {
         ObjectNode json = Json.object()

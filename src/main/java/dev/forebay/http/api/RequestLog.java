@@ -78,6 +78,11 @@ public final class RequestLog {
         writer.execute(() -> LOG.warn("A webhook got 503: source={} id={} cause={} ref={}", name, delivery, cause, id));
     }
 
+    /** Runs what logs another kind of line about a request. */
+    public void write(Runnable line) {
+        writer.execute(line);
+    }
+
     /** Writes what is left. It blocks for a moment. */
     public void close() {
         writer.shutdown();

@@ -6,6 +6,7 @@ import dev.forebay.config.yaml.Secret;
 import dev.forebay.http.api.Problem;
 import dev.forebay.queue.Queue;
 import io.vertx.core.http.HttpHeaders;
+import io.vertx.core.http.HttpMethod;
 import io.vertx.ext.web.RoutingContext;
 
 /** Finds the client that a bearer token belongs to, and checks its rights. */
@@ -37,9 +38,14 @@ public final class Clients {
         throw new Problem(Problem.Code.UNAUTHORIZED, "The Authorization header holds no client's bearer token");
     }
 
-    /** Authenticates the request, and does {@link #queueFor} with the queue in its path. */
+    /** Authenticates the request, and does {@link #queueFor} with the queue in its path. For a GET, {@code read} will do. */
     public Queue admit(Exchange exchange, RoutingContext route, ClientConfig.Right right, String deed) {
-        return queueFor(authenticate(exchange), route.pathParam("queue"), right, deed);
+        ClientConfig client = authenticate(exchange);
+        String name = route.pathParam("queue");
+        boolean onlyReads = route.request().method().equals(HttpMethod.GET) && !client.may(right, name);
+        return onlyReads
+                ? queueFor(client, name, ClientConfig.Right.READ, "read")
+                : queueFor(client, name, right, deed);
     }
 
     /** Throws a {@link Problem} if there is no such queue, or the client lacks the right. */
@@ -50,7 +56,9 @@ public final class Clients {
         }
         if (!client.may(right, name)) {
             throw new Problem(
-                    Problem.Code.FORBIDDEN, "The client " + client.name() + " may not " + deed + " this queue");
+                    Problem.Code.FORBIDDEN,
+                    "The client " + client.name() + " may not " + deed + " this queue, which needs the right "
+                            + right.label());
         }
         return queue;
     }

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.forebay.audit.AuditRecord;
 import dev.forebay.base.Json;
 import dev.forebay.http.admission.Admission;
 import dev.forebay.http.admission.Ticket;
@@ -20,6 +21,7 @@ import io.vertx.core.http.HttpServerRequest;
 import io.vertx.core.http.HttpServerResponse;
 import io.vertx.core.http.HttpVersion;
 import java.io.IOException;
+import java.util.UUID;
 import java.util.function.BiFunction;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -81,6 +83,16 @@ public final class Exchange implements JsonExchange {
 
     public Trail trail() {
         return trail;
+    }
+
+    @Override
+    public AuditRecord.Actor actor() {
+        return new AuditRecord.Actor(party, AuditRecord.Port.PUBLIC);
+    }
+
+    @Override
+    public UUID requestId() {
+        return trail.id();
     }
 
     /** The memory that the request's head takes. */
