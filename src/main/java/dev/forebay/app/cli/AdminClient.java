@@ -28,6 +28,9 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
+import javax.net.ssl.SSLContext;
+import javax.net.ssl.SSLException;
+import org.jspecify.annotations.Nullable;
 
 /** Calls the admin API. Whatever goes wrong becomes a {@link CommandFailure} that names the cause. */
 public final class AdminClient {
@@ -41,18 +44,19 @@ public final class AdminClient {
     private final Secret token;
     private final String tokenSource;
     private final Runnable onPartial;
+    private boolean hasAnswered;
     private final ExecutorService steps = Executors.newCachedThreadPool();
-    private final HttpClient http = HttpClient.newBuilder()
-            .version(HttpClient.Version.HTTP_1_1)
-            .connectTimeout(CONNECT_TIMEOUT)
-            .build();
+    private final HttpClient http;
 
-    /** Calls {@code onPartial} for each reply that leaves out an outbox. */
-    AdminClient(URI base, Secret token, String tokenSource, Runnable onPartial) {
+    /** Calls {@code onPartial} for each reply that leaves out an outbox. Without {@code trust}, the JVM's own applies. */
+    AdminClient(URI base, @Nullable SSLContext trust, Secret token, String tokenSource, Runnable onPartial) {
         // The HTTP client's own complaint would quote the token.
         if (!token.value().matches("[ -~]+")) {
             throw new CommandFailure("The token from " + tokenSource + " must be printable ASCII");
         }
+        HttpClient.Builder client =
+                HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).connectTimeout(CONNECT_TIMEOUT);
+        this.http = (trust == null ? client : client.sslContext(trust)).build();
         this.base = base;
         this.token = token;
         this.tokenSource = tokenSource;
@@ -105,6 +109,7 @@ public final class AdminClient {
                 .method(method, HttpRequest.BodyPublishers.ofString(body))
                 .build();
         HttpResponse<InputStream> reply = await(() -> http.send(request, HttpResponse.BodyHandlers.ofInputStream()));
+        hasAnswered = true;
         String type = reply.headers().firstValue("Content-Type").orElse("");
         if (reply.statusCode() == 200 && type.startsWith(expectedType)) {
             reply.headers().firstValue("Forebay-Without").ifPresent(outbox -> onPartial.run());
@@ -160,8 +165,14 @@ public final class AdminClient {
             if (cause instanceof ConnectException || cause instanceof HttpConnectTimeoutException) {
                 throw new CommandFailure("No gateway answers at " + base + "; --url or --config names another");
             }
+            if (cause instanceof SSLException && !hasAnswered) {
+                throw new CommandFailure("No TLS connection to " + base + ": " + cause.getMessage()
+                        + ". --ca names the authority to trust");
+            }
+            boolean mayNeedTls = !hasAnswered && base.getScheme().equalsIgnoreCase("http");
             throw new CommandFailure("The connection to " + base + " broke before the reply was whole: "
-                    + (cause instanceof IOException ? cause.getMessage() : cause));
+                    + (cause instanceof IOException ? cause.getMessage() : cause)
+                    + (mayNeedTls ? ". A port with admin.tls needs https://" : ""));
         }
     }
 

@@ -1,16 +1,21 @@
 package dev.forebay.app.cli;
 
+import dev.forebay.app.cli.tls.AdminTrust;
 import dev.forebay.config.AdminConfig;
 import dev.forebay.config.ConfigLoader;
 import dev.forebay.config.store.Address;
 import dev.forebay.config.yaml.ConfigException;
 import dev.forebay.config.yaml.Secret;
+import java.io.IOException;
 import java.net.URI;
 import java.net.URISyntaxException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.security.GeneralSecurityException;
+import java.util.List;
 import java.util.concurrent.Callable;
 import java.util.regex.Pattern;
+import javax.net.ssl.SSLContext;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.IExitCodeGenerator;
 import picocli.CommandLine.ITypeConverter;
@@ -40,6 +45,20 @@ public abstract class AdminCommand implements Callable<Integer>, IExitCodeGenera
     @Nullable
     URI url;
 
+    @Option(
+            names = "--user",
+            paramLabel = "NAME",
+            description = "Use this user's token from the file. Default: admin.token, or the only user's.")
+    @Nullable
+    String user;
+
+    @Option(
+            names = "--ca",
+            paramLabel = "FILE",
+            description = "A PEM file of the authorities to trust. The file's own admin.tls.cert needs none.")
+    @Nullable
+    Path ca;
+
     @Mixin
     protected final Output output = new Output();
 
@@ -47,21 +66,51 @@ public abstract class AdminCommand implements Callable<Integer>, IExitCodeGenera
 
     protected AdminClient connect() {
         String variable = System.getenv().getOrDefault(TOKEN_VARIABLE, "").strip();
-        Secret token = variable.isEmpty() ? null : new Secret(variable);
+        Secret token = variable.isEmpty() || user != null ? null : new Secret(variable);
         Path source = file != null ? file : defaultFile(token);
         AdminConfig admin = source == null ? null : read(source);
         URI base = url != null ? url : admin == null ? URI.create(DEFAULT_URL) : urlOf(admin);
+        SSLContext trust = trustFor(admin);
         if (token != null) {
-            return new AdminClient(base, token, TOKEN_VARIABLE, this::notePartial);
+            return new AdminClient(base, trust, token, TOKEN_VARIABLE, this::notePartial);
+        }
+        if (admin == null && user != null) {
+            throw new CommandFailure("--user needs the file that has the user: give --config FILE");
         }
         if (admin == null) {
             throw new CommandFailure("No admin token: set " + TOKEN_VARIABLE + ", or give --config FILE"
                     + (url == null ? ". " + ConfigOption.ABSENT + "; `forebay init` writes one" : ""));
         }
-        if (admin.token() == null) {
-            throw new CommandFailure(source + " sets no admin.token, without which the admin API is off");
+        return new AdminClient(
+                base, trust, tokenIn(admin, String.valueOf(source)), String.valueOf(source), this::notePartial);
+    }
+
+    private @Nullable SSLContext trustFor(@Nullable AdminConfig admin) {
+        try {
+            return AdminTrust.of(admin == null ? null : admin.tls(), ca);
+        } catch (IOException unreadable) {
+            throw new CommandFailure("Cannot read " + ca);
+        } catch (GeneralSecurityException faulty) {
+            throw new CommandFailure("Cannot use " + (ca == null ? "admin.tls.cert" : ca) + ": " + faulty.getMessage());
         }
-        return new AdminClient(base, admin.token(), String.valueOf(source), this::notePartial);
+    }
+
+    /** It never guesses among users, since the audit would name the wrong one. */
+    private Secret tokenIn(AdminConfig admin, String source) {
+        if (user == null && admin.token() != null) {
+            return admin.token();
+        }
+        List<String> names = admin.users().stream().map(AdminConfig.User::name).toList();
+        if (names.isEmpty()) {
+            throw new CommandFailure(
+                    source + " sets no admin.token and no admin.users, without which the admin API is off");
+        }
+        int index = user != null ? names.indexOf(user) : names.size() == 1 ? 0 : -1;
+        if (index < 0) {
+            throw new CommandFailure("Say who you are: set " + TOKEN_VARIABLE + ", or give --user with one of those in "
+                    + source + ": " + String.join(", ", names));
+        }
+        return admin.users().get(index).tokens().get(0);
     }
 
     /** Picocli takes the higher of this and the command's own. */
@@ -93,7 +142,8 @@ public abstract class AdminCommand implements Callable<Integer>, IExitCodeGenera
 
     private static boolean hasToken(Path file, Secret token) {
         try {
-            return token.equals(ConfigLoader.load(file, System.getenv()).admin().token());
+            return ConfigLoader.load(file, System.getenv()).admin().users().stream()
+                    .anyMatch(user -> user.tokens().contains(token));
         } catch (ConfigException unusable) {
             return false;
         }
@@ -118,7 +168,7 @@ public abstract class AdminCommand implements Callable<Integer>, IExitCodeGenera
         if (admin.port() == 0 || !address.hasStandardName()) {
             throw new CommandFailure("The admin port cannot be reached as " + address + "; give --url");
         }
-        return URI.create("http://" + address);
+        return URI.create((admin.tls() == null ? "http://" : "https://") + address);
     }
 
     static final class BaseUrl implements ITypeConverter<URI> {
