@@ -1,4 +1,5 @@
 // One job, wherever it is, and the form that changes its priority.
+import { may, withheld } from "./access.js";
 import { call, keepingDigits } from "./api.js";
 import { attempt, facts, payload, present } from "./dialogs.js";
 import { badge, find, html } from "./dom.js";
@@ -21,9 +22,9 @@ export const stateBadge = (state) => badge(NEEDS_ATTENTION.includes(state) ? "wa
 /** The status lacks a pattern's queue that has no rows. For such a queue the gateway decides. */
 const takesPriorityChanges = (queue) => !queueTypes.has(queue) || queueTypes.get(queue) === "bullmq";
 
-/** False for a queue whose jobs keep their priority. */
+/** False for a viewer, and for a queue whose jobs keep their priority. */
 export function priorityForm({ queue, id }, current) {
-  if (!takesPriorityChanges(queue)) return false;
+  if (!may("operator") || !takesPriorityChanges(queue)) return false;
   const input = html("input", {
     name: "priority",
     type: "number",
@@ -85,7 +86,7 @@ function presentJob(job) {
       job.failedReason && ["Error", job.failedReason],
     ),
     job.state !== "completed" && priorityForm(job, job.priority ?? 0),
-    payload("Data", JSON.stringify(job.data ?? null, null, 2)),
+    job.withheld ? withheld("Data, result and error") : payload("Data", JSON.stringify(job.data ?? null, null, 2)),
     (job.returnvalue ?? null) !== null && payload("Result", JSON.stringify(job.returnvalue, null, 2)),
   );
 }

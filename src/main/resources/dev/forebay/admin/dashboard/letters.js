@@ -1,4 +1,5 @@
 // One consumer group's dead letters: to read, to retry and to discard.
+import { may, withheld } from "./access.js";
 import { call, keepingDigits } from "./api.js";
 import { attempt, confirmed, facts, notify, payload, present } from "./dialogs.js";
 import { button, cell, figure, find, html, update } from "./dom.js";
@@ -21,16 +22,16 @@ const list = pagedList(section, {
   },
   cellsOf: (letter) => [
     html("th", { scope: "row" }, letter.name, html("code", { class: "muted" }, letter.id)),
-    cell("Error", "wide", shortened(letter.error)),
+    cell("Error", "wide", letter.withheld ? html("span", { class: "muted" }, "withheld") : shortened(letter.error)),
     figure("Attempts", letter.attempts),
     cell("Failed", "wide", dateAndTime(letter.failedAt)),
   ],
   buttonsOf: ({ entry }) => [
     button("Inspect", "inspect", { entry }),
-    button("Retry", "retry", { entry }),
-    button("Discard", "discard", { entry }),
+    may("operator") && button("Retry", "retry", { entry }),
+    may("operator") && button("Discard", "discard", { entry }),
   ],
-  footerOf: () => [button("Retry all", "retryAll"), button("Discard all", "discardAll")],
+  footerOf: () => may("operator") && [button("Retry all", "retryAll"), button("Discard all", "discardAll")],
 });
 
 export async function browseLetters({ queue, group }) {
@@ -92,7 +93,7 @@ function presentLetter(letter) {
       ["Attempts", letter.attempts],
       letter.error && ["Error", letter.error],
     ),
-    payload("Data", JSON.stringify(letter.data, null, 2)),
+    letter.withheld ? withheld("Data and error") : payload("Data", JSON.stringify(letter.data, null, 2)),
   );
 }
 

@@ -1,4 +1,5 @@
 // The table of queues, with pause, resume and flush.
+import { may } from "./access.js";
 import { call } from "./api.js";
 import { attempt, confirmed } from "./dialogs.js";
 import { badge, button, cell, figure, find, html, update } from "./dom.js";
@@ -39,7 +40,8 @@ function oldest({ pending, oldestAgeSeconds }) {
 
 function row(queue, outbox, showsHeld) {
   const target = { queue: queue.queue };
-  const hasReplay = queue.known && queue.type !== "pubsub";
+  const mayAct = may("operator");
+  const hasReplay = mayAct && queue.known && queue.type !== "pubsub";
   const toggle = { ...target, slot: "pause" };
   return html(
     "tr",
@@ -54,7 +56,7 @@ function row(queue, outbox, showsHeld) {
     html(
       "td",
       { class: "actions" },
-      queue.paused ? button("Resume", "resume", toggle) : hasReplay && button("Pause", "pause", toggle),
+      queue.paused ? mayAct && button("Resume", "resume", toggle) : hasReplay && button("Pause", "pause", toggle),
       hasReplay && button("Flush", "flush", target),
     ),
   );

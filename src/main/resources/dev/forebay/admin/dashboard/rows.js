@@ -1,4 +1,5 @@
 // What can be done to the outbox's rows. Each request says how the page saw them, and the gateway spares any other.
+import { withheld } from "./access.js";
 import { call } from "./api.js";
 import { confirmed, facts, notify, payload, present } from "./dialogs.js";
 import { html } from "./dom.js";
@@ -49,13 +50,16 @@ export async function inspect(listed) {
       row.reason && [row.expiry ? "Why it waited" : "Reason", explained(row.reason)],
       row.route && ["Route", `${row.route}, of the ${row.topic ? `topic ${row.topic}` : `source ${row.source}`}`],
       row.error && ["Error", row.error],
-      hasFailedRoute(row) && ["What to do", "Mend the route. Retry then runs it again on the event below."],
+      !row.withheld &&
+        hasFailedRoute(row) && ["What to do", "Mend the route. Retry then runs it again on the event below."],
       ["Arrived", dateAndTime(row.arrivedAt)],
-      ["Options", html("code", {}, JSON.stringify(row.opts))],
+      row.opts && ["Options", html("code", {}, JSON.stringify(row.opts))],
       row.inDoubt && ["In doubt", "Redis may have taken this job already. The replay checks before it adds it."],
     ),
-    priorityForm(row, row.opts.priority ?? 0),
-    payload(`Data as stored: ${bytes(row.bytes)}`, row.data),
+    priorityForm(row, row.opts?.priority ?? 0),
+    row.withheld
+      ? withheld(`Options, errors and ${bytes(row.bytes)} of data`)
+      : payload(`Data as stored: ${bytes(row.bytes)}`, row.data),
   );
 }
 

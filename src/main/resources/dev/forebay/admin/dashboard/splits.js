@@ -1,4 +1,5 @@
 // The splits, shown only while there are any.
+import { may } from "./access.js";
 import { call } from "./api.js";
 import { attempt, confirmed } from "./dialogs.js";
 import { badge, button, cell, find, html, update } from "./dom.js";
@@ -24,13 +25,19 @@ const row = (split) =>
     { "data-key": split.id },
     html("th", { scope: "row" }, split.temporaryQueue ?? split.id),
     cell("From", "", split.queue),
-    cell("Takes", "wide", html("code", {}, conditions(split.filter))),
+    cell(
+      "Takes",
+      "wide",
+      split.withheld ? html("span", { class: "muted" }, "withheld") : html("code", {}, conditions(split.filter)),
+    ),
     cell("State", "", state(split)),
     cell("In Redis", "muted wide", split.inRedis ? counts(split.inRedis) : "unknown"),
     html(
       "td",
       { class: "actions" },
-      split.state === "open" && button("End", "end", { id: split.id, name: split.temporaryQueue ?? split.id }),
+      may("operator") &&
+        split.state === "open" &&
+        button("End", "end", { id: split.id, name: split.temporaryQueue ?? split.id }),
     ),
   );
 

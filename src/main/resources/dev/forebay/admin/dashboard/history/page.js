@@ -1,4 +1,5 @@
 // One event's page, which is read again for as long as it is on the screen.
+import { may, withheld } from "../access.js";
 import { call, keepingDigits } from "../api.js";
 import { attempt, facts, MOST_CHARACTERS, payload } from "../dialogs.js";
 import { button, code, find, html, update } from "../dom.js";
@@ -80,17 +81,24 @@ function draw() {
       "way",
       heading(
         html("h2", { class: "lead" }, shortened(event.type) ?? "An event without a type", " ", marked(event.outcome)),
-        html("div", { class: "controls" }, hasBody(event) && button("Replay", "replay"), button("Erase", "erase")),
+        html(
+          "div",
+          { class: "controls" },
+          may("operator") && hasBody(event) && button("Replay", "replay"),
+          may("admin") && button("Erase", "erase"),
+        ),
       ),
       freshness(shown),
       wayOf(event),
     ),
-    html(
-      "div",
-      { class: "columns" },
-      card("body", bodyOf(event, isExact)),
-      card("request", fields("Headers", event.headers), fields("Query", event.query)),
-    ),
+    event.withheld
+      ? card("body", withheld("Body, headers, query and errors"))
+      : html(
+          "div",
+          { class: "columns" },
+          card("body", bodyOf(event, isExact)),
+          card("request", fields("Headers", event.headers), fields("Query", event.query)),
+        ),
   );
 }
 

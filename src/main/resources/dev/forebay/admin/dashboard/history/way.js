@@ -1,4 +1,5 @@
 // An event's way, step by step: its arrival, the check, routing, and each job from intake to now.
+import { may } from "../access.js";
 import { facts } from "../dialogs.js";
 import { button, code, html } from "../dom.js";
 import { bytes, count, dateAndTime, explained, shortened } from "../format.js";
@@ -42,7 +43,8 @@ const aside = (...content) => html("p", { class: "muted" }, ...content);
 const step = (name, level, title, ...content) =>
   html("li", { "data-step": name, "data-level": level }, html("h3", {}, title), html("div", {}, ...content));
 
-export const hasBody = (event) => ["body", "rawBody", "rawBodyBase64"].some((form) => event[form] !== undefined);
+export const hasBody = (event) =>
+  ["body", "rawBody", "rawBodyBase64"].some((form) => event[form] !== undefined || event.withheld?.includes(form));
 
 function arrival(event) {
   const { kind, source, tenant, id, ref, receivedAt, refusal, bytes: size } = event;
@@ -108,7 +110,7 @@ function jobStep(job, hasSeveralRoutes) {
   const buttons = [
     !NOT_FOUND.includes(state) && button("Inspect", "inspect", target),
     IN_OUTBOX.includes(state) && button("Show in the outbox", "browse", target),
-    hasSeveralRoutes && button("Replay this route", "replay", { route }),
+    may("operator") && hasSeveralRoutes && button("Replay this route", "replay", { route }),
   ].filter(Boolean);
   return step(
     "job",
