@@ -20,6 +20,9 @@ secrets: [forebay]
 config:
   admin:
     token: ${file:admin-token}
+    # users: { support: { tokens: ["${file:support-token}"], role: viewer } }
+    # With these keys of a Secret, the probes and the ServiceMonitor use HTTPS.
+    # tls: { cert: tls.crt, key: tls.key }
   redis:
     url: ${file:redis-url}
   postgres:
@@ -106,6 +109,8 @@ ingress:
 serviceMonitor:
   enabled: false
   interval: 15s
+  # Required with config.admin.tls: { serverName: a name in the certificate, ca: { secret: { name: …, key: … } } }
+  tlsConfig: {}
   labels: {}
 prometheusRule:
   enabled: false

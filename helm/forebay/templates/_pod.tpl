@@ -16,6 +16,11 @@
 {{- mergeOverwrite $config $fixed | toYaml -}}
 {{- end }}
 
+{{/* Empty unless the admin port speaks TLS. */}}
+{{- define "forebay.adminTls" -}}
+{{- with (.Values.config.admin | default dict).tls }}{{ toYaml . }}{{ end -}}
+{{- end }}
+
 {{/* A stopping gateway serves on, finishes its requests, and then drains its disk. */}}
 {{- define "forebay.gracePeriodSeconds" -}}
 {{- $seconds := eq .Values.mode "sidecar" | ternary 0 .Values.shutdownDelaySeconds | add 30 -}}
@@ -27,15 +32,16 @@
 
 {{/*
 Replaces the pods when a setting changes that a running gateway does not reload.
-All of admin is left out, since its token reloads and the chart fixes its host and port.
+Of admin only tls counts, since its tokens reload and the chart fixes its host and port.
 */}}
 {{- define "forebay.podAnnotations" -}}
 {{- $config := include "forebay.config" . | fromYaml -}}
-forebay/restart-checksum: {{ omit $config "queues" "sources" "topics" "clients" "admin" | toYaml | sha256sum | quote }}
+forebay/restart-checksum: {{ omit $config "queues" "sources" "topics" "clients" "admin" | toYaml | print (include "forebay.adminTls" .) | sha256sum | quote }}
 {{- end }}
 
 {{- define "forebay.container" -}}
 {{- $sidecar := eq .Values.mode "sidecar" -}}
+{{- $scheme := empty (include "forebay.adminTls" .) | ternary "" ", scheme: HTTPS" -}}
 - name: forebay
   image: {{ printf "%s:%s" .Values.image.repository (.Values.image.tag | default .Chart.AppVersion) | quote }}
   imagePullPolicy: {{ .Values.image.pullPolicy }}
@@ -63,17 +69,17 @@ forebay/restart-checksum: {{ omit $config "queues" "sources" "topics" "clients" 
       command: [bash, -c, ": </dev/tcp/127.0.0.1/8470"]
     timeoutSeconds: 3
     {{- else }}
-    httpGet: { path: /livez, port: 8471 }
+    httpGet: { path: /livez, port: 8471{{ $scheme }} }
     {{- end }}
     periodSeconds: 1
     failureThreshold: 120
   livenessProbe:
-    httpGet: { path: /livez, port: 8471 }
+    httpGet: { path: /livez, port: 8471{{ $scheme }} }
     timeoutSeconds: 3
   {{- /* An unready sidecar would take its whole application out of service. */}}
   {{- if not $sidecar }}
   readinessProbe:
-    httpGet: { path: /readyz, port: 8471 }
+    httpGet: { path: /readyz, port: 8471{{ $scheme }} }
     periodSeconds: 2
     timeoutSeconds: 2
   {{- end }}

@@ -11,6 +11,10 @@
 {{- fail "prometheusRule.enabled needs serviceMonitor.enabled, whose series the rules select" }}
 {{- end }}
 
+{{- if and .Values.serviceMonitor.enabled (include "forebay.adminTls" .) (not .Values.serviceMonitor.tlsConfig) }}
+{{- fail "with config.admin.tls, set serviceMonitor.tlsConfig: Prometheus scrapes each pod by its address, so it needs a serverName" }}
+{{- end }}
+
 {{- range $path := list "server.host" "server.port" "server.shutdownDelay" "admin.host" "admin.port" }}
 {{- $keys := splitList "." $path }}
 {{- if hasKey (get $.Values.config (first $keys) | default dict) (last $keys) }}

@@ -14,6 +14,11 @@ spec:
   endpoints:
     - port: admin
       path: /metrics
+      {{- if include "forebay.adminTls" . }}
+      scheme: https
+      tlsConfig:
+        {{- toYaml .Values.serviceMonitor.tlsConfig | nindent 8 }}
+      {{- end }}
       interval: {{ .Values.serviceMonitor.interval }}
       # The operator's own label "endpoint" would displace that of the request histogram.
       honorLabels: true
