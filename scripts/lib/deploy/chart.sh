@@ -99,12 +99,20 @@ check_deployment_form() {
 check_upgrades() {
   local upgrade=(helm upgrade forebay "$CHART" --reuse-values) reloaded
   for reloaded in queues.webhooks.maxBacklog=1000 sources.github.raw=true 'topics.paid.routes[0].queue=webhooks' \
-    'clients.billing.manage[0]=webhooks' admin.token=rotated; do
+    'clients.billing.manage[0]=webhooks' admin.token=rotated admin.users.ada.tokens=ada admin.users.ada.role=viewer; do
     "${upgrade[@]}" --set "config.$reloaded" >/dev/null
     expect_equal "the generation after setting $reloaded" 1 "$(field deployment/forebay .metadata.generation)"
   done
   "${upgrade[@]}" --set config.redis.timeout=300ms >/dev/null
   expect_equal "the generation after a change to Redis" 2 "$(field deployment/forebay .metadata.generation)"
+
+  upgrade+=(--set config.admin.tls.cert=tls.crt --set config.admin.tls.key=tls.key)
+  expect_refusal serviceMonitor.tlsConfig "${upgrade[@]}"
+  "${upgrade[@]}" --set serviceMonitor.tlsConfig.serverName=forebay >/dev/null
+  expect_equal "the probes with admin.tls" '["HTTPS","HTTPS","HTTPS"]' \
+    "$(field deployment/forebay '[.spec.template.spec.containers[][] | .httpGet?.scheme // empty] | tojson')"
+  expect_equal "the scrapes with admin.tls" https "$(field servicemonitor/forebay '.spec.endpoints[].scheme')"
+  helm rollback forebay >/dev/null
 }
 
 check_sidecar_form() {

@@ -28,6 +28,7 @@ check_launcher() {
   expect_launch check yes
   expect_launch outbox no
   expect_launch tail no
+  expect_launch audit no
 
   expect_java_options '' ''
   expect_java_options $' \r\n' ''

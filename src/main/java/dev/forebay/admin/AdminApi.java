@@ -2,6 +2,7 @@ package dev.forebay.admin;
 
 import dev.forebay.admin.status.GatewayState;
 import dev.forebay.admin.status.StatusReport;
+import dev.forebay.audit.Audit;
 import dev.forebay.base.Clock;
 import dev.forebay.history.operate.History;
 import dev.forebay.http.api.Call;
@@ -38,16 +39,21 @@ public record AdminApi(
         @Nullable History history,
         Tenants tenants,
         @Nullable TenantStore tenantStore,
+        Audit audit,
         GatewayState gateway) {
     private static final String PREFIX = "/admin/v1";
     private static final int CONNECTIONS = 2;
 
     public void mount(Router router) {
-        Routing<AdminExchange> routing = new Routing<>(router, route -> {
-            route.response().putHeader(HttpHeaders.CACHE_CONTROL, "no-store");
-            return new AdminExchange(route);
-        });
+        Routing<AdminExchange> routing = new Routing<>(
+                router,
+                route -> {
+                    route.response().putHeader(HttpHeaders.CACHE_CONTROL, "no-store");
+                    return new AdminExchange(route);
+                },
+                audit);
         RedisLinks links = new RedisLinks(vertx, services.redis());
+        routing.addGetAndHead(PREFIX + "/me", (route, exchange) -> exchange.reply(200, exchange.describeUser()));
         mountStatus(routing, links);
         mountOutbox(routing, links);
         new EventEndpoints(vertx, services.clock(), history, intakes, gateway).mount(routing, PREFIX);
@@ -62,7 +68,10 @@ public record AdminApi(
         StatusReport status = new StatusReport(vertx, services, intakes, links, splitWatcher, gateway);
         routing.addGetAndHead(
                 PREFIX + "/status",
-                (route, exchange) -> status.read().onComplete(json -> exchange.reply(200, json), exchange::fail));
+                (route, exchange) -> status.read(exchange.showsPayloads())
+                        .onComplete(
+                                json -> exchange.reply(200, json.set("user", exchange.describeUser())),
+                                exchange::fail));
     }
 
     private void mountOutbox(Routing<AdminExchange> routing, RedisLinks links) {
@@ -89,6 +98,7 @@ public record AdminApi(
                 .mount(routesAfter(routing, outboxes::requirePostgres));
         new TenantEndpoints(vertx, tenants, tenantStore, gateway::config)
                 .mount(routing, PREFIX, outboxes::requirePostgres);
+        new AuditEndpoint(audit, outbox.audit(), clock).mount(routesAfter(routing, outboxes::requirePostgres));
     }
 
     private static JsonRoutes routesAfter(Routing<AdminExchange> routing, Runnable check) {

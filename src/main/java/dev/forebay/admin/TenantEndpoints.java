@@ -5,9 +5,7 @@ import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.forebay.base.Json;
-import dev.forebay.base.Texts;
 import dev.forebay.base.Timestamps;
-import dev.forebay.base.Words;
 import dev.forebay.config.Config;
 import dev.forebay.config.SecretsKey;
 import dev.forebay.config.SourceConfig;
@@ -37,13 +35,10 @@ import java.util.Objects;
 import java.util.concurrent.Callable;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /** Lists, adds, changes and removes tenants. No reply has a secret. The store is null without Postgres. */
 record TenantEndpoints(
         Vertx vertx, Tenants tenants, @Nullable TenantStore storeIfAny, Supplier<Config> config) {
-    private static final Logger LOG = LoggerFactory.getLogger(TenantEndpoints.class);
     private static final String OF_SOURCE = "/sources/:source/tenants";
     private static final String ONE = OF_SOURCE + "/:tenant";
     private static final int TENANTS_LISTED = 100;
@@ -89,27 +84,23 @@ record TenantEndpoints(
     private Future<ObjectNode> put(Call call) {
         SourceConfig source = configuredIn(call);
         String name = tenantIn(call);
-        return save(source, () -> TenantBodies.one(source, name, call.body()))
+        return save(call, source, () -> TenantBodies.one(source, name, call.body()))
                 .map(saved -> describe(saved.get(0)).put("created", saved.get(0).isNew()));
     }
 
     private Future<ObjectNode> putMany(Call call) {
         SourceConfig source = configuredIn(call);
-        return save(source, () -> TenantBodies.many(source, call.body())).map(saved -> {
+        return save(call, source, () -> TenantBodies.many(source, call.body())).map(saved -> {
             long created = saved.stream().filter(TenantStore.Stored::isNew).count();
             return Json.object().put("created", created).put("changed", saved.size() - created);
         });
     }
 
-    private Future<List<TenantStore.Stored>> save(SourceConfig source, Callable<Map<String, List<Secret>>> given) {
+    private Future<List<TenantStore.Stored>> save(
+            Call call, SourceConfig source, Callable<Map<String, List<Secret>>> given) {
         return vertx.executeBlocking(given, false)
-                .compose(secrets -> editor().put(source.name(), secrets))
-                .onSuccess(saved -> LOG.info(
-                        "An operator has set the secrets of {} of {}",
-                        saved.size() == 1
-                                ? "the tenant " + loggable(saved.get(0).tenant().name())
-                                : Words.count(saved.size(), "tenant"),
-                        source.name()));
+                .onSuccess(secrets -> call.affected().addIds(secrets.keySet()))
+                .compose(secrets -> editor().put(source.name(), secrets));
     }
 
     private Future<ObjectNode> remove(Call call) {
@@ -119,7 +110,6 @@ record TenantEndpoints(
             if (!wasThere) {
                 throw unknown();
             }
-            LOG.info("An operator has removed the tenant {} of {}", loggable(name), source);
             return Json.object().put("source", source).put("tenant", name).put("removed", true);
         });
     }
@@ -221,10 +211,6 @@ record TenantEndpoints(
         } catch (IllegalArgumentException malformed) {
             throw Query.notACursor();
         }
-    }
-
-    private static String loggable(String name) {
-        return Texts.loggable(name, TenantNames.MAX_LENGTH);
     }
 
     private static Problem unknown() {

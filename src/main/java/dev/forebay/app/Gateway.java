@@ -6,6 +6,7 @@ import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import dev.forebay.admin.AdminApi;
 import dev.forebay.admin.AdminServer;
 import dev.forebay.admin.status.GatewayState;
+import dev.forebay.audit.Audit;
 import dev.forebay.base.Clock;
 import dev.forebay.base.Deadline;
 import dev.forebay.base.Intervals;
@@ -23,6 +24,7 @@ import dev.forebay.http.LoopServices;
 import dev.forebay.http.PublicServer;
 import dev.forebay.http.api.RequestLog;
 import dev.forebay.intake.Intakes;
+import dev.forebay.intake.WatchedOutbox;
 import dev.forebay.manage.Managers;
 import dev.forebay.metrics.Metrics;
 import dev.forebay.outbox.Destinations;
@@ -89,6 +91,7 @@ public final class Gateway implements GatewayState {
     private volatile int adminPort;
     private volatile @Nullable AdminServer adminServer;
     private volatile @Nullable History history;
+    private volatile @Nullable Audit audit;
 
     private Gateway(
             Config config, @Nullable GatewayDisk disk, AddressResolverOptions names, Clock clock, Intervals intervals) {
@@ -215,7 +218,7 @@ public final class Gateway implements GatewayState {
         return services.metrics();
     }
 
-    /** Takes the queues, the sources, the topics, the clients and the admin token. It blocks. */
+    /** Takes the queues, the sources, the topics, the clients and the admin port's users. It blocks. */
     public void reload(Config reloaded) {
         // As at the start, no job is taken before its Redis and its backlog are known, or it could overtake that
         // backlog.
@@ -256,6 +259,7 @@ public final class Gateway implements GatewayState {
                 && intakes.main().isUp()) {
             awaitAtMost(drains.main.leave(), STOP_MARGIN);
         }
+        stopAuditing();
         close();
         LOG.info("Stopped");
     }
@@ -286,7 +290,11 @@ public final class Gateway implements GatewayState {
                 : History.open(vertx, services, recorder, this::connectToHistory, intakes, splits, tenants);
         history = opened;
         TenantStore tenantStore = config.postgres() == null ? null : connectToTenants("tenants-admin");
-        AdminApi api = new AdminApi(vertx, services, intakes, watcher, opened, tenants, tenantStore, this);
+        WatchedOutbox postgres = intakes.postgres();
+        Audit changes = new Audit(
+                vertx, services, config.audit(), () -> postgres != null && !postgres.isUp(), requestLog::write);
+        audit = changes;
+        AdminApi api = new AdminApi(vertx, services, intakes, watcher, opened, tenants, tenantStore, changes, this);
         AdminServer admin = new AdminServer(config.admin(), services.metrics(), requestLog, this::isReady, api::mount);
         adminServer = admin;
         return admin.listen(vertx).compose(port -> {
@@ -328,9 +336,18 @@ public final class Gateway implements GatewayState {
         }
     }
 
+    private void stopAuditing() {
+        Future<Integer> unwritten = requireNonNull(audit).catchUp();
+        awaitAtMost(unwritten, STOP_MARGIN);
+        if (unwritten.succeeded() && unwritten.result() > 0) {
+            LOG.warn("Stopping with {} that only the log has", Words.count(unwritten.result(), "audit record"));
+        }
+    }
+
     private Future<?> startRequestLoop() {
         StreamConsumers consumers = StreamConsumers.open(vertx, config.server(), services);
-        LoopServices own = new LoopServices(intakes.open(vertx), Managers.open(vertx, services), consumers);
+        LoopServices own =
+                new LoopServices(intakes.open(vertx), Managers.open(vertx, services), consumers, requireNonNull(audit));
         return publicServer.listen(vertx, own).onSuccess(port -> publicPort = port);
     }
 

@@ -4,6 +4,8 @@ import dev.forebay.app.cli.CommandFailure;
 import dev.forebay.app.cli.OutboxCommand;
 import dev.forebay.app.cli.SplitCommand;
 import dev.forebay.app.cli.TailCommand;
+import dev.forebay.app.cli.access.AuditCommand;
+import dev.forebay.app.cli.access.WhoamiCommand;
 import dev.forebay.app.cli.events.EventsCommand;
 import dev.forebay.app.cli.tenants.TenantsCommand;
 import java.util.Objects;
@@ -31,7 +33,9 @@ import picocli.CommandLine.ScopeType;
             OutboxCommand.class,
             EventsCommand.class,
             TenantsCommand.class,
-            SplitCommand.class
+            SplitCommand.class,
+            AuditCommand.class,
+            WhoamiCommand.class
         })
 public final class Main {
     private Main() {}

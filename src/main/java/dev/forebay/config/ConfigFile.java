@@ -14,7 +14,7 @@ import java.util.stream.Stream;
 /** The file that a gateway runs from, and the files that it names. For one thread at a time; its calls block. */
 public final class ConfigFile {
     private static final List<String> RELOADABLE =
-            List.of("queues", "providers", "sources", "topics", "clients", "secretsKey", "admin.token");
+            List.of("queues", "providers", "sources", "topics", "clients", "secretsKey", "admin.token", "admin.users");
 
     private final Path path;
     private final Map<String, String> environment;

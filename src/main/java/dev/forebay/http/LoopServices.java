@@ -1,8 +1,9 @@
 package dev.forebay.http;
 
+import dev.forebay.audit.Audit;
 import dev.forebay.consume.StreamConsumers;
 import dev.forebay.intake.Intake;
 import dev.forebay.manage.Managers;
 
 /** What the endpoints of one event loop work with. */
-public record LoopServices(Intake intake, Managers management, StreamConsumers consuming) {}
+public record LoopServices(Intake intake, Managers management, StreamConsumers consuming, Audit audit) {}

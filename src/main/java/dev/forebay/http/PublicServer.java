@@ -101,7 +101,7 @@ public final class PublicServer {
         Connections connections = new Connections(config.server(), capacity, observers);
         Submitter submitter = new Submitter(splits, services.intake());
         Router router = Router.router(vertx);
-        mount(new Routing<>(router, connections::exchangeOf), connections, submitter, services);
+        mount(new Routing<>(router, connections::exchangeOf, services.audit()), connections, submitter, services);
         HttpServer server = connections.newServer(vertx, exchange -> dispatch(exchange, router, submitter));
         servers.add(server);
         return server.listen(address).map(HttpServer::actualPort);

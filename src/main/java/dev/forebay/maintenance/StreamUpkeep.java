@@ -134,7 +134,7 @@ final class StreamUpkeep {
                 .compose(page -> {
                     List<DeliveredEvent> letters = page.letters();
                     if (letters.isEmpty()) {
-                        return Future.succeededFuture(new Progress.Step<Long>(0, null));
+                        return Future.succeededFuture(new Progress.Step<Long>(List.of(), null));
                     }
                     List<Job> jobs =
                             letters.stream().map(letter -> jobOf(group, letter)).toList();
@@ -146,7 +146,7 @@ final class StreamUpkeep {
                                 // If fewer went, another gateway is at it too, and what is left of the excess is
                                 // unknown.
                                 boolean goesOn = gone.changed() == letters.size() && excess > letters.size();
-                                return new Progress.Step<>(gone.changed(), goesOn ? excess - letters.size() : null);
+                                return new Progress.Step<>(gone.ids(), goesOn ? excess - letters.size() : null);
                             });
                 });
     }

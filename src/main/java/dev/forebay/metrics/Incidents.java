@@ -33,6 +33,8 @@ public final class Incidents {
         ROWS_PURGED,
         /** The cause is that of the gap in history. */
         EVENTS_UNRECORDED,
+        /** The cause is {@code buffer_full} or {@code evicted}. */
+        AUDIT_LOST,
         /** The detail is what a handshake has brought for the operator, and so may be a secret. */
         TOKEN_RECEIVED,
         RECORDS_FORGOTTEN,

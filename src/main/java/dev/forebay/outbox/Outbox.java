@@ -23,6 +23,7 @@ public record Outbox(
         DrainControls controls,
         GroupStore groups,
         SplitStore splits,
+        AuditStore audit,
         RecordsInUse recordsInUse,
         DestinationStore destinations,
         @Nullable InsertReceipts receipts,

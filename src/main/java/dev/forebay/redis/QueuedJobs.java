@@ -56,7 +56,7 @@ public interface QueuedJobs {
 
     /** Those that have failed by now, with this name or with any. */
     default Future<Progress> retryFailed(@Nullable String name) {
-        return Future.succeededFuture(new Progress(0, false));
+        return Future.succeededFuture(new Progress(0, List.of(), false));
     }
 
     /** For a type with {@link Feature#REORDERING}. It counts one group's jobs, or with null all. */

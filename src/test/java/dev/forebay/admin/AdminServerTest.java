@@ -13,6 +13,7 @@ import dev.forebay.metrics.Metrics;
 import dev.forebay.queue.QueueRegistry;
 import io.vertx.core.Vertx;
 import java.io.IOException;
+import java.util.List;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
@@ -64,7 +65,13 @@ class AdminServerTest {
 
     private void start(Secret token) {
         port = new AdminServer(
-                        new AdminConfig("127.0.0.1", 0, token),
+                        new AdminConfig(
+                                "127.0.0.1",
+                                0,
+                                token == null
+                                        ? List.of()
+                                        : List.of(new AdminConfig.User("u", List.of(token), AdminConfig.Role.ADMIN)),
+                                null),
                         metrics,
                         new RequestLog(false, metrics, Clock.SYSTEM),
                         ready::get,

@@ -158,7 +158,10 @@ class SendCommandTest {
                 .listen(
                         vertx,
                         new LoopServices(
-                                intake, new Managers(null, null, null), new StreamConsumers(null, null, null, null)))
+                                intake,
+                                new Managers(null, null, null),
+                                new StreamConsumers(null, null, null, null),
+                                null))
                 .await();
     }
 

@@ -23,7 +23,7 @@ class ConfigLoaderTest {
 
         assertThat(config.server().port()).isEqualTo(8470);
         assertThat(config.server().maxBodySize()).isEqualTo(5 << 20);
-        assertThat(config.admin()).isEqualTo(new AdminConfig("127.0.0.1", 8471, null));
+        assertThat(config.admin()).isEqualTo(new AdminConfig("127.0.0.1", 8471, List.of(), null));
         assertThat(config.redis().url().address()).isEqualTo("localhost:6379");
         assertThat(config.redis().timeout()).isEqualTo(Duration.ofMillis(500));
         assertThat(config.postgres().schema()).isEqualTo("forebay");

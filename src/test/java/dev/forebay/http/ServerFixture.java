@@ -82,7 +82,8 @@ final class ServerFixture implements AfterEachCallback {
                                             : Future.fromCompletionStage(outcome, context);
                                 },
                                 new Managers(null, null, null),
-                                new StreamConsumers(null, null, null, null)))
+                                new StreamConsumers(null, null, null, null),
+                                null))
                 .onSuccess(ports::add);
         vertx.deployVerticle(loop, new DeploymentOptions().setInstances(2)).await();
         assertThat(ports).hasSize(1);

@@ -30,6 +30,7 @@ class AccessIT extends RolesTest {
     private static final String MARKER = "zq7marker";
 
     private static final String DATA = "{\"card\":\"" + MARKER + "\"}";
+    private static final String SECRET = "secret-" + MARKER;
     private static final Map<Role, String> USER_OF =
             Map.of(Role.VIEWER, "vera", Role.OPERATOR, "otto", Role.ADMIN, "ada");
 
@@ -144,6 +145,7 @@ class AccessIT extends RolesTest {
                 }
             }
         }
+        assertThat(texts(audit(gateway, "action=setTenants").get(0).get("ids"))).containsExactly("acme");
         assertThat(postgres.texts("SELECT record::text FROM forebay.audit"))
                 .isNotEmpty()
                 .noneMatch(record -> record.contains(MARKER));
@@ -236,7 +238,7 @@ class AccessIT extends RolesTest {
     }
 
     private void start() {
-        GatewaySetup setup = withUsers().with("""
+        GatewaySetup setup = withUsers().with(TenantTest.SHOPS).with("""
                 history: {}
                 queues:
                   fair: { maxWaiting: 1, groups: {} }
@@ -270,6 +272,14 @@ class AccessIT extends RolesTest {
             case "cancelJob", "promoteJob" -> new Request("jobs " + delayedJob());
             case "setPriority", "editPriority" -> new Request("jobs " + delayedJob(), "{\"priority\":2}");
             case "setRateLimit" -> new Request("fair acme", "{\"max\":5}");
+            case "setConcurrency" -> new Request("fair acme", "{\"concurrency\":2}");
+            case "listTenants", "showTenant", "removeTenant" -> {
+                TenantTest.put(gateway, "acme", SECRET);
+                yield new Request("shops acme");
+            }
+            case "setTenant" -> new Request("shops acme", "{\"secrets\":[\"" + SECRET + "\"]}");
+            case "setTenants" ->
+                new Request("shops", "{\"tenants\":[{\"tenant\":\"acme\",\"secrets\":[\"" + SECRET + "\"]}]}");
             case "holdGroup" -> new Request("fair acme", "{\"duration\":\"1s\"}");
             case "rewindConsumerGroup" -> new Request(groupWithALetter(), "{\"from\":\"now\"}");
             case "ackEvents", "nackEvents", "giveUpEvents", "extendLeases" ->

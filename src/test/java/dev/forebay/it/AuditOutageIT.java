@@ -147,7 +147,7 @@ class AuditOutageIT extends RolesTest {
         answer(old, "POST /queues/jobs/pause");
         String id = old.add("jobs", job("work")).id();
         old.close();
-        List.of("DROP TABLE audit", "DROP TABLE audit_size", "PRAGMA forebay.user_version = 2")
+        List.of("DROP TABLE audit", "DROP TABLE audit_size", "PRAGMA forebay.user_version = 3")
                 .forEach(store::execute);
 
         RunningGateway gateway = withUsers().start();

@@ -23,8 +23,10 @@ class DashboardRolesIT extends DashboardTest {
         boolean erases = role.equals("admin");
         RunningGateway gateway = withQueues("shared: {}")
                 .with(RolesTest.USERS)
+                .with(TenantTest.SHOPS)
                 .with("history: {}")
                 .start();
+        TenantTest.put(gateway, "acme", "s");
         insertOldRows("jobs", "parked", 1);
         giveUp(gateway, "events", "readers", "letter");
         gateway.add("jobs", job("work", DATA, "{\"jobId\":\"one\"}")).id();
@@ -67,6 +69,11 @@ class DashboardRolesIT extends DashboardTest {
         browser.evaluate("location.hash = '#/events/" + event + "'");
         browser.awaitText("#body", acts ? "4242-4242" : "shown to operators");
         awaitButtons("#way .heading", (acts ? "Replay" : "") + (erases ? ",Erase" : ""));
+
+        browser.click("nav a:text-is('Tenants')");
+        browser.awaitText("#tenants tbody", "acme");
+        awaitButtons("#tenants tbody", erases ? "Outbox rows,Change secrets,Remove" : "Outbox rows");
+        awaitButtons("#tenants .heading", erases ? "Add a tenant" : "");
     }
 
     @Test

@@ -87,6 +87,8 @@ class MalformedRequestIT extends SharedGatewayTest {
             entry("tenant", "acme"),
             entry("group", "acme"),
             entry("search", "a"),
+            entry("who", "tests"),
+            entry("action", "cancelJob"),
             entry("outcome", "accepted"),
             entry("ref", "019b7c00-0000-7000-8000-000000000000.1"),
             entry("type", "n"),
@@ -336,7 +338,7 @@ class MalformedRequestIT extends SharedGatewayTest {
                 case "after" ->
                     operation.path().endsWith("/jobs")
                             ? "r1"
-                            : operation.id().equals("listEvents") ? VALUES.get("ref") : "1-0";
+                            : operation.id().matches("listEvents|listAudit") ? VALUES.get("ref") : "1-0";
                 default -> Objects.requireNonNull(VALUES.get(name), () -> "no sound value for " + parameter);
             };
         }

@@ -248,6 +248,8 @@ class OpenApiIT extends IntegrationTest {
         api.call(200, "adoptBacklog", "small", "", OPERATOR);
         api.call(200, "flushQueue", "small", "", OPERATOR);
         api.call(401, "status", "", "");
+        api.call(200, "whoAmI", "", "", OPERATOR);
+        api.call(200, "listAudit", "?since=1h", "", OPERATOR);
         eventually(() ->
                 assertThat(api.call(200, "status", "", "", OPERATOR).body()).contains("\"waiting\"", "\"length\""));
     }

@@ -104,8 +104,12 @@ class TenantJobsIT extends TenantTest {
                 withAdminToken().with("queues: { jobs: { maxJobSize: 1 } }").start();
         assertThat(GitHub.push(earlier, "github", "{}").outcome()).isEqualTo("200 parked");
         earlier.close();
-        stack.disks().execute("ALTER TABLE outbox DROP COLUMN tenant");
-        stack.disks().execute("PRAGMA forebay.user_version = 2");
+        List.of(
+                        "DROP TABLE audit",
+                        "DROP TABLE audit_size",
+                        "ALTER TABLE outbox DROP COLUMN tenant",
+                        "PRAGMA forebay.user_version = 2")
+                .forEach(stack.disks()::execute);
 
         RunningGateway gateway = withAdminToken().start();
 

@@ -305,7 +305,7 @@ class UpgradeIT extends BacklogTest {
                 """);
         assertThat(stack.gateway().run("migrate").code()).isZero();
 
-        RunningGateway gateway = stack.gateway()
+        RunningGateway gateway = withAdminToken()
                 .postgres(postgres.url() + "?options=-c%20role%3Duser_only")
                 .with(Route.THROUGH_OUTBOX.config)
                 .withDisk()
@@ -320,5 +320,7 @@ class UpgradeIT extends BacklogTest {
         ledger.assertEachArrivedOnce(redis.streamed("events"));
         assertThat(postgres.number("SELECT count(*) FROM forebay.insert_receipts"))
                 .isEqualTo(1);
+        answer(gateway, "POST /queues/events/pause");
+        assertThat(answer(gateway, "GET /audit").findValuesAsText("action")).containsExactly("pauseDrain");
     }
 }

@@ -64,19 +64,22 @@ public final class StatusReport {
         new Periodic(vertx, () -> breakdown.pauseMillis(services.intervals().breakdown()), breakdown::count).start();
     }
 
-    public Future<ObjectNode> read() {
+    public Future<ObjectNode> read(boolean showsPayloads) {
         List<Future<ObjectNode>> open =
                 splits.latest().stream().map(this::describe).toList();
-        return observer.snapshot().compose(now -> Future.all(open).map(described -> describe(now, described.list())));
+        return observer.snapshot()
+                .compose(now -> Future.all(open).map(described -> describe(now, described.list(), showsPayloads)));
     }
 
-    private ObjectNode describe(Snapshot now, List<ObjectNode> openSplits) {
+    private ObjectNode describe(Snapshot now, List<ObjectNode> openSplits, boolean showsPayloads) {
         ObjectNode status = Json.object().put("ready", now.ready());
         status.putObject("gateway")
                 .put("id", id)
                 .put("host", System.getenv("HOSTNAME"))
                 .put("uptimeSeconds", seconds(clock.monotonicMillis() - startedAt));
-        status.set("findings", ReplyJson.array(Diagnosis.findings(now), Finding::toJson));
+        status.set(
+                "findings",
+                ReplyJson.array(Diagnosis.findings(now), showsPayloads ? Finding::toJson : Finding::withoutQuote));
         Diagnosis.losses(now).forEach(status.putArray("losses")::add);
         status.set("redis", ReplyJson.array(now.redis(), this::describe));
         ObjectNode outbox = status.putObject("outbox")

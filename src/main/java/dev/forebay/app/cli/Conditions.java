@@ -1,5 +1,6 @@
 package dev.forebay.app.cli;
 
+import dev.forebay.http.api.Moments;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import picocli.CommandLine.Model.CommandSpec;
@@ -29,5 +30,12 @@ public abstract class Conditions {
             throw mistake("--" + field + " must not be empty");
         }
         conditions.put(field, value);
+    }
+
+    protected void requireTime(String field, String time) {
+        if (Moments.parse(time, System.currentTimeMillis()) == null) {
+            throw mistake("--" + field + " " + Moments.EXPECTED);
+        }
+        require(field, time);
     }
 }

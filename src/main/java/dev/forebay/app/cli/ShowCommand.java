@@ -18,11 +18,15 @@ final class ShowCommand extends AdminCommand {
         }
         Table fields = new Table("FIELD", "VALUE");
         found.forEachEntry((name, value) -> {
-            if (!name.equals("data")) {
+            if (!name.equals("data") && !name.equals("withheld")) {
                 fields.add(name, value.isObject() ? value.toString() : value.asText("-"));
             }
         });
         fields.printTo(output);
+        if (found.has("withheld")) {
+            output.remark("The options and the data are withheld from a viewer");
+            return 0;
+        }
         output.line("");
         // In JSON, a tab or a line's end can only be layout.
         found.path("data").asText().lines().forEach(line -> output.line(line.replace("\t", "  ")));

@@ -2,6 +2,7 @@ package dev.forebay.history.operate;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.forebay.base.Affected;
 import dev.forebay.history.store.DoomedJob;
 import dev.forebay.history.store.ErasureStore;
 import dev.forebay.history.store.EventFilter;
@@ -38,17 +39,18 @@ public record Eraser(Vertx vertx, EventStore events, ErasureStore store, JobEras
     }
 
     /** Newest first, so that it leaves alone what arrives meanwhile. */
-    public Future<Result> erase(EventFilter filter, long limit, boolean isDryRun) {
+    public Future<Result> erase(EventFilter filter, long limit, boolean isDryRun, Affected affected) {
         Result result = new Result();
         Walk walk = new Walk(events, filter, false, limit);
         return walk.run(
                         vertx,
-                        page -> (isDryRun ? Future.succeededFuture(page.size()) : step(page, result)).andThen(taken -> {
-                            result.matched += taken.succeeded() ? taken.result() : 0;
-                            if (result.unreached.size() >= MOST_UNREACHED) {
-                                walk.endSoon();
-                            }
-                        }))
+                        page -> (isDryRun ? Future.succeededFuture(page.size()) : step(page, result, affected))
+                                .andThen(taken -> {
+                                    result.matched += taken.succeeded() ? taken.result() : 0;
+                                    if (result.unreached.size() >= MOST_UNREACHED) {
+                                        walk.endSoon();
+                                    }
+                                }))
                 .compose(over -> store.count())
                 .map(pending -> {
                     result.pendingJobs = pending;
@@ -66,13 +68,15 @@ public record Eraser(Vertx vertx, EventStore events, ErasureStore store, JobEras
                                 .toList())));
     }
 
-    private Future<Integer> step(List<StoredEvent> page, Result result) {
+    private Future<Integer> step(List<StoredEvent> page, Result result, Affected affected) {
         Map<DoomedJob, Ref> doomed = new LinkedHashMap<>();
         int count = 0;
         for (; count < page.size() && doomed.size() < JobEraser.JOBS_AT_ONCE; count++) {
             addJobs(page.get(count).ref(), page.get(count).summary().jobs(), doomed);
         }
         List<StoredEvent> taken = page.subList(0, count);
+        affected.addIds(taken.stream().map(event -> event.ref().toString()).toList());
+        doomed.keySet().forEach(job -> affected.addQueue(job.queue()));
         return eraseJobs(doomed, result)
                 .compose(done -> store.erase(taken))
                 .compose(erased -> {

@@ -2,6 +2,7 @@ package dev.forebay.history.operate;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.forebay.base.Affected;
 import dev.forebay.base.Deadline;
 import dev.forebay.config.Config;
 import dev.forebay.history.operate.Rerouting.Rerouted;
@@ -66,7 +67,7 @@ public final class Replay {
      * @param key makes a repeat of the replay recognisable
      */
     public record Order(
-            EventFilter filter, long limit, @Nullable String route, String key, boolean isDryRun) {}
+            EventFilter filter, long limit, @Nullable String route, String key, boolean isDryRun, Affected affected) {}
 
     /** {@code skipped} counts the events without a new job by why, and {@code jobs} counts by status. */
     public record Result(
@@ -146,6 +147,10 @@ public final class Replay {
     }
 
     private Future<?> submit(List<Rerouted> events) {
+        events.stream().filter(event -> !event.jobs().isEmpty()).forEach(event -> {
+            order.affected().addIds(List.of(event.event().ref().toString()));
+            event.jobs().forEach(job -> order.affected().addQueue(job.queue().name()));
+        });
         List<Tracing.Span> spans = events.stream()
                 .map(event -> parts.services()
                         .tracing()

@@ -73,7 +73,7 @@ public record BacklogEndpoint(JobManager jobs, JobBrowser browser, GroupManager 
 
     private Future<ObjectNode> retry(Call call) {
         return jobs.retryFailed(call.queueWith(Feature.RETRIES), call.body().optionalText("name", Job.MAX_NAME_LENGTH))
-                .map(ReplyJson::of);
+                .map(call::report);
     }
 
     private Future<ObjectNode> listGroups(Call call) {

@@ -73,6 +73,7 @@ public final class DiskOutbox implements Outbox.Link {
                 new DiskControls(this),
                 new Unshared.Groups(),
                 new Unshared.NoSplits(),
+                new DiskAudit(this),
                 new DiskRecordsInUse(this),
                 claims,
                 null,

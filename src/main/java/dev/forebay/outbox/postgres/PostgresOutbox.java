@@ -62,6 +62,7 @@ public final class PostgresOutbox implements Outbox.Link {
                 new PostgresControls(this),
                 groups,
                 new PostgresSplits(this),
+                new PostgresAudit(this),
                 new PostgresRecordsInUse(this),
                 claims,
                 new PostgresReceipts(this, writer, new ArrayList<>()),

@@ -98,7 +98,7 @@ public record QueuedBullJobs(RedisLinks links, Queue queue) implements QueuedJob
             Script.Call call = RETRY.with("name", name).with("failed_by", failedBy);
             return links.ask(queue, call.with("offset", left))
                     .map(reply -> new Progress.Step<>(
-                            reply.number("retried"), reply.isTrue("has_more") ? left + reply.number("left") : null));
+                            reply.texts("retried"), reply.isTrue("has_more") ? left + reply.number("left") : null));
         });
     }
 

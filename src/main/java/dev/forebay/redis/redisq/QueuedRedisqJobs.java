@@ -110,15 +110,15 @@ public record QueuedRedisqJobs(RedisLinks links, Queue queue) implements QueuedJ
                 "0",
                 after -> deadLetters(after, last, LETTERS_PER_CALL)
                         .compose(letters -> retryAmong(letters, wanted)
-                                .map(count -> new Progress.Step<>(count, letters.isEmpty() ? null : lastOf(letters)))));
+                                .map(ids -> new Progress.Step<>(ids, letters.isEmpty() ? null : lastOf(letters)))));
     }
 
-    private Future<Long> retryAmong(List<Letter> letters, Predicate<JsonSpan> wanted) {
+    private Future<List<String>> retryAmong(List<Letter> letters, Predicate<JsonSpan> wanted) {
         List<Letter> chosen = letters.stream()
                 .filter(letter -> !text(letter.job(), "id").isEmpty() && wanted.test(letter.job()))
                 .toList();
         if (chosen.isEmpty()) {
-            return Future.succeededFuture(0L);
+            return Future.succeededFuture(List.of());
         }
         Script.Call call = RETRY.call();
         chosen.forEach(letter -> call.row()
@@ -127,7 +127,8 @@ public record QueuedRedisqJobs(RedisLinks links, Queue queue) implements QueuedJ
                 .column("name", text(letter.job(), "event"))
                 .column("data", data(letter.job()))
                 .column("priority", number(letter.job(), "priority")));
-        return links.runAndWait(queue, call).map(Response::toLong);
+        return links.runAndWait(queue, call)
+                .map(ids -> ids.stream().map(Response::toString).toList());
     }
 
     private Future<List<Letter>> deadLetters(String after, String last, int limit) {

@@ -75,7 +75,7 @@ public record DeadLetters(RedisLinks links) {
         return Progress.<String>of(
                 letters.after(),
                 after -> run(queue, group, action, letters.name(), after, last, BatchLimits.JOBS)
-                        .map(reply -> new Progress.Step<>(reply.number("count"), reply.textOrNull("next"))));
+                        .map(reply -> new Progress.Step<>(reply.texts("ids"), reply.textOrNull("next"))));
     }
 
     private Future<ScriptReply> run(

@@ -1,5 +1,7 @@
 // Signs in, then asks for the status once a second and hands it to each part of the page.
+import { noteUser } from "./access.js";
 import { call, token } from "./api.js";
+import { followAudit } from "./audit.js";
 import { showBacklogs } from "./backlogs.js";
 import { record, showCharts } from "./charts.js";
 import { showConsumers } from "./consumers.js";
@@ -32,6 +34,7 @@ function askForToken(complaint) {
   closeDialog();
   for (const part of ["main", "nav", "#sign-out", "#unreachable"]) find(part).hidden = true;
   update(find("#freshness"));
+  update(find("#user"));
   update(find("#sign-in-error"), complaint);
   find("#sign-in").hidden = false;
   find("#sign-in input").focus();
@@ -39,14 +42,16 @@ function askForToken(complaint) {
 
 function followUrl() {
   if (!known) return;
-  const { filter, ref, tenants } = showView(Boolean(known.history));
+  const { filter, ref, tenants, audit } = showView(Boolean(known.history));
   followEvents(filter);
   followEvent(ref);
   followTenants(known, tenants);
+  followAudit(audit);
 }
 
 function show(status) {
   known = status;
+  noteUser(status);
   record(status);
   noteQueues(status);
   noteHistory(status);

@@ -1,4 +1,5 @@
 // The outbox browser: its filter, its list, and which rows a button means.
+import { may } from "./access.js";
 import { call } from "./api.js";
 import { attempt } from "./dialogs.js";
 import { button, cell, find, html } from "./dom.js";
@@ -56,14 +57,15 @@ const list = pagedList(section, {
   ],
   buttonsOf: (row) => [
     button("Inspect", "inspect", { row: keyOf(row) }),
-    KEPT.includes(row.state) && button("Retry", "retry", { row: keyOf(row) }),
-    hasFailedRoute(row) && button("Deliver raw", "raw", { row: keyOf(row) }),
-    button("Discard", "discard", { row: keyOf(row) }),
+    may("operator") && KEPT.includes(row.state) && button("Retry", "retry", { row: keyOf(row) }),
+    may("operator") && hasFailedRoute(row) && button("Deliver raw", "raw", { row: keyOf(row) }),
+    may("operator") && button("Discard", "discard", { row: keyOf(row) }),
   ],
   footerOf({ query }) {
     if (!isAsTyped(query))
       return html("span", { class: "warn" }, "These rows are for the earlier filter. Press Search.");
     return (
+      may("operator") &&
       KEPT.includes(query.state) && [
         button("Retry all that match", "retryAll"),
         hasFailedRoute(query) && button("Deliver all raw", "rawAll"),

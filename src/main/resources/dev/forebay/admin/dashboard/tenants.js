@@ -1,4 +1,5 @@
 // A source's tenants: finding, adding and removing them. Secrets only ever go from the page to the gateway.
+import { may } from "./access.js";
 import { call } from "./api.js";
 import { attempt, closeDialog, confirmed, notify, present } from "./dialogs.js";
 import { badge, button, cell, find, html, update } from "./dom.js";
@@ -23,6 +24,7 @@ const pathOf = ({ source, tenant }) => ["sources", source, "tenants", tenant];
 
 /** Every control that changes a tenant comes from here: those of a row, or without one those of the whole source. */
 function changesFor(source, tenant) {
+  if (!may("admin")) return [];
   const takesSecrets = sourceNamed(source)?.configured === true;
   if (tenant === undefined) return [takesSecrets && button("Add a tenant", "add", { source })];
   return [

@@ -12,12 +12,15 @@ function urlOf(view, filter) {
 export const urlOfEvents = (filter) => urlOf("events", filter);
 
 export const urlOfTenants = (filter) => urlOf("tenants", filter);
+export const urlOfAudit = (filter) => urlOf("audit", filter);
 
 export const urlOfEvent = (ref) => `#/events/${ref}`;
 
 function place(hasHistory) {
   const [isTenants, search] = location.hash.match(/^#\/tenants\/?(?:\?(.*))?$/) ?? [];
   if (isTenants) return { view: "tenants", tenants: new URLSearchParams(search) };
+  const [isAudit, changes] = location.hash.match(/^#\/audit\/?(?:\?(.*))?$/) ?? [];
+  if (isAudit) return { view: "audit", audit: new URLSearchParams(changes) };
   const [named, ref, query] = location.hash.match(/^#\/events(?:\/([^?]+)|\/?(?:\?(.*))?)$/) ?? [];
   if (!named) return { view: "overview" };
   if (!hasHistory) return { view: "off" };
@@ -32,11 +35,11 @@ function turnTo(view) {
   scrollTo(0, scrolls.get(view) ?? 0);
 }
 
-/** Gives the `filter` of the list of events, the `ref` of one, or the search for `tenants`, if that is what is now shown. */
+/** Gives the `filter` of the list of events, the `ref` of one, or the search for `tenants` or of the `audit`, if that is now shown. */
 export function showView(hasHistory) {
   const { view, ...details } = place(hasHistory);
   turnTo(view);
-  const current = { overview: "#/", tenants: "#/tenants" }[view] ?? "#/events";
+  const current = { overview: "#/", tenants: "#/tenants", audit: "#/audit" }[view] ?? "#/events";
   for (const link of find("nav").children) link.ariaCurrent = link.hash === current ? "page" : null;
   return details;
 }

@@ -6,6 +6,8 @@ info:
     An HTTP gateway into Redis queues, with an outbox on disk or in Postgres. Each path names the port that serves it.
     Objects may gain fields, and the sets of statuses, reasons and codes may grow.
     Every reply has the header `Forebay-Request-Id`.
+    An operation's `security` names the client's right that it needs, or the least role, and lacking that gives 403.
+    All but a GET is audited under its `operationId`, unless it has `x-audit: false`.
 servers:
   - &public { url: "http://localhost:8470", description: The public port }
 tags:
@@ -14,9 +16,9 @@ tags:
   - { name: groups, description: The groups of a queue with `groups` }
   - { name: consumers, description: Consuming a stream }
   - { name: probes, description: Open to anyone who can reach the port }
-  - { name: history, description: "For holders of admin.token. Every path answers 404 `history_off` unless `history` is set" }
-  - { name: tenants, description: "For holders of admin.token. Every path answers 404 `tenants_off` unless a source has `tenants`. No reply has a secret" }
-  - { name: admin, description: For holders of admin.token. Every path answers 404 while it is not set }
+  - { name: history, description: "For the admin port's users. Every path answers 404 `history_off` unless `history` is set" }
+  - { name: tenants, description: "For the admin port's users. Every path answers 404 `tenants_off` unless a source has `tenants`. No reply has a secret" }
+  - { name: admin, description: For the admin port's users. Every path answers 404 while there is none }
 
 paths:
   /hooks/{source}:
@@ -28,6 +30,7 @@ paths:
       summary: Take a webhook
       description: The source's provider decides how the request proves itself, and what success looks like.
       security: []
+      x-audit: false
       requestBody: &anyBody { content: { "*/*": {} } }
       responses: &taken
         2XX:
@@ -51,6 +54,7 @@ paths:
       tags: [webhooks]
       summary: Take a webhook, if the source's methods have PUT
       security: []
+      x-audit: false
       requestBody: *anyBody
       responses: *taken
     patch:
@@ -58,6 +62,7 @@ paths:
       tags: [webhooks]
       summary: Take a webhook, if the source's methods have PATCH
       security: []
+      x-audit: false
       requestBody: *anyBody
       responses: *taken
     head:
@@ -65,6 +70,7 @@ paths:
       tags: [webhooks]
       summary: Answer a sender that tests the URL
       security: []
+      x-audit: false
       responses:
         "200": { description: The source exists }
         "404": { description: It does not }
@@ -84,6 +90,7 @@ paths:
       tags: [webhooks]
       summary: Answer the CloudEvents validation request
       security: []
+      x-audit: false
       parameters:
         - { name: WebHook-Request-Origin, in: header, schema: { type: string } }
       responses:
@@ -119,7 +126,8 @@ paths:
       tags: [jobs]
       summary: Add one job, or up to 1,000
       description: All are validated before any is stored. A request that got 503, or no reply, may have been stored.
-      security: &client [{ clientToken: [] }]
+      security: &toProduce [{ clientToken: [produce] }]
+      x-audit: false
       parameters:
         - &idempotencyKey
           name: Idempotency-Key
@@ -155,7 +163,7 @@ paths:
       operationId: listJobs
       tags: [jobs]
       summary: List the jobs in one state, in Redis and then in the outbox
-      security: *client
+      security: &toRead [{ clientToken: [manage] }, { clientToken: [read] }]
       parameters: &listing
         - name: state
           in: query
@@ -177,7 +185,7 @@ paths:
       operationId: findJob
       tags: [jobs]
       summary: Look up a job, in Redis or in the outbox
-      security: *client
+      security: *toRead
       responses: &foundJob
         "200":
           description: The job
@@ -191,7 +199,7 @@ paths:
       operationId: cancelJob
       tags: [jobs]
       summary: Cancel a job that no worker has taken, or remove a finished one
-      security: *client
+      security: &toManage [{ clientToken: [manage] }]
       parameters: [{ name: finished, in: query, description: Also removes a job that has finished, schema: { type: boolean } }]
       responses:
         "200":
@@ -207,7 +215,7 @@ paths:
       operationId: setPriority
       tags: [jobs]
       summary: Change a job's priority
-      security: *client
+      security: *toManage
       requestBody:
         required: true
         content: { application/json: { schema: { $ref: "#/components/schemas/NewPriority" } } }
@@ -224,7 +232,7 @@ paths:
       operationId: promoteJob
       tags: [jobs]
       summary: End a job's delay
-      security: *client
+      security: *toManage
       responses: *changedJob
 
   /v1/queues/{queue}/jobs/{id}/retry:
@@ -233,7 +241,7 @@ paths:
       operationId: retryJob
       tags: [jobs]
       summary: Retry a failed job
-      security: *client
+      security: *toManage
       responses: *changedJob
 
   /v1/queues/{queue}/retry:
@@ -242,7 +250,7 @@ paths:
       operationId: retryJobs
       tags: [jobs]
       summary: Retry the failed jobs, or those of one name
-      security: *client
+      security: *toManage
       requestBody:
         content: { application/json: { schema: { $ref: "#/components/schemas/ByName" } } }
       responses: &progress
@@ -258,7 +266,7 @@ paths:
       operationId: countJobs
       tags: [jobs]
       summary: Count the jobs per priority
-      security: *client
+      security: *toRead
       responses:
         "200":
           description: The counts
@@ -272,7 +280,7 @@ paths:
       operationId: listGroups
       tags: [groups]
       summary: The largest groups in the outbox
-      security: *client
+      security: *toRead
       parameters: [*page]
       responses:
         "200":
@@ -287,7 +295,7 @@ paths:
       operationId: describeGroup
       tags: [groups]
       summary: A group's limits and counts
-      security: *client
+      security: *toRead
       responses:
         "200":
           description: The group
@@ -301,7 +309,7 @@ paths:
       operationId: listGroupJobs
       tags: [groups]
       summary: List a group's jobs
-      security: *client
+      security: *toRead
       parameters: *listing
       responses: *jobPage
 
@@ -311,7 +319,7 @@ paths:
       operationId: setRateLimit
       tags: [groups]
       summary: Override a group's rate limit
-      security: *client
+      security: *toManage
       requestBody:
         required: true
         content: { application/json: { schema: { $ref: "#/components/schemas/Rate" } } }
@@ -325,7 +333,7 @@ paths:
       operationId: resetRateLimit
       tags: [groups]
       summary: Go back to the configuration's rate limit
-      security: *client
+      security: *toManage
       responses: *groupLimit
 
   /v1/queues/{queue}/groups/{group}/concurrency:
@@ -335,7 +343,7 @@ paths:
       tags: [groups]
       summary: Override a group's concurrency
       description: It counts the jobs that enter Redis while the group has a concurrency.
-      security: *client
+      security: *toManage
       requestBody:
         required: true
         content: { application/json: { schema: { $ref: "#/components/schemas/Concurrency" } } }
@@ -344,7 +352,7 @@ paths:
       operationId: resetConcurrency
       tags: [groups]
       summary: Go back to the configuration's concurrency
-      security: *client
+      security: *toManage
       responses: *groupLimit
 
   /v1/queues/{queue}/groups/{group}/hold:
@@ -354,7 +362,7 @@ paths:
       tags: [groups]
       summary: Release none of a group's jobs for a while
       description: It never shortens an earlier hold.
-      security: *client
+      security: *toManage
       requestBody:
         required: true
         content: { application/json: { schema: { $ref: "#/components/schemas/Hold" } } }
@@ -363,7 +371,7 @@ paths:
       operationId: endHold
       tags: [groups]
       summary: End a hold, also one by a failed job
-      security: *client
+      security: *toManage
       responses: *groupLimit
 
   /v1/queues/{queue}/consumer-groups:
@@ -372,7 +380,7 @@ paths:
       operationId: listConsumerGroups
       tags: [consumers]
       summary: List the consumer groups, native ones too
-      security: *client
+      security: &toWatch [{ clientToken: [consume] }, { clientToken: [read] }]
       responses:
         "200":
           description: The consumer groups
@@ -386,7 +394,7 @@ paths:
       operationId: describeConsumerGroup
       tags: [consumers]
       summary: How far behind a consumer group is
-      security: *client
+      security: *toWatch
       responses: &consumerGroup
         "200":
           description: The consumer group
@@ -397,7 +405,7 @@ paths:
       operationId: createConsumerGroup
       tags: [consumers]
       summary: Create a consumer group, unless it exists
-      security: *client
+      security: &toConsume [{ clientToken: [consume] }]
       requestBody:
         content: { application/json: { schema: { $ref: "#/components/schemas/Start" } } }
       responses: *consumerGroup
@@ -405,7 +413,7 @@ paths:
       operationId: deleteConsumerGroup
       tags: [consumers]
       summary: Delete a consumer group, with its retries and dead letters
-      security: *client
+      security: *toConsume
       responses:
         "200":
           description: It is gone
@@ -419,7 +427,7 @@ paths:
       operationId: rewindConsumerGroup
       tags: [consumers]
       summary: Set where a consumer group reads on
-      security: *client
+      security: *toConsume
       requestBody:
         required: true
         content: { application/json: { schema: { $ref: "#/components/schemas/Start" } } }
@@ -432,7 +440,8 @@ paths:
       tags: [consumers]
       summary: Lease events, most urgent first
       description: A consumer group that does not exist starts at the beginning.
-      security: *client
+      security: *toConsume
+      x-audit: false
       requestBody:
         content: { application/json: { schema: { $ref: "#/components/schemas/NewLease" } } }
       responses:
@@ -448,7 +457,8 @@ paths:
       operationId: ackEvents
       tags: [consumers]
       summary: Finish events
-      security: *client
+      security: *toConsume
+      x-audit: false
       requestBody:
         required: true
         content: { application/json: { schema: { $ref: "#/components/schemas/Receipts" } } }
@@ -465,7 +475,8 @@ paths:
       operationId: nackEvents
       tags: [consumers]
       summary: Fail events, to be retried while they have attempts left
-      security: *client
+      security: *toConsume
+      x-audit: false
       requestBody:
         required: true
         content: { application/json: { schema: { $ref: "#/components/schemas/Nack" } } }
@@ -477,7 +488,8 @@ paths:
       operationId: giveUpEvents
       tags: [consumers]
       summary: Make events dead letters at once
-      security: *client
+      security: *toConsume
+      x-audit: false
       requestBody:
         required: true
         content: { application/json: { schema: { $ref: "#/components/schemas/GiveUp" } } }
@@ -489,7 +501,8 @@ paths:
       operationId: extendLeases
       tags: [consumers]
       summary: Start leases again
-      security: *client
+      security: *toConsume
+      x-audit: false
       requestBody:
         required: true
         content: { application/json: { schema: { $ref: "#/components/schemas/Receipts" } } }
@@ -501,7 +514,7 @@ paths:
       operationId: listDeadLetters
       tags: [consumers]
       summary: List dead letters, oldest first
-      security: *client
+      security: *toWatch
       parameters: &letterPage [&name { name: name, in: query, schema: { type: string } }, *after, *page]
       responses: &letters
         "200":
@@ -513,7 +526,7 @@ paths:
       operationId: discardDeadLetters
       tags: [consumers]
       summary: Delete the dead letters, or some of them
-      security: *client
+      security: *toConsume
       parameters: &whichLetters
         - *name
         - { name: from, in: query, description: Only those from this `entry` on, schema: { type: string } }
@@ -526,7 +539,7 @@ paths:
       operationId: retryDeadLetters
       tags: [consumers]
       summary: Retry the dead letters, or some of them
-      security: *client
+      security: *toConsume
       requestBody: &someLetters
         content: { application/json: { schema: { $ref: "#/components/schemas/WhichLetters" } } }
       responses: *progress
@@ -538,7 +551,8 @@ paths:
       operationId: publishEvents
       tags: [jobs]
       summary: Publish one event, or up to 1,000, to every route that matches
-      security: *client
+      security: &toPublish [{ clientToken: [publish] }]
+      x-audit: false
       parameters: [*idempotencyKey]
       requestBody:
         required: true
@@ -600,13 +614,26 @@ paths:
       tags: [admin]
       summary: What is wrong, and the state of each store, source and queue
       description: Answers also with either store down, and waits for none that is known to be.
-      security: &operator [{ adminToken: [] }]
+      security: &asViewer [{ adminToken: [viewer] }]
       responses:
         "200":
           description: The state
           content: { application/json: { schema: { $ref: "#/components/schemas/GatewayStatus" } } }
         "401": *refused
         default: *refused
+
+  /admin/v1/me:
+    servers: [*admin]
+    get:
+      operationId: whoAmI
+      tags: [admin]
+      summary: The user whose token this is
+      security: *asViewer
+      responses:
+        "200":
+          description: The user
+          content: { application/json: { schema: { $ref: "#/components/schemas/User" } } }
+        4XX: *refused
 
   /admin/v1/outbox:
     servers: [*admin]
@@ -625,7 +652,7 @@ paths:
       operationId: listRows
       tags: [admin]
       summary: List rows of the outbox
-      security: *operator
+      security: *asViewer
       parameters: [*page]
       responses:
         "200":
@@ -643,7 +670,7 @@ paths:
       operationId: countRows
       tags: [admin]
       summary: Count the matching rows
-      security: *operator
+      security: *asViewer
       responses:
         "200":
           description: With this `asOf` in its filter, a change spares the rows that enter their state after the count
@@ -671,7 +698,7 @@ paths:
       operationId: exportRows
       tags: [admin]
       summary: Export rows with their data
-      security: *operator
+      security: &asOperator [{ adminToken: [operator] }]
       responses:
         "200":
           description: One row on each line
@@ -691,7 +718,7 @@ paths:
       description: >-
         Rows that are past `maxAge` are skipped without `force`, and so are dead letters of a deleted group.
         A row that a failed expression has parked is routed again.
-      security: *operator
+      security: *asOperator
       parameters:
         - &force { name: force, in: query, description: Retries a row that is past `maxAge` too, schema: { type: boolean } }
         - &rawRetry { name: raw, in: query, description: Delivers the whole event in place of a failed route's job, schema: { type: boolean } }
@@ -713,7 +740,7 @@ paths:
       tags: [admin]
       summary: Delete the matching rows
       description: At least one filter is required.
-      security: *operator
+      security: *asOperator
       parameters: [*limit]
       responses: *changes
 
@@ -726,7 +753,7 @@ paths:
       operationId: inspectRow
       tags: [admin]
       summary: One row with its data
-      security: *operator
+      security: *asViewer
       responses:
         "200":
           description: The row
@@ -739,7 +766,7 @@ paths:
       operationId: discardRow
       tags: [admin]
       summary: Delete one row
-      security: *operator
+      security: *asOperator
       parameters:
         - &seenAs { name: state, in: query, description: A row in another state gets 409, schema: { $ref: "#/components/schemas/RowState" } }
       responses: &change
@@ -762,7 +789,7 @@ paths:
       description: >-
         A row that is past `maxAge` gets 409 without `force`. A dead letter of a deleted group gets 404.
         A row whose route makes no job gets 409, or 413 if the job is too large.
-      security: *operator
+      security: *asOperator
       parameters: [*seenAs, *force, *rawRetry]
       responses: *change
 
@@ -773,7 +800,7 @@ paths:
       operationId: pauseDrain
       tags: [admin]
       summary: Stop replaying a queue, on every gateway that shares the outbox
-      security: *operator
+      security: *asOperator
       responses: &pause
         "200":
           description: The queue's new state
@@ -790,7 +817,7 @@ paths:
       operationId: resumeDrain
       tags: [admin]
       summary: Replay a paused queue again
-      security: *operator
+      security: *asOperator
       responses: *pause
 
   /admin/v1/queues/{queue}/flush:
@@ -800,7 +827,7 @@ paths:
       operationId: flushQueue
       tags: [admin]
       summary: Replay a queue now
-      security: *operator
+      security: *asOperator
       responses:
         "200":
           description: What became of its rows
@@ -818,7 +845,7 @@ paths:
       tags: [admin]
       summary: Take over the rows that wait for another destination
       description: The path has a backlog as the status names it, or a queue that has only one such backlog.
-      security: *operator
+      security: *asOperator
       parameters:
         - { name: force, in: query, description: Takes the rows in doubt too, schema: { type: boolean } }
       responses:
@@ -847,13 +874,13 @@ paths:
       operationId: inspectJob
       tags: [admin]
       summary: Look up a job, as a client would
-      security: *operator
+      security: *asViewer
       responses: *foundJob
     patch:
       operationId: editPriority
       tags: [admin]
       summary: Change a job's priority, as a client would
-      security: *operator
+      security: *asOperator
       requestBody:
         required: true
         content: { application/json: { schema: { $ref: "#/components/schemas/NewPriority" } } }
@@ -866,14 +893,14 @@ paths:
       operationId: inspectLetters
       tags: [admin]
       summary: List dead letters, as a consumer would
-      security: *operator
+      security: *asViewer
       parameters: *letterPage
       responses: *letters
     delete:
       operationId: discardLetters
       tags: [admin]
       summary: Delete dead letters, as a consumer would
-      security: *operator
+      security: *asOperator
       parameters: *whichLetters
       responses: *progress
 
@@ -884,7 +911,7 @@ paths:
       operationId: retryLetters
       tags: [admin]
       summary: Retry dead letters, as a consumer would
-      security: *operator
+      security: *asOperator
       requestBody: *someLetters
       responses: *progress
 
@@ -894,7 +921,7 @@ paths:
       operationId: listSplits
       tags: [admin]
       summary: The splits whose jobs have not all returned
-      security: *operator
+      security: *asViewer
       responses:
         "200":
           description: The splits
@@ -904,7 +931,7 @@ paths:
       operationId: openSplit
       tags: [admin]
       summary: Send some of a queue's jobs to a temporary queue
-      security: *operator
+      security: *asOperator
       requestBody:
         required: true
         content: { application/json: { schema: { $ref: "#/components/schemas/NewSplit" } } }
@@ -925,19 +952,19 @@ paths:
       operationId: endSplit
       tags: [admin]
       summary: End a split
-      security: *operator
+      security: *asOperator
       parameters: [{ name: now, in: query, description: Returns its jobs at once, schema: { type: boolean } }]
       responses: *split
 
   /admin/v1/splits/{id}/renew:
     servers: [*admin]
     parameters: [*id]
-    post: { operationId: renewSplit, tags: [admin], summary: Start a split's lease again, security: *operator, responses: *split }
+    post: { operationId: renewSplit, tags: [admin], summary: Start a split's lease again, security: *asOperator, x-audit: false, responses: *split }
 
   /admin/v1/splits/{id}/resume:
     servers: [*admin]
     parameters: [*id]
-    post: { operationId: resumeSplit, tags: [admin], summary: Take up a split that has ended, security: *operator, responses: *split }
+    post: { operationId: resumeSplit, tags: [admin], summary: Take up a split that has ended, security: *asOperator, responses: *split }
 
   /admin/v1/events:
     servers: [*admin]
@@ -946,7 +973,7 @@ paths:
       tags: [history]
       summary: Search history, newest first
       description: A search by `text` or `type` stops after some seconds, so a page can be short and still have `next`.
-      security: *operator
+      security: *asViewer
       parameters:
         - { name: source, in: query, description: A source's or a topic's name, schema: { type: string } }
         - { name: tenant, in: query, schema: { type: string } }
@@ -956,7 +983,7 @@ paths:
         - { name: outcome, in: query, schema: &outcome { enum: [accepted, duplicate, unmatched, refused, failed] } }
         - { name: since, in: query, schema: &moment { type: string, description: "A time, a date, or an age such as 2h" } }
         - { name: until, in: query, description: Events of this moment are left out, schema: *moment }
-        - { name: text, in: query, description: A piece of the body. Letter case counts, schema: { type: string } }
+        - { name: text, in: query, description: A piece of the body. Letter case counts. It needs an operator, schema: { type: string } }
         - *after
         - *page
       responses:
@@ -973,7 +1000,7 @@ paths:
       operationId: showEvent
       tags: [history]
       summary: One event with its headers, its body and the present state of its jobs
-      security: *operator
+      security: *asViewer
       responses:
         "200":
           description: The event
@@ -988,7 +1015,7 @@ paths:
       tags: [history]
       summary: Run events through today's routes again, oldest first
       description: Without `outcome` or `ref` it takes the accepted events. A refused one is verified again.
-      security: *operator
+      security: *asOperator
       parameters: [*idempotencyKey]
       requestBody:
         content: { application/json: { schema: { $ref: "#/components/schemas/ReplayOrder" } } }
@@ -1005,7 +1032,7 @@ paths:
       operationId: eraseEvents
       tags: [history]
       summary: Delete events from history, and their jobs from the outbox and Redis
-      security: *operator
+      security: &asAdmin [{ adminToken: [admin] }]
       requestBody:
         required: true
         content: { application/json: { schema: { $ref: "#/components/schemas/EraseOrder" } } }
@@ -1016,6 +1043,31 @@ paths:
         4XX: *refused
         "503": *later
 
+  /admin/v1/audit:
+    servers: [*admin]
+    get:
+      operationId: listAudit
+      tags: [admin]
+      summary: Who changed what, newest first
+      description: A page ends early once it has about 2 MB.
+      security: *asViewer
+      parameters:
+        - { name: who, in: query, description: A user's or a client's name, schema: { type: string } }
+        - { name: action, in: query, description: An `operationId`, schema: { type: string } }
+        - *ofQueue
+        - { name: id, in: query, description: One of a record's `ids`, schema: { type: string } }
+        - { name: ref, in: query, description: A request's id, schema: { type: string } }
+        - { name: since, in: query, schema: *moment }
+        - { name: until, in: query, description: Records of this moment are left out, schema: *moment }
+        - *after
+        - *page
+      responses:
+        "200":
+          description: One page
+          content: { application/json: { schema: { $ref: "#/components/schemas/AuditPage" } } }
+        4XX: *refused
+        "503": *later
+
   /admin/v1/sources/{source}/tenants:
     servers: [*admin]
     parameters: [*source]
@@ -1023,7 +1075,7 @@ paths:
       operationId: listTenants
       tags: [tenants]
       summary: List a source's tenants by name
-      security: *operator
+      security: *asViewer
       parameters:
         - { name: search, in: query, description: A piece of the name in any letter case, schema: { type: string } }
         - *after
@@ -1038,7 +1090,7 @@ paths:
       operationId: setTenants
       tags: [tenants]
       summary: Add several tenants or replace their secrets, all or none
-      security: *operator
+      security: *asAdmin
       requestBody:
         required: true
         content: { application/json: { schema: { $ref: "#/components/schemas/NewTenants" } } }
@@ -1058,7 +1110,7 @@ paths:
       operationId: showTenant
       tags: [tenants]
       summary: One tenant, without its secrets
-      security: *operator
+      security: *asViewer
       responses: &oneTenant
         "200":
           description: The tenant
@@ -1070,7 +1122,7 @@ paths:
       tags: [tenants]
       summary: Add a tenant, or replace its secrets
       description: The change is in force on this gateway by the reply, and on the others within 2 s.
-      security: *operator
+      security: *asAdmin
       requestBody:
         required: true
         content: { application/json: { schema: { $ref: "#/components/schemas/TenantSecrets" } } }
@@ -1079,7 +1131,7 @@ paths:
       operationId: removeTenant
       tags: [tenants]
       summary: Remove a tenant. Its jobs and its events stay
-      security: *operator
+      security: *asAdmin
       responses:
         "200":
           description: It is gone
@@ -1099,7 +1151,7 @@ paths:
       tags: [tenants]
       summary: Encrypt up to 1,000 tenants' secrets under the first key of `secretsKey`
       description: It answers 409 `key_not_shared` while another gateway lacks that key.
-      security: *operator
+      security: *asAdmin
       parameters: [*after]
       responses:
         "200":
@@ -1111,7 +1163,7 @@ paths:
 components:
   securitySchemes:
     clientToken: { type: http, scheme: bearer, description: One of a client's `tokens` }
-    adminToken: { type: http, scheme: bearer, description: "`admin.token`" }
+    adminToken: { type: http, scheme: bearer, description: "`admin.token`, or one of the `tokens` under `admin.users`" }
 
   responses:
     Refused:
@@ -1250,6 +1302,7 @@ components:
         finishedOn: *epoch
         returnvalue: {}
         failedReason: { type: string }
+        withheld: &withheld { type: array, items: { type: string }, description: "For a viewer: the fields that are left out or cut short" }
     Cancelled:
       type: object
       required: [id, queue, state]
@@ -1446,8 +1499,8 @@ components:
           type: array
           items:
             type: object
-            required: [id, name, data, timestamp, priority, attempts, error, failedAt, entry]
-            properties: { <<: *eventFields, attempts: *count, error: { type: string }, failedAt: *epoch, entry: { type: string } }
+            required: [id, name, timestamp, priority, attempts, failedAt, entry]
+            properties: { <<: *eventFields, attempts: *count, error: { type: string }, failedAt: *epoch, entry: { type: string }, withheld: *withheld }
         next: *next
         total: { type: integer, format: int64, description: The group's dead letters of any name }
         last: { type: [string, "null"], description: The `entry` of the newest of those }
@@ -1476,9 +1529,10 @@ components:
 
     GatewayStatus:
       type: object
-      required: [ready, gateway, findings, losses, redis, outbox, postgres, disk, history, tenants, sources, queues, splits, totals]
+      required: [ready, user, gateway, findings, losses, redis, outbox, postgres, disk, history, tenants, sources, queues, splits, totals]
       properties:
         ready: { type: boolean }
+        user: { $ref: "#/components/schemas/User" }
         gateway:
           type: object
           required: [id, host, uptimeSeconds]
@@ -1563,6 +1617,7 @@ components:
         count: { type: [integer, "null"], format: int64, description: "The requests, jobs, keys or events concerned" }
         cause: { type: string }
         remedy: { type: string }
+        withheld: *withheld
         shared: { type: boolean, description: "True if it is read from the stores, and false if it is this gateway's own" }
     SourceStatus:
       type: object
@@ -1657,7 +1712,7 @@ components:
         inDoubt: { type: boolean, description: Whether Redis may hold the job too }
     FullRow:
       type: object
-      required: [queue, seq, state, reason, id, name, tenant, group, bytes, arrivedAt, inDoubt, opts, data]
+      required: [queue, seq, state, reason, id, name, tenant, group, bytes, arrivedAt, inDoubt]
       properties:
         <<: *rowFields
         opts: { type: object }
@@ -1667,6 +1722,7 @@ components:
         route: { type: string, description: The route that failed }
         error: { type: string, description: Why a route could not make the job as configured }
         expiry: { type: string, description: "Why an expired row has expired, in words" }
+        withheld: *withheld
     RowPage:
       type: object
       required: [rows, next]
@@ -1722,7 +1778,7 @@ components:
         drainTimeout: { type: string, default: 30s, description: From the end until unfinished jobs return }
     Split:
       type: object
-      required: [id, queue, temporaryQueue, prefix, state, leaseSeconds, returnsInSeconds, filter]
+      required: [id, queue, temporaryQueue, prefix, state, leaseSeconds, returnsInSeconds]
       properties:
         id: { type: string }
         queue: { type: string }
@@ -1733,6 +1789,7 @@ components:
         returnsInSeconds: { type: number, description: Unless it is renewed }
         filter: { type: object, properties: { match: *match, when: *when } }
         inRedis: *inRedis
+        withheld: *withheld
     Splits:
       type: object
       required: [splits]
@@ -1769,6 +1826,7 @@ components:
         processedOn: { type: integer, format: int64 }
         finishedOn: { type: integer, format: int64 }
         failedReason: { type: string }
+        withheld: *withheld
     FullEvent:
       type: object
       required: *ofEvent
@@ -1782,6 +1840,7 @@ components:
         body: { description: "As in the envelope, if it is JSON or a form" }
         rawBody: { type: string }
         rawBodyBase64: { type: string }
+        withheld: *withheld
     EventPage:
       type: object
       required: [events, next, gaps]
@@ -1899,3 +1958,32 @@ components:
               id: { type: string }
               reason: { enum: [active, linked, in_doubt, unavailable, unknown_queue] }
         gaps: *gaps
+
+    User:
+      type: object
+      required: [name, role]
+      properties:
+        name: { type: string, description: "A key under `admin.users`, or `admin.token`" }
+        role: { enum: [viewer, operator, admin] }
+    AuditRecord:
+      type: object
+      required: [ref, at, who, port, action, queues, ids, truncated, parameters, outcome, result]
+      properties:
+        ref: { type: string, description: The request's id }
+        at: *time
+        who: { type: string, description: "A user on the admin port, and a client on the public one" }
+        port: { enum: [admin, public] }
+        action: { type: string, description: The `operationId` }
+        queues: { type: array, maxItems: 100, items: { type: string } }
+        ids: { type: array, maxItems: 1000, items: { type: string }, description: "Of jobs, a group or a split, or events' refs" }
+        truncated: { type: boolean, description: Whether the change reached more queues or ids than these }
+        parameters: { type: object, description: "From the path, the query and the body. A value that may be data is `[withheld]`" }
+        outcome: { enum: [done, in_doubt, unfinished, refused] }
+        result: { type: object, description: The reply's counts and flags }
+    AuditPage:
+      type: object
+      required: [records, next, unwritten]
+      properties:
+        records: { type: array, items: { $ref: "#/components/schemas/AuditRecord" } }
+        next: *next
+        unwritten: { type: integer, description: "This gateway's records that wait in its memory, and so are not listed" }

@@ -1,12 +1,12 @@
--- Turns dead letters, one per row, into jobs again. Returns how many it has retried.
+-- Turns dead letters, one per row, into jobs again. Returns the ids that it has retried.
 -- @include on-time, open, redisq/jobs
 return open_and(queue, function()
-  local retried, spare = 0, spare_capacity((entries()))
+  local retried, spare = {}, spare_capacity((entries()))
   for row = FIRST_ROW, #ARGV, ROW_WIDTH do
     local entry = ARGV[row + COLUMN.entry]
     local letter = redis.call('XRANGE', policy.dlq, entry, entry)[1]
     if letter then
-      if retried >= spare then
+      if #retried >= spare then
         return redis.error_reply('FULL workers would trim further jobs from the stream')
       end
       local job = {
@@ -15,7 +15,9 @@ return open_and(queue, function()
         first_timestamp = first_timestamp(as_table(letter[2]).job),
       }
       queue.add(job)
-      retried = retried + (job.result == 'e' and redis.call('XDEL', policy.dlq, entry) or 0)
+      if job.result == 'e' and redis.call('XDEL', policy.dlq, entry) == 1 then
+        retried[#retried + 1] = job.id
+      end
     end
   end
   return retried

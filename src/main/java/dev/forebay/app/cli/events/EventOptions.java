@@ -2,7 +2,6 @@ package dev.forebay.app.cli.events;
 
 import dev.forebay.app.cli.Conditions;
 import dev.forebay.history.store.Ref;
-import dev.forebay.http.api.Moments;
 import dev.forebay.job.Verdict;
 import java.util.List;
 import java.util.Locale;
@@ -91,12 +90,5 @@ final class EventOptions extends Conditions {
             query.put("ref", given);
         }
         return query;
-    }
-
-    private void requireTime(String field, String time) {
-        if (Moments.parse(time, System.currentTimeMillis()) == null) {
-            throw mistake("--" + field + " " + Moments.EXPECTED);
-        }
-        require(field, time);
     }
 }

@@ -40,6 +40,10 @@ final class EventShowCommand extends AdminCommand {
         }
         fields.printTo(output);
         printJobs(event.path("jobs"));
+        if (event.has("withheld")) {
+            output.remark("The headers and the body are withheld from a viewer");
+            return 0;
+        }
         output.line("");
         event.path("headers").forEachEntry((header, value) -> output.line(header + ": " + value.asText()));
         output.line("");

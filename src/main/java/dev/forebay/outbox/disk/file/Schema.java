@@ -7,7 +7,7 @@ import java.util.List;
 /** Opens the database, checks it, and brings it up to date. It changes nothing in one that it refuses. */
 final class Schema {
     /** The files are {@code migrations/1.sql} up to this. A released one is never edited. */
-    private static final int LATEST = 3;
+    private static final int LATEST = 4;
     /** "Fore" in ASCII. */
     private static final int APPLICATION_ID = 0x466f7265;
     /** A large file would keep the gateway from starting. Damage that lies further in shows when it is read. */

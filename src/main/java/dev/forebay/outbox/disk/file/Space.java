@@ -45,6 +45,11 @@ public final class Space {
         measure();
     }
 
+    /** The bytes that all rows may take, by {@code maxSize}. */
+    public long maxBytes() {
+        return maxBytes;
+    }
+
     /** The bytes that new rows may take. */
     public long room() {
         if (Deadline.now() < exhaustedUntil) {

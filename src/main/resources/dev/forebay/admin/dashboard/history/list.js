@@ -1,4 +1,5 @@
 // The list of events. It takes in new ones by itself, but only while nobody is reading it.
+import { may } from "../access.js";
 import { call } from "../api.js";
 import { attempt } from "../dialogs.js";
 import { button, cell, find, html, update } from "../dom.js";
@@ -79,9 +80,10 @@ const list = pagedList(section, {
   footerOf({ query }) {
     if (!isAsTyped(query))
       return html("span", { class: "warn" }, "These events are for the earlier filter. Press Search.");
+    if (!may("operator")) return false;
     if (Object.keys(query).length === 0)
       return html("span", { class: "muted" }, "Search first, to replay or erase many.");
-    return [button("Replay all that match", "replayAll"), button("Erase all that match", "eraseAll")];
+    return [button("Replay all that match", "replayAll"), may("admin") && button("Erase all that match", "eraseAll")];
   },
   onDraw({ page }) {
     update(
