@@ -6,7 +6,10 @@ import dev.forebay.base.Clock;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
 import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Collections;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
@@ -19,11 +22,13 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Runs the expressions of one source, one topic or the splits, on threads that all evaluators share. Each may use only
- * two at a time, so that its slow expressions delay no other. When every thread is busy, they take turns.
+ * two at a time for one party and four in all, so that slow expressions delay no other evaluator, and one party's no
+ * other party. When every thread is busy, they take turns.
  */
 public final class Evaluator {
     static final int THREADS = 16;
     static final int SHARE = 2;
+    static final int SHARE_OF_ALL_PARTIES = 2 * SHARE;
     static final int MAX_WAITING = 10_000;
     static final long PATIENCE_MILLIS = 750;
 
@@ -42,12 +47,15 @@ public final class Evaluator {
         POOL.allowCoreThreadTimeOut(true);
     }
 
+    private record Task(String party, Runnable work) {}
+
     private final Clock clock;
     /** By party, in the order of their turns. */
-    private final Map<String, Queue<Runnable>> waiting = new LinkedHashMap<>();
+    private final Map<String, Queue<Task>> waiting = new LinkedHashMap<>();
+    /** The party of each task that the pool has. */
+    private final List<String> inPool = new ArrayList<>(SHARE_OF_ALL_PARTIES);
 
     private int waitingTasks;
-    private int inPool;
 
     public Evaluator(Clock clock) {
         this.clock = clock;
@@ -61,11 +69,11 @@ public final class Evaluator {
         return run("", work);
     }
 
-    /** The work of each party, such as a tenant, runs in order, and the parties take turns. */
+    /** The work of each party, such as a tenant, starts in order, and the parties take turns. */
     public <T> Future<T> run(String party, Supplier<T> work) {
         long giveUpAt = clock.monotonicMillis() + PATIENCE_MILLIS;
         CompletableFuture<T> result = new CompletableFuture<>();
-        boolean accepted = offer(party, () -> {
+        boolean accepted = offer(new Task(party, () -> {
             try {
                 if (clock.monotonicMillis() > giveUpAt) {
                     throw new RejectedExecutionException();
@@ -74,19 +82,19 @@ public final class Evaluator {
             } catch (RuntimeException | Error failure) {
                 result.completeExceptionally(failure);
             }
-        });
+        }));
         if (!accepted) {
             result.completeExceptionally(new RejectedExecutionException());
         }
         return Future.fromCompletionStage(result, Vertx.currentContext());
     }
 
-    private synchronized boolean offer(String party, Runnable task) {
-        if (inPool < SHARE) {
+    private synchronized boolean offer(Task task) {
+        if (hasRoomFor(task.party)) {
             POOL.execute(() -> takeTurn(task));
-            inPool++;
+            inPool.add(task.party);
         } else if (waitingTasks < MAX_WAITING) {
-            waiting.computeIfAbsent(party, first -> new ArrayDeque<>(1)).add(task);
+            waiting.computeIfAbsent(task.party, first -> new ArrayDeque<>(1)).add(task);
             waitingTasks++;
         } else {
             return false;
@@ -94,29 +102,36 @@ public final class Evaluator {
         return true;
     }
 
-    private void takeTurn(Runnable first) {
-        for (Runnable task = first; task != null; task = next()) {
-            task.run();
+    private boolean hasRoomFor(String party) {
+        return inPool.size() < SHARE_OF_ALL_PARTIES && Collections.frequency(inPool, party) < SHARE;
+    }
+
+    private void takeTurn(Task first) {
+        for (Task task = first; task != null; task = after(task)) {
+            task.work.run();
         }
     }
 
     /** The thread goes on with this evaluator's work only while no other waits for one. */
-    private synchronized @Nullable Runnable next() {
-        Runnable task = waiting.isEmpty() ? null : takeWaiting();
-        if (task != null && POOL.getQueue().isEmpty()) {
-            return task;
-        }
-        inPool--;
-        if (task != null) {
-            offer("", task);
+    private synchronized @Nullable Task after(Task done) {
+        inPool.remove(done.party);
+        for (String party : waiting.keySet()) {
+            if (hasRoomFor(party)) {
+                Task next = takeWaiting(party);
+                if (POOL.getQueue().isEmpty()) {
+                    inPool.add(party);
+                    return next;
+                }
+                offer(next);
+                break;
+            }
         }
         return null;
     }
 
-    private Runnable takeWaiting() {
-        String party = waiting.keySet().iterator().next();
-        Queue<Runnable> tasks = requireNonNull(waiting.remove(party));
-        Runnable task = tasks.remove();
+    private Task takeWaiting(String party) {
+        Queue<Task> tasks = requireNonNull(waiting.remove(party));
+        Task task = tasks.remove();
         if (!tasks.isEmpty()) {
             waiting.put(party, tasks);
         }

@@ -55,9 +55,19 @@ class EvaluatorTest {
     }
 
     @Test
-    void aPartyWithMuchWaitingWorkLetsAnotherInBetween() {
-        stall(evaluator, Evaluator.SHARE);
+    void aPartyWhoseWorkNeverEndsHoldsUpNoOther() {
+        stall(evaluator, "slow", 10 * Evaluator.THREADS);
         started.acquireUninterruptibly(Evaluator.SHARE);
+
+        assertThat(run(evaluator, "quiet", () -> "calm").join()).isEqualTo("calm");
+
+        assertThat(threads).hasSize(Evaluator.SHARE);
+    }
+
+    @Test
+    void aPartyWithMuchWaitingWorkLetsAnotherInBetween() {
+        IntStream.range(0, Evaluator.SHARE_OF_ALL_PARTIES).forEach(n -> stall(evaluator, "slow " + n, 1));
+        started.acquireUninterruptibly(Evaluator.SHARE_OF_ALL_PARTIES);
         AtomicInteger order = new AtomicInteger();
         List<Future<Integer>> places = vertx.executeBlocking(() -> IntStream.rangeClosed(0, 100)
                         .mapToObj(n -> evaluator.run(n < 100 ? "loud" : "quiet", order::incrementAndGet))
@@ -149,18 +159,26 @@ class EvaluatorTest {
         assertThat(onLoop.join()).containsExactly(false, true);
     }
 
-    /** Submits work that lasts until the test lets it end. */
     private List<CompletableFuture<String>> stall(Evaluator source, int times) {
+        return stall(source, "", times);
+    }
+
+    /** Submits work that lasts until the test lets it end. */
+    private List<CompletableFuture<String>> stall(Evaluator source, String party, int times) {
         Supplier<String> work = () -> {
             threads.add(Thread.currentThread());
             started.release();
             mayEnd.acquireUninterruptibly();
             return "done";
         };
-        return Stream.generate(() -> run(source, work)).limit(times).toList();
+        return Stream.generate(() -> run(source, party, work)).limit(times).toList();
     }
 
     private <T> CompletableFuture<T> run(Evaluator source, Supplier<T> work) {
-        return Samples.onLoop(vertx, () -> source.run(work));
+        return run(source, "", work);
+    }
+
+    private <T> CompletableFuture<T> run(Evaluator source, String party, Supplier<T> work) {
+        return Samples.onLoop(vertx, () -> source.run(party, work));
     }
 }
