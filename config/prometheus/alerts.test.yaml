@@ -362,6 +362,19 @@ tests:
         exp_samples:
           - { labels: '{alertname="ForebayHistoryIncomplete", severity="warning"}', value: 1 }
 
+  - name: audit records find no room
+    interval: 1m
+    input_series:
+      - *up
+      - series: 'forebay_audit_lost_total{job="forebay", reason="evicted"}'
+        values: 0x10 5x10
+    promql_expr_test:
+      - { expr: *firing, eval_time: 10m, exp_samples: [] }
+      - expr: *firing
+        eval_time: 12m
+        exp_samples:
+          - { labels: '{alertname="ForebayAuditIncomplete", severity="warning"}', value: 1 }
+
   - name: signatures keep failing
     interval: 1m
     input_series:

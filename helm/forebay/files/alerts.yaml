@@ -222,6 +222,13 @@ groups:
           summary: Events went unrecorded, so they cannot be found, replayed or erased.
           runbook: docs/runbook.md#forebayhistoryincomplete
 
+      - alert: ForebayAuditIncomplete
+        expr: sum by (namespace) (increase(forebay_audit_lost_total{job="forebay"}[15m])) > 0
+        labels: { severity: warning }
+        annotations:
+          summary: Some changes are missing from the audit, and only the log has them.
+          runbook: docs/runbook.md#forebayauditincomplete
+
       - alert: ForebaySignaturesFailing
         expr: sum by (namespace) (rate(forebay_refusals_total{job="forebay", code="invalid_signature"}[5m])) > 0
         for: 15m

@@ -292,7 +292,7 @@ public final class Gateway implements GatewayState {
         TenantStore tenantStore = config.postgres() == null ? null : connectToTenants("tenants-admin");
         WatchedOutbox postgres = intakes.postgres();
         Audit changes = new Audit(
-                vertx, services, config.audit(), () -> postgres != null && !postgres.isUp(), requestLog::write);
+                vertx, services, config.audit(), () -> postgres != null && !postgres.isUp(), requestLog::audit);
         audit = changes;
         AdminApi api = new AdminApi(vertx, services, intakes, watcher, opened, tenants, tenantStore, changes, this);
         AdminServer admin = new AdminServer(config.admin(), services.metrics(), requestLog, this::isReady, api::mount);

@@ -8,6 +8,7 @@ import io.netty.util.concurrent.DefaultThreadFactory;
 import io.vertx.core.http.HttpHeaders;
 import io.vertx.core.http.HttpServerRequest;
 import io.vertx.core.net.SocketAddress;
+import java.util.List;
 import java.util.UUID;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.ThreadPoolExecutor;
@@ -30,20 +31,13 @@ public final class RequestLog {
     private final RequestIds ids;
     private final boolean logsAccess;
     private final ThreadPoolExecutor writer;
+    private final ThreadPoolExecutor auditWriter;
 
     public RequestLog(boolean logsAccess, Metrics metrics, Clock clock) {
         this.ids = new RequestIds(clock);
         this.logsAccess = logsAccess;
-        this.writer = new ThreadPoolExecutor(
-                1,
-                1,
-                10,
-                TimeUnit.SECONDS,
-                new LinkedBlockingQueue<>(MAX_WAITING),
-                new DefaultThreadFactory("request-log", true),
-                (line, full) -> metrics.count(
-                        "forebay.log.dropped", "Lines about requests that came faster than the log took them"));
-        writer.allowCoreThreadTimeOut(true);
+        this.writer = newWriter("request-log", metrics);
+        this.auditWriter = newWriter("audit-log", metrics);
     }
 
     public UUID nextId() {
@@ -78,19 +72,35 @@ public final class RequestLog {
         writer.execute(() -> LOG.warn("A webhook got 503: source={} id={} cause={} ref={}", name, delivery, cause, id));
     }
 
-    /** Runs what logs another kind of line about a request. */
-    public void write(Runnable line) {
-        writer.execute(line);
+    /** Runs what logs an audit record. Those wait apart, so that no flood of other requests can push them out. */
+    public void audit(Runnable line) {
+        auditWriter.execute(line);
     }
 
     /** Writes what is left. It blocks for a moment. */
     public void close() {
-        writer.shutdown();
         try {
-            writer.awaitTermination(1, TimeUnit.SECONDS);
+            for (ThreadPoolExecutor each : List.of(auditWriter, writer)) {
+                each.shutdown();
+                each.awaitTermination(1, TimeUnit.SECONDS);
+            }
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
         }
+    }
+
+    private static ThreadPoolExecutor newWriter(String name, Metrics metrics) {
+        ThreadPoolExecutor writer = new ThreadPoolExecutor(
+                1,
+                1,
+                10,
+                TimeUnit.SECONDS,
+                new LinkedBlockingQueue<>(MAX_WAITING),
+                new DefaultThreadFactory(name, true),
+                (line, full) -> metrics.count(
+                        "forebay.log.dropped", "Lines about requests that came faster than the log took them"));
+        writer.allowCoreThreadTimeOut(true);
+        return writer;
     }
 
     private static String word(String text) {
