@@ -26,9 +26,8 @@ check_launcher() {
 
   expect_launch serve yes
   expect_launch check yes
-  expect_launch outbox no
-  expect_launch tail no
-  expect_launch audit no
+  local command
+  for command in outbox events tenants split tail audit whoami; do expect_launch "$command" no; done
 
   expect_java_options '' ''
   expect_java_options $' \r\n' ''
