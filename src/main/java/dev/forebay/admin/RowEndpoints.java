@@ -86,7 +86,8 @@ record RowEndpoints(OutboxRows store, RowRetry.Means retries) {
         RowFilter filter = given.filter();
         if (action == Action.DISCARD && filter.isOpen()) {
             throw new Problem(
-                    Problem.Code.BAD_REQUEST, "Say which rows to discard, by queue, state, id, name, reason or before");
+                    Problem.Code.BAD_REQUEST,
+                    "Say which rows to discard, by queue, state, id, name, reason, tenant, group or before");
         }
         int limit = call.query().limit(ROWS_CHANGED);
         return store.select(action, filter, given.after(), limit)

@@ -40,7 +40,7 @@ final class FilterOptions extends Conditions {
         require("reason", reason);
     }
 
-    @Option(names = "--tenant", paramLabel = "NAME", description = "Only the jobs of this tenant's webhooks.")
+    @Option(names = "--tenant", paramLabel = "NAME", description = "Only the jobs of this tenant, in any source.")
     void tenant(String name) {
         require("tenant", name);
     }

@@ -20,7 +20,7 @@ final class AuditOptions extends Conditions {
         require("queue", name);
     }
 
-    @Option(names = "--id", paramLabel = "ID", description = "Only changes of this job, event, group or split.")
+    @Option(names = "--id", paramLabel = "ID", description = "Only changes of this job, event, group, tenant or split.")
     void id(String id) {
         require("id", id);
     }
