@@ -24,7 +24,7 @@ public final class Jq {
         JsonNode none = NullNode.getInstance();
         for (String text : Resources.text(Jq.class, "warm-ups.jq").lines().toList()) {
             try {
-                compile(text).first(new Input(none, none, none, none), Duration.ofMinutes(1));
+                compile(text).first(new Input(none, none, none, none, none), Duration.ofMinutes(1));
             } catch (JqFailure expected) {
                 // Failing is warmed up too.
             }
@@ -33,10 +33,6 @@ public final class Jq {
 
     /** What an expression sees: the body as its input, and the rest as $type, $headers, $query and $tenant. */
     public record Input(JsonNode body, JsonNode type, JsonNode headers, JsonNode query, JsonNode tenant) {
-        public Input(JsonNode body, JsonNode type, JsonNode headers, JsonNode query) {
-            this(body, type, headers, query, NullNode.getInstance());
-        }
-
         JsonNode all() {
             return Json.MAPPER.createArrayNode().addAll(List.of(body, type, headers, query, tenant));
         }

@@ -35,8 +35,8 @@ class AccessIT extends RolesTest {
             Map.of(Role.VIEWER, "vera", Role.OPERATOR, "otto", Role.ADMIN, "ada");
 
     private static final List<String> OPEN = Texts.words("""
-            receiveWebhook receiveWebhookByPut receiveWebhookByPatch answerProbe answerChallenge consentToCloudEvents
-            describe liveness readiness metrics""");
+            receiveWebhook receiveWebhookByPut receiveWebhookByPatch receiveTenantWebhook answerProbe answerChallenge
+            consentToCloudEvents describe liveness readiness metrics""");
     private static final List<String> UNAUDITED =
             Texts.words("addJobs publishEvents leaseEvents ackEvents nackEvents giveUpEvents extendLeases renewSplit");
     private static final List<String> WITH_PAYLOADS =

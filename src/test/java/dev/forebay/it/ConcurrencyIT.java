@@ -258,6 +258,9 @@ class ConcurrencyIT extends BacklogTest {
         gateway.answer("PUT /jobs/groups/a/concurrency", "{\"concurrency\":2}");
         awaitWaiting("j1", "j2");
         setup.with("queues: { jobs: { groups: { concurrency: 3 } } }").reload(gateway);
+        // Until the drain has taken up the file, only the API's setting limits the group.
+        eventually(() -> assertThat(postgres.texts("SELECT limits ->> 'concurrency' FROM forebay.configured_limits"))
+                .containsExactly("3"));
         assertThat(gateway.answer("DELETE /jobs/groups/a/concurrency")
                         .get("concurrency")
                         .asInt())

@@ -65,6 +65,7 @@ class MalformedRequestIT extends SharedGatewayTest {
             entry("ByName", List.of("{'name':'n'}")),
             entry("WhichLetters", List.of("{'name':'n','from':'1-0','through':'2-1'}")),
             entry("Rate", List.of("{'max':5,'duration':'1s'}")),
+            entry("Concurrency", List.of("{'concurrency':2}")),
             entry("Hold", List.of("{'duration':1000}")),
             entry("Start", List.of("{'from':'2026-01-02T03:04:05Z'}")),
             entry("NewLease", List.of("{'max':1,'wait':'0ms'}")),

@@ -321,6 +321,7 @@ class UpgradeIT extends BacklogTest {
         assertThat(postgres.number("SELECT count(*) FROM forebay.insert_receipts"))
                 .isEqualTo(1);
         answer(gateway, "POST /queues/events/pause");
-        assertThat(answer(gateway, "GET /audit").findValuesAsText("action")).containsExactly("pauseDrain");
+        assertThat(answer(gateway, "GET /audit").findValuesAsText("action"))
+                .containsExactly("pauseDrain", "removeTenant", "setTenant");
     }
 }

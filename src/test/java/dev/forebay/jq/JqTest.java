@@ -196,7 +196,8 @@ class JqTest {
                         .readTree(body),
                 TextNode.valueOf("order.paid"),
                 Json.object().put("x-tenant", "test"),
-                Json.object().put("page", "2"));
+                Json.object().put("page", "2"),
+                TextNode.valueOf("acme"));
         return Jq.compile(expression).first(input, Duration.ofSeconds(30));
     }
 }

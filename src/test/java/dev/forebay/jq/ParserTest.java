@@ -47,7 +47,7 @@ class ParserTest {
 
         Jq all = Jq.compile("[" + expression + "]");
 
-        assertThat(all.first(new Jq.Input(BODY, BODY, BODY, BODY), Duration.ofSeconds(30)))
+        assertThat(all.first(new Jq.Input(BODY, BODY, BODY, BODY, BODY), Duration.ofSeconds(30)))
                 .hasToString(expected.toString());
     }
 

@@ -185,6 +185,7 @@ class RunawayTest {
 
     private static JsonNode run(String expression, Duration limit) {
         JsonNode body = DecimalNode.valueOf(new BigDecimal("1e99999999"));
-        return Jq.compile(expression).first(new Jq.Input(body, Json.object(), Json.object(), Json.object()), limit);
+        return Jq.compile(expression)
+                .first(new Jq.Input(body, Json.object(), Json.object(), Json.object(), Json.object()), limit);
     }
 }

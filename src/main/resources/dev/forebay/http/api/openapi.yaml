@@ -115,6 +115,7 @@ paths:
         It is verified with that tenant's secrets. The source's other methods and its handshakes are served here too.
         A gateway that cannot tell whether the tenant exists answers 503, and never 404.
       security: []
+      x-audit: false
       requestBody: *anyBody
       responses: *taken
 
