@@ -1,10 +1,11 @@
 -- wrk sends a file's requests round and round, each time with a new delivery id, and ends as post.lua does.
--- Its arguments are the file, in which each request follows a line with its length, and the number of this load.
+-- Its arguments are the file, in which each request follows a line with its length, the number of this load, and how
+-- many requests earlier loads have sent.
 dofile("load-tests/lib/speed/post.lua")
 
 function init(args)
   local file, load_number = assert(io.open(args[1], "rb")), tonumber(args[2])
-  local heads, tails, sent = {}, {}, 0
+  local heads, tails, sent = {}, {}, tonumber(args[3])
   for length in file:lines() do
     local text = file:read(tonumber(length))
     local first, last = text:find("DELIVERY", 1, true)

@@ -13,11 +13,19 @@ export function withDeliveryId({ path, headers, body }, id) {
   return post(path, body, { ...headers, "x-github-delivery": id });
 }
 
-/** Gives a load that sends these requests in turn, as fast as the replies come. It resolves as `postFlatOut` does. */
+/**
+ * Gives a load that sends these requests in turn, as fast as the replies come, and goes on from the last that was
+ * acknowledged. It resolves as `postFlatOut` does.
+ */
 export function rotationOf(requests) {
   const file = `${process.env.LOG_DIR}/requests-${randomUUID()}`;
   const messages = requests.map((request) => withDeliveryId(request, "DELIVERY"));
   writeFileSync(file, Buffer.concat(messages.flatMap((message) => [Buffer.from(`${message.length}\n`), message])));
-  return ({ ports }, seconds) =>
-    runWrk(CONNECTIONS, seconds, ["--script", SCRIPT, `http://127.0.0.1:${ports.public}`, "--", file, `${++loads}`]);
+  let sent = 0;
+  return async ({ ports }, seconds) => {
+    const target = ["--script", SCRIPT, `http://127.0.0.1:${ports.public}`];
+    const result = await runWrk(CONNECTIONS, seconds, [...target, "--", file, `${++loads}`, `${sent}`]);
+    sent += result.acknowledged;
+    return result;
+  };
 }

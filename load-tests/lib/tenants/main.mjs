@@ -27,7 +27,7 @@ const MOST_PROPAGATION_MS = 2000;
 const isQuick = process.env.QUICK === "true";
 const { warmUpSeconds, rounds, seconds, changes } = isQuick
   ? { warmUpSeconds: 12, rounds: 2, seconds: 4, changes: 3 }
-  : { warmUpSeconds: 20, rounds: 7, seconds: 8, changes: 15 };
+  : { warmUpSeconds: 30, rounds: 15, seconds: 4, changes: 15 };
 
 /** It is started once its tenants are stored, as in a deployment. */
 async function prepare(queue, tenants) {
@@ -92,7 +92,8 @@ const more = ([one, many]) => many - one;
 const shares = measured.map(([one, many]) => many.perSecond / one.perSecond);
 const slowest = (change) => Math.max(...tries.map((times) => times[change]));
 const spread = (change) => `${millis(median(tries.map((times) => times[change])))}, ${millis(slowest(change))}`;
-const reached = Math.min(TENANTS, peaks("acknowledged")[1]);
+const sentToMany = measured.reduce((sum, [, many]) => sum + many.acknowledged, 0);
+const reached = Math.min(TENANTS, sentToMany);
 const inSeconds = (milliseconds) => `${(milliseconds / 1000).toFixed(1)} s`;
 const isCountRight = ({ acknowledged, failed, jobs }) =>
   acknowledged > 0 && failed === 0 && jobs >= acknowledged && jobs <= acknowledged + CONNECTIONS;
