@@ -63,7 +63,8 @@ export default async function runGroupsInOrder() {
   await run("ordered-warm", { groups: 100, each: 200, jobMs: 0 });
   const flatOut = await run("ordered-all", { groups: 1000, each: 60, jobMs: 0 });
   const unlimited = await run("unordered", { groups: 1000, each: 60, jobMs: 0 });
-  const busy = await run("ordered-busy", { groups: 1000, each: 40, jobMs: 400 });
+  const busy = await run("ordered-busy", { groups: 1000, each: 60, jobMs: 400 });
+  const calm = await run("ordered-calm", { groups: 1000, each: 30, jobMs: 1000 });
   const lone = await run("ordered-one", { groups: 1, each: 500, jobMs: 10 });
   const slow = await run("ordered-slow", { groups: 1, each: 10, jobMs: 2000 });
 
@@ -79,12 +80,13 @@ export default async function runGroupsInOrder() {
     isMet:
       flatOut.rate >= LEAST_RATE &&
       [lone, slow].every(({ gap }) => gap <= MOST_GAP_MS) &&
-      [flatOut, busy, lone, slow].every(({ outOfOrder }) => outOfOrder === 0),
+      [flatOut, busy, calm, lone, slow].every(({ outOfOrder }) => outOfOrder === 0),
     heading: ["With `concurrency: 1`", "Jobs a second", "Median gap", "99th percentile", "Out of order"],
     rows: [
       row("1,000 groups, jobs that do nothing", flatOut),
       ["The same without a concurrency", perSecond(unlimited), "", "", ""],
       row("1,000 groups, jobs of 400 ms", busy),
+      row("1,000 groups, jobs of 1 s", calm),
       row("One group, jobs of 10 ms", lone),
       row("One group, jobs of 2 s", slow),
     ],
