@@ -25,6 +25,9 @@ class TenantIT extends TenantTest {
     void aTenantIsServedFromItsReplyOnWithItsOwnSecretsAlone() {
         RunningGateway gateway = withShops().start();
         assertThat(outcomeAt(gateway, "acme", "one")).isEqualTo("404 unknown_tenant");
+        assertThat(answer(gateway, "GET /status").get("findings"))
+                .map(finding -> fields(finding, "code", "severity"))
+                .contains("code=\"unknown_tenant\" severity=\"warning\"");
         assertThat(fields(put(gateway, "acme", "one"), "path", "created", "fault"))
                 .isEqualTo("path=\"/hooks/shops/acme\" created=true fault=null");
         put(gateway, "other", "theirs");

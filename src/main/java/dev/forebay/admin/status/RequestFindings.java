@@ -61,7 +61,9 @@ record RequestFindings(Snapshot now) {
         Problem.Code code = codeOf(refused);
         boolean isWebhook = refused.subject().type() == Subject.Type.SOURCE;
         // A producer that sends a faulty job is told so, and can be mended. A webhook's sender seldom tells anyone.
-        boolean isGrave = IncidentSummary.isOngoing(refused) && (isWebhook || code.status() != 400);
+        // The senders of tenants that have left go on posting all the time.
+        boolean isGrave = IncidentSummary.isOngoing(refused)
+                && (isWebhook ? code != Problem.Code.UNKNOWN_TENANT : code.status() != 400);
         String title = titleOf(isWebhook ? "Webhooks" : "Requests", refused);
         Finding finding = isStray(refused)
                 ? new Finding(Severity.INFO, code.label(), "Stray requests")
