@@ -256,14 +256,19 @@ class TenantIT extends TenantTest {
         String body = "{\"to\":\"%s\",\"padding\":\"" + "x".repeat(200_000) + "\"}";
         Runnable release = postgres.holdInserts("true");
         Traffic flood = stack.send(
-                20, 20, n -> order("loud", "s", "d" + n, body.formatted("slow")).sendTo(gateway));
+                30,
+                10_000,
+                n -> order("loud", "s", "d" + n, body.formatted("slow")).sendTo(gateway));
         eventually(() -> assertThat(flood.replies()).map(Reply::outcome).contains("503 overloaded"));
 
-        assertThat(Stream.of("quiet", "loud")
-                        .map(tenant -> order(tenant, "s", "large", body.formatted("jobs"))
+        assertThat(IntStream.range(0, 5)
+                        .mapToObj(n -> order("quiet", "s", "d" + n, body.formatted("jobs"))
                                 .sendTo(gateway)
                                 .outcome()))
-                .containsExactly("200 enqueued", "503 overloaded");
+                .containsOnly("200 enqueued");
+
+        flood.awaitMore(20);
+        assertThat(flood.latestStatuses(20)).containsOnly(503);
         release.run();
     }
 
