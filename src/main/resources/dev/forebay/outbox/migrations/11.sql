@@ -18,17 +18,19 @@ CREATE TABLE forebay.group_slots (
     PRIMARY KEY (queue, group_id)
 ) WITH (fillfactor = 40, vacuum_truncate = false);
 
--- A gateway's role may have been given its rights table by table.
-DO $$
+-- A gateway's role may have been given its rights table by table, so each new table gets those of an old one.
+CREATE FUNCTION forebay.extend_rights(VARIADIC tables regclass[]) RETURNS void LANGUAGE plpgsql AS $$
 DECLARE
     given record;
 BEGIN
     FOR given IN SELECT grantee, privilege_type FROM pg_class, aclexplode(relacl)
                  WHERE oid = 'forebay.drains'::regclass AND privilege_type IN ('SELECT', 'INSERT', 'UPDATE', 'DELETE') LOOP
-        EXECUTE format('GRANT %s ON forebay.group_slots TO %s', given.privilege_type,
+        EXECUTE format('GRANT %s ON %s TO %s', given.privilege_type, array_to_string(tables, ', '),
                        CASE given.grantee WHEN 0 THEN 'PUBLIC' ELSE given.grantee::regrole::text END);
     END LOOP;
 END $$;
+
+SELECT forebay.extend_rights('forebay.group_slots');
 
 -- Stores what Redis has said of some groups, which are in order, so that two calls cannot deadlock.
 CREATE FUNCTION forebay.save_slots(of_queue text, ids text[], counts integer[], job_ids text[], failures boolean[])

@@ -67,17 +67,7 @@ CREATE TRIGGER note_truncated AFTER TRUNCATE ON forebay.tenants FOR EACH STATEME
 CREATE TRIGGER commit_durably BEFORE INSERT OR UPDATE OR DELETE ON forebay.tenants
     FOR EACH STATEMENT WHEN (current_setting('synchronous_commit') = 'off') EXECUTE FUNCTION forebay.commit_durably();
 
--- A gateway's role may have been given its rights table by table.
-DO $$
-DECLARE
-    given record;
-BEGIN
-    FOR given IN SELECT grantee, privilege_type FROM pg_class, aclexplode(relacl)
-                 WHERE oid = 'forebay.drains'::regclass AND privilege_type IN ('SELECT', 'INSERT', 'UPDATE', 'DELETE') LOOP
-        EXECUTE format('GRANT %s ON forebay.tenants, forebay.tenant_changes, forebay.tenant_readers TO %s', given.privilege_type,
-                       CASE given.grantee WHEN 0 THEN 'PUBLIC' ELSE given.grantee::regrole::text END);
-    END LOOP;
-END $$;
+SELECT forebay.extend_rights('forebay.tenants', 'forebay.tenant_changes', 'forebay.tenant_readers');
 
 -- A search for one tenant's events. An operator may have built the index beforehand.
 CREATE INDEX IF NOT EXISTS history_by_tenant ON forebay.history_events (tenant, request, part) WHERE tenant IS NOT NULL;
