@@ -3,7 +3,7 @@ import { call } from "./api.js";
 import { facts, present } from "./dialogs.js";
 import { badge, button, cell, code, find, html } from "./dom.js";
 import { count, dateAndTime, number, shortened } from "./format.js";
-import { resolved } from "./history/filter.js";
+import { resolved, typedIn } from "./history/filter.js";
 import { PAGE_SIZE, pagedList } from "./lists.js";
 import { onAction } from "./presses.js";
 import { urlOfAudit } from "./views.js";
@@ -22,9 +22,6 @@ const form = find("#audit form");
 
 /** The query of the URL that the list was loaded for, while it is on the screen. */
 let searched = null;
-
-const typedFilter = () =>
-  Object.fromEntries([...new FormData(form)].map(([name, value]) => [name, value.trim()]).filter(([, value]) => value));
 
 const outcomeBadge = (outcome) => badge(OUTCOMES.get(outcome)?.[0] ?? "muted", outcome.replace("_", " "));
 
@@ -88,13 +85,13 @@ export function followAudit(filter) {
   searched = wanted;
   if (wanted === null) return;
   for (const field of form.querySelectorAll("[name]")) field.value = filter.get(field.name) ?? "";
-  list.load(typedFilter());
+  list.load(typedIn(form));
 }
 
 form.addEventListener("submit", (event) => {
   event.preventDefault();
-  const url = urlOfAudit(typedFilter());
-  if (url === location.hash) list.load(typedFilter());
+  const url = urlOfAudit(typedIn(form));
+  if (url === location.hash) list.load(typedIn(form));
   else location.hash = url;
 });
 onAction(section, { ...list.paging, inspect: ({ ref }) => presentRecord(list.itemAt(ref)) });

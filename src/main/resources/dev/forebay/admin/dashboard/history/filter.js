@@ -23,6 +23,10 @@ function isoTime(typed) {
   return time;
 }
 
+/** The fields of the form that are filled in. */
+export const typedIn = (form) =>
+  Object.fromEntries([...new FormData(form)].map(([name, value]) => [name, value.trim()]).filter(([, value]) => value));
+
 /** Gives the filter with its ages and times as ISO times. */
 export const resolved = ({ since, until, ...others }) => ({
   ...others,

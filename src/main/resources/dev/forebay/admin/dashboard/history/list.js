@@ -8,7 +8,7 @@ import { PAGE_SIZE, pagedList } from "../lists.js";
 import { onAction } from "../presses.js";
 import { urlOfEvent, urlOfEvents } from "../views.js";
 import { eraseAll, replayAll } from "./changes.js";
-import { resolved } from "./filter.js";
+import { resolved, typedIn } from "./filter.js";
 import { pace } from "./pace.js";
 import { gapsNote, isRecovered, marked } from "./words.js";
 
@@ -24,10 +24,7 @@ let recording = null;
 /** The last read in the background: the list that it was `over`, and its `page` or `failure`. */
 let fresh = {};
 
-const typedFilter = () =>
-  Object.fromEntries([...new FormData(form)].map(([name, value]) => [name, value.trim()]).filter(([, value]) => value));
-
-const isAsTyped = (filter) => JSON.stringify(filter) === JSON.stringify(typedFilter());
+const isAsTyped = (filter) => JSON.stringify(filter) === JSON.stringify(typedIn(form));
 
 async function read(filter, after) {
   const query = { ...resolved(filter), after, limit: PAGE_SIZE };
@@ -158,7 +155,7 @@ export function followEvents(filter) {
     searched = String(filter);
     for (const field of form.querySelectorAll("[name]")) field.value = filter.get(field.name) ?? "";
     scrollTo(0, 0);
-    list.load(typedFilter());
+    list.load(typedIn(form));
   }
   const shown = list.settled();
   if (shown && !whyNotLive(shown) && shown.failure?.status !== 400 && reads.isDue()) refresh(shown);
@@ -171,9 +168,9 @@ export function forgetEvents() {
 }
 
 function search() {
-  const url = urlOfEvents(typedFilter());
+  const url = urlOfEvents(typedIn(form));
   forgetEvents();
-  if (url === location.hash) followEvents(new URLSearchParams(typedFilter()));
+  if (url === location.hash) followEvents(new URLSearchParams(typedIn(form)));
   else location.hash = url;
 }
 
