@@ -33,26 +33,11 @@ public record Job(
     /** The error is stored with the row. The reason is null once it is, since a row has its own. */
     public record Failure(@Nullable Reason reason, String error) {}
 
-    /** One of no tenant. */
-    public Job(
-            String id,
-            String name,
-            byte[] data,
-            JobOptions options,
-            long arrivedAt,
-            long eventAt,
-            @Nullable IdempotencyKey key,
-            @Nullable String split,
-            @Nullable Long skew,
-            @Nullable Failure failure) {
-        this(id, name, data, options, arrivedAt, eventAt, key, split, skew, failure, null);
-    }
-
     /** A job that has just arrived, under the id its options give or a new one. */
     public static Job arriving(String name, byte[] data, JobOptions options, long now) {
         String given = options.jobId();
         return new Job(
-                given != null ? given : JobIds.fresh(now), name, data, options, now, now, null, null, null, null);
+                given != null ? given : JobIds.fresh(now), name, data, options, now, now, null, null, null, null, null);
     }
 
     /** The same job, under an id that its repeats will share. */

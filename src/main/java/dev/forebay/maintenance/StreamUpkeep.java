@@ -164,6 +164,7 @@ final class StreamUpkeep {
                 IdempotencyKey.of(0, "dead letter", group, letter.handle()),
                 null,
                 null,
-                new Job.Failure(Reason.DEAD_LETTER, Texts.mend(error, Integer.MAX_VALUE)));
+                new Job.Failure(Reason.DEAD_LETTER, Texts.mend(error, Integer.MAX_VALUE)),
+                null);
     }
 }

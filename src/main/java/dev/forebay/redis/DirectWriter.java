@@ -54,7 +54,7 @@ public final class DirectWriter {
         Script direct = DurableDriver.of(queue).scripts().direct();
         Script.Call call = direct.with("token", token).with("deadline", deadline);
         BatchCall batch = new BatchCall(links, queue, node, call.with("releases", confirmedToken));
-        jobs.forEach(job -> batch.add(job));
+        jobs.forEach(batch::add);
         // A release that gets lost leaves its receipt to the sweep.
         confirmedToken = "";
         links.nodes().mayHaveReceipts().add(queue);

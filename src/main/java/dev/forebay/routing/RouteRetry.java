@@ -112,7 +112,17 @@ public record RouteRetry(Config config) {
                 trace != null && queue.has(Feature.TRACING) ? made.options().traced(trace) : made.options();
         String id = Objects.requireNonNullElse(options.jobId(), row.summary().id());
         return new Job(
-                id, made.name(), made.data(), options, made.arrivedAt(), made.eventAt(), null, null, row.skew(), null);
+                id,
+                made.name(),
+                made.data(),
+                options,
+                made.arrivedAt(),
+                made.eventAt(),
+                null,
+                null,
+                row.skew(),
+                null,
+                null);
     }
 
     private List<RouteConfig> routesOf(RouteConfig.Owner owner) {

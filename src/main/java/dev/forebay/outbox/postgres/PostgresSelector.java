@@ -138,6 +138,7 @@ record PostgresSelector(PostgresOutbox outbox, PostgresGroups groups, LongSuppli
                     key == null ? null : new IdempotencyKey(key, millis(row.getOffsetDateTime(dedupUntil))),
                     row.getString(split),
                     row.getLong(skew),
+                    null,
                     null);
             String write = row.getString(token);
             UnconfirmedWrite inDoubt = write == null ? null : new UnconfirmedWrite(write, row.getInteger(tokenIndex));
