@@ -7,7 +7,6 @@ import dev.forebay.base.Clock;
 import dev.forebay.history.store.Ref;
 import dev.forebay.http.api.Call;
 import dev.forebay.http.api.JsonRoutes;
-import dev.forebay.http.api.Moments;
 import dev.forebay.http.api.Query;
 import dev.forebay.http.api.ReplyJson;
 import dev.forebay.outbox.AuditStore;
@@ -58,11 +57,7 @@ record AuditEndpoint(Audit audit, AuditStore store, Clock clock) {
     }
 
     private UUID boundOr(Query query, String name, UUID fallback) {
-        String text = query.text(name);
-        Long time = text == null ? null : Moments.parse(text, clock.epochMillis());
-        if (text != null && time == null) {
-            throw Query.invalid(name, Moments.EXPECTED);
-        }
+        Long time = Query.moment(name, query.text(name), clock.epochMillis());
         return time == null ? fallback : AuditStore.boundAt(time);
     }
 

@@ -3,7 +3,6 @@ package dev.forebay.admin;
 import dev.forebay.history.store.EventFilter;
 import dev.forebay.history.store.Ref;
 import dev.forebay.http.api.BodyFields;
-import dev.forebay.http.api.Moments;
 import dev.forebay.http.api.Query;
 import dev.forebay.job.Verdict;
 import java.util.List;
@@ -97,11 +96,7 @@ record EventQuery(Function<String, @Nullable String> given, long now) {
     }
 
     private Ref timeOr(String name, Ref fallback) {
-        String text = given.apply(name);
-        Long time = text == null ? null : Moments.parse(text, now);
-        if (text != null && time == null) {
-            throw Query.invalid(name, Moments.EXPECTED);
-        }
+        Long time = Query.moment(name, given.apply(name), now);
         return time == null ? fallback : Ref.before(time);
     }
 }

@@ -4,6 +4,8 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.forebay.base.InvalidField;
 import dev.forebay.base.Json;
 import dev.forebay.base.Labelled;
+import dev.forebay.config.yaml.Rate;
+import dev.forebay.config.yaml.Units;
 import dev.forebay.job.OutcomeUnknown;
 import io.netty.handler.codec.http.HttpResponseStatus;
 import io.vertx.core.buffer.Buffer;
@@ -47,6 +49,11 @@ public final class Problem extends RuntimeException {
         Problem problem = new Problem(Code.METHOD_NOT_ALLOWED, "This path takes " + allowed + " only");
         problem.headers.put("Allow", allowed);
         return problem;
+    }
+
+    public static Problem rateLimited(String sender, Rate rate, long waitMillis) {
+        String limit = rate.max() + " requests per " + Units.describe(rate.duration());
+        return new Problem(Code.RATE_LIMITED, sender + " may send " + limit).retryAfter((waitMillis + 999) / 1000);
     }
 
     /** A failure that is neither a refusal nor an overload is a bug: it is logged, and answered with {@code ofBug}. */

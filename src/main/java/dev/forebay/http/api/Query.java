@@ -119,6 +119,15 @@ public final class Query {
         return number;
     }
 
+    /** Reads an age, a date or a time as epoch milliseconds. Null if none is given. */
+    public static @Nullable Long moment(String name, @Nullable String given, long now) {
+        Long time = given == null ? null : Moments.parse(given, now);
+        if (given != null && time == null) {
+            throw invalid(name, Moments.EXPECTED);
+        }
+        return time;
+    }
+
     public static Problem invalid(String name, String flaw) {
         return new Problem(Problem.Code.BAD_REQUEST, name + " " + flaw);
     }

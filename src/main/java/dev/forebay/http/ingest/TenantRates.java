@@ -4,7 +4,6 @@ import dev.forebay.base.Clock;
 import dev.forebay.base.Texts;
 import dev.forebay.base.TokenBucket;
 import dev.forebay.config.yaml.Rate;
-import dev.forebay.config.yaml.Units;
 import dev.forebay.http.api.Problem;
 import dev.forebay.tenant.TenantNames;
 import java.util.Map;
@@ -39,11 +38,8 @@ final class TenantRates {
             return bucket;
         });
         if (waitMillis[0] > 0) {
-            throw new Problem(
-                            Problem.Code.RATE_LIMITED,
-                            "The tenant " + Texts.loggable(tenant, TenantNames.MAX_LENGTH) + " may send " + rate.max()
-                                    + " requests per " + Units.describe(rate.duration()))
-                    .retryAfter((waitMillis[0] + 999) / 1000);
+            throw Problem.rateLimited(
+                    "The tenant " + Texts.loggable(tenant, TenantNames.MAX_LENGTH), rate, waitMillis[0]);
         }
         int due = sweepAt.get();
         if (buckets.size() >= due && sweepAt.compareAndSet(due, Integer.MAX_VALUE)) {

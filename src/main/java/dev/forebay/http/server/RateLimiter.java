@@ -2,7 +2,6 @@ package dev.forebay.http.server;
 
 import dev.forebay.base.TokenBucket;
 import dev.forebay.config.yaml.Rate;
-import dev.forebay.config.yaml.Units;
 import dev.forebay.http.api.Problem;
 
 /** The rate of one source's requests, shared by all event loops. */
@@ -19,9 +18,7 @@ final class RateLimiter {
     void admit(long now) {
         long waitMillis = requests.take(1, now);
         if (waitMillis > 0) {
-            String limit = rate.max() + " requests per " + Units.describe(rate.duration());
-            throw new Problem(Problem.Code.RATE_LIMITED, "This source may send " + limit)
-                    .retryAfter((waitMillis + 999) / 1000);
+            throw Problem.rateLimited("This source", rate, waitMillis);
         }
     }
 }
