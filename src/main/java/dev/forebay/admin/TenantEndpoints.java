@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.forebay.base.Json;
+import dev.forebay.base.Texts;
 import dev.forebay.base.Timestamps;
 import dev.forebay.config.Config;
 import dev.forebay.config.SecretsKey;
@@ -136,7 +137,7 @@ record TenantEndpoints(
         return Json.object()
                 .put("source", tenant.source())
                 .put("tenant", tenant.name())
-                .put("path", "/hooks/" + tenant.source() + "/" + TenantNames.encode(tenant.name()))
+                .put("path", "/hooks/" + tenant.source() + "/" + Texts.percentEncoded(tenant.name()))
                 .put("createdAt", Timestamps.format(stored.createdAt().toEpochMilli()))
                 .put("updatedAt", Timestamps.format(stored.updatedAt().toEpochMilli()))
                 .put("key", SecretsKey.label(Keyring.keyIdOf(tenant.secrets())))

@@ -1,14 +1,12 @@
 package dev.forebay.app;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
+import dev.forebay.base.Texts;
 import dev.forebay.config.ClientConfig;
 import dev.forebay.config.Config;
 import dev.forebay.config.store.Address;
 import dev.forebay.config.yaml.Secret;
 import dev.forebay.queue.Queue;
 import java.io.IOException;
-import java.net.URLEncoder;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -64,7 +62,6 @@ final class FirstRequest {
 
     private static String urlOf(String queue, String host, int port) {
         Address address = new Address(List.of("0.0.0.0", "::").contains(host) ? "127.0.0.1" : host, port);
-        return "http://" + address + "/v1/queues/"
-                + URLEncoder.encode(queue, UTF_8).replace("+", "%20") + "/jobs";
+        return "http://" + address + "/v1/queues/" + Texts.percentEncoded(queue) + "/jobs";
     }
 }

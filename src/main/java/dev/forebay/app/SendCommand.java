@@ -9,7 +9,6 @@ import dev.forebay.config.Config;
 import dev.forebay.config.ServerConfig;
 import dev.forebay.config.SourceConfig;
 import dev.forebay.config.yaml.Units;
-import dev.forebay.tenant.TenantNames;
 import dev.forebay.webhook.Sample;
 import dev.forebay.webhook.request.Delivery;
 import io.vertx.core.Future;
@@ -144,7 +143,7 @@ final class SendCommand extends ConfigCommand {
         }
         String[] parts = given.split("(?=\\?)", 2);
         String base = parts[0].replaceFirst("/+$", "");
-        String ofTenant = tenant == null ? "" : "/" + TenantNames.encode(tenant);
+        String ofTenant = tenant == null ? "" : "/" + Texts.percentEncoded(tenant);
         String hook = base.endsWith(HOOKS + sourceName + ofTenant)
                 ? parts[0]
                 : base + (base.endsWith(HOOKS + sourceName) ? "" : HOOKS + sourceName) + ofTenant;

@@ -3,6 +3,7 @@ package dev.forebay.base;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import java.net.URLEncoder;
 import java.util.List;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -60,6 +61,11 @@ public final class Texts {
     /** For a constant that lists many names. */
     public static List<String> words(String text) {
         return List.of(text.strip().split("\\s+", -1));
+    }
+
+    /** Fit for a segment of a path, or a value in a query. */
+    public static String percentEncoded(String text) {
+        return URLEncoder.encode(text, UTF_8).replace("+", "%20");
     }
 
     private static boolean isAscii(String text) {

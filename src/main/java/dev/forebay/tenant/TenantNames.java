@@ -1,11 +1,8 @@
 package dev.forebay.tenant;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import dev.forebay.base.Texts;
 import dev.forebay.body.Form;
 import dev.forebay.job.JobOptions;
-import java.net.URLEncoder;
 import org.jspecify.annotations.Nullable;
 
 /** What a tenant may be called, and how its name stands in a path. */
@@ -33,10 +30,6 @@ public final class TenantNames {
     /** Takes a segment of a path as it was sent. Null if it has a broken escape, or is not UTF-8. */
     public static @Nullable String decode(String segment) {
         return Form.decode(segment.replace("+", "%2B"));
-    }
-
-    public static String encode(String name) {
-        return URLEncoder.encode(name, UTF_8).replace("+", "%20");
     }
 
     private static boolean isSpace(char character) {

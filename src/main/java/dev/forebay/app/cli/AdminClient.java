@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.joining;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.forebay.base.Json;
+import dev.forebay.base.Texts;
 import dev.forebay.config.yaml.Secret;
 import java.io.IOException;
 import java.io.InputStream;
@@ -13,12 +14,12 @@ import java.io.Reader;
 import java.io.UncheckedIOException;
 import java.net.ConnectException;
 import java.net.URI;
-import java.net.URLEncoder;
 import java.net.http.HttpClient;
 import java.net.http.HttpConnectTimeoutException;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
 import java.time.Duration;
+import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.concurrent.Callable;
 import java.util.concurrent.ExecutionException;
@@ -34,6 +35,15 @@ import org.jspecify.annotations.Nullable;
 
 /** Calls the admin API. Whatever goes wrong becomes a {@link CommandFailure} that names the cause. */
 public final class AdminClient {
+    public static final int PAGE_ITEMS = 1000;
+
+    /** {@code listed} counts the items of the earlier pages too. */
+    public record Page(JsonNode reply, JsonNode items, long listed) {
+        public boolean hasMore() {
+            return reply.hasNonNull("next");
+        }
+    }
+
     private static final Duration CONNECT_TIMEOUT = Duration.ofSeconds(5);
     /** Outlasts a flush's request, which is the longest. */
     private static final long SILENCE_SECONDS = 60;
@@ -66,7 +76,7 @@ public final class AdminClient {
     /** A path under {@code /admin/v1}, in which each segment stays one segment. */
     public static String path(Object... segments) {
         return Stream.of(segments)
-                .map(segment -> "/" + encode(segment.toString()))
+                .map(segment -> "/" + Texts.percentEncoded(segment.toString()))
                 .collect(joining());
     }
 
@@ -87,6 +97,23 @@ public final class AdminClient {
         return jsonOf(send("PUT", path, Map.of(), body.toString(), "application/json"));
     }
 
+    /** Reads up to {@code limit} of the items under {@code field}, hands over each page, and gives the last. */
+    public Page list(String path, Map<String, String> filter, String field, long limit, Consumer<Page> each) {
+        Map<String, String> query = new LinkedHashMap<>(filter);
+        long listed = 0;
+        while (true) {
+            query.put("limit", String.valueOf(Math.min(PAGE_ITEMS, limit - listed)));
+            JsonNode reply = call("GET", path, query);
+            listed += reply.path(field).size();
+            Page page = new Page(reply, reply.path(field), listed);
+            each.accept(page);
+            if (!page.hasMore() || listed >= limit) {
+                return page;
+            }
+            query.put("after", reply.path("next").asText());
+        }
+    }
+
     /** Hands over NDJSON in pieces of any length, and reads on only when each has been taken. */
     void stream(String path, Map<String, String> query, Consumer<String> pieces) {
         read(send("GET", path, query, "", "application/x-ndjson"), pieces);
@@ -100,7 +127,7 @@ public final class AdminClient {
             String expectedType,
             String... headers) {
         String parameters = query.entrySet().stream()
-                .map(parameter -> parameter.getKey() + "=" + encode(parameter.getValue()))
+                .map(parameter -> parameter.getKey() + "=" + Texts.percentEncoded(parameter.getValue()))
                 .collect(joining("&"));
         HttpRequest request = HttpRequest.newBuilder(
                         URI.create(base + "/admin/v1" + path + (parameters.isEmpty() ? "" : "?" + parameters)))
@@ -174,9 +201,5 @@ public final class AdminClient {
                     + (cause instanceof IOException ? cause.getMessage() : cause)
                     + (mayNeedTls ? ". A port with admin.tls needs https://" : ""));
         }
-    }
-
-    private static String encode(String text) {
-        return URLEncoder.encode(text, UTF_8).replace("+", "%20");
     }
 }

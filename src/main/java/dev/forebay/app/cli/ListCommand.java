@@ -3,14 +3,12 @@ package dev.forebay.app.cli;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.forebay.job.JobOptions;
 import java.util.List;
-import java.util.Map;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 @Command(name = "list", description = "List rows without their data, by queue and then in order.")
 final class ListCommand extends AdminCommand {
-    private static final int PAGE_ROWS = 1000;
     private static final List<String> COLUMNS =
             List.of("QUEUE", "SEQ", "STATE", "ARRIVED", "BYTES", "ID", "NAME", "REASON", "TENANT", "GROUP");
 
@@ -31,21 +29,10 @@ final class ListCommand extends AdminCommand {
         if (limit < 1) {
             throw filter.mistake("--limit must be at least 1");
         }
-        AdminClient admin = connect();
-        Map<String, String> query = filter.query();
-        long listed = 0;
-        boolean more = true;
-        while (more && listed < limit) {
-            query.put("limit", String.valueOf(Math.min(PAGE_ROWS, limit - listed)));
-            JsonNode page = admin.call("GET", "/outbox", query);
-            print(page.path("rows"));
-            listed += page.path("rows").size();
-            more = page.hasNonNull("next");
-            query.put("after", page.path("next").asText());
-        }
-        if (more) {
+        AdminClient.Page last = connect().list("/outbox", filter.query(), "rows", limit, page -> print(page.items()));
+        if (last.hasMore()) {
             output.remark("More rows match than --limit lets through");
-        } else if (listed == 0) {
+        } else if (last.listed() == 0) {
             output.remark("No row matches");
         }
         return 0;

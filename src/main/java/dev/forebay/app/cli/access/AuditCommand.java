@@ -14,7 +14,6 @@ import picocli.CommandLine.Option;
 
 @Command(name = "audit", description = "List who changed what, newest first.")
 public final class AuditCommand extends AdminCommand {
-    private static final int PAGE_RECORDS = 1000;
     private static final int NAMES_SHOWN = 2;
 
     @Mixin
@@ -31,24 +30,15 @@ public final class AuditCommand extends AdminCommand {
             throw filter.mistake("--limit must be at least 1");
         }
         Map<String, String> query = filter.query();
-        AdminClient admin = connect();
-        long left = limit;
-        JsonNode page;
-        do {
-            query.put("limit", String.valueOf(Math.min(PAGE_RECORDS, left)));
-            page = admin.call("GET", "/audit", query);
-            print(page.path("records"));
-            left -= page.path("records").size();
-            query.put("after", page.path("next").asText());
-        } while (page.hasNonNull("next") && left > 0);
-        if (page.hasNonNull("next")) {
+        AdminClient.Page last = connect().list("/audit", query, "records", limit, page -> print(page.items()));
+        if (last.hasMore()) {
             output.remark("Stopped at " + Words.count(limit, "record") + "; a higher --limit goes further back");
-        } else if (left == limit) {
+        } else if (last.listed() == 0) {
             output.remark("No record matches");
         }
-        if (page.path("unwritten").asLong() > 0) {
-            output.remark("The gateway has yet to store "
-                    + Words.count(page.path("unwritten").asLong(), "record"));
+        long unwritten = last.reply().path("unwritten").asLong();
+        if (unwritten > 0) {
+            output.remark("The gateway has yet to store " + Words.count(unwritten, "record"));
         }
         return 0;
     }

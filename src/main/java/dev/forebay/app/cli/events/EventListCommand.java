@@ -14,7 +14,6 @@ import picocli.CommandLine.Option;
 
 @Command(name = "list", description = "List events without their bodies, newest first.")
 final class EventListCommand extends AdminCommand {
-    private static final int PAGE_EVENTS = 1000;
 
     @Mixin
     final EventOptions filter = new EventOptions();
@@ -30,26 +29,19 @@ final class EventListCommand extends AdminCommand {
             throw filter.mistake("--limit must be at least 1");
         }
         Map<String, String> query = filter.query();
-        AdminClient admin = connect();
-        long listed = 0;
-        JsonNode page;
-        do {
-            query.put("limit", String.valueOf(Math.min(PAGE_EVENTS, limit - listed)));
-            page = admin.call("GET", "/events", query);
-            print(page.path("events"));
-            listed += page.path("events").size();
-            query.put("after", page.path("next").asText());
-            Ref reached = Ref.parse(page.path("next").asText());
-            if (reached != null && page.path("events").size() < PAGE_EVENTS && listed < limit) {
+        AdminClient.Page last = connect().list("/events", query, "events", limit, page -> {
+            print(page.items());
+            Ref reached = Ref.parse(page.reply().path("next").asText());
+            if (reached != null && page.items().size() < AdminClient.PAGE_ITEMS && page.listed() < limit) {
                 output.progress("Searched back to " + Instant.ofEpochMilli(reached.receivedAt()) + " so far");
             }
-        } while (page.hasNonNull("next") && listed < limit);
-        if (page.hasNonNull("next")) {
-            output.remark("Stopped at " + Words.count(listed, "event") + "; a higher --limit goes further back");
-        } else if (listed == 0) {
+        });
+        if (last.hasMore()) {
+            output.remark("Stopped at " + Words.count(last.listed(), "event") + "; a higher --limit goes further back");
+        } else if (last.listed() == 0) {
             output.remark("No event matches");
         }
-        GapRemarks.print(page.path("gaps"), output);
+        GapRemarks.print(last.reply().path("gaps"), output);
         return 0;
     }
 

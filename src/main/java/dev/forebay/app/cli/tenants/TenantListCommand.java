@@ -21,20 +21,14 @@ final class TenantListCommand extends AdminCommand {
 
     @Override
     public Integer call() {
-        AdminClient admin = connect();
-        String after = "";
-        do {
-            JsonNode page = admin.call(
-                    "GET",
-                    AdminClient.path("sources", source, "tenants"),
-                    Map.of("search", search, "after", after, "limit", "1000"));
-            if (page.path("tenants").isEmpty() && after.isEmpty()) {
+        String path = AdminClient.path("sources", source, "tenants");
+        connect().list(path, Map.of("search", search), "tenants", Long.MAX_VALUE, page -> {
+            if (page.listed() == 0) {
                 output.remark("No tenant matches");
             } else {
-                print(page.path("tenants"));
+                print(page.items());
             }
-            after = page.path("next").asText("");
-        } while (!after.isEmpty());
+        });
         return 0;
     }
 
