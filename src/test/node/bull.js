@@ -7,7 +7,8 @@ import Redis from "ioredis";
 const report = (message) => console.log(JSON.stringify(message));
 const reportError = (error) => report({ error: error.message });
 
-let Worker, url, prefix, name, queue, taker;
+let bullmq, Worker, url, prefix, name, queue, taker, stepper, flows;
+const leased = new Map();
 const taken = [];
 const workers = [];
 const connections = [];
@@ -66,12 +67,13 @@ async function hearEvents(QueueEvents) {
 
 /** Ends everything that could touch a queue. */
 async function closeAll() {
-  await Promise.all([queue, ...workers.splice(0)].map((client) => client.close(true)));
+  await Promise.all([queue, flows, ...workers.splice(0)].map((client) => client?.close(true)));
   for (const connection of connections.splice(0)) {
     connection.disconnect();
   }
   taken.length = 0;
-  taker = undefined;
+  leased.clear();
+  taker = stepper = flows = undefined;
   while (process.getActiveResourcesInfo().includes("TCPSocketWrap")) {
     await pause(1);
   }
@@ -80,9 +82,17 @@ async function closeAll() {
 
 const LOCK_TOKEN = "taken";
 
+/** Ends an attempt as a running worker does, but takes no next job. */
+function settle(job, handler) {
+  stepper.processFn = handler;
+  return stepper.processJob(job, LOCK_TOKEN, () => false);
+}
+
+const idsOf = ({ job, children = [] }) => [job.id, ...children.flatMap(idsOf)];
+
 const commands = {
   async open(packageName, ...address) {
-    const bullmq = await import(packageName);
+    bullmq = await import(packageName);
     [url, prefix, name] = address;
     Worker = bullmq.Worker;
     queue = new bullmq.Queue(name, { connection: connect(), prefix });
@@ -125,6 +135,49 @@ const commands = {
     await idle();
     await worker.close();
     return { names, events: await hearEvents(consumer.QueueEvents) };
+  },
+  async lease(most) {
+    stepper ??= await startWorker(null, { lockDuration: 3_600_000 });
+    const jobs = [];
+    while (jobs.length < most) {
+      stepper.limitUntil = 0;
+      const job = await stepper.getNextJob(LOCK_TOKEN, { block: false });
+      if (!job) break;
+      if (job.deferredFailure) {
+        await settle(job, null);
+        continue;
+      }
+      leased.set(job.id, job);
+      const { id, data, priority } = job;
+      jobs.push({ id, name: job.name, data, priority, attempt: job.attemptsMade + 1 });
+    }
+    return jobs;
+  },
+  ack: (id, result) => settle(leased.get(id), async () => result),
+  nack: (id, error) => settle(leased.get(id), () => Promise.reject(new Error(error))),
+  "give-up": (id, error) => settle(leased.get(id), () => Promise.reject(new bullmq.UnrecoverableError(error))),
+  async extend(id, { progress, log }) {
+    await leased.get(id).extendLock(LOCK_TOKEN, 3_600_000);
+    await leased.get(id).log(log);
+    await leased.get(id).updateProgress(progress);
+  },
+  /** BullMQ suspects a job in one round, and moves it in the next. */
+  async checkStalled() {
+    const redis = connections[0];
+    for (const leftovers of [["stalled-check"], ["stalled-check", "stalled"]]) {
+      await stepper.moveStalledJobsToWait();
+      await redis.del(leftovers.map((key) => `${prefix}:${name}:${key}`));
+    }
+  },
+  promote: async (id) => (await queue.getJob(id)).promote(),
+  async addFlow(flow) {
+    flows ??= new bullmq.FlowProducer({ connection: connect(), prefix });
+    return idsOf(await flows.add(flow));
+  },
+  async awaitResult(id) {
+    const listener = new bullmq.QueueEvents(name, { connection: connect(), prefix });
+    workers.push(listener);
+    return (await queue.getJob(id)).waitUntilFinished(listener);
   },
   idle,
   queue: (method, ...args) => queue[method](...args),

@@ -22,15 +22,15 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 class ArchitectureTest {
-    private static final List<String> MOVERS = List.of("intake", "drain", "handover", "manage", "consume");
+    private static final List<String> MOVERS = List.of("intake", "drain", "handover", "manage", "consume", "worker");
     private static final List<List<String>> LAYERS_FROM_THE_TOP = List.of(
             List.of("app"),
             List.of("http", "admin"),
-            List.of("history", "audit"),
+            List.of("history", "audit", "push"),
             List.of("webhook", "routing"),
             List.of("tenant"),
             MOVERS,
-            List.of("maintenance"),
+            List.of("maintenance", "schedule"),
             List.of("services"),
             List.of("outbox"),
             List.of("config"),

@@ -18,7 +18,7 @@ final class DashboardRoutes {
     private static final List<String> ASSETS = Texts.words("""
             access.js audit.js
             api.js backlogs.js charts.js consumers.js dialogs.js dom.js format.js gateways.js icon.svg jobs.js
-            letters.js lists.js main.js outbox.js presses.js queues.js rows.js sources.js splits.js
+            letters.js lists.js main.js outbox.js presses.js pushes.js queues.js rows.js sources.js splits.js
             stores.js style.css summary.js tenants.js views.js history/changes.js history/filter.js
             history/list.js history/pace.js history/page.js history/way.js history/words.js""");
 

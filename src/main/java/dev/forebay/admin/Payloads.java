@@ -9,7 +9,7 @@ import java.util.List;
 final class Payloads {
     /** What a sender or a worker has written, and the texts and filters that can quote it. */
     private static final List<String> FIELDS = Texts.words("""
-            data opts returnvalue progress headers query body rawBody rawBodyBase64
+            data opts returnvalue progress logs headers query body rawBody rawBodyBase64
             error failedReason stacktrace detail filter""");
 
     private Payloads() {}

@@ -13,6 +13,7 @@ import dev.forebay.base.Intervals;
 import dev.forebay.base.VertxSettings;
 import dev.forebay.base.Words;
 import dev.forebay.config.Config;
+import dev.forebay.config.ServerConfig;
 import dev.forebay.config.store.PostgresConfig;
 import dev.forebay.config.yaml.Units;
 import dev.forebay.consume.StreamConsumers;
@@ -32,6 +33,8 @@ import dev.forebay.outbox.DiskUsage;
 import dev.forebay.outbox.postgres.Migrator;
 import dev.forebay.outbox.postgres.PostgresOutbox;
 import dev.forebay.outbox.postgres.connection.Postgres;
+import dev.forebay.push.PushStatus;
+import dev.forebay.push.Pushes;
 import dev.forebay.queue.QueueRegistry;
 import dev.forebay.queue.Queues;
 import dev.forebay.redis.topology.RedisNodes;
@@ -42,6 +45,7 @@ import dev.forebay.tenant.TenantStatus;
 import dev.forebay.tenant.Tenants;
 import dev.forebay.tenant.store.TenantStore;
 import dev.forebay.tracing.Tracing;
+import dev.forebay.worker.Workers;
 import io.vertx.core.Deployable;
 import io.vertx.core.DeploymentOptions;
 import io.vertx.core.Future;
@@ -52,6 +56,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.CompletionException;
+import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Supplier;
@@ -84,6 +89,7 @@ public final class Gateway implements GatewayState {
     private final @Nullable Recorder recorder;
     private final Tenants tenants;
     private final PublicServer publicServer;
+    private final Pushes pushes;
     private final AtomicBoolean stopping = new AtomicBoolean();
     private volatile Config inForce;
     private volatile List<String> configMistakes = List.of();
@@ -132,6 +138,7 @@ public final class Gateway implements GatewayState {
         this.tenants = new Tenants(config, metrics);
         this.publicServer =
                 new PublicServer(config, metrics, requestLog, services.tracing(), recorder, tenants, splits, clock);
+        this.pushes = new Pushes(vertx, services, config.server());
     }
 
     /** Returns once both ports listen, whatever the state of the stores. */
@@ -200,6 +207,11 @@ public final class Gateway implements GatewayState {
     }
 
     @Override
+    public List<PushStatus> pushes() {
+        return pushes.status();
+    }
+
+    @Override
     public Config config() {
         return inForce;
     }
@@ -233,7 +245,7 @@ public final class Gateway implements GatewayState {
         configMistakes = List.of();
     }
 
-    /** Goes unready, serves on while load balancers notice, finishes its requests, empties its disk, and hands over the drain. */
+    /** Goes unready, serves on while load balancers notice, finishes its requests and pushes, empties its disk, and hands over the drain. */
     public void stop() {
         if (stopping.getAndSet(true)) {
             return;
@@ -241,6 +253,7 @@ public final class Gateway implements GatewayState {
         Duration delay = config.server().shutdownDelay();
         LOG.info("Stopping: no longer ready, and serving for another {}", Units.describe(delay));
         publicServer.beginShutdown();
+        Future<?> pushed = pushes.stop(delay.plus(STOP_MARGIN));
         if (!delay.isZero()) {
             vertx.timer(delay.toMillis()).await();
         }
@@ -252,6 +265,7 @@ public final class Gateway implements GatewayState {
                 .plus(disk == null ? Duration.ZERO : disk.config.timeout().multipliedBy(4))
                 .plusMillis(services.queues().current().longestRedisTimeout());
         awaitAtMost(publicServer.shutdown(grace), grace.plus(STOP_MARGIN));
+        awaitAtMost(pushed, STOP_MARGIN.multipliedBy(2));
         drains.beginShutdown();
         stopRecording();
         if (disk != null
@@ -278,6 +292,7 @@ public final class Gateway implements GatewayState {
         await(
                 vertx.deployVerticle(loop, loops),
                 "Cannot listen on " + publicHost + ":" + config.server().port());
+        pushes.start();
         LOG.info("Listening on {}:{}, with probes and metrics on {}:{}", publicHost, publicPort, adminHost, adminPort);
     }
 
@@ -345,9 +360,15 @@ public final class Gateway implements GatewayState {
     }
 
     private Future<?> startRequestLoop() {
-        StreamConsumers consumers = StreamConsumers.open(vertx, config.server(), services);
-        LoopServices own =
-                new LoopServices(intakes.open(vertx), Managers.open(vertx, services), consumers, requireNonNull(audit));
+        ServerConfig server = config.server();
+        // Requests that wait may take half of the connections, so the rest stay free for senders and producers.
+        Semaphore places = new Semaphore(Math.max(1, server.maxConnections() / 2 / server.eventLoops()));
+        LoopServices own = new LoopServices(
+                intakes.open(vertx),
+                Managers.open(vertx, services),
+                StreamConsumers.open(vertx, server, services, places),
+                Workers.open(vertx, services, places),
+                requireNonNull(audit));
         return publicServer.listen(vertx, own).onSuccess(port -> publicPort = port);
     }
 

@@ -102,6 +102,11 @@ public final class Json {
         }
     }
 
+    /** The bytes that a parsed text can take, up to the limit on its tokens. */
+    public static long sizeOfTree(long textBytes) {
+        return Math.min(32 << 20, 20 * textBytes);
+    }
+
     /** PHP and Lua write an empty map as {@code []}. */
     public static boolean isMap(JsonNode value) {
         return value.isObject() || (value.isArray() && value.isEmpty());

@@ -13,6 +13,7 @@ import java.util.Deque;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.Semaphore;
 import java.util.function.BooleanSupplier;
 
 /**
@@ -60,17 +61,16 @@ public final class LongPolls {
     private final QuietGroups quiet;
     private final Clock clock;
     private final Scheduler scheduler;
-    private final int maxWaiting;
+    private final Semaphore places;
     private final Map<Key, Group> groups = new HashMap<>();
-    private int waiting;
     private boolean ticking;
 
-    LongPolls(Events leases, QuietGroups quiet, Clock clock, Scheduler scheduler, int maxWaiting) {
+    LongPolls(Events leases, QuietGroups quiet, Clock clock, Scheduler scheduler, Semaphore places) {
         this.leases = leases;
         this.quiet = quiet;
         this.clock = clock;
         this.scheduler = scheduler;
-        this.maxWaiting = maxWaiting;
+        this.places = places;
     }
 
     /** Gives no events if none comes in time, or once the consumer {@code isGone}. */
@@ -79,7 +79,7 @@ public final class LongPolls {
         if (wait.isZero()) {
             return leases.take(queue, name, most);
         }
-        if (waiting >= maxWaiting) {
+        if (!places.tryAcquire()) {
             return OutcomeUnknown.because("Too many consumers are waiting");
         }
         long now = clock.monotonicMillis();
@@ -87,14 +87,13 @@ public final class LongPolls {
         Group group = groups.computeIfAbsent(new Key(queue, name), Group::new);
         group.waiters.add(waiter);
         group.checkAt = Math.min(group.checkAt, Math.min(waiter.until(), now + GONE_CHECK_MILLIS));
-        waiting++;
         if (group.waiters.size() == 1) {
             serve(group, FIRST_PAUSE_MILLIS);
         } else if (group.isAsleep) {
             // However short its wait, a consumer must not miss an event that was there before it came.
             quiet.hurry(queue);
         }
-        return waiter.events().future().onComplete(left -> waiting--);
+        return waiter.events().future().onComplete(left -> places.release());
     }
 
     private void serve(Group group, long pause) {

@@ -11,6 +11,7 @@ import io.vertx.core.Context;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
 import java.util.List;
+import java.util.concurrent.Semaphore;
 
 /** One event loop's ways to consume streams, on connections that intake does not use. */
 public record StreamConsumers(LongPolls waiting, Leases leases, ConsumerGroups groups, DeadLetters deadLetters) {
@@ -26,11 +27,10 @@ public record StreamConsumers(LongPolls waiting, Leases leases, ConsumerGroups g
         }
     }
 
-    public static StreamConsumers open(Vertx vertx, ServerConfig server, Services services) {
+    /** @param places for the requests that wait */
+    public static StreamConsumers open(Vertx vertx, ServerConfig server, Services services, Semaphore places) {
         RedisLinks links = new RedisLinks(vertx, services.redis());
         Leases leases = new Leases(links, services.metrics());
-        // Waiting consumers may take half of the connections, so the rest stay free for senders and producers.
-        int maxWaiting = Math.max(1, server.maxConnections() / 2 / server.eventLoops());
         QuietGroups quiet = new QuietGroups(new RedisLooks(leases), server.eventLoops());
         Context context = vertx.getOrCreateContext();
         services.redis().streams().onWrite(stream -> {
@@ -39,7 +39,7 @@ public record StreamConsumers(LongPolls waiting, Leases leases, ConsumerGroups g
             }
         });
         LongPolls polls = new LongPolls(
-                leases::take, quiet, services.clock(), (millis, task) -> after(vertx, millis, task), maxWaiting);
+                leases::take, quiet, services.clock(), (millis, task) -> after(vertx, millis, task), places);
         return new StreamConsumers(polls, leases, new ConsumerGroups(links), new DeadLetters(links));
     }
 

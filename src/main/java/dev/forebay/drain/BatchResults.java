@@ -90,6 +90,7 @@ final class BatchResults {
             case WRONG_KEY_TYPE -> park(row, Reason.WRONG_KEY_TYPE);
             case TOO_MANY_PRIORITIES -> park(row, Reason.TOO_MANY_PRIORITIES);
             case UNKNOWN_GROUP -> park(row, Reason.UNKNOWN_GROUP);
+            case FLOW_REFUSED -> park(row, Reason.FLOW_REFUSED);
             case HELD -> {
                 anyHeld = true;
                 endDoubt(row);

@@ -4,6 +4,8 @@ import dev.forebay.audit.Audit;
 import dev.forebay.consume.StreamConsumers;
 import dev.forebay.intake.Intake;
 import dev.forebay.manage.Managers;
+import dev.forebay.worker.Workers;
 
 /** What the endpoints of one event loop work with. */
-public record LoopServices(Intake intake, Managers management, StreamConsumers consuming, Audit audit) {}
+public record LoopServices(
+        Intake intake, Managers management, StreamConsumers consuming, Workers working, Audit audit) {}

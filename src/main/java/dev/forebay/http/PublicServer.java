@@ -17,12 +17,16 @@ import dev.forebay.http.api.OpenApi;
 import dev.forebay.http.api.Problem;
 import dev.forebay.http.api.RequestLog;
 import dev.forebay.http.api.Routing;
+import dev.forebay.http.ingest.FlowEndpoint;
 import dev.forebay.http.ingest.HookEndpoint;
 import dev.forebay.http.ingest.JobsEndpoint;
+import dev.forebay.http.ingest.ResultWaits;
+import dev.forebay.http.ingest.SchedulerEndpoint;
 import dev.forebay.http.ingest.Submitter;
 import dev.forebay.http.ingest.TopicEndpoint;
 import dev.forebay.http.manage.BacklogEndpoint;
 import dev.forebay.http.manage.ConsumerEndpoint;
+import dev.forebay.http.manage.WorkerEndpoint;
 import dev.forebay.http.server.Capacity;
 import dev.forebay.http.server.Clients;
 import dev.forebay.http.server.Connections;
@@ -35,6 +39,7 @@ import dev.forebay.routing.Splits;
 import dev.forebay.tenant.Tenants;
 import dev.forebay.tracing.Tracing;
 import dev.forebay.webhook.SenderReply;
+import dev.forebay.worker.Workers;
 import io.micrometer.core.instrument.Timer;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
@@ -64,6 +69,7 @@ public final class PublicServer {
     private final Clients clients;
     private final TopicEndpoint topics;
     private final JobsEndpoint jobs;
+    private final FlowEndpoint flows;
     private final Splits splits;
     private final SenderReply apiDescription;
     private final SocketAddress address;
@@ -90,6 +96,7 @@ public final class PublicServer {
         this.clients = new Clients(config);
         this.topics = new TopicEndpoint(config, clients, metrics, recorder, clock);
         this.jobs = new JobsEndpoint(server, clients, metrics.requestDuration("jobs"), clock);
+        this.flows = new FlowEndpoint(server, clients, metrics.requestDuration("jobs"), clock);
         this.splits = splits;
         this.address = server.port() == 0
                 ? SocketAddress.sharedRandomPort(RANDOM_PORT_IDS.incrementAndGet(), server.host())
@@ -145,17 +152,22 @@ public final class PublicServer {
     }
 
     private void mount(Routing<Exchange> routing, Connections connections, Submitter submitter, LoopServices services) {
-        routing.add(POST, QUEUE + "/jobs", (route, exchange) -> jobs.add(exchange, route, submitter));
+        Managers managers = services.management();
+        Workers workers = services.working();
+        Timer waited = observers.metrics().requestDuration("wait");
+        ResultWaits waits = new ResultWaits(workers.results(), managers.jobs(), waited);
+        routing.add(POST, QUEUE + "/jobs", (route, exchange) -> jobs.add(exchange, route, submitter, waits));
+        routing.add(POST, FlowEndpoint.PATH, (route, exchange) -> flows.add(exchange, route, submitter, waits));
         routing.add(POST, "/v1/topics/:topic/events", (route, exchange) -> topics.publish(exchange, route, submitter));
 
         Timer managed = observers.metrics().requestDuration("job");
         JsonRoutes managing = new JsonRoutes(routing, QUEUE, route -> {
             Exchange exchange = connections.exchangeOf(route);
-            exchange.timeWith(managed);
+            boolean waitsForResult = Objects.toString(route.request().query()).startsWith("wait=");
+            exchange.timeWith(waitsForResult ? waited : managed);
             return clients.admit(exchange, route, ClientConfig.Right.MANAGE, "manage the jobs of");
         });
-        Managers managers = services.management();
-        new JobEndpoint(managers.jobs()).mount(managing);
+        new JobEndpoint(managers.jobs()).mount(managing, workers.results());
         new BacklogEndpoint(managers.jobs(), managers.browser(), managers.groups()).mount(managing);
 
         Timer consumed = observers.metrics().requestDuration("consume");
@@ -169,7 +181,24 @@ public final class PublicServer {
         new ConsumerEndpoint(streams.waiting(), streams.leases(), streams.groups()).mount(consuming);
         new DeadLetterEndpoint(streams.deadLetters()).mount(consuming);
 
+        new WorkerEndpoint(workers).mount(new JsonRoutes(routing, QUEUE, route -> {
+            Exchange exchange = carryingJobs(connections.exchangeOf(route), consumed);
+            return Call.require(Feature.WORKERS, clients.admit(exchange, route, ClientConfig.Right.CONSUME, "consume"));
+        }));
+        new SchedulerEndpoint(workers.schedulers()).mount(new JsonRoutes(routing, QUEUE, route -> {
+            Exchange exchange = carryingJobs(connections.exchangeOf(route), managed);
+            return Call.require(
+                    Feature.SCHEDULERS, clients.admit(exchange, route, ClientConfig.Right.PRODUCE, "schedule jobs on"));
+        }));
+
         routing.explain(Problem.Code.BAD_REQUEST, "The URL has a broken escape, or the Host header is not valid");
         routing.explain(Problem.Code.NOT_FOUND, PATHS);
+    }
+
+    /** A result, a progress or a template may be as large as a job. */
+    private Exchange carryingJobs(Exchange exchange, Timer duration) {
+        exchange.timeWith(duration);
+        exchange.allowFieldsOf(config.server().maxBodySize());
+        return exchange;
     }
 }

@@ -90,6 +90,7 @@ final class QueueBatcher extends SpillingBatcher {
                 case WRONG_KEY_TYPE -> keep(arrival, State.PARKED, Reason.WRONG_KEY_TYPE);
                 case TOO_MANY_PRIORITIES -> keep(arrival, State.PARKED, Reason.TOO_MANY_PRIORITIES);
                 case UNKNOWN_GROUP -> keep(arrival, State.PARKED, Reason.UNKNOWN_GROUP);
+                case FLOW_REFUSED -> arrival.answer(Outcome.FLOW_REFUSED);
                 case HELD -> arrival.become(State.DEFERRED, Reason.QUEUE_FULL);
                 case NOT_TAKEN -> arrival.become(State.DEFERRED, write.reason());
             }

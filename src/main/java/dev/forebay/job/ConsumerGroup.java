@@ -1,5 +1,7 @@
 package dev.forebay.job;
 
+import java.util.regex.Pattern;
+
 /**
  * How far a consumer group of a stream has got.
  *
@@ -15,4 +17,7 @@ public record ConsumerGroup(
         long leased,
         long unacknowledgedMillis,
         long retrying,
-        long deadLetters) {}
+        long deadLetters) {
+    /** A group's name becomes part of Redis keys and of metrics' labels. */
+    public static final Pattern NAME = Pattern.compile("[A-Za-z0-9_.-]{1,64}");
+}

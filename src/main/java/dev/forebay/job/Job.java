@@ -75,6 +75,10 @@ public record Job(
         return new Job(id, name, data, changed, arrivedAt, eventAt, key, split, skew, failure, tenant);
     }
 
+    Job withData(byte[] changed) {
+        return new Job(id, name, changed, options, arrivedAt, eventAt, key, split, skew, failure, tenant);
+    }
+
     public Job ofTenant(@Nullable String owner) {
         return Objects.equals(owner, tenant)
                 ? this

@@ -26,6 +26,9 @@ public final class JobOptions {
     /** A timestamp and a delay of this size still add up to a date that both outboxes can store. */
     static final long MAX_MILLIS = Duration.ofDays(365_000).toMillis();
 
+    private static final List<String> ON_FAILURE = List.of(
+            "failParentOnFailure", "continueParentOnFailure", "ignoreDependencyOnFailure", "removeDependencyOnFailure");
+
     private final ObjectNode values;
     private final String json;
 
@@ -80,9 +83,14 @@ public final class JobOptions {
         return values.path("jobId").textValue();
     }
 
-    /** The whole milliseconds to wait: never fewer than were given, up to a thousand years. A negative delay is 0. */
+    /**
+     * The whole milliseconds to wait: never fewer than were given, up to a thousand years. A negative delay is 0. So is
+     * a flow's, which begins only once its children have finished.
+     */
     public long delay() {
-        return Math.max(0, Math.min((long) Math.ceil(values.path("delay").asDouble()), MAX_MILLIS));
+        return isFlow()
+                ? 0
+                : Math.max(0, Math.min((long) Math.ceil(values.path("delay").asDouble()), MAX_MILLIS));
     }
 
     /** Lower runs first, and 0 is none. */
@@ -110,6 +118,35 @@ public final class JobOptions {
 
     public @Nullable String consumerGroup() {
         return values.path("consumerGroup").textValue();
+    }
+
+    JobOptions ofFlow(int children, @Nullable Duration maxAge) {
+        ObjectNode marked = toTree();
+        ObjectNode flow = marked.putObject("flow").put("children", children);
+        if (maxAge != null) {
+            flow.put("maxAge", maxAge.toMillis());
+        }
+        return new JobOptions(marked);
+    }
+
+    /** Whether the job's data is a {@link Flow}. */
+    public boolean isFlow() {
+        return values.has("flow");
+    }
+
+    /** The options that are set, of those that say what the job's failure means for its parent. */
+    public List<String> onFailure() {
+        return ON_FAILURE.stream().filter(name -> values.path(name).asBoolean()).toList();
+    }
+
+    /** How many jobs a flow has besides its root. */
+    public int children() {
+        return values.path("flow").path("children").asInt();
+    }
+
+    /** In milliseconds, for a flow with a child whose queue has a {@code maxAge}; otherwise 0. */
+    public long maxAgeOfChildren() {
+        return values.path("flow").path("maxAge").asLong();
     }
 
     /** When the job counts as created, in epoch milliseconds. As in BullMQ, 0 is no timestamp. */

@@ -15,6 +15,9 @@ public record Outcome(
     public static final Outcome EXPIRED = of(Status.EXPIRED, null);
     public static final Outcome UNMATCHED = of(Status.UNMATCHED, null);
 
+    /** Nothing of the flow has been stored. */
+    public static final Outcome FLOW_REFUSED = of(Status.DUPLICATE, Reason.FLOW_REFUSED);
+
     public static Outcome enqueuedAs(@Nullable String ownerId) {
         return ownerId == null ? ENQUEUED : new Outcome(Status.ENQUEUED, null, ownerId, 0);
     }

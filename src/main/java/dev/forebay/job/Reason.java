@@ -26,5 +26,6 @@ public enum Reason implements Labelled {
     UNDELIVERABLE,
     DISK_FULL,
     DAMAGED,
-    UNREADABLE
+    UNREADABLE,
+    FLOW_REFUSED
 }

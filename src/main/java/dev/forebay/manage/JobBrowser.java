@@ -8,6 +8,7 @@ import dev.forebay.queue.Queue;
 import dev.forebay.redis.QueuedJobs;
 import io.vertx.core.Future;
 import java.util.List;
+import java.util.Map;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.regex.Pattern;
@@ -19,8 +20,9 @@ public record JobBrowser(DeferredJobs outbox, RedisJobs redis) {
     /** Counts one priority's ready jobs. */
     public record Ready(long inRedis, long inOutbox) {}
 
-    /** See {@link QueuedJobs.Tally} for {@code whole}. */
-    public record Counts(SortedMap<Integer, Ready> waiting, long active, long delayed, boolean whole) {}
+    /** See {@link QueuedJobs.Tally} for {@code others} and {@code whole}. */
+    public record Counts(
+            SortedMap<Integer, Ready> waiting, long active, long delayed, Map<String, Long> others, boolean whole) {}
 
     /** A cursor is r for Redis or o for the outbox, and then a place in that store. */
     public static final Pattern CURSOR = Pattern.compile("r\\d{1,15}(-\\d{1,15})?|o\\d{1,18}");
@@ -52,7 +54,7 @@ public record JobBrowser(DeferredJobs outbox, RedisJobs redis) {
                 .forEach((priority, count) ->
                         waiting.put(priority, new Ready(count, rows.byPriority().getOrDefault(priority, 0L))));
         boolean whole = jobs.whole() && rows.byPriority().size() < DeferredJobs.MOST_PRIORITIES;
-        return new Counts(waiting, jobs.active(), jobs.delayed() + rows.scheduled(), whole);
+        return new Counts(waiting, jobs.active(), jobs.delayed() + rows.scheduled(), jobs.others(), whole);
     }
 
     private Future<JobPage> fromOutbox(

@@ -101,6 +101,14 @@ public final class Metrics implements AutoCloseable {
                 .register(registry);
     }
 
+    public Timer pushDuration(String queue) {
+        return Timer.builder("forebay.push.duration")
+                .description("From the start of a push to the end of its reply")
+                .tag("queue", queue)
+                .serviceLevelObjectives(millis(5, 25, 100, 250, 1000, 2500, 10_000, 30_000, 120_000))
+                .register(registry);
+    }
+
     public void refused(String code) {
         count("forebay.refusals", "Requests answered with a problem", "code", code);
     }

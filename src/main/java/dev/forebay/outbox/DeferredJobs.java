@@ -1,8 +1,11 @@
 package dev.forebay.outbox;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.fasterxml.jackson.databind.util.RawValue;
 import dev.forebay.base.Json;
+import dev.forebay.base.JsonSpan;
 import dev.forebay.job.Change;
 import dev.forebay.job.FoundJob;
 import dev.forebay.job.IdempotencyKey;
@@ -74,7 +77,13 @@ public interface DeferredJobs {
         long timestamp = options.timestampOr(arrivedAt);
         ObjectNode details = Json.object()
                 .put("name", name)
-                .putRawValue("data", new RawValue(data))
+                .putRawValue(
+                        "data",
+                        options.isFlow()
+                                ? Json.raw(JsonSpan.of(data.getBytes(UTF_8))
+                                        .get("data")
+                                        .bytes())
+                                : new RawValue(data))
                 .put("timestamp", timestamp)
                 .put("delay", options.delay())
                 .put("priority", options.priority());

@@ -14,6 +14,12 @@ public enum Feature {
     SPLITS,
     /** Each consumer group reads every event, so Redis has no single state for one, and no index of their ids. */
     CONSUMER_GROUPS,
+    /** A worker can lease jobs over HTTP, and a caller can wait for a job's result. */
+    WORKERS,
+    /** A job can wait for its children. */
+    FLOWS,
+    /** Jobs can be made on a schedule. */
+    SCHEDULERS,
     /** Workers read a trace context from the job's options. */
     TRACING
 }

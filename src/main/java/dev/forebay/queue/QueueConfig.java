@@ -40,7 +40,8 @@ public record QueueConfig(
         @Nullable Duration keepExpired,
         Duration idempotencyWindow,
         RedisConfig redis,
-        @Nullable WaitConfig waitFor) {
+        @Nullable WaitConfig waitFor,
+        @Nullable PushConfig push) {
 
     public enum OutboxMode implements Labelled {
         FALLBACK,
@@ -84,7 +85,8 @@ public record QueueConfig(
                 readRetention(at.get("keepExpired"), Duration.ofDays(30)),
                 at.get("idempotencyWindow").duration(Duration.ofDays(1), Duration.ofMillis(1), Duration.ofDays(3650)),
                 sharedRedis.readOwn(at.get("redis")),
-                WaitConfig.read(at.get("wait")));
+                WaitConfig.read(at.get("wait")),
+                type.settings().contains("push") ? PushConfig.read(at.get("push"), label, type) : null);
         if (!new Queue(label, queue).fitsOneSlot()) {
             at.reject("needs a hash tag in a cluster, so that its keys share a slot: " + queue.hashTagAdvice());
         }
@@ -206,6 +208,8 @@ public record QueueConfig(
 
     /** The epoch millisecond after which the job must not enter Redis. */
     public long expiryOf(Job job) {
-        return maxAge == null ? Long.MAX_VALUE : job.eventAt() + maxAge.toMillis();
+        long own = maxAge == null ? Long.MAX_VALUE : job.eventAt() + maxAge.toMillis();
+        long ofChildren = job.options().maxAgeOfChildren();
+        return ofChildren == 0 ? own : Math.min(own, job.eventAt() + ofChildren);
     }
 }

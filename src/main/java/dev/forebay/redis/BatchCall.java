@@ -92,7 +92,7 @@ final class BatchCall {
         call.row()
                 .column("id", job.id())
                 .column("name", withData ? job.name() : NOTHING)
-                .column("data", withData ? job.data() : NOTHING)
+                .column("data", withData ? driver.dataOf(job) : NOTHING)
                 .column("opts", withData ? storedOptions : NOTHING)
                 .column("timestamp", job.arrivedAt())
                 .column("plan", withData ? plan : NO_PLAN)
@@ -140,7 +140,7 @@ final class BatchCall {
     /** The conditions under which the job must not be added, or not as usual. */
     private byte[] guard(
             Job job, @Nullable UnconfirmedWrite unconfirmed, boolean ahead, @Nullable Integer concurrency) {
-        boolean expires = queue.config().maxAge() != null;
+        boolean expires = queue.config().expiryOf(job) != Long.MAX_VALUE;
         IdempotencyKey key = job.key();
         long skew = job.skewOr(assumedSkew);
         // A gateway that is behind makes its delays end early, and a debounce must not outlast its delay.

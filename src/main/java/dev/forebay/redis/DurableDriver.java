@@ -2,11 +2,14 @@ package dev.forebay.redis;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.forebay.base.Json;
+import dev.forebay.config.yaml.Setting;
+import dev.forebay.job.Job;
 import dev.forebay.job.JobOptions;
 import dev.forebay.job.TailedJob;
 import dev.forebay.queue.Feature;
 import dev.forebay.queue.Queue;
 import dev.forebay.redis.client.Script;
+import java.time.Duration;
 
 /** The driver of a type that is {@link Feature#DURABLE}. With its scripts, it inherits the whole delivery protocol. */
 public interface DurableDriver extends QueueTail.Driver {
@@ -45,6 +48,13 @@ public interface DurableDriver extends QueueTail.Driver {
         return waitingLimit > 0 ? Json.object().put("waiting_limit", waitingLimit) : Json.object();
     }
 
+    /** For a type whose jobs can be leased. */
+    static Duration readLease(Setting entry) {
+        return entry.get("consume")
+                .get("lease")
+                .duration(Duration.ofSeconds(30), Duration.ofMillis(100), Duration.ofDays(1));
+    }
+
     Scripts scripts();
 
     /** The entry's settings as JSON, which {@code prelude.lua} reads. */
@@ -53,6 +63,11 @@ public interface DurableDriver extends QueueTail.Driver {
     /** The queue's key, as the scripts take it. */
     default String scriptKey(Queue queue) {
         return queue.redisKey();
+    }
+
+    /** A job's data, as the script takes it. */
+    default byte[] dataOf(Job job) {
+        return job.data();
     }
 
     /** A job's options, as they are stored with it. */

@@ -26,6 +26,15 @@ public final class QueueKeys {
         return ownKey(queue, "slots");
     }
 
+    /** When each lease of one kind runs out. Pushes have their own, since their concurrency counts it. */
+    public static String leasesKey(Queue queue, boolean ofPushes) {
+        return ownKey(queue, ofPushes ? "pushes" : "leases");
+    }
+
+    public static String stalledCheckKey(Queue queue) {
+        return ownKey(queue, "stalled-check");
+    }
+
     static String pinsKey(Queue queue) {
         return ownKey(queue, "holds");
     }

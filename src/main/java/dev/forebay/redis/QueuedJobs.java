@@ -17,8 +17,12 @@ import org.jspecify.annotations.Nullable;
 
 /** The jobs of one queue in Redis. The defaults suit a type that has no index of ids. */
 public interface QueuedJobs {
-    /** It is {@code whole} unless there were too many jobs to look at each one's group, or too many priorities. */
-    record Tally(Map<Integer, Long> readyByPriority, long active, long delayed, boolean whole) {}
+    /**
+     * @param others the states that only Redis has, by name, unless it is of one group
+     * @param whole unless there were too many jobs to look at each one's group, or too many priorities
+     */
+    record Tally(
+            Map<Integer, Long> readyByPriority, long active, long delayed, Map<String, Long> others, boolean whole) {}
 
     QueuedJobs NONE = id -> Future.succeededFuture(Cancellation.NOT_FOUND);
 
@@ -61,7 +65,7 @@ public interface QueuedJobs {
 
     /** For a type with {@link Feature#REORDERING}. It counts one group's jobs, or with null all. */
     default Future<Tally> tally(@Nullable String group) {
-        return Future.succeededFuture(new Tally(Map.of(), 0, 0, false));
+        return Future.succeededFuture(new Tally(Map.of(), 0, 0, Map.of(), false));
     }
 
     /** {@code after} is an earlier page's {@code next}, or "0". */

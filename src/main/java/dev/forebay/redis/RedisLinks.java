@@ -24,6 +24,7 @@ import java.util.function.Predicate;
 /** One event loop's connections to Redis. */
 public final class RedisLinks {
     private static final long EVICTION_MILLIS = 10_000;
+    private static final long MORE_TIME_APART_MILLIS = 2000;
 
     private final Vertx vertx;
     private final RedisNodes nodes;
@@ -59,6 +60,17 @@ public final class RedisLinks {
     /** As {@link #run}, for a script that replies with names and values. */
     public Future<ScriptReply> ask(Queue queue, Script.Call call) {
         return run(queue, call).map(ScriptReply::new);
+    }
+
+    /** As {@link #ask}, for a script whose arguments or reply may be large. It has {@link #timeoutApart}. */
+    public Future<ScriptReply> askApart(Queue queue, Script.Call call) {
+        long millis = timeoutApart(queue);
+        return call(queue, nodes.of(queue), millis, true, completed(call, queue, millis)::run)
+                .map(ScriptReply::new);
+    }
+
+    public long timeoutApart(Queue queue) {
+        return nodes.of(queue).timeoutMillis() + MORE_TIME_APART_MILLIS;
     }
 
     /**
@@ -116,11 +128,14 @@ public final class RedisLinks {
                 });
     }
 
-    /** The deadline is for a script that must do nothing once its caller has given up. */
     private Script.Call completed(Script.Call call, Queue queue) {
-        RedisNode node = nodes.of(queue);
-        long deadline = node.earliestTime() + node.timeoutMillis();
-        return QueueKeys.withQueue(call, queue).offer("deadline", deadline);
+        return completed(call, queue, nodes.of(queue).timeoutMillis());
+    }
+
+    /** The deadline is for a script that must do nothing once its caller has given up. */
+    private Script.Call completed(Script.Call call, Queue queue, long millis) {
+        return QueueKeys.withQueue(call, queue)
+                .offer("deadline", nodes.of(queue).earliestTime() + millis);
     }
 
     private <T> Future<T> use(Queue queue, RedisNode node, Function<NodeLinks, Future<T>> call) {

@@ -15,6 +15,8 @@ public enum WriteResult {
     TOO_MANY_PRIORITIES('p'),
     /** The job is a dead letter of a consumer group that no longer exists. */
     UNKNOWN_GROUP('g'),
+    /** The job is a flow. A child's id is that of a job which cannot join it, or its queue now has groups. */
+    FLOW_REFUSED('c'),
     /** The queue is at its waiting limit, so the job is held in the outbox. */
     HELD('h'),
     /** Certainly not in the queue, for want of room or because of the batch's fault. */

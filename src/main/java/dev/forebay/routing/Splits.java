@@ -82,8 +82,12 @@ public final class Splits {
     }
 
     private RoutedJob pick(RoutedJob routed, List<Open> splits, Evaluation evaluation) {
-        List<Open> matching =
-                splits.stream().filter(open -> takes(open, routed, evaluation)).toList();
+        // A flow's jobs name each other's keys, so none of them can move to a split and back.
+        List<Open> matching = routed.job().options().isFlow()
+                ? List.of()
+                : splits.stream()
+                        .filter(open -> takes(open, routed, evaluation))
+                        .toList();
         if (matching.isEmpty()) {
             return routed;
         }

@@ -19,6 +19,7 @@ import dev.forebay.queue.QueueRegistry;
 import dev.forebay.routing.Splits;
 import dev.forebay.tenant.Tenants;
 import dev.forebay.tracing.Tracing;
+import dev.forebay.worker.Workers;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
 import java.io.IOException;
@@ -161,6 +162,7 @@ class SendCommandTest {
                                 intake,
                                 new Managers(null, null, null),
                                 new StreamConsumers(null, null, null, null),
+                                new Workers(null, null, null, null, null),
                                 null))
                 .await();
     }

@@ -17,6 +17,7 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Deque;
 import java.util.List;
+import java.util.concurrent.Semaphore;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.junit.jupiter.api.Test;
 
@@ -56,7 +57,7 @@ class LongPollsTest {
             new QuietGroups(new FakeLooks(), 1),
             clock,
             (millis, task) -> pauses.add(new Pause(millis, task)),
-            3);
+            new Semaphore(3));
 
     @Test
     void onlyTheFirstConsumerOfEachGroupAsksRedis() {

@@ -16,6 +16,7 @@ import dev.forebay.queue.QueueRegistry;
 import dev.forebay.routing.Splits;
 import dev.forebay.tenant.Tenants;
 import dev.forebay.tracing.Tracing;
+import dev.forebay.worker.Workers;
 import io.vertx.core.Context;
 import io.vertx.core.Deployable;
 import io.vertx.core.DeploymentOptions;
@@ -83,6 +84,7 @@ final class ServerFixture implements AfterEachCallback {
                                 },
                                 new Managers(null, null, null),
                                 new StreamConsumers(null, null, null, null),
+                                new Workers(null, null, null, null, null),
                                 null))
                 .onSuccess(ports::add);
         vertx.deployVerticle(loop, new DeploymentOptions().setInstances(2)).await();

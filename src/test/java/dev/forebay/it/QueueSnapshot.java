@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.forebay.fixture.BullMq.Version;
 import dev.forebay.fixture.Jsons;
 import dev.forebay.fixture.RedisStore;
@@ -13,6 +14,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.UnaryOperator;
 import java.util.regex.Pattern;
 
 /**
@@ -21,11 +23,13 @@ import java.util.regex.Pattern;
  * <ol>
  *   <li>Generated ids. BullMQ counts, while Forebay needs an id before it reaches Redis. Both are numbered as they
  *       appear in the events.
- *   <li>Readings of the clock, since the two do not run at one instant. Expiries are compared to ten minutes.
+ *   <li>Readings of the clock, also with whole hours added, since the two do not run at one instant. Expiries are compared to ten minutes.
  *   <li>The order of keys in {@code opts}, which is JSON.
- *   <li>Version 5's {@code debounced} event, an old twin of {@code deduplicated} that version 6 dropped.
+ *   <li>Version 5's {@code debounced} event, an old twin of {@code deduplicated}, and its field {@code nrjid}.
+ *       Version 6 dropped both.
  *   <li>An empty queue that version 6 paused. Forebay fills {@code paused}, not {@code wait}: it cannot tell which
  *       version will resume, and version 5 would then destroy {@code wait}.
+ *   <li>A lock's token, the text of a stack trace, and the words in which a parent is told that it cannot complete.
  * </ol>
  */
 final class QueueSnapshot {
@@ -46,7 +50,8 @@ final class QueueSnapshot {
 
     private static final Pattern GENERATED_ID = Pattern.compile("[1-9][0-9]{0,8}|[0-9a-f-]{36}");
     private static final Set<String> ID_FIELDS = Set.of("jobId", "deduplicatedJobId", "jid");
-    private static final Set<String> CLOCK_FIELDS = Set.of("timestamp", "processedOn", "finishedOn");
+    private static final Set<String> CLOCK_FIELDS = Set.of("timestamp", "processedOn", "finishedOn", "delay");
+    private static final long HOUR = 3_600_000;
 
     private final Version version;
     private final long startedAt;
@@ -55,10 +60,15 @@ final class QueueSnapshot {
     private final List<Map<String, Object>> events = new ArrayList<>();
 
     QueueSnapshot(RedisStore redis, String queue, Version version, long startedAt) {
+        this(redis, "bull:" + queue, version, startedAt, text -> text);
+    }
+
+    /** @param rename makes equal what a flow's jobs say of each other's keys */
+    QueueSnapshot(RedisStore redis, String queueKey, Version version, long startedAt, UnaryOperator<String> rename) {
         this.version = version;
         this.startedAt = startedAt;
-        JsonNode dump =
-                Jsons.parse(redis.call("EVAL", DUMP, 0, "bull:" + queue + ":").toString(UTF_8));
+        JsonNode dump = Jsons.parse(
+                rename.apply(redis.call("EVAL", DUMP, 0, queueKey + ":").toString(UTF_8)));
         for (JsonNode entry : dump.path("events").path("value")) {
             if (!entry.get(1).get(1).asText().equals("debounced")) {
                 events.add(fields(entry.get(1)));
@@ -93,7 +103,9 @@ final class QueueSnapshot {
     private void add(String suffix, JsonNode key) {
         JsonNode value = key.get("value");
         Object content = switch (key.get("type").asText()) {
-            case "string" -> suffix.startsWith("de:") ? id(value.asText()) : value.asText();
+            case "string" ->
+                suffix.startsWith("de:") ? id(value.asText()) : suffix.endsWith(":lock") ? "a token" : value.asText();
+            case "set" -> value.valueStream().map(JsonNode::asText).sorted().toList();
             case "hash" -> fields(value);
             case "zset" -> scores(suffix, value);
             case "stream" -> "compared apart";
@@ -111,7 +123,7 @@ final class QueueSnapshot {
         for (int i = 0; i < pairs.size(); i += 2) {
             String member = pairs.get(i).asText();
             String score = pairs.get(i + 1).asText();
-            scores.put(suffix.equals("marker") ? member : id(member), suffix.equals("completed") ? time(score) : score);
+            scores.put(suffix.equals("marker") ? member : id(member), time(score, suffix.equals("delayed") ? 4096 : 1));
         }
         return scores;
     }
@@ -122,6 +134,12 @@ final class QueueSnapshot {
             String name = pairs.get(i).asText();
             fields.put(name, field(name, pairs.get(i + 1).asText()));
         }
+        if (fields.containsKey("rjk")) {
+            // A scheduler's job is due at a set time, so its delay depends on when it was made.
+            ((ObjectNode) fields.get("opts")).put("timestamp", "some").put("delay", "some");
+            fields.remove("nrjid");
+            fields.computeIfPresent("delay", (name, delay) -> delay.equals("0") ? delay : "some");
+        }
         return fields;
     }
 
@@ -130,17 +148,26 @@ final class QueueSnapshot {
             return id(value);
         }
         if (CLOCK_FIELDS.contains(name)) {
-            return time(value);
+            return time(value, 1);
         }
-        return name.equals("opts") ? Jsons.parse(value) : name.equals("prev") ? list(value) : value;
+        if (name.equals("stacktrace")) {
+            return Jsons.parse(value).size() + " in " + value.charAt(0);
+        }
+        if (value.matches("(?s).*(pending dependencies|children that have not finished).*")) {
+            return "its children have not finished";
+        }
+        return name.equals("opts") || name.equals("parent")
+                ? Jsons.parse(value)
+                : name.equals("prev") ? list(value) : value;
     }
 
     private String list(String name) {
         return version == Version.V6 && name.equals("paused") ? "wait" : name;
     }
 
-    private String time(String millis) {
-        long time = Long.parseLong(millis);
-        return time >= startedAt && time <= System.currentTimeMillis() ? "during the test" : millis;
+    private String time(String number, int perMillisecond) {
+        double since = Double.parseDouble(number) / perMillisecond - startedAt;
+        boolean isOfTheTest = since > -1000 && since < 1000 * HOUR && (since + 1000) % HOUR < HOUR / 6.0;
+        return isOfTheTest ? "during the test, plus " + (long) (since + 1000) / HOUR + " h" : number;
     }
 }

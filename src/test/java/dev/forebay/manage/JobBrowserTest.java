@@ -71,7 +71,7 @@ class JobBrowserTest {
     @Test
     void countsJoinBothStoresByPriority() {
         outbox.counts = new DeferredJobs.Counts(new TreeMap<>(Map.of(1, 10L, 5, 50L)), 7);
-        redis.tally = new QueuedJobs.Tally(Map.of(0, 3L, 5, 4L), 2, 1, true);
+        redis.tally = new QueuedJobs.Tally(Map.of(0, 3L, 5, 4L), 2, 1, Map.of(), true);
 
         JobBrowser.Counts counts = browser.count(QUEUE, null).result();
 
@@ -86,7 +86,7 @@ class JobBrowserTest {
         outbox.counts = new DeferredJobs.Counts(new TreeMap<>(), 0);
         IntStream.range(0, DeferredJobs.MOST_PRIORITIES)
                 .forEach(i -> outbox.counts.byPriority().put(i, 1L));
-        redis.tally = new QueuedJobs.Tally(Map.of(), 0, 0, true);
+        redis.tally = new QueuedJobs.Tally(Map.of(), 0, 0, Map.of(), true);
 
         assertThat(browser.count(QUEUE, null).result().whole()).isFalse();
     }

@@ -25,6 +25,7 @@ final class Diagnosis {
                         HistoryFindings.all(now),
                         TenantFindings.all(now.tenants()),
                         AuditFindings.all(now),
+                        now.pushes().stream().flatMap(PushFindings::of),
                         ofGateway(now),
                         ofQueues,
                         new ConsumerFindings(now).all().map(Finding::shared))

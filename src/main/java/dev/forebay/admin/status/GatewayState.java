@@ -3,6 +3,7 @@ package dev.forebay.admin.status;
 import dev.forebay.config.Config;
 import dev.forebay.history.HistoryStatus;
 import dev.forebay.outbox.DiskUsage;
+import dev.forebay.push.PushStatus;
 import dev.forebay.tenant.TenantStatus;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -22,6 +23,8 @@ public interface GatewayState {
     /** Null while no source has tenants. */
     @Nullable
     TenantStatus tenants();
+
+    List<PushStatus> pushes();
 
     /** The one that is in force. */
     Config config();

@@ -65,7 +65,8 @@ record Observer(
                         metrics.incidents().all(),
                         metrics.answered(Status.FAILED),
                         gateway.history(),
-                        gateway.tenants()));
+                        gateway.tenants(),
+                        gateway.pushes()));
     }
 
     private static Future<OutboxStatus> test(@Nullable WatchedOutbox outbox, String place) {

@@ -7,6 +7,7 @@ import dev.forebay.metrics.Incidents;
 import dev.forebay.metrics.Incidents.Incident;
 import dev.forebay.metrics.SourceMetrics;
 import dev.forebay.outbox.DiskUsage;
+import dev.forebay.push.PushStatus;
 import dev.forebay.redis.topology.RedisNode;
 import dev.forebay.tenant.TenantStatus;
 import java.util.List;
@@ -36,7 +37,8 @@ record Snapshot(
         List<Incident> incidents,
         long failedJobs,
         @Nullable HistoryStatus history,
-        @Nullable TenantStatus tenants) {
+        @Nullable TenantStatus tenants,
+        List<PushStatus> pushes) {
     /** For how long something that has stopped is still a finding. */
     static final long LATELY_MILLIS = 15 * 60_000;
 

@@ -105,6 +105,13 @@ public final class StatusReport {
                 "queues",
                 ReplyJson.array(
                         now.queues(), queue -> describe(queue, now.outboxAgeMillis() != null || now.rowsOnDisk() > 0)));
+        status.set(
+                "pushes",
+                ReplyJson.array(
+                        now.pushes(),
+                        push -> Json.MAPPER
+                                .<ObjectNode>valueToTree(push)
+                                .put("state", push.state().label())));
         status.putArray("splits").addAll(openSplits);
         status.putObject("totals")
                 .put("enqueued", metrics.answered(Status.ENQUEUED))

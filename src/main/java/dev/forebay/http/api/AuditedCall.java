@@ -27,8 +27,9 @@ final class AuditedCall {
 
     /** Any other parameter or field could have a payload or a secret, so only its name is recorded. */
     private static final Set<String> HARMLESS = Set.copyOf(Texts.words("""
-            after asOf before concurrency drainTimeout duration finished force from group id lease lifo limit max
-            name now outcome priority queue raw reason ref route since source state tenant through type until"""));
+            after asOf before concurrency drainTimeout duration endDate every finished force from group id
+            immediately lease lifo limit max name now offset outcome pattern priority queue raw reason ref route since
+            source startDate state tenant through type tz until"""));
 
     /** What a change is about, unless it says so itself. The first that its path has counts. */
     private static final List<String> SUBJECTS = List.of("id", "tenant", "group");

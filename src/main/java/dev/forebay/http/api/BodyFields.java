@@ -6,6 +6,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.forebay.base.InvalidField;
 import dev.forebay.base.Json;
+import dev.forebay.base.JsonSpan;
 import dev.forebay.base.Texts;
 import dev.forebay.config.yaml.Units;
 import java.time.Duration;
@@ -20,6 +21,7 @@ public final class BodyFields {
     public static final int MAX_SIZE = 64 << 10;
 
     private final JsonNode object;
+    private final JsonSpan asSent;
 
     /** No body counts as an object without fields. A misspelt field would be ignored, so it is refused. */
     public BodyFields(byte[] body, String... allowed) {
@@ -31,6 +33,7 @@ public final class BodyFields {
         if (!Json.isMap(given)) {
             throw invalid("", "must be an object");
         }
+        asSent = JsonSpan.of(text);
         object = given.isObject() ? given : Json.object();
         object.fieldNames().forEachRemaining(name -> {
             if (!List.of(allowed).contains(name)) {
@@ -50,6 +53,11 @@ public final class BodyFields {
 
     void forEach(BiConsumer<String, JsonNode> field) {
         object.forEachEntry(field);
+    }
+
+    /** A field whose bytes are to be passed on. A null counts as absent. */
+    public JsonSpan raw(String name) {
+        return has(name) ? asSent.get(name) : JsonSpan.of(null);
     }
 
     public ObjectNode only(String... names) {

@@ -1,15 +1,12 @@
 package dev.forebay.http.api;
 
+import dev.forebay.job.ConsumerGroup;
 import dev.forebay.job.OutcomeUnknown;
 import dev.forebay.redis.client.RedisFault;
-import java.util.regex.Pattern;
 
 /** What the routes about a stream's consumer groups share, on both ports. */
 public final class ConsumerCalls {
     public static final String GROUP = "/consumer-groups/:group";
-
-    /** A group's name becomes part of Redis keys and of metrics' labels. */
-    private static final Pattern NAME = Pattern.compile("[A-Za-z0-9_.-]{1,64}");
 
     private ConsumerCalls() {}
 
@@ -20,7 +17,7 @@ public final class ConsumerCalls {
 
     public static String groupOf(Call call) {
         String name = call.query().rawInPath("group");
-        if (!NAME.matcher(name).matches()) {
+        if (!ConsumerGroup.NAME.matcher(name).matches()) {
             throw new Problem(
                     Problem.Code.BAD_REQUEST, "A consumer group's name has up to 64 letters, digits, '_', '.' and '-'");
         }

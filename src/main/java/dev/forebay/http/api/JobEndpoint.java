@@ -8,16 +8,20 @@ import dev.forebay.job.Cancellation;
 import dev.forebay.job.Change;
 import dev.forebay.job.FoundJob;
 import dev.forebay.job.JobIds;
+import dev.forebay.job.JobOptions;
 import dev.forebay.manage.JobManager;
 import dev.forebay.queue.Feature;
 import dev.forebay.queue.Queue;
 import dev.forebay.queue.ReleaseConfig;
+import dev.forebay.worker.Results;
 import io.vertx.core.Future;
+import java.time.Duration;
+import java.util.Optional;
 
 /** What a client, or the dashboard, may do with one job. */
 public record JobEndpoint(JobManager jobs) {
-    public void mount(JsonRoutes routes) {
-        routes.get("/jobs/:id", this::find);
+    public void mount(JsonRoutes routes, Results results) {
+        routes.get("/jobs/:id", call -> findOnceFinished(call, results), "wait");
         routes.delete("/jobs/:id", this::cancel, "finished");
         routes.withBody(PATCH, "/jobs/:id", this::setPriority, "priority", "lifo");
         routes.post("/jobs/:id/promote", call -> change(call.queueWith(Feature.REORDERING), call, Change.PROMOTE));
@@ -31,10 +35,26 @@ public record JobEndpoint(JobManager jobs) {
     }
 
     private Future<ObjectNode> find(Call call) {
-        return jobs.find(call.queue(), idOf(call)).map(found -> {
-            FoundJob job = found.orElseThrow(() -> unknownJob(call));
-            return describe(call).put("state", job.state()).setAll(job.details());
-        });
+        return jobs.find(call.queue(), idOf(call)).map(found -> describe(call, found));
+    }
+
+    private Future<ObjectNode> findOnceFinished(Call call, Results results) {
+        Duration wait = call.query().longestWait();
+        if (wait.isZero()) {
+            return find(call);
+        }
+        Queue queue = call.queueWith(Feature.WORKERS);
+        String id = idOf(call);
+        return results.await(queue, id, () -> jobs.find(queue, id), wait, call.exchange()::isPastWaiting)
+                .map(found -> describe(call, found));
+    }
+
+    private static ObjectNode describe(Call call, Optional<FoundJob> found) {
+        FoundJob job = found.orElseThrow(() -> unknownJob(call));
+        ObjectNode json = describe(call).put("state", job.state()).setAll(job.details());
+        boolean hasGroups = call.queue().config().release().groups() != null;
+        // A job that is known only by its last event has no name, and its group is unknown too.
+        return hasGroups && json.has("name") && !json.has("group") ? json.put("group", JobOptions.DEFAULT_GROUP) : json;
     }
 
     private Future<ObjectNode> setPriority(Call call) {
@@ -92,6 +112,7 @@ public record JobEndpoint(JobManager jobs) {
                 Problem.Code.UNKNOWN_JOB,
                 call.queue().has(Feature.CONSUMER_GROUPS)
                         ? "The outbox holds no job of this id, and a stream cannot be searched by id"
-                        : "Neither Redis nor the outbox holds a job of this id; a worker may have finished and removed it");
+                        : "Neither Redis nor the outbox holds a job of this id; a worker may have finished and removed it,"
+                                + " or it is a child in a flow that is still deferred");
     }
 }

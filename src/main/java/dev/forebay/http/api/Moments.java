@@ -20,15 +20,17 @@ public final class Moments {
 
     private Moments() {}
 
-    /** Gives epoch milliseconds, or null. A time without an offset is UTC. */
+    /** As {@link #parseDate}, but it also takes an age. */
     public static @Nullable Long parse(String given, long now) {
-        String text = given.strip();
-        long age = Units.millis(text.replaceFirst("(?i) ago$", ""));
-        if (age >= 0) {
-            return Math.max(0, now - age);
-        }
+        long age = Units.millis(given.strip().replaceFirst("(?i) ago$", ""));
+        return age >= 0 ? Long.valueOf(Math.max(0, now - age)) : parseDate(given);
+    }
+
+    /** Gives epoch milliseconds, or null. A time without an offset is UTC. */
+    public static @Nullable Long parseDate(String given) {
         // A space may stand for the T, and in a URL an unescaped plus has become one.
-        String iso = text.replaceFirst("^(\\d{4}-\\d\\d-\\d\\d) ", "$1T")
+        String iso = given.strip()
+                .replaceFirst("^(\\d{4}-\\d\\d-\\d\\d) ", "$1T")
                 .replace(' ', '+')
                 .toUpperCase(Locale.ROOT);
         if (!iso.matches("\\d{4}-.*")) {

@@ -2,8 +2,10 @@ package dev.forebay.http.api;
 
 import dev.forebay.base.Labelled;
 import dev.forebay.base.Texts;
+import dev.forebay.config.yaml.Units;
 import io.vertx.ext.web.RoutingContext;
 import io.vertx.ext.web.handler.HttpException;
+import java.time.Duration;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;
@@ -13,6 +15,8 @@ import org.jspecify.annotations.Nullable;
 
 /** The parameters in a request's path and query. Each reader throws a {@link Problem} that names the one at fault. */
 public final class Query {
+    public static final Duration LONGEST_WAIT = Duration.ofSeconds(60);
+
     private static final int MAX_LIMIT = 1000;
 
     private final RoutingContext route;
@@ -33,6 +37,23 @@ public final class Query {
     public int limit(int fallback) {
         String limit = text("limit");
         return limit == null ? fallback : (int) number("limit", limit, MAX_LIMIT);
+    }
+
+    public Duration longestWait() {
+        return waitIn(route);
+    }
+
+    /** Reads {@code wait} whatever other parameters there are. It is zero if absent. */
+    public static Duration waitIn(RoutingContext route) {
+        List<String> given = namesIn(route).contains("wait") ? route.queryParam("wait") : List.of("0s");
+        long millis = given.get(0).equals("0") ? 0 : Units.millis(given.get(0));
+        if (given.size() > 1) {
+            throw invalid("wait", "is given more than once");
+        } else if (millis < 0 || millis > LONGEST_WAIT.toMillis()) {
+            throw invalid(
+                    "wait", "must be a duration with its unit, such as 20s, of up to " + Units.describe(LONGEST_WAIT));
+        }
+        return Duration.ofMillis(millis);
     }
 
     public boolean flag(String name) {

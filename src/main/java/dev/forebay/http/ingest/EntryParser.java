@@ -12,6 +12,7 @@ import dev.forebay.base.Labelled;
 import dev.forebay.base.Texts;
 import dev.forebay.config.yaml.Units;
 import dev.forebay.http.api.Problem;
+import dev.forebay.job.Flow;
 import dev.forebay.job.Job;
 import dev.forebay.job.JobOptions;
 import java.io.IOException;
@@ -21,7 +22,7 @@ import java.util.Arrays;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** Reads a producer's job or event, or an array of them. Each {@code data} is cut out of the body, so its bytes stay the same. */
+/** Reads a producer's job, event or flow, or an array of them. Each {@code data} is cut out of the body, so its bytes stay the same. */
 final class EntryParser {
     static final int MAX_ENTRIES = 1000;
 
@@ -29,7 +30,11 @@ final class EntryParser {
 
     enum Kind implements Labelled {
         JOB("a job, such as {\"name\": \"welcome\", \"data\": {}}", "a job; those are name, data and opts"),
-        EVENT("an event, such as {\"data\": {}}", "an event; those are data, id, name and opts");
+        TEMPLATE(JOB.example, JOB.fields),
+        EVENT("an event, such as {\"data\": {}}", "an event; those are data, id, name and opts"),
+        FLOW(
+                "a job, such as {\"name\": \"report\", \"queueName\": \"reports\", \"children\": []}",
+                "a flow's job; those are name, queueName, prefix, data, opts and children");
 
         private final String example;
         private final String fields;
@@ -42,13 +47,23 @@ final class EntryParser {
 
     /** The path is its place in the body, for a problem to name. */
     @SuppressWarnings("ArrayRecordComponent") // The data is never changed, and too large to copy.
-    record Entry(String path, @Nullable String id, @Nullable String name, byte[] data, JobOptions options) {}
+    record Entry(
+            String path,
+            @Nullable String id,
+            @Nullable String name,
+            byte[] data,
+            JobOptions options,
+            @Nullable Links links) {}
+
+    /** What only a flow's job has. */
+    record Links(String queueName, @Nullable String prefix, List<Entry> children) {}
 
     record Parsed(List<Entry> entries, boolean isList) {}
 
     private final byte[] text;
     private final JsonParser parser;
     private final Kind kind;
+    private int flowJobs = 1;
 
     private EntryParser(byte[] text, JsonParser parser, Kind kind) {
         this.text = text;
@@ -75,15 +90,29 @@ final class EntryParser {
         }
     }
 
+    /** Reads a scheduler's template, which is valid JSON or empty. It is a job that need not have a name. */
+    static Entry parseTemplate(byte[] json, String defaultName) {
+        byte[] text = json.length == 0 || Arrays.equals(json, new byte[] {'[', ']'}) ? NO_DATA : json;
+        try (JsonParser parser = Json.parser(text)) {
+            parser.nextToken();
+            Entry entry = new EntryParser(text, parser, Kind.TEMPLATE).readEntry("template");
+            return new Entry(
+                    entry.path, null, entry.name == null ? defaultName : entry.name, entry.data, entry.options, null);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
     private Parsed readBody() throws IOException {
         JsonToken first = parser.nextToken();
         if (first == null) {
             throw invalidJson("is empty");
         }
-        boolean isList = first == JsonToken.START_ARRAY;
+        boolean isList = first == JsonToken.START_ARRAY && kind != Kind.FLOW;
         List<Entry> entries = isList ? readList() : List.of(readEntry(""));
         if (parser.nextToken() != null) {
-            throw invalidJson("holds more than one JSON value; send several " + kind.label() + "s as an array");
+            throw invalidJson("holds more than one JSON value; send several " + kind.label()
+                    + (kind == Kind.FLOW ? "s one by one" : "s as an array"));
         }
         return new Parsed(entries, isList);
     }
@@ -99,6 +128,22 @@ final class EntryParser {
             entries.add(readEntry("[" + entries.size() + "]"));
         }
         return entries;
+    }
+
+    private List<Entry> readChildren(String path) throws IOException {
+        List<Entry> children = new ArrayList<>();
+        if (parser.currentToken() == JsonToken.START_ARRAY) {
+            while (parser.nextToken() != JsonToken.END_ARRAY) {
+                if (++flowJobs > Flow.MAX_JOBS) {
+                    throw new Problem(Problem.Code.TOO_MANY_JOBS, "A flow may have at most " + Flow.MAX_JOBS + " jobs");
+                }
+                children.add(readEntry((path.isEmpty() ? "" : path + ".") + "children[" + children.size() + "]"));
+            }
+        } else if (parser.currentToken() != JsonToken.VALUE_NULL) {
+            throw new InvalidField("children", "must be an array of jobs");
+        }
+        parser.nextToken();
+        return children;
     }
 
     private Entry readEntry(String path) throws IOException {
@@ -117,6 +162,9 @@ final class EntryParser {
         String name = null;
         byte[] data = null;
         JobOptions options = null;
+        String queueName = null;
+        String prefix = null;
+        List<Entry> children = null;
         parser.nextToken();
         while (parser.currentToken() == JsonToken.FIELD_NAME) {
             String field = parser.currentName();
@@ -129,21 +177,32 @@ final class EntryParser {
                 options = once(field, options, readOptions());
             } else if (field.equals("id") && kind == Kind.EVENT) {
                 id = once(field, id, readText(field, IdempotencyHeader.MAX_LENGTH));
+            } else if (field.equals("queueName") && kind == Kind.FLOW) {
+                queueName = once(field, queueName, readText(field, Job.MAX_NAME_LENGTH));
+            } else if (field.equals("prefix") && kind == Kind.FLOW) {
+                prefix = once(field, prefix, readText(field, Job.MAX_NAME_LENGTH));
+            } else if (field.equals("children") && kind == Kind.FLOW) {
+                children = once(field, children, readChildren(path));
             } else {
                 throw new InvalidField(
                         field.isEmpty() ? "\"\"" : Texts.mend(field, 100), "is not a field of " + kind.fields);
             }
         }
-        if (kind == Kind.JOB ? name == null : data == null) {
-            throw new InvalidField(kind == Kind.JOB ? "name" : "data", "is required");
+        if (kind == Kind.EVENT ? data == null : name == null && kind != Kind.TEMPLATE) {
+            throw new InvalidField(kind == Kind.EVENT ? "data" : "name", "is required");
+        } else if (kind == Kind.FLOW && queueName == null) {
+            throw new InvalidField("queueName", "is required");
         }
-        return new Entry(path, id, name, data == null ? NO_DATA : data, options == null ? JobOptions.NONE : options);
+        Links links = queueName == null ? null : new Links(queueName, prefix, children == null ? List.of() : children);
+        return new Entry(
+                path, id, name, data == null ? NO_DATA : data, options == null ? JobOptions.NONE : options, links);
     }
 
-    /** For an event, a null counts as absent, and an id may be a whole number. As in BullMQ, a name may be empty. */
+    /** Where it is optional, a null counts as absent, and an id may be a whole number. As in BullMQ, a name may be empty. */
     private @Nullable String readText(String field, int maxLength) throws IOException {
         JsonToken token = parser.currentToken();
-        String value = token == JsonToken.VALUE_NULL && kind == Kind.EVENT ? null : parser.getText();
+        boolean isOptional = kind == Kind.EVENT || kind == Kind.TEMPLATE || field.equals("prefix");
+        String value = token == JsonToken.VALUE_NULL && isOptional ? null : parser.getText();
         if (value != null && !(value.isEmpty() && field.equals("name"))) {
             boolean isText =
                     token == JsonToken.VALUE_STRING || (token == JsonToken.VALUE_NUMBER_INT && field.equals("id"));

@@ -1,9 +1,11 @@
 package dev.forebay.http.ingest;
 
+import dev.forebay.base.Json;
 import dev.forebay.config.ServerConfig;
 import dev.forebay.config.TopicConfig;
 import dev.forebay.http.server.BodyHandling;
 import dev.forebay.job.Cost;
+import dev.forebay.job.Flow;
 import dev.forebay.job.JobOptions;
 import dev.forebay.routing.Fanout;
 import dev.forebay.routing.Routes;
@@ -14,18 +16,21 @@ final class Estimates {
     /** As in {@code {"data":0},}. */
     private static final int SHORTEST_EVENT = 11;
 
+    /** As in {@code {"name":"","queueName":"a"},}. */
+    private static final int SHORTEST_FLOW_JOB = 28;
+
     /** What the envelope of a webhook usually adds. */
     private static final int ENVELOPE = 1024;
-
-    /** A parsed body can be this many times its text, up to the limit on its tokens. */
-    private static final int TREE_PER_BYTE = 20;
-
-    private static final long LARGEST_TREE = 32 << 20;
 
     private Estimates() {}
 
     static Cost ofJobs(long length, boolean isObject) {
         return Cost.of(isObject ? 1 : events(length, EntryParser.MAX_ENTRIES), length, length);
+    }
+
+    /** A flow's data is copied into its root, and again for Redis. */
+    static Cost ofFlow(long length, boolean isObject) {
+        return Cost.of(Math.max(1, Math.min(Flow.MAX_JOBS, length / SHORTEST_FLOW_JOB)), 4 * length, length);
     }
 
     static BodyHandling.Estimate ofTopic(TopicConfig topic, Routes routes, ServerConfig server) {
@@ -47,7 +52,7 @@ final class Estimates {
     }
 
     private static Cost routed(long events, long data, Routes routes, boolean parses, ServerConfig server) {
-        long tree = parses ? Math.min(LARGEST_TREE, TREE_PER_BYTE * data) : 0;
+        long tree = parses ? Json.sizeOfTree(data) : 0;
         long shaped = Math.min(server.roomForJobs(), routes.shaping() * data);
         long jobs = Math.min(Fanout.MAX_JOBS, events * routes.count());
         return Cost.of(jobs, data + tree + shaped, data * routes.count());

@@ -34,7 +34,16 @@ record IdempotencyHeader(String client, String key) {
 
     /** Each job of an array has its own key, so a repeated request adds only the jobs that are still missing. */
     IdempotencyKey forJob(Queue queue, int index, long now) {
+        return of(queue, Integer.toString(index), now);
+    }
+
+    /** The same key may be used for a flow and for other jobs. */
+    IdempotencyKey forFlow(Queue queue, int place, long now) {
+        return of(queue, "flow " + place, now);
+    }
+
+    private IdempotencyKey of(Queue queue, String part, long now) {
         long until = now + queue.config().idempotencyWindow().toMillis();
-        return IdempotencyKey.of(until, "client", client, queue.name(), key, Integer.toString(index));
+        return IdempotencyKey.of(until, "client", client, queue.name(), key, part);
     }
 }

@@ -22,13 +22,17 @@ final class JobParser {
         EntryParser.Parsed parsed = EntryParser.parse(body, EntryParser.Kind.JOB);
         List<Job> jobs = new ArrayList<>(parsed.entries().size());
         for (EntryParser.Entry entry : parsed.entries()) {
-            checkOptions(entry.options(), queue, entry.path());
-            Job job = Job.arriving(
-                    requireNonNull(entry.name()), entry.data(), entry.options().over(queue.defaults()), now);
-            checkSize(job, queue, entry.path());
-            jobs.add(job);
+            jobs.add(jobOf(entry, queue, now));
         }
         return new Parsed(jobs, parsed.isList());
+    }
+
+    static Job jobOf(EntryParser.Entry entry, QueueConfig queue, long now) {
+        checkOptions(entry.options(), queue, entry.path());
+        Job job = Job.arriving(
+                requireNonNull(entry.name()), entry.data(), entry.options().over(queue.defaults()), now);
+        checkSize(job, queue, entry.path());
+        return job;
     }
 
     static void checkOptions(JobOptions options, QueueConfig queue, String path) {

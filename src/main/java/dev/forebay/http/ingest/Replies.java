@@ -2,6 +2,7 @@ package dev.forebay.http.ingest;
 
 import com.fasterxml.jackson.core.JsonGenerator;
 import com.fasterxml.jackson.core.util.ByteArrayBuilder;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.forebay.base.Json;
 import dev.forebay.http.api.Problem;
 import dev.forebay.http.server.Exchange;
@@ -55,8 +56,6 @@ final class Replies {
             fail(exchange, results);
             return;
         }
-        boolean anyNew = any(results, Status.ENQUEUED) || any(results, Status.PUBLISHED);
-        int status = any(results, Status.DEFERRED) ? 202 : anyNew ? 201 : 200;
         Writing reply = asList
                 ? json -> {
                     json.writeStartObject();
@@ -65,7 +64,22 @@ final class Replies {
                     json.writeEndObject();
                 }
                 : json -> results.get(0).writeTo(json, false);
-        write(results, reply).onComplete(json -> exchange.reply(status, json), exchange::fail);
+        write(results, reply).onComplete(json -> exchange.reply(statusOf(results), json), exchange::fail);
+    }
+
+    /** For one job, with further fields. */
+    static void toProducer(Exchange exchange, JobResult result, ObjectNode more) {
+        if (result.status() == Status.FAILED) {
+            fail(exchange, List.of(result));
+            return;
+        }
+        ObjectNode reply = (ObjectNode) Json.exactTree(bytes(json -> result.writeTo(json, false)));
+        exchange.reply(statusOf(List.of(result)), reply.<ObjectNode>setAll(more));
+    }
+
+    private static int statusOf(List<JobResult> results) {
+        boolean anyNew = any(results, Status.ENQUEUED) || any(results, Status.PUBLISHED);
+        return any(results, Status.DEFERRED) ? 202 : anyNew ? 201 : 200;
     }
 
     private static void fail(Exchange exchange, List<JobResult> results) {

@@ -12,7 +12,9 @@ import dev.forebay.routing.RoutedJob;
 import dev.forebay.routing.Splits;
 import dev.forebay.routing.Submission;
 import dev.forebay.tracing.TraceContext;
+import dev.forebay.webhook.RequestFilter;
 import io.vertx.core.Future;
+import io.vertx.core.http.HttpServerRequest;
 import java.util.Comparator;
 import java.util.List;
 import java.util.stream.Stream;
@@ -28,6 +30,14 @@ public record Submitter(Splits splits, Intake intake) {
                                 ofJobs.stream(), fanout.unmatched().stream().map(JobResult::unmatched))
                         .sorted(Comparator.comparingInt(JobResult::index))
                         .toList());
+    }
+
+    /** For jobs that a producer has addressed to their queue. */
+    Future<List<JobResult>> submit(Exchange exchange, List<RoutedJob> jobs) {
+        HttpServerRequest request = exchange.request();
+        long madeBytes = jobs.stream().mapToLong(routed -> routed.job().size()).sum();
+        return submit(
+                exchange, jobs, madeBytes, RequestFilter.OF_PRODUCERS.variablesOf(request.headers(), request.query()));
     }
 
     /** Gives the results in the order of the jobs. Throws a {@link Problem} if they take more memory than there is. */

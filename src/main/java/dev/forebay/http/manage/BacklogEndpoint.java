@@ -181,10 +181,9 @@ public record BacklogEndpoint(JobManager jobs, JobBrowser browser, GroupManager 
         long waiting = counts.waiting().values().stream()
                 .mapToLong(ready -> ready.inRedis() + ready.inOutbox())
                 .sum();
-        json.put("waiting", waiting)
-                .put("active", counts.active())
-                .put("delayed", counts.delayed())
-                .put("exact", counts.whole());
+        json.put("waiting", waiting).put("active", counts.active()).put("delayed", counts.delayed());
+        counts.others().forEach(json::put);
+        json.put("exact", counts.whole());
         ArrayNode priorities = json.putArray("priorities");
         counts.waiting()
                 .forEach((priority, ready) -> priorities

@@ -14,24 +14,19 @@ import dev.forebay.http.api.ConsumerCalls;
 import dev.forebay.http.api.JsonRoutes;
 import dev.forebay.http.api.ReplyJson;
 import dev.forebay.job.DeliveredEvent;
+import dev.forebay.redis.Settlement;
+import dev.forebay.redis.Settlement.Action;
 import dev.forebay.redis.stream.ConsumerGroups;
 import dev.forebay.redis.stream.ConsumerGroups.Move;
 import dev.forebay.redis.stream.Leases;
-import dev.forebay.redis.stream.Leases.Action;
 import dev.forebay.redis.stream.StreamDriver;
 import io.vertx.core.Future;
-import java.time.Duration;
 import java.time.OffsetDateTime;
 import java.time.format.DateTimeParseException;
-import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** {@code /v1/queues/{queue}/consumer-groups} and what is below it, but for the dead letters. */
 public record ConsumerEndpoint(LongPolls polls, Leases leases, ConsumerGroups groups) {
-    private static final int MOST_EVENTS = 1000;
-    private static final int LONGEST_ERROR = 4096;
-    private static final Duration LONGEST_WAIT = Duration.ofSeconds(60);
-
     public void mount(JsonRoutes admitted) {
         JsonRoutes routes = ConsumerCalls.explained(admitted);
         routes.get("/consumer-groups", this::listGroups);
@@ -78,25 +73,22 @@ public record ConsumerEndpoint(LongPolls polls, Leases leases, ConsumerGroups gr
     }
 
     private Future<ObjectNode> lease(Call call) {
-        int most = (int) call.body().number("max", 1, 1, MOST_EVENTS);
-        Duration wait = call.body().duration("wait", Duration.ZERO, Duration.ZERO, LONGEST_WAIT);
         double leaseSeconds = StreamDriver.of(call.queue()).lease().toMillis() / 1000.0;
-        return polls.lease(call.queue(), groupOf(call), most, wait, call.exchange()::isPastWaiting)
+        return polls.lease(
+                        call.queue(),
+                        groupOf(call),
+                        LeaseFields.most(call),
+                        LeaseFields.longestWait(call),
+                        call.exchange()::isPastWaiting)
                 .map(events -> Json.object()
                         .put("leaseSeconds", leaseSeconds)
                         .set("events", ReplyJson.array(events, ConsumerEndpoint::leased)));
     }
 
     private Future<ObjectNode> settle(Call call, Action action) {
-        BodyFields body = call.body();
-        List<String> receipts = body.texts("receipts", MOST_EVENTS, Leases.RECEIPT, "a receipt from a lease");
-        Duration delay = body.has("delay")
-                ? body.duration("delay", Duration.ZERO, Duration.ZERO, StreamDriver.LONGEST_DELAY)
-                : null;
-        return leases.settle(call.queue(), groupOf(call), action, receipts, body.mended("error", LONGEST_ERROR), delay)
-                .map(stale -> Json.object()
-                        .put("changed", receipts.size() - stale.size())
-                        .set("stale", Json.MAPPER.valueToTree(stale)));
+        Settlement settlement = LeaseFields.settlement(call.body(), action, Leases.RECEIPT);
+        return leases.settle(call.queue(), groupOf(call), settlement)
+                .map(stale -> LeaseFields.settled(settlement.receipts().size(), stale));
     }
 
     private static ObjectNode leased(DeliveredEvent event) {

@@ -45,6 +45,7 @@ public final class Exchange implements JsonExchange {
     private final Trail trail;
     private final long headBytes;
     private String party = Admission.STRANGERS;
+    private BodyHandling fields = FIELDS;
     private @Nullable Problem foregone;
     private @Nullable Ticket ticket;
     private @Nullable Upload body;
@@ -115,9 +116,15 @@ public final class Exchange implements JsonExchange {
         return requireNonNull(ticket);
     }
 
+    /** For fields that carry a user's own JSON, and so may be far larger than others. */
+    public void allowFieldsOf(int bytes) {
+        fields = new BodyHandling(
+                bytes, BodyFields.MAX_SIZE, (length, isObject) -> Cost.NONE.plus(length + Json.sizeOfTree(length)));
+    }
+
     @Override
     public void readFields(String[] allowed, Consumer<BodyFields> then) {
-        read(FIELDS, (json, sent) -> new BodyFields(json, allowed), then);
+        read(fields, (json, sent) -> new BodyFields(json, allowed), then);
     }
 
     /**

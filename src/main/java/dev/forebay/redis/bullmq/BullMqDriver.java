@@ -1,9 +1,13 @@
 package dev.forebay.redis.bullmq;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.forebay.base.Json;
 import dev.forebay.config.yaml.Setting;
+import dev.forebay.job.Flow;
+import dev.forebay.job.Job;
 import dev.forebay.job.JobOptions;
 import dev.forebay.queue.Feature;
 import dev.forebay.queue.GroupsConfig;
@@ -15,13 +19,20 @@ import dev.forebay.redis.DurableDriver;
 import dev.forebay.redis.QueuedJobs;
 import dev.forebay.redis.RedisLinks;
 import dev.forebay.redis.client.Script;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** A queue in BullMQ's own keys. */
-public record BullMqDriver(String prefix, ReleaseConfig release, String policy) implements DurableDriver {
+/**
+ * A queue in BullMQ's own keys.
+ *
+ * @param lease how long a worker over HTTP has a job, unless it asks for more time
+ * @param maxStalledCount how often a job's lease may run out before the job fails
+ */
+public record BullMqDriver(String prefix, ReleaseConfig release, String policy, Duration lease, long maxStalledCount)
+        implements DurableDriver {
     public static final QueueType TYPE = new QueueType(
             "bullmq",
             Set.of(
@@ -30,8 +41,11 @@ public record BullMqDriver(String prefix, ReleaseConfig release, String policy) 
                     Feature.RETRIES,
                     Feature.REORDERING,
                     Feature.SPLITS,
+                    Feature.WORKERS,
+                    Feature.FLOWS,
+                    Feature.SCHEDULERS,
                     Feature.TRACING),
-            Set.of("prefix", "maxWaiting", "holdDelaysOver", "aging", "groups"),
+            Set.of("prefix", "maxWaiting", "holdDelaysOver", "aging", "groups", "consume", "push"),
             BullMqDriver::read);
 
     private static final Scripts SCRIPTS = Scripts.in("bullmq", Script.forEachQueue("bullmq/look"));
@@ -44,6 +58,11 @@ public record BullMqDriver(String prefix, ReleaseConfig release, String policy) 
             Map.entry("continueParentOnFailure", "cpof"),
             Map.entry("ignoreDependencyOnFailure", "idof"),
             Map.entry("removeDependencyOnFailure", "rdof"));
+
+    /** For a queue that has {@link Feature#WORKERS}. */
+    public static BullMqDriver of(Queue queue) {
+        return (BullMqDriver) queue.config().driver();
+    }
 
     private static BullMqDriver read(Setting entry) {
         if (entry.get("name").textOrEmpty().contains(":")) {
@@ -62,7 +81,13 @@ public record BullMqDriver(String prefix, ReleaseConfig release, String policy) 
         if (groups != null && groups.each().anyMatch(GroupsConfig.Limits::holdsOnFailure)) {
             addHolds(policy, groups);
         }
-        return new BullMqDriver(entry.get("prefix").text("bull"), release, policy.toString());
+        long maxStalledCount = entry.get("consume").get("maxStalledCount").number(1, 0, 1_000_000);
+        return new BullMqDriver(
+                entry.get("prefix").text("bull"),
+                release,
+                policy.toString(),
+                DurableDriver.readLease(entry),
+                maxStalledCount);
     }
 
     /** Every call carries the policy, so it names only the groups that differ from the rest. */
@@ -110,11 +135,48 @@ public record BullMqDriver(String prefix, ReleaseConfig release, String policy) 
         return new QueuedBullJobs(links, queue);
     }
 
-    /** The job's {@code opts} field, with BullMQ's short names. It is written here, since Lua's JSON rounds numbers. */
+    @Override
+    public byte[] dataOf(Job job) {
+        return job.options().isFlow() ? FlowRows.of(Flow.read(job.data()), this) : job.data();
+    }
+
+    /** Reads a stored {@code opts} field, which anyone may have written. What is no JSON object counts as empty. */
+    public static ObjectNode optionsIn(@Nullable String field) {
+        return field != null && Json.isValue(field.getBytes(UTF_8)) && Json.tree(field) instanceof ObjectNode stored
+                ? stored
+                : Json.object();
+    }
+
+    /** Options as a producer gives them, from a stored {@code opts} field. */
+    public static ObjectNode givenOptions(ObjectNode stored) {
+        ObjectNode given = stored.deepCopy();
+        SHORT_NAMES.forEach(name -> setIfGiven(given, name.getKey(), given.remove(name.getValue())));
+        if (given.has("tm") || given.has("omc")) {
+            setIfGiven(given.withObjectProperty("telemetry"), "metadata", given.remove("tm"));
+            setIfGiven(given.withObjectProperty("telemetry"), "omitContext", given.remove("omc"));
+        }
+        return given;
+    }
+
+    static String shortName(String option) {
+        return SHORT_NAMES.stream()
+                .filter(name -> name.getKey().equals(option))
+                .findFirst()
+                .orElseThrow()
+                .getValue();
+    }
+
+    /** The job's {@code opts} field. It is written here, since Lua's JSON rounds numbers. */
     @Override
     public String storedOptions(JobOptions options) {
-        ObjectNode stored = options.toTree();
+        ObjectNode stored = shortened(options);
         stored.putIfAbsent("attempts", stored.numberNode(0));
+        return stored.toString();
+    }
+
+    /** The options under BullMQ's short names. */
+    public ObjectNode shortened(JobOptions options) {
+        ObjectNode stored = options.toTree().without("flow");
         SHORT_NAMES.forEach(name -> setIfGiven(stored, name.getValue(), stored.remove(name.getKey())));
         if (stored.path("backoff").isBoolean()) {
             stored.remove("backoff");
@@ -124,7 +186,7 @@ public record BullMqDriver(String prefix, ReleaseConfig release, String policy) 
             setIfGiven(stored, "tm", telemetry.get("metadata"));
             setIfGiven(stored, "omc", telemetry.get("omitContext"));
         }
-        return stored.toString();
+        return stored;
     }
 
     /** What the script needs to place the job. Redis formats a Lua number slowly, so each comes as text too. */
@@ -145,6 +207,9 @@ public record BullMqDriver(String prefix, ReleaseConfig release, String policy) 
         long timestamp = options.timestampOr(0);
         if (timestamp != 0) {
             plan.put("timestamp", Long.toString(timestamp));
+        }
+        if (options.isFlow()) {
+            plan.put("children", options.children());
         }
         setIfGiven(plan, "lifo", given.get("lifo"));
         setIfGiven(plan, "dedup", given.get("deduplication"));

@@ -2,6 +2,7 @@ package dev.forebay.redis.bullmq;
 
 import static java.util.stream.Collectors.toMap;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.forebay.base.Json;
 import dev.forebay.base.Progress;
@@ -19,6 +20,7 @@ import dev.forebay.redis.RedisLinks;
 import dev.forebay.redis.client.Script;
 import dev.forebay.redis.client.ScriptReply;
 import io.vertx.core.Future;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -114,7 +116,9 @@ public record QueuedBullJobs(RedisLinks links, Queue queue) implements QueuedJob
         return links.ask(queue, TALLY.with("group", group)).map(reply -> {
             Map<Integer, Long> ready = reply.records("ready", jobs -> jobs).stream()
                     .collect(toMap(jobs -> (int) jobs.number("priority"), jobs -> jobs.number("count"), Long::sum));
-            return new Tally(ready, reply.number("active"), reply.number("delayed"), reply.isTrue("is_whole"));
+            Map<String, Long> others = new LinkedHashMap<>();
+            new ScriptReply(reply.get("others")).forEach((state, jobs) -> others.put(state, jobs.toLong()));
+            return new Tally(ready, reply.number("active"), reply.number("delayed"), others, reply.isTrue("is_whole"));
         });
     }
 
@@ -151,6 +155,12 @@ public record QueuedBullJobs(RedisLinks links, Queue queue) implements QueuedJob
                 details.putRawValue(name, Json.raw(Json.valueOrString(value.toBytes())));
             }
         });
+        job.texts("logs").forEach(details.putArray("logs")::add);
+        JsonNode group =
+                BullMqDriver.optionsIn(job.textOrNull("opts")).path("group").path("id");
+        if (group.isValueNode()) {
+            details.put("group", group.asText());
+        }
         return new FoundJob(job.text("state"), millisOf(stored.textOrNull("timestamp")), details);
     }
 

@@ -28,9 +28,11 @@ public final class Script {
 
     private static final Pattern INCLUDE = Pattern.compile("(?m)^-- @include (.+)");
 
-    /** Indentation, lines of comment, and the space around some marks outside strings. The lines keep their numbers. */
-    private static final Pattern NEEDLESS =
-            Pattern.compile("(?m)^ +(?:--.*)?|^--.*|('(?:\\\\.|[^'\\\\\n])*+'|\"[^\"\n]*\")| ?([=,]) ?");
+    private static final String STRING = "'(?:\\\\.|[^'\\\\\n])*+'|\"[^\"\n]*\"";
+    private static final String MARK = "[=~<>]=|[=,<>+*/{}()#\\]]|(?<![0-9] )\\.\\.(?! [0-9])";
+
+    /** Indentation, lines of comment, and the space around strings and most marks. The lines keep their numbers. */
+    private static final Pattern NEEDLESS = Pattern.compile("(?m)^ +(?:--.*)?|^--.*| ?(" + STRING + "|" + MARK + ") ?");
 
     /** A row without a policy has that of the row before. */
     private static final String FOR_EACH_QUEUE = """
@@ -52,11 +54,13 @@ public final class Script {
     private final String digest;
 
     Script(String lua) {
-        String code = NEEDLESS.matcher(lua).replaceAll("$1$2");
+        // The alias is shorter, and saves a lookup in each call.
+        String code = NEEDLESS.matcher(lua).replaceAll("$1").replace("redis.call(", "_c(");
         code = toPositions(code, "KEYS", keyNames, "KEYS[%s]", 1);
         code = toPositions(code, "ARGV", argumentNames, "ARGV[%s]", 1);
         code = toPositions(code, "COLUMN", columnNames, "%s", 0);
-        source = "local FIRST_ROW, ROW_WIDTH = " + (argumentNames.size() + 1) + ", " + columnNames.size() + " " + code;
+        source = "local _c, FIRST_ROW, ROW_WIDTH = redis.call, " + (argumentNames.size() + 1) + ", "
+                + columnNames.size() + " " + code;
         byte[] bytes = source.getBytes(UTF_8);
         if (bytes.length >= TOO_MANY_BYTES) {
             throw new IllegalArgumentException("A script has " + bytes.length + " bytes");

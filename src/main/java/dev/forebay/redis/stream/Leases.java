@@ -1,12 +1,13 @@
 package dev.forebay.redis.stream;
 
-import dev.forebay.base.Labelled;
 import dev.forebay.job.DeliveredEvent;
 import dev.forebay.metrics.Metrics;
 import dev.forebay.metrics.QueueMetrics;
 import dev.forebay.metrics.QueueMetrics.StreamEvent;
+import dev.forebay.queue.PushConfig;
 import dev.forebay.queue.Queue;
 import dev.forebay.redis.RedisLinks;
+import dev.forebay.redis.Settlement;
 import dev.forebay.redis.client.Script;
 import dev.forebay.redis.client.ScriptReply;
 import io.vertx.core.Future;
@@ -20,14 +21,6 @@ import org.jspecify.annotations.Nullable;
 /** Hands a stream's events to a consumer group, and takes its answers. */
 public record Leases(RedisLinks links, Metrics metrics) {
     public static final Pattern RECEIPT = Pattern.compile("(0|[1-9]\\d{0,9}):[mr]:\\d{1,20}-\\d{1,20}:\\d{1,9}");
-
-    /** What a consumer says of its lease. */
-    public enum Action implements Labelled {
-        ACK,
-        NACK,
-        GIVE_UP,
-        EXTEND
-    }
 
     /**
      * A question about consumer groups that have found nothing to lease. With the {@code tips} of an earlier answer,
@@ -50,7 +43,12 @@ public record Leases(RedisLinks links, Metrics metrics) {
     /** A group that is not there starts at the beginning. */
     public Future<List<DeliveredEvent>> take(Queue queue, String group, int most) {
         links.nodes().streams().used(queue);
-        return run(queue, LEASE.with("group", group).with("most", most).with("most_bytes", MOST_BYTES))
+        PushConfig push = queue.config().push();
+        Script.Call call = LEASE.with("group", group).with("most", most).with("most_bytes", MOST_BYTES);
+        return run(
+                        queue,
+                        call.with(
+                                "concurrency", push != null && push.group().equals(group) ? push.concurrency() : null))
                 .map(reply -> reply.records("events", event -> ConsumerGroups.deliveredOf(event, null)));
     }
 
@@ -65,15 +63,15 @@ public record Leases(RedisLinks links, Metrics metrics) {
                 .map(answers -> answers.stream().map(Leases::sightOf).toList());
     }
 
-    /** Gives the receipts whose lease is over. Without a delay, a nack backs off as configured. */
-    public Future<List<String>> settle(
-            Queue queue, String group, Action action, List<String> receipts, String error, @Nullable Duration delay) {
+    /** Gives the receipts whose lease is over. A stream keeps no result, progress or log. */
+    public Future<List<String>> settle(Queue queue, String group, Settlement settlement) {
+        Duration delay = settlement.delay();
         Script.Call call = SETTLE.with("group", group)
-                .with("action", action.label())
-                .with("error", error)
+                .with("action", settlement.action().label())
+                .with("error", settlement.text())
                 .with("delay", delay == null ? "" : delay.toMillis())
                 .with("seed", ThreadLocalRandom.current().nextInt(Integer.MAX_VALUE));
-        receipts.forEach(receipt -> call.row().column("receipt", receipt));
+        settlement.receipts().forEach(receipt -> call.row().column("receipt", receipt));
         links.nodes().streams().stirred(queue);
         return run(queue, call).map(reply -> reply.texts("stale"));
     }

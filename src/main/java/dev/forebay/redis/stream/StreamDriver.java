@@ -27,7 +27,7 @@ public record StreamDriver(ReleaseConfig release, long waitingLimit, Duration le
     public static final QueueType TYPE = new QueueType(
             "stream",
             Set.of(Feature.DURABLE, Feature.CONSUMER_GROUPS),
-            Set.of("retention", "consume"),
+            Set.of("retention", "consume", "push"),
             StreamDriver::read);
     public static final Duration LONGEST_DELAY = Duration.ofDays(30);
 
@@ -42,8 +42,7 @@ public record StreamDriver(ReleaseConfig release, long waitingLimit, Duration le
         Setting consume = entry.get("consume");
         Setting maxAge = entry.get("retention").get("maxAge");
         long maxLength = entry.get("retention").get("maxLength").number(0, 1, 1L << 50);
-        Duration lease =
-                consume.get("lease").duration(Duration.ofSeconds(30), Duration.ofMillis(100), Duration.ofDays(1));
+        Duration lease = DurableDriver.readLease(entry);
         Duration backoff =
                 consume.get("backoff").get("delay").duration(Duration.ofSeconds(1), Duration.ZERO, LONGEST_DELAY);
         Duration usualMax = Collections.max(List.of(backoff, Duration.ofMinutes(1)));

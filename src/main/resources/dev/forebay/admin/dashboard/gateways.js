@@ -49,6 +49,21 @@ function added(records) {
   return Object.fromEntries(Object.keys(records[0]).map((field) => [field, merged(field)]));
 }
 
+/** The state is that of the gateway that is worst off, and the error the latest. */
+function pushesOf(each) {
+  const worst = each.find(({ state }) => state !== "pushing") ?? each[0];
+  const [latest] = each.toSorted((a, b) => (a.lastErrorSecondsAgo ?? Infinity) - (b.lastErrorSecondsAgo ?? Infinity));
+  const timed = each.filter(({ latencySeconds }) => latencySeconds !== null);
+  return {
+    ...added(each),
+    state: worst.state,
+    fault: worst.fault,
+    concurrency: worst.concurrency,
+    lastError: latest.lastError,
+    latencySeconds: timed.length === 0 ? null : sum(timed, "latencySeconds") / timed.length,
+  };
+}
+
 /** Gives the status with `gateways`, and where those are several, with what they know between them. */
 export function withOtherGateways(answer) {
   // The main outbox is Postgres where there is one, as in every earlier release.
@@ -67,9 +82,14 @@ export function withOtherGateways(answer) {
     all.flatMap(({ sources }) => sources),
     ({ source }) => source,
   );
+  const pushes = Map.groupBy(
+    all.flatMap(({ pushes }) => pushes ?? []),
+    ({ queue }) => queue,
+  );
   return {
     ...status,
     gateways,
+    pushes: [...pushes.values()].map(pushesOf),
     findings: findingsOf(status, answers, now),
     losses: lossesOf(status, all),
     totals: added(all.map(({ totals }) => totals)),

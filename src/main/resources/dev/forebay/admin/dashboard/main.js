@@ -14,6 +14,7 @@ import { followEvent } from "./history/page.js";
 import { noteQueues } from "./jobs.js";
 import { followOutbox } from "./outbox.js";
 import { ignoreStrayPresses } from "./presses.js";
+import { showPushes } from "./pushes.js";
 import { showQueues } from "./queues.js";
 import { showSources } from "./sources.js";
 import { showSplits } from "./splits.js";
@@ -62,6 +63,7 @@ function show(status) {
   showQueues(status);
   showBacklogs(status);
   showConsumers(status);
+  showPushes(status);
   showSplits(status);
   followOutbox(status);
   const whose = status.gateways.length > 1 ? `${status.gateways.length} gateways` : `Gateway ${nameOf(status.gateway)}`;

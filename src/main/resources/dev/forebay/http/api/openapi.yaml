@@ -14,6 +14,8 @@ tags:
   - { name: webhooks, description: Requests from outside senders }
   - { name: jobs, description: Requests from your own producers }
   - { name: groups, description: The groups of a queue with `groups` }
+  - { name: workers, description: Running a BullMQ queue's jobs }
+  - { name: schedulers, description: A BullMQ queue's job schedulers }
   - { name: consumers, description: Consuming a stream }
   - { name: probes, description: Open to anyone who can reach the port }
   - { name: history, description: "For the admin port's users. Every path answers 404 `history_off` unless `history` is set" }
@@ -135,7 +137,12 @@ paths:
           in: header
           description: A repeat with the same key adds nothing, for the queue's idempotencyWindow
           schema: { type: string, minLength: 1, maxLength: 256 }
-        - { name: traceparent, in: header, description: Fills opts.telemetry, schema: { type: string } }
+        - &traceparent { name: traceparent, in: header, description: Fills opts.telemetry, schema: { type: string } }
+        - &wait
+          name: wait
+          in: query
+          description: For one job of a BullMQ queue. Answers once it has finished, or after this long. Up to 60s
+          schema: { type: string, examples: [20s] }
       requestBody:
         required: true
         content:
@@ -178,6 +185,20 @@ paths:
         4XX: *refused
         "503": *later
 
+  /v1/flows:
+    post:
+      operationId: addFlow
+      tags: [jobs]
+      summary: Add a job with its children, whole or not at all
+      description: It needs the right for each queue that it names.
+      security: *toProduce
+      x-audit: false
+      parameters: [*idempotencyKey, *traceparent, *wait]
+      requestBody:
+        required: true
+        content: { application/json: { schema: { $ref: "#/components/schemas/NewFlow" } } }
+      responses: *added
+
   /v1/queues/{queue}/jobs/{id}:
     parameters: &oneJob
       - *queue
@@ -187,6 +208,7 @@ paths:
       tags: [jobs]
       summary: Look up a job, in Redis or in the outbox
       security: *toRead
+      parameters: [*wait]
       responses: &foundJob
         "200":
           description: The job
@@ -544,6 +566,124 @@ paths:
       requestBody: &someLetters
         content: { application/json: { schema: { $ref: "#/components/schemas/WhichLetters" } } }
       responses: *progress
+
+  /v1/queues/{queue}/lease:
+    parameters: [*queue]
+    post:
+      operationId: leaseJobs
+      tags: [workers]
+      summary: Lease jobs, in the order that a stock worker takes them
+      security: *toConsume
+      x-audit: false
+      requestBody:
+        content: { application/json: { schema: { $ref: "#/components/schemas/NewLease" } } }
+      responses:
+        "200":
+          description: The jobs, if any came in time
+          content: { application/json: { schema: { $ref: "#/components/schemas/JobLease" } } }
+        4XX: *refused
+        "503": *later
+
+  /v1/queues/{queue}/ack:
+    parameters: [*queue]
+    post:
+      operationId: ackJobs
+      tags: [workers]
+      summary: Complete jobs
+      security: *toConsume
+      x-audit: false
+      requestBody:
+        required: true
+        content: { application/json: { schema: { $ref: "#/components/schemas/Ack" } } }
+      responses: *settled
+
+  /v1/queues/{queue}/nack:
+    parameters: [*queue]
+    post:
+      operationId: nackJobs
+      tags: [workers]
+      summary: Fail an attempt at each job
+      security: *toConsume
+      x-audit: false
+      requestBody:
+        required: true
+        content: { application/json: { schema: { $ref: "#/components/schemas/Nack" } } }
+      responses: *settled
+
+  /v1/queues/{queue}/give-up:
+    parameters: [*queue]
+    post:
+      operationId: giveUpJobs
+      tags: [workers]
+      summary: Fail jobs, whatever attempts they have left
+      security: *toConsume
+      x-audit: false
+      requestBody:
+        required: true
+        content: { application/json: { schema: { $ref: "#/components/schemas/GiveUp" } } }
+      responses: *settled
+
+  /v1/queues/{queue}/extend:
+    parameters: [*queue]
+    post:
+      operationId: extendJobs
+      tags: [workers]
+      summary: Renew leases, and report progress
+      security: *toConsume
+      x-audit: false
+      requestBody:
+        required: true
+        content: { application/json: { schema: { $ref: "#/components/schemas/Extend" } } }
+      responses: *settled
+
+  /v1/queues/{queue}/schedulers:
+    parameters: [*queue]
+    get:
+      operationId: listSchedulers
+      tags: [schedulers]
+      summary: List the schedulers, the soonest first
+      security: &toSeeSchedulers [{ clientToken: [produce] }, { clientToken: [read] }]
+      parameters: [*after, *page]
+      responses:
+        "200":
+          description: One page
+          content: { application/json: { schema: { $ref: "#/components/schemas/Schedulers" } } }
+        4XX: *refused
+        "503": *later
+
+  /v1/queues/{queue}/schedulers/{id}:
+    parameters: *oneJob
+    get:
+      operationId: findScheduler
+      tags: [schedulers]
+      summary: Look up a scheduler
+      security: *toSeeSchedulers
+      responses: &scheduler
+        "200":
+          description: The scheduler
+          content: { application/json: { schema: { $ref: "#/components/schemas/Scheduler" } } }
+        4XX: *refused
+        "503": *later
+    put:
+      operationId: upsertScheduler
+      tags: [schedulers]
+      summary: Create or replace a scheduler
+      security: *toProduce
+      requestBody:
+        required: true
+        content: { application/json: { schema: { $ref: "#/components/schemas/NewScheduler" } } }
+      responses: *scheduler
+    delete:
+      operationId: removeScheduler
+      tags: [schedulers]
+      summary: Remove a scheduler, and its next job unless that is already due
+      security: *toProduce
+      responses:
+        "200":
+          description: It is gone
+          content: { application/json: { schema: { $ref: "#/components/schemas/RemovedScheduler" } } }
+        4XX: *refused
+        "503": *later
 
   /v1/topics/{topic}/events:
     parameters:
@@ -1185,6 +1325,18 @@ components:
         name: { type: string, maxLength: 1024 }
         data: { description: Any JSON value. It reaches Redis byte for byte, default: {} }
         opts: { $ref: "#/components/schemas/JobOptions" }
+    NewFlow:
+      type: object
+      description: Up to 5,000 jobs in all
+      required: [name, queueName]
+      additionalProperties: false
+      properties:
+        name: { type: string, maxLength: 1024 }
+        queueName: { type: string }
+        prefix: { type: string, description: "If given, it must be the queue's own" }
+        data: { default: {} }
+        opts: { $ref: "#/components/schemas/JobOptions" }
+        children: { type: array, items: { $ref: "#/components/schemas/NewFlow" } }
     NewEvent:
       type: object
       required: [data]
@@ -1245,7 +1397,7 @@ components:
             reschedule: { type: boolean }
             keepLastIfActive: { type: boolean }
         debounce: *deduplication
-        failParentOnFailure: &ofChild { type: boolean, description: "Without effect, since the job has no parent" }
+        failParentOnFailure: &ofChild { type: boolean, description: "For a child in a flow, which may have one of these four" }
         continueParentOnFailure: *ofChild
         ignoreDependencyOnFailure: *ofChild
         removeDependencyOnFailure: *ofChild
@@ -1262,7 +1414,7 @@ components:
         [redis_oom, redis_memory_high, redis_timeout, redis_unavailable, backlog, queue_full, outbox_always,
          outbox_unavailable, overloaded, job_too_large, wrong_key_type, expression_failed, too_old, scheduled,
          rate_limited, grouped, too_many_priorities, dead_letter, unknown_group, undeliverable, disk_full, damaged,
-         unreadable]
+         unreadable, flow_refused]
     Result:
       type: object
       description: An event that no route took has no id or queue
@@ -1275,6 +1427,10 @@ components:
         index: { type: integer, description: "In a list: the job's place in the request" }
         route: { type: string, description: "For a webhook or a topic: the route's id" }
         subscribers: { type: integer, description: How many a published message reached }
+        children: { type: array, items: { $ref: "#/components/schemas/Result" }, description: For a flow }
+        state: { type: string, description: "With `wait`: as in a lookup, or `unknown`" }
+        returnvalue: { description: "With `wait`, if it has completed" }
+        failedReason: { type: string, description: "With `wait`, if it has failed" }
     Results:
       type: object
       required: [jobs]
@@ -1303,6 +1459,10 @@ components:
         finishedOn: *epoch
         returnvalue: {}
         failedReason: { type: string }
+        progress: {}
+        logs: { type: array, items: { type: string }, description: "The last 1,000 lines, or 1 MB" }
+        logCount: *count
+        removed: { const: true, description: "With `wait`: the job is gone, and only its last event is known" }
         withheld: &withheld { type: array, items: { type: string }, description: "For a viewer: the fields that are left out or cut short" }
     Cancelled:
       type: object
@@ -1356,6 +1516,9 @@ components:
         waiting: *count
         active: *count
         delayed: *count
+        waitingChildren: &ofQueue { type: integer, format: int64, description: "In Redis. Only for a whole queue" }
+        completed: *ofQueue
+        failed: *ofQueue
         exact: { type: boolean, description: False if there were too many jobs or priorities to count them all }
         priorities:
           type: array
@@ -1473,6 +1636,22 @@ components:
                 priority: { type: integer }
               attempt: { type: integer, minimum: 1 }
               receipt: { type: string }
+    JobLease:
+      type: object
+      required: [leaseSeconds, jobs]
+      properties:
+        leaseSeconds: { type: number }
+        jobs:
+          type: array
+          items:
+            type: object
+            required: [id, name, data, timestamp, priority, attempt, receipt]
+            properties:
+              <<: *eventFields
+              attempt: { type: integer, minimum: 1 }
+              receipt: { type: string }
+              childrenValues: { type: object, additionalProperties: true, description: "For a parent: each result, by its child's key" }
+              ignoredChildrenFailures: { type: object, additionalProperties: { type: string } }
     Receipts:
       type: object
       required: [receipts]
@@ -1486,12 +1665,70 @@ components:
       type: object
       required: [receipts]
       properties: { receipts: *receipts, error: *error, delay: *duration }
+    Ack:
+      type: object
+      required: [receipts]
+      properties:
+        receipts: *receipts
+        result: { description: "Any JSON, for each of the jobs" }
+        results: { type: array, items: {}, description: "In place of `result`, one for each receipt" }
+    Extend:
+      type: object
+      required: [receipts]
+      properties:
+        receipts: *receipts
+        progress: { description: Any JSON }
+        log: { type: string, description: "A line for each job's log, cut at 4096 characters" }
     Settled:
       type: object
       required: [changed, stale]
       properties:
         changed: *count
         stale: { type: array, items: { type: string }, description: The receipts that hold no lease any more }
+        unfinished: { type: array, items: { type: string }, description: "For an ack of jobs: the parents whose children made the attempt fail" }
+    NewScheduler:
+      type: object
+      description: It has either `pattern` or `every`
+      properties:
+        pattern: { type: string, description: "Cron, with five fields, or six with seconds first" }
+        every: *duration
+        offset: *duration
+        tz: { type: string }
+        limit: { type: integer, minimum: 1 }
+        startDate: &date { type: [integer, string], format: int64, description: "Epoch milliseconds, or a time as in RFC 3339" }
+        endDate: *date
+        immediately: { type: boolean }
+        template:
+          type: object
+          properties: { name: { type: string }, data: {}, opts: { $ref: "#/components/schemas/JobOptions" } }
+    Scheduler:
+      type: object
+      required: [id, name, next, jobId, iterationCount, template]
+      properties:
+        id: { type: string }
+        name: { type: string }
+        next: { type: integer, format: int64, description: "When its latest job is due. Once the schedule has ended, that is past" }
+        jobId: { type: string, description: That job's }
+        iterationCount: *count
+        pattern: { type: string }
+        every: *count
+        offset: *count
+        tz: { type: string }
+        limit: *count
+        startDate: *epoch
+        endDate: *epoch
+        template:
+          type: object
+          required: [name, data, opts]
+          properties: { name: { type: string }, data: {}, opts: { type: object, additionalProperties: true } }
+    Schedulers:
+      type: object
+      required: [schedulers, next]
+      properties: { schedulers: { type: array, items: { $ref: "#/components/schemas/Scheduler" } }, next: *next }
+    RemovedScheduler:
+      type: object
+      required: [id]
+      properties: { id: { type: string } }
     DeadLetters:
       type: object
       required: [events, next, total, last]
@@ -1514,7 +1751,8 @@ components:
          body_too_large, job_too_large, url_too_long, rate_limited, headers_too_large, internal_error, unavailable,
          overloaded, schema_violation, unknown_topic, unknown_split, split_ended, too_many_splits, unsupported,
          unknown_group, too_many_groups, wrong_state, history_off, unknown_event, expression_failed, route_declined,
-         route_gone, fetch_failed, unknown_tenant, tenant_unavailable, tenants_off, key_not_shared]
+         route_gone, fetch_failed, unknown_tenant, tenant_unavailable, tenants_off, key_not_shared, invalid_flow,
+         unknown_scheduler]
     Problem:
       type: object
       description: RFC 9457. Match on `code`; `detail` is for people
@@ -1530,7 +1768,7 @@ components:
 
     GatewayStatus:
       type: object
-      required: [ready, user, gateway, findings, losses, redis, outbox, postgres, disk, history, tenants, sources, queues, splits, totals]
+      required: [ready, user, gateway, findings, losses, redis, outbox, postgres, disk, history, tenants, sources, queues, pushes, splits, totals]
       properties:
         ready: { type: boolean }
         user: { $ref: "#/components/schemas/User" }
@@ -1599,6 +1837,7 @@ components:
             unreadable: *count
         sources: { type: array, items: { $ref: "#/components/schemas/SourceStatus" } }
         queues: { type: array, items: { $ref: "#/components/schemas/QueueStatus" } }
+        pushes: { type: array, items: { $ref: "#/components/schemas/PushStatus" } }
         splits: &splits { type: array, items: { $ref: "#/components/schemas/Split" } }
         totals:
           type: object
@@ -1620,6 +1859,26 @@ components:
         remedy: { type: string }
         withheld: *withheld
         shared: { type: boolean, description: "True if it is read from the stores, and false if it is this gateway's own" }
+    PushStatus:
+      type: object
+      description: This gateway's pushes of one queue, since its start
+      required:
+        [queue, endpoint, state, fault, running, concurrency, completed, failed, throttled, failedInARow, latencySeconds,
+         lastError, lastErrorSecondsAgo]
+      properties:
+        queue: { type: string }
+        endpoint: { type: string, description: Without its path }
+        state: { enum: [starting, pushing, throttled, unreachable, waiting_for_redis] }
+        fault: *fault
+        running: *count
+        concurrency: { type: integer, description: Over all gateways }
+        completed: *count
+        failed: *count
+        throttled: *count
+        failedInARow: *count
+        latencySeconds: { type: [number, "null"], description: A moving average of about the last 50 }
+        lastError: { type: [string, "null"] }
+        lastErrorSecondsAgo: { type: [number, "null"] }
     SourceStatus:
       type: object
       description: Requests since this gateway's start

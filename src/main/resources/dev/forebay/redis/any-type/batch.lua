@@ -67,7 +67,7 @@ end
 
 -- Estimates a job's memory, allowing for the allocator's rounding, its hash, its place in a list and its events.
 local function cost(job)
-  return math.ceil(1.25 * (#job.data + #job.opts + #job.name)) + 800
+  return math.ceil(1.25 * (#job.data + #job.opts + #job.name)) + 800 + 1000 * (job.plan.children or 0)
 end
 
 -- A repeat is judged by when it arrived, so the time it has spent in the outbox changes nothing.

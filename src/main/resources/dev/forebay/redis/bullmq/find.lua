@@ -4,6 +4,19 @@ local function field(name)
   return redis.call('HGET', key, name)
 end
 
+local MOST_LOG_LINES, MOST_LOG_BYTES = 1000, 2 ^ 20
+
+local function latest_logs()
+  local lines, bytes = redis.call('LRANGE', key .. ':logs', -MOST_LOG_LINES, -1), 0
+  for at = #lines, 1, -1 do
+    bytes = bytes + #lines[at]
+    if bytes > MOST_LOG_BYTES then
+      return { unpack(lines, at + 1) }
+    end
+  end
+  return lines
+end
+
 local found = state()
 return found and {
   'state', found,
@@ -11,6 +24,8 @@ return found and {
     'name', field('name'), 'data', field('data'), 'timestamp', field('timestamp'), 'delay', field('delay'),
     'priority', field('priority'), 'attemptsMade', field('atm'), 'processedOn', field('processedOn'),
     'finishedOn', field('finishedOn'), 'returnvalue', field('returnvalue'), 'failedReason', field('failedReason'),
-    'split', split_at(base),
+    'progress', field('progress') or '0', 'logCount', redis.call('LLEN', key .. ':logs'), 'split', split_at(base),
   },
+  'logs', latest_logs(),
+  'opts', field('opts'),
 }

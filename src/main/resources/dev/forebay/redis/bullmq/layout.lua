@@ -73,6 +73,9 @@ local function bull_queue(base)
     if plan.dedup then
       redis.call('HSET', key, 'deid', plan.dedup.id)
     end
+    if job.is_parent then
+      return redis.call('ZADD', base .. 'waiting-children', plan.timestamp or job.timestamp, job.id)
+    end
     if ages then
       priority = ages.raise_entering(key, priority, job.timestamp + policy.aging.after)
     end
@@ -97,7 +100,9 @@ local function bull_queue(base)
     job.result = 'e'
 
     redis.call('XADD', events, '*', 'event', 'added', 'jobId', job.id, 'name', job.name)
-    if is_delayed(job) then
+    if job.is_parent then
+      emit('waiting-children', job.id)
+    elseif is_delayed(job) then
       emit('delayed', job.id, 'delay', due_time(job))
     else
       redis.call('XADD', events, '*', 'event', 'waiting', 'jobId', job.id)
@@ -174,8 +179,8 @@ local function bull_queue(base)
     return is_paused or (concurrency and redis.call('LLEN', base .. 'active') >= tonumber(concurrency))
   end
 
-  function queue.close()
-    if adds == 0 and not any_ready then
+  function queue.close(has_new_events)
+    if adds == 0 and not any_ready and not any_delayed and not has_new_events then
       return
     end
     if any_ready and not workers_must_wait() then
@@ -224,5 +229,6 @@ local function bull_queue(base)
     return true
   end
 
+  queue.emit, queue.place_ready, queue.place_delayed = emit, place_ready, place_delayed
   return queue
 end

@@ -30,9 +30,13 @@ local function of_group(state)
 end
 
 local active, delayed
+local others = {}
 if group == '' then
   count_all()
   active, delayed = size_of('active'), size_of('delayed')
+  others = {
+    'waitingChildren', size_of('waiting-children'), 'completed', size_of('completed'), 'failed', size_of('failed'),
+  }
 else
   for _, id in ipairs(of_group('waiting')) do
     local priority = tonumber(redis.call('HGET', base .. id, 'priority')) or 0
@@ -44,4 +48,4 @@ local priorities = {}
 for priority, count in pairs(ready) do
   priorities[#priorities + 1] = count > 0 and { 'priority', priority, 'count', count } or nil
 end
-return { 'ready', priorities, 'active', active, 'delayed', delayed, 'is_whole', is_whole }
+return { 'ready', priorities, 'active', active, 'delayed', delayed, 'others', others, 'is_whole', is_whole }

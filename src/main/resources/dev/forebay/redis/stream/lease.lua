@@ -1,4 +1,5 @@
--- Leases up to `most` events, the most urgent first, and stops once their data has `most_bytes`.
+-- Leases up to `most` events, the most urgent first, and stops once their data has `most_bytes`. Unless it is
+-- empty, `concurrency` caps the group's leases.
 -- @include prelude, memory, stream/deliveries
 local room, bytes_left = tonumber(ARGV.most), tonumber(ARGV.most_bytes)
 local MOST_WOKEN, MOST_DEAD_LETTERED = 1000, 100
@@ -51,13 +52,21 @@ local function reclaim(from)
   end
 end
 
+local places = tonumber(ARGV.concurrency) or math.huge
+for _, priority in ipairs(places < math.huge and priorities_in_use() or {}) do
+  for _, is_retry in ipairs({ false, true }) do
+    places = places - (redis.pcall('XPENDING', source(priority, is_retry).stream, group)[1] or 0)
+  end
+end
+
 -- Reads one entry at a time, since only an entry that has been read shows its size.
 local function read(from)
-  while has_room() do
+  while has_room() and places > 0 do
     local found = redis.call('XREADGROUP', 'GROUP', group, CONSUMER, 'COUNT', 1, 'STREAMS', from.stream, '>')
     if not found then
       return
     end
+    places = places - 1
     hand_out(from, found[1][2][1], 1)
   end
 end

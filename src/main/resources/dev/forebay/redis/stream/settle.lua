@@ -1,5 +1,5 @@
--- Acknowledges, fails or extends leases, one per row. A `delay` that is not empty replaces the backoff. Returns the
--- receipts whose lease is over.
+-- Acknowledges, fails, releases or extends leases, one per row. A `delay` that is not empty replaces the backoff.
+-- Returns the receipts whose lease is over.
 -- @include prelude, stream/deliveries
 local action, cause, delay = ARGV.action, ARGV.error, tonumber(ARGV.delay)
 -- Before version 7, Redis gives every call the same random numbers.
@@ -14,18 +14,25 @@ local function backoff_after(attempt)
   return math.floor(longest * (1 - math.random() / 2))
 end
 
+-- The receipt and the time keep two equal events apart.
+local function retry_in(millis, from, event, attempts, receipt)
+  redis.call('ZADD', backoff_of(group), now + millis,
+    cmsgpack.pack(receipt .. ':' .. now, from.priority, attempts, event.id, event.name, event.data, event.timestamp))
+end
+
 local function fail(from, entry, deliveries, receipt)
   local event = event_of(entry)
   local attempt = attempt_of(from, event, deliveries)
+  if action == 'release' then
+    return is_being_erased(event) or retry_in(delay or 0, from, event, attempt - 1, receipt)
+  end
   count('failed')
   if is_being_erased(event) then
     return
   elseif action == 'give_up' or attempt >= policy.attempts then
     return add_dead_letter(from, event, attempt, cause)
   end
-  -- The receipt and the time keep two equal events apart.
-  redis.call('ZADD', backoff_of(group), now + (delay or backoff_after(attempt)),
-    cmsgpack.pack(receipt .. ':' .. now, from.priority, attempt, event.id, event.name, event.data, event.timestamp))
+  retry_in(delay or backoff_after(attempt), from, event, attempt, receipt)
   count('retried')
 end
 

@@ -120,6 +120,7 @@ class DiagnosisTest {
                 metrics.incidents().all(),
                 0,
                 null,
-                null);
+                null,
+                List.of());
     }
 }

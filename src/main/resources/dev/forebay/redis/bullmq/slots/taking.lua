@@ -1,5 +1,5 @@
 -- What a replay into a queue with groups adds: a job whose guard has a concurrency takes a slot, or else stays behind.
--- @include bullmq/queue, bullmq/slots/slots
+-- @include bullmq/with-splits, bullmq/slots/slots
 do
   local add, rename_finished, stopped = queue.add, queue.rename_finished, {}
 
@@ -17,7 +17,11 @@ do
   end
 
   function queue.add(job)
-    if not job.guard.group or queue.has(job.id) then
+    if job.plan.children then
+      -- The queue has been given groups while a flow waited, whose children would take no slots.
+      job.result = 'c'
+      return
+    elseif not job.guard.group or queue.has(job.id) then
       return add(job)
     end
     -- The slot comes first, so that a refused command cannot leave a job without one.

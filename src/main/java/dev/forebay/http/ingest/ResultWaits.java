@@ -1,0 +1,45 @@
+package dev.forebay.http.ingest;
+
+import static java.util.Objects.requireNonNull;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.forebay.base.Json;
+import dev.forebay.http.server.Exchange;
+import dev.forebay.job.FoundJob;
+import dev.forebay.job.Status;
+import dev.forebay.manage.JobManager;
+import dev.forebay.queue.Queue;
+import dev.forebay.routing.JobResult;
+import dev.forebay.worker.Results;
+import io.micrometer.core.instrument.Timer;
+import io.vertx.core.Future;
+import java.time.Duration;
+import java.util.Optional;
+import java.util.function.Supplier;
+
+/** Waits for the result of a job that has just been added. */
+public record ResultWaits(Results results, JobManager jobs, Timer duration) {
+    /** Gives the fields to add to the reply. It never fails, since the job is stored whatever happens here. */
+    Future<ObjectNode> after(Exchange exchange, JobResult added, Duration wait) {
+        if (wait.isZero() || added.status() == Status.FAILED) {
+            return Future.succeededFuture(Json.object());
+        } else if (added.status() == Status.PARKED || added.status() == Status.EXPIRED) {
+            return Future.succeededFuture(
+                    Json.object().put("state", added.status().label()));
+        }
+        exchange.timeWith(duration);
+        Queue queue = requireNonNull(added.routed()).queue();
+        String id = added.id();
+        Supplier<Future<Optional<FoundJob>>> lookup =
+                added.status() == Status.DEFERRED ? () -> jobs.find(queue, id) : () -> results.findInRedis(queue, id);
+        return results.await(queue, id, lookup, wait, exchange::isPastWaiting)
+                .otherwise(Optional.empty())
+                .map(found -> found.map(ResultWaits::stateOf)
+                        .orElseGet(() -> Json.object().put("state", "unknown")));
+    }
+
+    private static ObjectNode stateOf(FoundJob job) {
+        String outcome = job.state().equals("failed") ? "failedReason" : "returnvalue";
+        return Json.object().put("state", job.state()).setAll(job.details().retain(outcome));
+    }
+}

@@ -1,0 +1,25 @@
+package dev.forebay.push;
+
+import org.jspecify.annotations.Nullable;
+
+/** What has come of one request to the endpoint. Each cause is safe to log. */
+sealed interface Answer {
+    /**
+     * @param body cut at {@link EndpointClient#MOST_REPLY_BYTES}
+     * @param retryAfter the header, if there is one
+     */
+    @SuppressWarnings("ArrayRecordComponent") // It is only passed on.
+    record Reply(
+            int status,
+            byte[] body,
+            boolean isCut,
+            @Nullable String retryAfter) implements Answer {}
+
+    /** There is no connection, so nothing has been sent. */
+    record Unreachable(String cause) implements Answer {}
+
+    /** The connection has ended without a whole reply. */
+    record Broken(String cause) implements Answer {}
+
+    record TimedOut() implements Answer {}
+}

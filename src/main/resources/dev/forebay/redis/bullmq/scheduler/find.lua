@@ -1,0 +1,3 @@
+-- Returns a scheduler, or nothing.
+-- @include bullmq/scheduler/keys
+return describe(ARGV.id)

@@ -1,0 +1,96 @@
+-- What a worker's scripts share: the ways out of `active` that do not end a job.
+--
+-- A lease is BullMQ's own lock. The sorted set `leases` says when each runs out, so that a lapsed one is found at once,
+-- and not by BullMQ's two rounds over all active jobs.
+-- @include on-time, bullmq/parents
+local base, now_text = KEYS.queue, string.format('%d', now)
+local active, delayed = base .. 'active', base .. 'delayed'
+local queue, fault = queue_at(base)
+if fault then
+  return redis.error_reply(fault)
+end
+
+-- What this call has done, for the metrics.
+local tally = {}
+
+local function count(what, times)
+  tally[what] = (tally[what] or 0) + (times or 1)
+end
+
+-- Returns whether the job was active.
+local function leave_active(id)
+  return redis.call('LREM', active, -1, id) == 1
+end
+
+local function priority_of(id)
+  return tonumber(redis.call('HGET', base .. id, 'priority')) or 0
+end
+
+local function promote_due()
+  local due = redis.call('ZRANGEBYSCORE', delayed, 0, (now + 1) * DELAY_SLOTS - 1, 'LIMIT', 0, 1000)
+  for _, id in ipairs(due) do
+    redis.call('ZREM', delayed, id)
+    if redis.call('EXISTS', base .. id) == 1 then
+      queue.make_ready(id, 'delayed')
+      redis.call('HSET', base .. id, 'delay', '0')
+    end
+  end
+end
+
+local function postpone(id, delay)
+  local due = now + math.max(delay, 0)
+  redis.call('HSET', base .. id, 'delay', delay)
+  queue.place_delayed(id, due)
+  queue.emit('delayed', id, 'delay', due)
+end
+
+-- Puts back a job that nobody has worked on, in front of its equals or after a delay.
+local function release(id, delay)
+  count('released')
+  if delay then
+    return postpone(id, delay)
+  end
+  queue.make_ready(id, 'active', true)
+end
+
+-- A job that stalls too often fails when it is next taken, unless a scheduler needs it to make the one after.
+local function stall(id)
+  local key = base .. id
+  local scheduler = redis.call('HGET', key, 'rjk')
+  if redis.call('HINCRBY', key, 'stc', 1) > tonumber(ARGV.max_stalled)
+    and not (scheduler and redis.call('ZSCORE', base .. 'repeat', scheduler)) then
+    redis.call('HSET', key, 'defa', 'job stalled more than allowable limit')
+  end
+  queue.place_ready(id, 0, true)
+  queue.emit('waiting', id, 'prev', 'active')
+  queue.emit('stalled', id)
+  count('stalled')
+end
+
+local function unlock(ids)
+  if #ids == 0 then
+    return
+  end
+  local locks = {}
+  for at, id in ipairs(ids) do
+    locks[at] = base .. id .. ':lock'
+  end
+  redis.call('DEL', unpack(locks))
+  redis.call('SREM', base .. 'stalled', unpack(ids))
+  redis.call('ZREM', KEYS.leases, unpack(ids))
+end
+
+-- Ends the script with these names and values.
+local function reply(...)
+  if (tally.completed or tally.failed)
+    and redis.call('EXISTS', active, base .. 'wait', base .. 'paused', base .. 'prioritized') == 0 then
+    redis.call('XADD', base .. 'events', '*', 'event', 'drained')
+  end
+  close_queues(next(tally))
+  local counts = {}
+  for what, times in pairs(tally) do
+    counts[#counts + 1] = what
+    counts[#counts + 1] = times
+  end
+  return { 'tally', counts, ... }
+end

@@ -1,0 +1,156 @@
+-- Locks up to `most` jobs under one token, and stops once they have `most_bytes`. Unless it is empty, `concurrency`
+-- caps the entries in `leases`. `look_in` says in how many milliseconds a job may be ready although no event says so.
+-- @include bullmq/worker/ending
+local token, lease, bytes_left = ARGV.token, ARGV.lease, tonumber(ARGV.most_bytes)
+local STALLED_CHECK_MILLIS, GRACE_MILLIS, MOST_FAILED = math.min(tonumber(lease), 30000), 1000, 100
+local limiter, look_in = base .. 'limiter', math.huge
+
+local function look_at(time)
+  look_in = math.min(look_in, math.max(0, math.ceil(time - now)))
+end
+
+local function has_lock(id)
+  return redis.call('EXISTS', base .. id .. ':lock') == 1
+end
+
+-- Another kind of worker may have died. While a stock worker makes its own rounds, they are left to it and its limit.
+local function suspect_unlocked()
+  if redis.call('EXISTS', base .. 'stalled-check') == 1
+    or not redis.call('SET', KEYS.stalled_check, '', 'NX', 'PX', STALLED_CHECK_MILLIS) then
+    return
+  end
+  for _, id in ipairs(redis.call('LRANGE', active, 0, -1)) do
+    if not has_lock(id) then
+      redis.call('ZADD', KEYS.leases, 'NX', now + GRACE_MILLIS, id)
+    end
+  end
+end
+
+-- The newest goes back first, so that the oldest ends up in front.
+local function recover_lapsed()
+  local lapsed, stalled = redis.call('ZRANGEBYSCORE', KEYS.leases, '-inf', '(' .. now_text, 'LIMIT', 0, 1000), {}
+  for _, id in ipairs(lapsed) do
+    local left = redis.call('PTTL', base .. id .. ':lock')
+    if left >= 0 and left < GRACE_MILLIS then
+      redis.call('ZADD', KEYS.leases, now + left, id)
+    else
+      redis.call('ZREM', KEYS.leases, id)
+      stalled[#stalled + 1] = left == -2 and { id = id, place = redis.call('LPOS', active, id) or -1 } or nil
+    end
+  end
+  table.sort(stalled, function(one, other) return one.place < other.place end)
+  for _, job in ipairs(stalled) do
+    if leave_active(job.id) and redis.call('EXISTS', base .. job.id) == 1 then
+      redis.call('SREM', base .. 'stalled', job.id)
+      stall(job.id)
+    end
+  end
+end
+
+local function take_id()
+  local id = redis.call('RPOPLPUSH', base .. 'wait', active)
+  if id then
+    return id
+  end
+  id = redis.call('ZPOPMIN', base .. 'prioritized')[1]
+  if id then
+    redis.call('LPUSH', active, id)
+  else
+    redis.call('DEL', base .. 'pc')
+  end
+  return id
+end
+
+local is_paused, concurrency, rate_max, rate_duration =
+  unpack(redis.call('HMGET', base .. 'meta', 'paused', 'concurrency', 'max', 'duration'))
+
+local function is_rate_limited()
+  local is_used_up = rate_max and tonumber(redis.call('GET', limiter) or 0) >= tonumber(rate_max)
+  local left = is_used_up and redis.call('PTTL', limiter)
+  if left and left >= 0 then
+    look_at(now + left + 1)
+    return true
+  end
+end
+
+local function count_against_rate()
+  if rate_max and redis.call('INCR', limiter) == 1 then
+    redis.call('PEXPIRE', limiter, math.floor(math.abs(rate_duration or 1000)))
+  end
+end
+
+local jobs, ids, kin = {}, {}, {}
+
+-- Only the scheduler's latest job makes the next.
+local function scheduler_to_advance(id, scheduler)
+  local due = scheduler and redis.call('ZSCORE', base .. 'repeat', scheduler)
+  return due and id == 'repeat:' .. scheduler .. ':' .. due and scheduler
+end
+
+local function start(id)
+  local key = base .. id
+  local name, data, timestamp, priority, attempts, starts, doom, scheduler =
+    unpack(redis.call('HMGET', key, 'name', 'data', 'timestamp', 'priority', 'atm', 'ats', 'defa', 'rjk'))
+  if not name and not data then
+    -- This is a marker of an old BullMQ, or someone has deleted the job.
+    count('missing')
+    return leave_active(id)
+  end
+  queue.emit('active', id, 'prev', 'waiting')
+  redis.call('HSET', key, 'processedOn', now_text, 'ats', starts and starts + 1 or '1')
+  if doom then
+    leave_active(id)
+    return fail(read_job(id), doom, false)
+  end
+  count_against_rate()
+  redis.call('SET', key .. ':lock', token, 'PX', lease)
+  scheduler = scheduler_to_advance(id, scheduler)
+  ids[#ids + 1], kin[#kin + 1], kin[#kin + 2] = id, key .. ':processed', key .. ':failed'
+  jobs[#ids] = {
+    id, name or '', data or '{}', tonumber(timestamp) or 0, tonumber(priority) or 0, (tonumber(attempts) or 0) + 1,
+    scheduler and { scheduler, redis.call('HGET', key, 'opts') },
+  }
+  bytes_left = bytes_left - #(data or '')
+end
+
+suspect_unlocked()
+recover_lapsed()
+promote_due()
+
+local most, own_concurrency = tonumber(ARGV.most), tonumber(ARGV.concurrency)
+local places = math.min(concurrency and concurrency - redis.call('LLEN', active) or most,
+  own_concurrency and own_concurrency - redis.call('ZCARD', KEYS.leases) or most, most)
+while not is_paused and #ids < places and bytes_left > 0 and not is_rate_limited() do
+  local id = take_id()
+  if not id then
+    break
+  end
+  start(id)
+  if (tally.failed or 0) + (tally.missing or 0) >= MOST_FAILED then
+    look_in = 0
+    break
+  end
+end
+tally.missing = nil
+
+if #ids > 0 or tally.failed then
+  -- This wakes the next stock worker, as one of them would.
+  redis.call('ZADD', base .. 'marker', 0, '0')
+end
+if #ids > 0 then
+  local entries, ends_at = {}, string.format('%d', now + lease)
+  for at, id in ipairs(ids) do
+    entries[2 * at - 1], entries[2 * at] = ends_at, id
+  end
+  redis.call('ZADD', KEYS.leases, unpack(entries))
+  count('leased', #ids)
+  -- Few jobs have children, so one look at all of them comes first.
+  for at = 1, redis.call('EXISTS', unpack(kin)) > 0 and #ids or 0 do
+    jobs[at][8], jobs[at][9] = redis.call('HGETALL', kin[2 * at - 1]), redis.call('HGETALL', kin[2 * at])
+  end
+else
+  look_at(math.floor((redis.call('ZRANGE', delayed, 0, 0, 'WITHSCORES')[2] or math.huge) / DELAY_SLOTS))
+  look_at((redis.call('ZRANGE', KEYS.leases, 0, 0, 'WITHSCORES')[2] or math.huge) + 1)
+  look_at(now + STALLED_CHECK_MILLIS)
+end
+return reply('jobs', jobs, 'look_in', #ids > 0 and 0 or look_in, 'is_maxed', places <= 0)

@@ -1,0 +1,11 @@
+-- Puts back the jobs of a lease that has reached no worker. The newest comes first, so that they keep their order.
+-- @include bullmq/worker/active
+local released = {}
+for _, id in ipairs(redis.call('LRANGE', active, 0, -1)) do
+  if redis.call('GET', base .. id .. ':lock') == ARGV.token and leave_active(id) then
+    released[#released + 1] = id
+    release(id)
+  end
+end
+unlock(released)
+return reply()

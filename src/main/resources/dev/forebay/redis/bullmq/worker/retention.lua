@@ -1,0 +1,56 @@
+-- BullMQ's `removeOnComplete` and `removeOnFail`.
+-- @include bullmq/worker/active
+local KEEP_ALL, KEEP_NONE = {}, { count = 0 }
+
+-- A limit that has been lowered is reached over several calls, so that none takes long.
+local removals_left = 5000
+
+local function retention_of(option)
+  if type(option) == 'table' then
+    return { count = tonumber(option.count), age = tonumber(option.age), limit = tonumber(option.limit) }
+  end
+  return type(option) == 'number' and { count = option } or option == true and KEEP_NONE or KEEP_ALL
+end
+
+-- A failed child holds its parent back only for as long as it is there.
+local function delete_finished(id, parent)
+  local key = base .. id
+  redis.call('DEL', key, key .. ':logs', key .. ':dependencies', key .. ':processed', key .. ':failed',
+    key .. ':unsuccessful')
+  if parent and redis.call('SREM', parent.key .. ':dependencies', key) == 1
+    and redis.call('EXISTS', parent.key .. ':dependencies') == 0 and queue_at(parent.base)
+    and redis.call('ZREM', parent.base .. 'waiting-children', parent.id) == 1 then
+    queue_at(parent.base).place_ready(parent.id, 0, true)
+    queue_at(parent.base).emit('waiting', parent.id, 'prev', 'waiting-children')
+  end
+end
+
+-- Reads a job's field `parent`, if it has one.
+local function parent_in(field)
+  local parent = field and cjson.decode(field)
+  if parent then
+    parent.base = parent.queueKey .. ':'
+    parent.key = parent.base .. parent.id
+  end
+  return parent
+end
+
+local function remove_from(set, ids)
+  removals_left = removals_left - #ids
+  for _, id in ipairs(ids) do
+    delete_finished(id, parent_in(redis.call('HGET', base .. id, 'parent')))
+    redis.call('ZREM', set, id)
+  end
+end
+
+local function remove_older(set, keep)
+  if keep.age then
+    local most = math.min(keep.limit or 1000, removals_left)
+    remove_from(set, redis.call('ZREVRANGEBYSCORE', set, now - keep.age * 1000, '-inf', 'LIMIT', 0,
+      most < 0 and removals_left or most))
+  end
+  local surplus = keep.count and keep.count > 0 and math.min(redis.call('ZCARD', set) - keep.count, removals_left) or 0
+  if surplus >= 1 then
+    remove_from(set, redis.call('ZRANGE', set, 0, math.floor(surplus) - 1))
+  end
+end
