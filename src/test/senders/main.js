@@ -21,6 +21,7 @@ const commands = {
   },
   challengeResponse: (key, challenge) =>
     new Webhook(secretOf("standard-webhooks", key)).endpointVerificationResponse(challenge),
+  verifyWebhook: (secret, body, headers) => new Webhook(secret).verify(body, headers),
   cloudEvent: (mode, attributes) => HTTP[mode](new CloudEvent(attributes)),
   samples: describeSamples,
   sample: makeSample,

@@ -27,9 +27,10 @@ final class OptionRules {
     private static final int MAX_DEPTH = 16;
     private static final Pattern QUOTED_NUMBER = Pattern.compile("-?[0-9]{1,20}(\\.[0-9]{1,20})?");
 
-    private static final String SCHEDULE = "a schedule is no single job; PUT it to /v1/queues/{queue}/schedulers/{id}";
+    private static final String SCHEDULE =
+            "a schedule is no single job; PUT it to /v1/queues/{queue}/schedulers/{id}, as for upsertJobScheduler";
     private static final String FLOW =
-            "a parent may finish while its child waits in the outbox; POST the whole flow to /v1/flows";
+            "a parent may finish while its child waits in the outbox; POST the whole flow to /v1/flows, as for FlowProducer";
 
     /** Options that BullMQ knows and Forebay cannot honour, each with what to do instead. */
     private static final Map<String, String> REFUSED =

@@ -37,8 +37,9 @@ class AccessIT extends RolesTest {
     private static final List<String> OPEN = Texts.words("""
             receiveWebhook receiveWebhookByPut receiveWebhookByPatch receiveTenantWebhook answerProbe answerChallenge
             consentToCloudEvents describe liveness readiness metrics""");
-    private static final List<String> UNAUDITED =
-            Texts.words("addJobs publishEvents leaseEvents ackEvents nackEvents giveUpEvents extendLeases renewSplit");
+    private static final List<String> UNAUDITED = Texts.words("""
+            addJobs addFlow publishEvents leaseEvents ackEvents nackEvents giveUpEvents extendLeases renewSplit
+            leaseJobs ackJobs nackJobs giveUpJobs extendJobs""");
     private static final List<String> WITH_PAYLOADS =
             Texts.words("status exportRows inspectRow inspectJob inspectLetters listSplits showEvent");
 
@@ -267,6 +268,14 @@ class AccessIT extends RolesTest {
     private Request soundRequestFor(Operation operation) {
         return switch (operation.id) {
             case "addJobs" -> new Request("jobs", job("work"));
+            case "addFlow" -> new Request("", "{\"name\":\"work\",\"queueName\":\"jobs\"}");
+            case "ackJobs", "nackJobs", "giveUpJobs", "extendJobs" -> new Request("jobs", "{\"receipts\":[]}");
+            case "upsertScheduler" ->
+                new Request("shared tick", "{\"every\":\"1h\",\"template\":{\"data\":" + DATA + "}}");
+            case "findScheduler", "removeScheduler" -> {
+                gateway.answer("PUT /shared/schedulers/tick", "{\"pattern\":\"@yearly\"}");
+                yield new Request("shared tick");
+            }
             case "publishEvents" -> new Request("news", "{\"data\":" + DATA + "}");
             case "findJob", "inspectJob", "retryJob" -> new Request("jobs " + failedJob());
             case "cancelJob", "promoteJob" -> new Request("jobs " + delayedJob());
@@ -314,6 +323,7 @@ class AccessIT extends RolesTest {
         redis.call("ZADD", "bull:jobs:failed", 1, id);
         redis.call("HSET", "bull:jobs:" + id, "failedReason", MARKER, "returnvalue", DATA, "progress", DATA);
         redis.call("HSET", "bull:jobs:" + id, "stacktrace", "[\"" + MARKER + "\"]");
+        redis.call("RPUSH", "bull:jobs:" + id + ":logs", MARKER);
         return id;
     }
 

@@ -8,6 +8,7 @@ import static java.time.Duration.ofMillis;
 import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import dev.forebay.fixture.DefaultTimeouts;
 import dev.forebay.fixture.GatewaySetup;
 import dev.forebay.fixture.Ledger;
@@ -169,6 +170,30 @@ class ClusterIT extends IntegrationTest {
         assertThat(replies).extracting(Reply::took).allMatch(took -> took.compareTo(ofSeconds(1)) < 0);
         postgres.awaitEmptyOutbox();
         ledger.assertEachArrivedOnce(replica.streamed("{b}"));
+    }
+
+    @Test
+    void aFlowRunsWithinOneSlot() {
+        RunningGateway gateway = setup().with("queues: { parts: { prefix: '{b}' }, far: { prefix: '{c}' } }")
+                .with("clients: { tests: { consume: ['*'] } }")
+                .start();
+        String flow =
+                "{\"name\":\"whole\",\"queueName\":\"jobs\",\"children\":[{\"name\":\"part\",\"queueName\":\"%s\"}]}";
+        String[] token = {"Authorization", "Bearer " + RunningGateway.TOKEN};
+
+        assertThat(gateway.http()
+                        .post("/v1/flows", flow.formatted("far"), token)
+                        .body())
+                .contains("invalid_flow", "one slot");
+        Traffic waiting =
+                stack.send(1, 1, n -> gateway.http().post("/v1/flows?wait=60s", flow.formatted("parts"), token));
+        gateway.answer("PUT /far/schedulers/tick", "{\"every\":\"1h\"}");
+        for (String queue : List.of("parts", "jobs", "far")) {
+            JsonNode receipt = gateway.answer("POST /" + queue + "/lease", "{\"wait\":\"60s\"}")
+                    .findValue("receipt");
+            gateway.answer("POST /" + queue + "/ack", "{\"receipts\":[" + receipt + "],\"result\":7}");
+        }
+        assertThat(waiting.finish().get(0).json().path("returnvalue").asInt()).isEqualTo(7);
     }
 
     private GatewaySetup setup() {

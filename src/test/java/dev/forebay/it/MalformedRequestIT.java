@@ -56,6 +56,19 @@ class MalformedRequestIT extends SharedGatewayTest {
                     "EraseOrder",
                     List.of(
                             "{'id':'e','type':'n','text':'a','ref':'019b7c00-0000-7000-8000-000000000000.1','after':'019b7c00-0000-7000-8000-000000000001'}")),
+            entry(
+                    "NewFlow",
+                    List.of(
+                            "{'name':'n','queueName':'jobs','prefix':'bull','data':{},'opts':{'delay':1},'children':[{'name':'m','queueName':'jobs','opts':{'failParentOnFailure':true},'children':[]}]}")),
+            entry(
+                    "NewScheduler",
+                    List.of(
+                            "{'pattern':'0 3 L * 1#2','tz':'Europe/Berlin','limit':2,'startDate':'2037-01-02','endDate':2145916800000,'template':{'name':'n','data':[1],'opts':{'priority':1}}}",
+                            "{'every':'1h','offset':5,'immediately':true}")),
+            entry(
+                    "Ack",
+                    List.of("{'receipts':['RECEIPT'],'result':{'a':1}}", "{'receipts':['RECEIPT'],'results':[1]}")),
+            entry("Extend", List.of("{'receipts':['RECEIPT'],'progress':{'a':1},'log':'l'}")),
             entry("NewPriority", List.of("{'priority':2,'lifo':true}")),
             entry("TenantSecrets", List.of("{'secrets':['whsec_c2VjcmV0','whsec_b3RoZXI=']}")),
             entry(
@@ -97,6 +110,7 @@ class MalformedRequestIT extends SharedGatewayTest {
             entry("until", "1s"),
             entry("text", "a"),
             entry("finished", "true"),
+            entry("wait", "0ms"),
             entry("raw", "true"),
             entry("limit", "10"),
             entry("force", "true"),
@@ -110,6 +124,10 @@ class MalformedRequestIT extends SharedGatewayTest {
 
     record Operation(
             String id, String method, String path, boolean admin, List<JsonNode> parameters, List<String> bodies) {
+        boolean isOfAWorker() {
+            return path.matches(".*queue}/(lease|ack|nack|give-up|extend)");
+        }
+
         @Override
         public String toString() {
             return id;
@@ -134,7 +152,8 @@ class MalformedRequestIT extends SharedGatewayTest {
                   small: { maxJobSize: 1 }
                   "mail-*": { outbox: always }
                   afterwards: {}
-                clients: { tests: { manage: ["*"], publish: [news, even], consume: [feed] } }
+                  tasks: {}
+                clients: { tests: { manage: ["*"], publish: [news, even], consume: [feed, tasks] } }
                 topics:
                   even: { schema: '{"items": {"multipleOf": 2}}', routes: [{ queue: afterwards }] }
                   news:
@@ -240,6 +259,10 @@ class MalformedRequestIT extends SharedGatewayTest {
                     .findPath("receipt")
                     .asText();
         }
+        if (operation.isOfAWorker()) {
+            gateway.add("tasks", job("n"));
+            return gateway.answer("POST /tasks/lease").findPath("receipt").asText();
+        }
         if (operation.admin()) {
             gateway.http().post("/hooks/large", "{}");
         }
@@ -263,13 +286,15 @@ class MalformedRequestIT extends SharedGatewayTest {
             for (JsonNode parameter : operation.parameters()) {
                 String name = parameter.get("name").asText();
                 switch (parameter.get("in").asText()) {
-                    case "path" -> inPath.put(name, pathValue(name));
+                    case "path" -> inPath.put(name, operation.isOfAWorker() ? "tasks" : pathValue(name));
                     case "query" -> inQuery.put(name, value(name, parameter));
                     default -> headers.put(name, value(name, parameter));
                 }
             }
             if (inQuery.containsKey("after") && operation.path().contains("/outbox")) {
                 inQuery.put("after", cursor("1:small"));
+            } else if (operation.path().contains("/schedulers")) {
+                inQuery.replace("after", "1");
             } else if (operation.path().contains("/tenants")) {
                 inQuery.replace("after", cursor("a"));
             }

@@ -9,6 +9,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import dev.forebay.base.Labelled;
 import dev.forebay.fixture.DefaultTimeouts;
 import dev.forebay.fixture.FaultProxy;
+import dev.forebay.fixture.PushEndpoint;
 import dev.forebay.fixture.RunningGateway;
 import dev.forebay.http.api.Problem;
 import dev.forebay.job.Reason;
@@ -35,7 +36,9 @@ class OpenApiIT extends IntegrationTest {
     @Test
     void everyOperationAnswersAsDescribed() {
         toRedis = stack.proxyTo(redis);
-        gateway = stack.gateway().redis(toRedis.url()).with("""
+        gateway = stack.gateway()
+                .redis(toRedis.url())
+                .with("""
                 admin: { token: operator }
                 history: {}
                 secretsKey: MDEyMzQ1Njc4OTAxMjM0NTY3ODkwMTIzNDU2Nzg5MDE=
@@ -47,7 +50,9 @@ class OpenApiIT extends IntegrationTest {
                   chat: { type: pubsub }
                   fair: { maxWaiting: 1, groups: {} }
                   feed: { type: stream }
-                clients: { tests: { manage: [jobs, fair], publish: [news], consume: [feed] } }
+                  tasks: {}
+                  pushed: { push: { url: '%s' } }
+                clients: { tests: { manage: [jobs, fair, tasks], publish: [news], consume: [feed, tasks] } }
                 topics: { news: { routes: [{ queue: events, when: .a }, { queue: chat, when: .a }] } }
                 sources:
                   other: { provider: none, methods: [PUT, PATCH], routes: [{ queue: events }] }
@@ -57,7 +62,8 @@ class OpenApiIT extends IntegrationTest {
                   meta: { provider: meta, secrets: [s], verifyToken: v, routes: [{ queue: events }] }
                   shops: { provider: token, tenants: true, routes: [{ queue: events }] }
                   cloud: { provider: cloudevents, secrets: [s], routes: [{ queue: events }] }
-                """).start();
+                """.formatted(PushEndpoint.create(stack).url()))
+                .start();
         api = new ApiContract(gateway);
 
         askProbes();
@@ -65,6 +71,7 @@ class OpenApiIT extends IntegrationTest {
         addAndManageJobs();
         manageABacklog();
         consume();
+        workAndSchedule();
         publishAndSplit();
         operateTheOutbox();
         manageTenants();
@@ -186,6 +193,38 @@ class OpenApiIT extends IntegrationTest {
         api.call(200, "describeConsumerGroup", group, "", CLIENT);
         api.call(200, "deleteConsumerGroup", group, "", CLIENT);
         api.call(404, "describeConsumerGroup", group, "", CLIENT);
+    }
+
+    private void workAndSchedule() {
+        String child = "{\"name\":\"part\",\"queueName\":\"tasks\"}";
+        String flow = "{\"name\":\"whole\",\"queueName\":\"tasks\",\"children\":[" + child + "]}";
+        String root = api.call(201, "addFlow", "", flow, CLIENT).id();
+        api.call(400, "addFlow", "", flow.replace("tasks", "feed"), CLIENT);
+        String receipts = leaseTask();
+        api.call(200, "extendJobs", "tasks", receipts + ",\"progress\":50,\"log\":\"half\"}", CLIENT);
+        api.call(200, "ackJobs", "tasks", receipts + ",\"result\":1}", CLIENT);
+        api.call(200, "nackJobs", "tasks", leaseTask() + ",\"error\":\"no\"}", CLIENT);
+        api.call(200, "giveUpJobs", "tasks", receipts + "}", CLIENT);
+        api.call(200, "findJob", "tasks " + root + "?wait=1s", "", CLIENT);
+        api.call(201, "addJobs", "tasks?wait=1ms", job("work"), CLIENT);
+        api.call(200, "countJobs", "tasks", "", CLIENT);
+
+        api.call(
+                200,
+                "upsertScheduler",
+                "tasks tick",
+                "{\"every\":1000,\"limit\":2,\"template\":{\"opts\":{\"attempts\":2}}}",
+                CLIENT);
+        api.call(200, "findScheduler", "tasks tick", "", CLIENT);
+        api.call(200, "listSchedulers", "tasks", "", CLIENT);
+        api.call(200, "removeScheduler", "tasks tick", "", CLIENT);
+        api.call(404, "findScheduler", "tasks tick", "", CLIENT);
+    }
+
+    /** Gives the start of a body with the receipt. */
+    private String leaseTask() {
+        return "{\"receipts\":["
+                + api.call(200, "leaseJobs", "tasks", "{}", CLIENT).json().findValue("receipt") + "]";
     }
 
     private void publishAndSplit() {

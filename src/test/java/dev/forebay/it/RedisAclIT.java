@@ -74,6 +74,7 @@ class RedisAclIT extends IntegrationTest {
         // Options and error codes are in capitals too.
         used.removeIf(word -> redis.call("COMMAND", "INFO", word).get(0) == null);
         used.addAll(wordsIn("src/main/java/dev/forebay/redis", IN_JAVA));
+        used.addAll(wordsIn("src/main/java/dev/forebay/worker", IN_JAVA));
         used.removeAll(Set.of("cluster", "sentinel", "wait"));
         // The client sends it when it connects.
         used.add("ping");

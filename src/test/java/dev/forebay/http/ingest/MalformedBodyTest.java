@@ -19,10 +19,13 @@ class MalformedBodyTest {
              "deduplication": {"id": "d", "ttl": 1}, "group": {"id": "acme"}, "telemetry": {"omitContext": true}}}""";
 
     @ParameterizedTest
-    @EnumSource
+    @EnumSource(names = {"JOB", "EVENT", "FLOW"})
     void aDamagedBodyIsRefusedOrYieldsItsOwnValidJson(EntryParser.Kind kind) {
         String other = kind == EntryParser.Kind.JOB ? "{\"name\":\"n\"}" : "{\"id\":7,\"data\":null}";
-        List<String> bodies = List.of(ENTRY, other, "[" + other + "," + ENTRY + "]");
+        String node = ENTRY.replaceFirst("\\{", "{\"queueName\": \"q\", \"children\": [%s], ");
+        List<String> bodies = kind == EntryParser.Kind.FLOW
+                ? List.of(node.formatted(node.formatted(node.formatted("")) + "," + node.formatted("")))
+                : List.of(ENTRY, other, "[" + other + "," + ENTRY + "]");
         bodies.forEach(
                 body -> assertThat(EntryParser.parse(body.getBytes(UTF_8), kind).entries())
                         .isNotEmpty());

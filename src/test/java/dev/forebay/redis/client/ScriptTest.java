@@ -27,9 +27,9 @@ class ScriptTest {
         complete().run(redis.connection());
 
         assertThat(redis.commands.get(1).get(1)).isEqualTo("""
-                local FIRST_ROW, ROW_WIDTH = 3, 2\s
+                local _c, FIRST_ROW, ROW_WIDTH = redis.call, 3, 2\s
                 for row=FIRST_ROW,#ARGV,ROW_WIDTH do
-                f(KEYS[1],ARGV[1],ARGV[2],ARGV[row + 0],ARGV[row + 1],ARGV[1])
+                f(KEYS[1],ARGV[1],ARGV[2],ARGV[row+0],ARGV[row+1],ARGV[1])
                 end
                 """);
     }

@@ -5,10 +5,7 @@ local decoded = {}
 
 -- Most jobs of a batch have the same options.
 local function options_in(text)
-  if not decoded[text] then
-    local is_json, opts = pcall(cjson.decode, text)
-    decoded[text] = is_json and type(opts) == 'table' and opts or {}
-  end
+  decoded[text] = decoded[text] or table_in(text)
   return decoded[text]
 end
 
@@ -117,9 +114,7 @@ local function backoff_of(job)
 end
 
 local function stacktrace_with(job, entry)
-  local is_json, entries = pcall(cjson.decode, redis.call('HGET', job.key, 'stacktrace') or '[]')
-  local most = tonumber(job.opts.stackTraceLimit)
-  entries = is_json and type(entries) == 'table' and entries or {}
+  local entries, most = table_in(redis.call('HGET', job.key, 'stacktrace') or '[]'), tonumber(job.opts.stackTraceLimit)
   entries[#entries + 1] = entry
   while most and most >= 0 and #entries > most do
     table.remove(entries, 1)

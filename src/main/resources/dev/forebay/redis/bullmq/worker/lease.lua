@@ -97,7 +97,7 @@ local function start(id)
     return leave_active(id)
   end
   queue.emit('active', id, 'prev', 'waiting')
-  redis.call('HSET', key, 'processedOn', now_text, 'ats', starts and starts + 1 or '1')
+  redis.call('HSET', key, 'processedOn', now_text, 'ats', tonumber(starts) and starts + 1 or '1')
   if doom then
     leave_active(id)
     return fail(read_job(id), doom, false)

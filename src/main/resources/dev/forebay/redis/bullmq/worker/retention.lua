@@ -25,14 +25,20 @@ local function delete_finished(id, parent)
   end
 end
 
+-- Anyone may have written a job's fields, and one that is spoilt must not fail the other jobs of a call.
+local function table_in(json)
+  local is_json, value = pcall(cjson.decode, json)
+  return is_json and type(value) == 'table' and value or {}
+end
+
 -- Reads a job's field `parent`, if it has one.
 local function parent_in(field)
-  local parent = field and cjson.decode(field)
-  if parent then
+  local parent = field and table_in(field)
+  if parent and type(parent.queueKey) == 'string' and parent.id then
     parent.base = parent.queueKey .. ':'
-    parent.key = parent.base .. parent.id
+    parent.key = parent.base .. tostring(parent.id)
+    return parent
   end
-  return parent
 end
 
 local function remove_from(set, ids)

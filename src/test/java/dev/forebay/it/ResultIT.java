@@ -1,0 +1,132 @@
+package dev.forebay.it;
+
+import static dev.forebay.fixture.Jobs.job;
+import static dev.forebay.fixture.Jobs.times;
+import static dev.forebay.fixture.Waits.eventually;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.forebay.fixture.FaultProxy;
+import dev.forebay.fixture.Reply;
+import dev.forebay.fixture.Traffic;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+
+/** Waiting for a job's result with {@code ?wait=}. */
+@OnEachOutbox
+class ResultIT extends WorkerTest {
+    private static final String REMOVED = "{\"jobId\":\"one\",\"removeOnComplete\":true,\"removeOnFail\":true}";
+
+    @Test
+    void addingAnswersWithTheResultOfAJobThatIsRemoved() {
+        gateway = withQueues("").start();
+        Traffic adding = waitWith("POST /jobs/jobs?wait=60s", job("work", REMOVED));
+        settle("jobs/ack", lease("jobs"), "\"result\":{\"total\":12345678901234567890}");
+
+        Reply reply = adding.finish().get(0);
+        assertThat(reply.outcome()).isEqualTo("201 enqueued");
+        assertThat(fields(reply.json(), "id", "state", "returnvalue"))
+                .isEqualTo("id=\"one\" state=\"completed\" returnvalue={\"total\":12345678901234567890}");
+    }
+
+    @Test
+    void aLookupFindsTheResultOfAJobThatWasRemovedBeforeItCame() {
+        gateway = withQueues("").start();
+        gateway.add("jobs", job("work", REMOVED));
+        settle("jobs/give-up", lease("jobs"), "\"error\":\"no card\"");
+        gateway.add("jobs", times(100, job("later")));
+
+        assertThat(gateway.ask("GET /jobs/jobs/one", "").outcome()).isEqualTo("404 unknown_job");
+        assertThat(fields(awaitEnd("jobs", "one"), "state", "failedReason", "removed"))
+                .isEqualTo("state=\"failed\" failedReason=\"no card\" removed=true");
+        assertThat(gateway.ask("GET /jobs/jobs/never?wait=60s", "").outcome()).isEqualTo("404 unknown_job");
+    }
+
+    @Test
+    void anEarlierJobWithTheIdGivesNoResult() {
+        gateway = withQueues("").start();
+        gateway.add("jobs", job("work", REMOVED));
+        settle("jobs/ack", lease("jobs"), "\"result\":1");
+
+        assertThat(gateway.ask("POST /jobs/jobs?wait=100ms", job("work", REMOVED))
+                        .json()
+                        .get("state")
+                        .asText())
+                .isEqualTo("waiting");
+        Traffic waiting = waitWith("GET /jobs/jobs/one?wait=60s", "");
+        gateway.answer("DELETE /jobs/jobs/one");
+        assertThat(waiting.finish().get(0).outcome()).isEqualTo("404 unknown_job");
+    }
+
+    @Test
+    void theWaitGoesOnThroughRetriesOfAStockWorker() {
+        gateway = withQueues("").start();
+        stack.bullMq("jobs").work();
+        String id = gateway.add("jobs", job("work", "{\"failures\":2,\"logs\":1}", "{\"attempts\":3,\"backoff\":50}"))
+                .id();
+
+        assertThat(fields(awaitEnd("jobs", id), "state", "attemptsMade", "logCount"))
+                .isEqualTo("state=\"completed\" attemptsMade=3 logCount=3");
+    }
+
+    @Test
+    void theWaitGoesOnThroughTheOutbox() {
+        FaultProxy network = stack.proxyTo(redis);
+        gateway = withQueues("").redis(network.url()).start();
+        stack.bullMq("jobs").work();
+        cutOff(gateway, network);
+
+        assertThat(fields(gateway.ask("POST /jobs/jobs?wait=50ms", job("work")).json(), "status", "state"))
+                .isEqualTo("status=\"deferred\" state=\"deferred\"");
+        Traffic adding = stack.send(1, 1, n -> gateway.ask("POST /jobs/jobs?wait=60s", job("work", REMOVED)));
+        eventually(() -> assertThat(store.outboxSize()).isEqualTo(2));
+        network.restore();
+
+        assertThat(fields(adding.finish().get(0).json(), "status", "state"))
+                .isEqualTo("status=\"deferred\" state=\"completed\"");
+    }
+
+    @Test
+    void aRepeatWaitsForTheJobThatItRepeats() {
+        gateway = withQueues("").start();
+        String once = job("work", "{\"deduplication\":{\"id\":\"d\"},\"removeOnComplete\":true}");
+        String id = gateway.add("jobs", once).id();
+        Traffic repeat = waitWith("POST /jobs/jobs?wait=60s", once);
+        settle("jobs/ack", lease("jobs"), "\"result\":7");
+
+        assertThat(fields(repeat.finish().get(0).json(), "id", "status", "returnvalue"))
+                .isEqualTo("id=\"" + id + "\" status=\"duplicate\" returnvalue=7");
+    }
+
+    @Test
+    void eachOfManyCallersGetsItsOwnResult() {
+        gateway = withQueues("jobs: { defaults: { removeOnComplete: true } }").start();
+        Traffic worker = stack.keepSending(2, () -> {
+            Reply reply = gateway.ask("POST /jobs/lease", "{\"max\":10,\"wait\":\"200ms\"}");
+            reply.json().get("jobs").forEach(job -> settle("jobs/ack", job, "\"result\":" + job.get("id")));
+            return reply;
+        });
+
+        assertThat(stack.send(20, 300, n -> gateway.ask("POST /jobs/jobs?wait=60s", job("work")))
+                        .finish())
+                .allSatisfy(reply ->
+                        assertThat(reply.json().path("returnvalue").asText()).isEqualTo(reply.id()));
+        worker.stop();
+    }
+
+    @Test
+    void aWaitThatCannotBeKeptIsRefusedBeforeAnythingIsStored() {
+        gateway = withQueues("").start();
+
+        assertThat(Stream.of("5", "61s", "soon", "-1s", "", "1s&wait=2s"))
+                .map(wait ->
+                        gateway.ask("POST /jobs/jobs?wait=" + wait, job("work")).outcome())
+                .containsOnly("400 bad_request");
+        assertThat(gateway.ask("POST /jobs/jobs?wait=1s", times(2, job("work"))).body())
+                .contains("one job");
+        assertThat(gateway.ask("POST /events/jobs?wait=1s", job("work")).outcome())
+                .isEqualTo("400 unsupported");
+        assertThat(redis.waiting("jobs")).isEmpty();
+        assertThat(gateway.ask("POST /jobs/jobs?developer=ada", job("work")).outcome())
+                .isEqualTo("201 enqueued");
+    }
+}
