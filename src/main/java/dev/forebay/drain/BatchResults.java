@@ -96,7 +96,7 @@ final class BatchResults {
                 endDoubt(row);
             }
             case NOT_TAKEN -> {
-                if (sent.givenUp() || row.job().size() > largestJob) {
+                if (sent.givenUp() || row.job().weight() > largestJob) {
                     park(row, sent.givenUp() ? Reason.UNDELIVERABLE : Reason.JOB_TOO_LARGE);
                     return;
                 }

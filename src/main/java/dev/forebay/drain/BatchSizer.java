@@ -24,6 +24,15 @@ final class BatchSizer {
         this.baseTimeout = 2 * writeTimeout.toMillis();
     }
 
+    /** The outbox counts a flow as one row, so the batch ends with the one whose children fill it. */
+    static List<StoredJob> withFewChildren(List<StoredJob> rows) {
+        int kept = 0;
+        for (int children = 0; kept < rows.size() && children < BatchLimits.JOBS; kept++) {
+            children += rows.get(kept).job().options().children();
+        }
+        return rows.subList(0, kept);
+    }
+
     int maxRows() {
         return maxRows;
     }

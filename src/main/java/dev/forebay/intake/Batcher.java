@@ -56,7 +56,7 @@ abstract class Batcher {
         List<Arrival> batch = new ArrayList<>(Math.min(maxJobs, waiting.size()));
         long bytes = 0;
         for (Arrival next = waiting.peek(); next != null && batch.size() < maxJobs; next = waiting.peek()) {
-            bytes += next.job.size();
+            bytes += next.job.weight();
             if (!batch.isEmpty() && (bytes > maxBytes || !qualifies.test(next))) {
                 break;
             }

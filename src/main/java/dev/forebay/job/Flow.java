@@ -16,35 +16,39 @@ import org.jspecify.annotations.Nullable;
  * A job with all its descendants. It travels as one job, its root, so it is stored, replayed and deduplicated whole.
  * That job's data is this record as JSON, which outboxes store, so the form never changes.
  *
+ * @param queueKey the prefix and the name in Redis that the root's queue had at its arrival
  * @param data the root's own
  * @param children at any depth, each after its parent
  */
 @SuppressWarnings("ArrayRecordComponent") // The data is never changed, and too large to copy.
-public record Flow(byte[] data, List<Child> children) {
+public record Flow(String queueKey, byte[] data, List<Child> children) {
     public static final int MAX_JOBS = 5000;
 
     /**
+     * A job below the root.
+     *
      * @param parent 0 for the root, and otherwise its place among the children, from 1
-     * @param queueKey its queue's prefix and name in Redis; null for the root's queue
+     * @param queueKey as for the root
      */
     @SuppressWarnings("ArrayRecordComponent")
     public record Child(
-            int parent, @Nullable String queueKey, String id, String name, JobOptions options, byte[] data) {}
+            int parent, String queue, String queueKey, String id, String name, JobOptions options, byte[] data) {}
 
     public static Flow read(byte[] json) {
         JsonSpan flow = JsonSpan.of(json);
         return new Flow(
+                requireNonNull(flow.get("queueKey").text()),
                 flow.get("data").bytes(),
                 flow.get("children").items().stream().map(Flow::childOf).toList());
     }
 
-    /** @param maxAge the shortest of its children's queues, if any has one */
+    /** Gives the job that it travels as. {@code maxAge} is the shortest of its children's queues, if any has one. */
     public Job under(Job root, @Nullable Duration maxAge) {
-        ObjectNode json = Json.object().putRawValue("data", Json.raw(data));
+        ObjectNode json = Json.object().put("queueKey", queueKey).putRawValue("data", Json.raw(data));
         ArrayNode list = json.putArray("children");
         children.forEach(child -> list.addObject()
                 .put("parent", child.parent)
-                .put("queueKey", child.queueKey)
+                .put("queue", child.queue).put("queueKey", child.queueKey)
                 .put("id", child.id)
                 .put("name", child.name)
                 .putRawValue("opts", new RawValue(child.options.json()))
@@ -55,7 +59,8 @@ public record Flow(byte[] data, List<Child> children) {
     private static Child childOf(JsonSpan child) {
         return new Child(
                 Integer.parseInt(requireNonNull(child.get("parent").text())),
-                child.get("queueKey").text(),
+                requireNonNull(child.get("queue").text()),
+                requireNonNull(child.get("queueKey").text()),
                 requireNonNull(child.get("id").text()),
                 requireNonNull(child.get("name").text()),
                 JobOptions.restore(new String(child.get("opts").bytes(), UTF_8)),

@@ -101,6 +101,11 @@ public record Job(
         return options.sizeLimit() > 0 && data.length > options.sizeLimit();
     }
 
+    /** Its size, with an allowance for the memory and the time that a flow's children take in Redis. */
+    public long weight() {
+        return size() + 1000L * options.children();
+    }
+
     /** Roughly the bytes that the job takes in a batch. */
     public int size() {
         return data.length

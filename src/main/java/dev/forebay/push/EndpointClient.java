@@ -40,6 +40,9 @@ final class EndpointClient {
 
     private static final int CONNECT_MILLIS = 5000;
 
+    /** A connection that ends within this time was closed before the endpoint had a request on it. */
+    private static final long AT_ONCE_MILLIS = 200;
+
     private final Vertx vertx;
     private final Queue queue;
     private final long timeout;
@@ -59,21 +62,30 @@ final class EndpointClient {
         this.signers = config.keys().stream()
                 .map(key -> Hmacs.keyed(new SecretKeySpec(key, "HmacSHA256")))
                 .toList();
-        this.client = vertx.createHttpClient(
-                new HttpClientOptions().setConnectTimeout(CONNECT_MILLIS).setMaxHeaderSize(64 << 10),
+        this.client = vertx.httpClientBuilder()
+                .with(new HttpClientOptions().setConnectTimeout(CONNECT_MILLIS).setMaxHeaderSize(64 << 10))
                 // One more serves the probe.
-                new PoolOptions().setHttp1MaxSize(config.concurrency() + 1));
+                .with(new PoolOptions().setHttp1MaxSize(config.concurrency() + 1))
+                // The request that meets a connection's failure reports it.
+                .withConnectHandler(connection -> connection.exceptionHandler(failure -> {}))
+                .build();
     }
 
     /** Connects, and sends nothing. Gives why it could not, or else null. It never fails. */
     Future<@Nullable String> probe() {
-        return client.request(target).transform(opened -> {
-            if (opened.failed()) {
-                return Future.succeededFuture(NetworkFaults.describe(opened.cause()));
-            }
-            opened.result().exceptionHandler(closed -> {}).connection().close();
-            return Future.succeededFuture();
+        return client.request(target).compose(this::hold).otherwise(NetworkFaults::describe);
+    }
+
+    /** A proxy accepts a connection even when nothing is behind it, and then closes it. */
+    private Future<@Nullable String> hold(HttpClientRequest unsent) {
+        Promise<@Nullable String> fault = Promise.promise();
+        HttpConnection connection = unsent.exceptionHandler(closed -> {}).connection();
+        connection.closeHandler(closed -> fault.tryComplete("it closes each connection at once"));
+        vertx.setTimer(AT_ONCE_MILLIS, timer -> {
+            fault.tryComplete();
+            connection.close();
         });
+        return fault.future();
     }
 
     /** Never fails. */
@@ -94,6 +106,7 @@ final class EndpointClient {
 
     private Future<Answer> send(HttpClientRequest request, LeasedJob job, byte[] body, boolean mayRepeat) {
         boolean wasIdle = !used.add(request.connection());
+        long sentAt = Deadline.now();
         Future<HttpClientResponse> head =
                 sign(request, job, body).exceptionHandler(failure -> {}).send(Buffer.buffer(body));
         return Deadline.within(vertx, timeout, head.compose(EndpointClient::read))
@@ -104,7 +117,7 @@ final class EndpointClient {
                     }
                     // A server may close an idle connection just as a request sets out on it, which is no fault of the
                     // job's.
-                    return mayRepeat && wasIdle && head.failed()
+                    return mayRepeat && wasIdle && head.failed() && Deadline.now() - sentAt < AT_ONCE_MILLIS
                             ? post(job, body, false)
                             : Future.succeededFuture(new Answer.Broken(NetworkFaults.describe(failure)));
                 });

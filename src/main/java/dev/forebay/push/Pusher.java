@@ -140,8 +140,7 @@ final class Pusher {
             return Future.succeededFuture(Settlement.of(receipt, Action.RELEASE));
         } else if (answer instanceof Answer.Broken broken) {
             // An endpoint that has died with the job is a worker that has died, and one that lives has failed it.
-            return vertx.timer(FIRST_PROBE_MILLIS)
-                    .compose(waited -> endpoint.probe())
+            return endpoint.probe()
                     .map(cause -> {
                         String error = "The connection to the endpoint ended without a reply: " + broken.cause();
                         if (cause == null) {

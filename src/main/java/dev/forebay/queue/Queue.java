@@ -47,6 +47,19 @@ public record Queue(String name, QueueConfig config) {
         return target().equals(other.target()) && serverAddress().equals(other.serverAddress());
     }
 
+    /** Why one script, run as for the root's queue, could not write to this one as its settings ask; else null. */
+    public @Nullable String clashInFlowOf(Queue root) {
+        if (waitingLimit() > 0) {
+            return "is a queue with maxWaiting, which takes jobs one at a time, and so could not take a flow whole";
+        } else if (!serverAddress().equals(root.serverAddress())) {
+            return "is on another Redis than the root's queue, so the flow could not be written atomically";
+        } else if (config.redis().mode() == RedisConfig.Mode.CLUSTER && !Objects.equals(HashTag.of(slotKey()), HashTag.of(root.slotKey()))) {
+            return "has another hash tag than the root's queue, and on a cluster a flow can be written atomically only within one slot";
+        }
+        boolean waitsAlike = config.waitFor() == null || config.waitFor().equals(root.config.waitFor());
+        return waitsAlike ? null : "has a `wait` that the root's queue lacks, and a flow is confirmed as a whole";
+    }
+
     /** In a cluster, a script can only reach the keys of one slot. */
     boolean fitsOneSlot() {
         return config.redis().mode() != RedisConfig.Mode.CLUSTER

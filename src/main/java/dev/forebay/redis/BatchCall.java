@@ -29,6 +29,7 @@ final class BatchCall {
     private static final int USUAL_GUARD = 192;
     private static final byte[] NOTHING = {};
     private static final byte[] NO_PLAN = "{}".getBytes(UTF_8);
+    private static final byte[] REFUSED = "{\"is_refused\":true}".getBytes(UTF_8);
 
     /** A larger call may take long over a narrow link, and would delay other queues. */
     private static final long MOST_SHARED_BYTES = 128 << 10;
@@ -89,13 +90,14 @@ final class BatchCall {
             storedOptions = driver.storedOptions(job.options()).getBytes(UTF_8);
             plan = driver.plan(job.options()).getBytes(UTF_8);
         }
+        byte[] data = withData ? driver.dataOf(job, queue, links.nodes().queues()) : NOTHING;
         call.row()
                 .column("id", job.id())
                 .column("name", withData ? job.name() : NOTHING)
-                .column("data", withData ? driver.dataOf(job) : NOTHING)
+                .column("data", data)
                 .column("opts", withData ? storedOptions : NOTHING)
                 .column("timestamp", job.arrivedAt())
-                .column("plan", withData ? plan : NO_PLAN)
+                .column("plan", data == null ? REFUSED : withData ? plan : NO_PLAN)
                 .column("guard", guard);
         bytes += withData ? job.size() : 0;
     }

@@ -65,9 +65,9 @@ public interface DurableDriver extends QueueTail.Driver {
         return queue.redisKey();
     }
 
-    /** A job's data, as the script takes it. */
-    default byte[] dataOf(Job job) {
-        return job.data();
+    /** A job's data, as the script takes it. Null for a flow that the queues, as they now are, cannot take. */
+    default byte @Nullable [] dataOf(Job job, Queue queue, Queues queues) {
+        return job.options().isFlow() ? null : job.data();
     }
 
     /** A job's options, as they are stored with it. */

@@ -18,6 +18,8 @@ import org.jspecify.annotations.Nullable;
 /** The jobs of one queue in Redis. The defaults suit a type that has no index of ids. */
 public interface QueuedJobs {
     /**
+     * Counts jobs by state.
+     *
      * @param others the states that only Redis has, by name, unless it is of one group
      * @param whole unless there were too many jobs to look at each one's group, or too many priorities
      */

@@ -15,7 +15,7 @@ public enum WriteResult {
     TOO_MANY_PRIORITIES('p'),
     /** The job is a dead letter of a consumer group that no longer exists. */
     UNKNOWN_GROUP('g'),
-    /** The job is a flow. A child's id is that of a job which cannot join it, or its queue now has groups. */
+    /** The job is a flow. A child's id is that of a job which cannot join it, or its queues have changed. */
     FLOW_REFUSED('c'),
     /** The queue is at its waiting limit, so the job is held in the outbox. */
     HELD('h'),

@@ -38,17 +38,13 @@ public record Repeat(
                 stored.path("offset").asLong());
     }
 
-    /** Takes a name in any letter case, as BullMQ does. Throws {@link InvalidField}. */
+    /** Takes a name in any letter case. A stock worker could not read an offset. Throws {@link InvalidField}. */
     public static ZoneId zoneOf(String name) {
-        String known = ZoneId.getAvailableZoneIds().stream()
+        return ZoneId.getAvailableZoneIds().stream()
                 .filter(name::equalsIgnoreCase)
                 .findFirst()
-                .orElse(name);
-        try {
-            return ZoneId.of(known);
-        } catch (DateTimeException unknown) {
-            throw new InvalidField("tz", "must be a time zone such as Europe/Berlin or UTC");
-        }
+                .map(ZoneId::of)
+                .orElseThrow(() -> new InvalidField("tz", "must name a time zone, such as Europe/Berlin or UTC"));
     }
 
     /** Those that are set. */

@@ -29,6 +29,10 @@ final class EventFeeds {
     private static final long BLOCK_MILLIS = 5000;
     private static final long RETRY_MILLIS = 250;
     private static final long LINGER_MILLIS = 30_000;
+
+    /** Among more feeds than this, one that nobody listens to gives up its connection at once. */
+    private static final int MOST_LINGERING = 16;
+
     private static final int PAGE = 200;
 
     interface Listener {
@@ -60,6 +64,7 @@ final class EventFeeds {
     final class Feed {
         private final Queue queue;
         private final String key;
+        private final long lingering;
         private final Map<String, Set<Listener>> listeners = new HashMap<>();
         private @Nullable RedisNode node;
         private @Nullable RedisLink link;
@@ -69,11 +74,9 @@ final class EventFeeds {
         private Feed(Queue queue) {
             this.queue = queue;
             this.key = queue.redisKey() + ":events";
-            vertx.setPeriodic(LINGER_MILLIS, timer -> {
+            this.lingering = vertx.setPeriodic(LINGER_MILLIS, timer -> {
                 if (listeners.isEmpty() && !isReading) {
-                    vertx.cancelTimer(timer);
-                    feeds.remove(queue);
-                    disconnect();
+                    close();
                 }
             });
         }
@@ -90,6 +93,15 @@ final class EventFeeds {
         void remove(String jobId, Listener listener) {
             listeners.computeIfPresent(
                     jobId, (same, ofJob) -> ofJob.remove(listener) && ofJob.isEmpty() ? null : ofJob);
+            if (listeners.isEmpty() && feeds.size() > MOST_LINGERING) {
+                close();
+            }
+        }
+
+        private void close() {
+            vertx.cancelTimer(lingering);
+            feeds.remove(queue);
+            disconnect();
         }
 
         private void read() {

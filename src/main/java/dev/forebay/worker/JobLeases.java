@@ -45,12 +45,13 @@ public record JobLeases(Vertx vertx, RedisLinks links, Metrics metrics, boolean 
     record Take(List<LeasedJob> jobs, long lookInMillis, boolean isMaxed) {}
 
     /**
-     * Of the receipts, those that did not do as was asked.
+     * What did not go as was asked, by receipt.
      *
      * @param stale their lease is over
      * @param unfinished of parents whose children forbid them to complete, so that the attempt has failed
+     * @param isFull whether Redis has had no room for a progress or a log
      */
-    public record Settled(List<String> stale, List<String> unfinished) {}
+    public record Settled(List<String> stale, List<String> unfinished, boolean isFull) {}
 
     private static final Logger LOG = LoggerFactory.getLogger(JobLeases.class);
     private static final Script LEASE = Script.of("bullmq/worker/lease");
@@ -124,10 +125,10 @@ public record JobLeases(Vertx vertx, RedisLinks links, Metrics metrics, boolean 
         Function<Response, List<String>> named = places ->
                 places.stream().map(at -> receipts.get(at.toInteger())).toList();
         return receipts.isEmpty()
-                ? Future.succeededFuture(new Settled(List.of(), List.of()))
+                ? Future.succeededFuture(new Settled(List.of(), List.of(), false))
                 : run(queue, call)
                         .map(reply ->
-                                new Settled(named.apply(reply.get("stale")), named.apply(reply.get("unfinished"))));
+                                new Settled(named.apply(reply.get("stale")), named.apply(reply.get("unfinished")), reply.isTrue("is_full")));
     }
 
     /**
@@ -193,7 +194,6 @@ public record JobLeases(Vertx vertx, RedisLinks links, Metrics metrics, boolean 
     /** A lease has many jobs, so their fields go by place. */
     private static LeasedJob jobOf(Response job, String token) {
         String id = job.get(0).toString();
-        boolean isParent = job.size() > 7 && job.get(7).size() + job.get(8).size() > 0;
         return new LeasedJob(
                 id,
                 job.get(1).toString(),
@@ -202,16 +202,19 @@ public record JobLeases(Vertx vertx, RedisLinks links, Metrics metrics, boolean 
                 job.get(4).toInteger(),
                 job.get(5).toLong(),
                 token + ":" + id,
-                isParent ? ofChildren(job.get(7), job.get(8)) : null);
+                job.get(7) == null ? null : ofChildren(job.get(7)));
     }
 
-    private static ObjectNode ofChildren(Response values, Response failures) {
+    private static ObjectNode ofChildren(Response outcomes) {
         ObjectNode json = Json.object();
+        if (outcomes.size() == 0) {
+            return json.put("childrenTooLarge", true);
+        }
         ObjectNode completed = json.putObject("childrenValues");
         ObjectNode failed = json.putObject("ignoredChildrenFailures");
-        new ScriptReply(values)
+        new ScriptReply(outcomes.get(0))
                 .forEach((key, value) -> completed.putRawValue(key, Json.raw(Json.valueOrString(value.toBytes()))));
-        new ScriptReply(failures).forEach((key, reason) -> failed.put(key, reason.toString()));
+        new ScriptReply(outcomes.get(1)).forEach((key, reason) -> failed.put(key, reason.toString()));
         return json;
     }
 }

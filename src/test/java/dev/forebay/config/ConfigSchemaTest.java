@@ -137,17 +137,17 @@ class ConfigSchemaTest {
     private static Set<String> offered(List<String> path, JsonNode value, String lead) {
         Set<String> offered = new TreeSet<>();
         boolean inSource = path.size() > 1 && path.get(0).equals("sources") && !path.contains("routes");
+        List<QueueType> types = QueueTypes.ALL.stream()
+                .filter(any -> !Collections.disjoint(path, any.settings()))
+                .toList();
         for (String provider : inSource
                 ? Stream.concat(Presets.NAMES.stream(), Providers.GENERIC.stream())
                         .toList()
                 : List.of("none")) {
+          for (QueueType type : types.isEmpty() ? QueueTypes.ALL.subList(0, 1) : types) {
             ObjectNode file = Json.object();
             file.withObject("/redis").put("mode", "sentinel");
             file.withObject("/queues/any/redis").put("mode", "sentinel");
-            QueueType type = QueueTypes.ALL.stream()
-                    .filter(any -> !Collections.disjoint(path, any.settings()))
-                    .findFirst()
-                    .orElse(QueueTypes.ALL.get(0));
             file.withObject("/queues/any").put("type", type.label());
             file.withObject("/sources/any").put("provider", provider);
             if (path.contains("providers")) {
@@ -160,6 +160,7 @@ class ConfigSchemaTest {
                     offered.addAll(List.of(parts[1].split(", ", -1)));
                 }
             }
+        }
         }
         return offered;
     }

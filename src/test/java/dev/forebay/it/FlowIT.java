@@ -220,7 +220,7 @@ class FlowIT extends WorkerTest {
         gateway = withQueues("parts: { maxAge: 1h }").redis(network.url()).start();
         cutOff(gateway, network);
         String stale = add(FLOW).id();
-        store.backdate(Duration.ofHours(2));
+        store.execute("UPDATE forebay.outbox SET event_at = event_at - " + store.span(Duration.ofHours(2)));
         gateway.answer("DELETE /jobs/jobs/" + add(FLOW).id());
         network.restore();
 
@@ -228,20 +228,40 @@ class FlowIT extends WorkerTest {
         assertThat(addedNames()).isEmpty();
     }
 
-    @Test
-    @NeedsPostgres("groups")
-    void aFlowThatWaitsWhileItsQueueIsGivenGroupsIsParked() {
-        GatewaySetup setup = withQueues("parts: {}");
-        gateway = setup.start();
+    @ParameterizedTest
+    @ValueSource(strings = {"jobs: { maxWaiting: 100 }", "parts: { maxWaiting: 100 }", "parts: { prefix: moved }"})
+    void aFlowWhoseQueuesChangeWhileItWaitsIsParked(String change) {
+        String deferring = "jobs: { outbox: always }, parts: { outbox: always }";
+        gateway = withQueues(deferring).start();
         answer(gateway, "POST /queues/jobs/pause");
-        eventually(() -> assertThat(gateway.add("jobs", job("work")).status()).isEqualTo(202));
         String id = add(FLOW).id();
-        setup.with("queues: { jobs: { maxWaiting: 100, groups: {} } }").reload(gateway);
+        withQueues(deferring).with("queues: { " + change + " }").reload(gateway);
         answer(gateway, "POST /queues/jobs/resume");
 
-        eventually(() -> assertThat(fields(find("jobs", id), "state", "reason"))
-                .isEqualTo("state=\"parked\" reason=\"flow_refused\""));
-        assertThat(addedNames()).containsOnly("work");
+        eventually(() -> assertThat(fields(find("jobs", id), "state", "reason")).isEqualTo("state=\"parked\" reason=\"flow_refused\""));
+        assertThat(redis.texts("KEYS", "*:parts:*")).isEmpty();
+        withQueues(deferring).reload(gateway);
+        answer(gateway, "POST /outbox/retry?queue=jobs");
+        store.awaitEmptyOutbox();
+        assertThat(addedNames()).hasSize(4);
+    }
+
+    @Test
+    void aFlowThatRedisCouldNeverHoldIsParked() {
+        gateway = withQueues("parts: {}").start();
+        redis.configure("maxmemory", "6mb");
+        String id = add(node("whole", "jobs", "{}", Collections.nCopies(4000, node("c", "parts", "{}")).toArray(String[]::new))).id();
+
+        eventually(() -> assertThat(fields(find("jobs", id), "state", "reason")).isEqualTo("state=\"parked\" reason=\"job_too_large\""));
+    }
+
+    @Test
+    void resultsThatAreTooLargeForOneReplyAreLeftOut() {
+        gateway = withQueues("parts: {}").start();
+        add(node("whole", "jobs", "{}", Collections.nCopies(10, node("c", "parts", "{}")).toArray(String[]::new)));
+        leaseUpTo(10, "parts").forEach(child -> settle("parts/ack", child, "\"result\":\"" + "x".repeat(900_000) + "\""));
+
+        assertThat(fields(lease("jobs"), "childrenTooLarge", "childrenValues")).isEqualTo("childrenTooLarge=true childrenValues=null");
     }
 
     @Test

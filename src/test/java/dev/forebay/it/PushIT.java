@@ -169,6 +169,18 @@ class PushIT extends WorkerTest {
     }
 
     @Test
+    void aProxyWithNothingBehindItCountsAsUnreachable() {
+        gateway = pushing("jobs", "concurrency: 2").start();
+        awaitState("pushing");
+        endpoint.closeConnectionsAtOnce(true);
+        gateway.add("jobs", times(10, job("work")));
+        awaitState("unreachable");
+        endpoint.closeConnectionsAtOnce(false);
+
+        eventually(() -> assertThat(fields(gateway.answer("GET /jobs/counts"), "completed", "failed")).isEqualTo("completed=10 failed=0"));
+    }
+
+    @Test
     void aStreamsPushesAreOneConsumerGroup() {
         gateway = pushing("events", "group: hooks")
                 .with("queues: { events: { consume: { attempts: 2, backoff: { delay: 1ms } } } }")

@@ -98,6 +98,30 @@ class ResultIT extends WorkerTest {
     }
 
     @Test
+    void aClientThatOnlyProducesGetsNoResultOfAnothersJob() {
+        gateway = withQueues("").with("clients: { shop: { tokens: [shop-token], produce: [jobs] } }").start();
+        gateway.add("jobs", Jobs.jobWithId("payroll"));
+        settle("jobs/ack", lease("jobs"), "\"result\":1");
+        stack.bullMq("jobs").work();
+        Function<String, String> addAsShop = id -> fields(
+                gateway.http().post("/v1/queues/jobs/jobs?wait=60s", Jobs.jobWithId(id), "Authorization", "Bearer shop-token").json(),
+                "state", "withheld");
+
+        assertThat(addAsShop.apply("payroll")).isEqualTo("state=\"completed\" withheld=[\"returnvalue\"]");
+        assertThat(addAsShop.apply("own")).isEqualTo("state=\"completed\" withheld=null");
+    }
+
+    @Test
+    void waitsOnManyQueuesLeaveFewConnections() {
+        gateway = withQueues("'t-*': {}").start();
+        for (int queue = 0; queue < 100; queue++) {
+            assertThat(gateway.ask("GET /t-" + queue + "/jobs/none?wait=1s", "").status()).isEqualTo(404);
+        }
+
+        Waits.within(Duration.ofSeconds(20), () -> assertThat(redis.call("CLIENT", "LIST").toString().lines()).hasSizeLessThan(60));
+    }
+
+    @Test
     void eachOfManyCallersGetsItsOwnResult() {
         gateway = withQueues("jobs: { defaults: { removeOnComplete: true } }").start();
         Traffic worker = stack.keepSending(2, () -> {

@@ -75,6 +75,14 @@ class SchedulerIT extends WorkerTest {
     }
 
     @Test
+    void aRepeatableJobOfVersion5KeepsItsData() {
+        gateway = withQueues("").start();
+        stack.bullMq(Version.V5, "jobs").queue("add", "n", Map.of("customer", 42), Map.of("repeat", Map.of("every", 100)));
+
+        assertThat(Stream.generate(() -> lease("jobs").get("data").toString()).limit(3)).containsOnly("{\"customer\":42}");
+    }
+
+    @Test
     void timesThatWereMissedAreSkipped() {
         gateway = withQueues("").start();
         long first = gateway.answer("PUT /jobs/schedulers/tick", "{\"every\":100}")
@@ -140,7 +148,7 @@ class SchedulerIT extends WorkerTest {
         Map<String, String> mistakes = Map.of(
                 "{}", "either pattern or every",
                 "{\"pattern\":\"61 * * * *\"}", "pattern",
-                "{\"pattern\":\"@daily\",\"tz\":\"Mars/Base\"}", "tz",
+                "{\"pattern\":\"@daily\",\"tz\":\"+02:00\"}", "tz",
                 "{\"pattern\":\"0 0 1 1 *\",\"startDate\":\"2036-02-01\",\"endDate\":\"2036-03-01\"}",
                         "no time before endDate",
                 "{\"every\":0}", "every",

@@ -250,8 +250,11 @@ class WorkerIT extends WorkerTest {
         gateway = withQueues("jobs: { defaults: { removeOnComplete: true } }").start();
         gateway.add("jobs", job("work"));
         redis.fillTo(110);
+        JsonNode job = lease("jobs");
 
-        assertThat(settle("jobs/ack", lease("jobs"), "").get("changed").asInt()).isEqualTo(1);
+        assertThat(fields(settle("jobs/extend", job, "\"progress\":1,\"log\":\"l\""), "changed", "redisFull")).isEqualTo("changed=1 redisFull=true");
+        assertThat(fields(find("jobs", job.get("id").asText()), "progress", "logs")).isEqualTo("progress=0 logs=[]");
+        assertThat(settle("jobs/ack", job, "").get("changed").asInt()).isEqualTo(1);
     }
 
     @Test

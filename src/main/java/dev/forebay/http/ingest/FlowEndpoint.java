@@ -44,11 +44,11 @@ public record FlowEndpoint(ServerConfig server, Clients clients, Timer duration,
                                 exchange,
                                 List.of(JobsEndpoint.routed(flow.root().queue(), 0, flow.carrier())))
                         .onComplete(
-                                results -> reply(exchange, results.get(0), flow.root(), wait, waits), exchange::fail));
+                                results -> reply(exchange, results.get(0), flow.root(), result -> waits.after(exchange, client, result, wait)), exchange::fail));
     }
 
     private static void reply(
-            Exchange exchange, JobResult result, FlowParser.Node root, Duration wait, ResultWaits waits) {
+            Exchange exchange, JobResult result, FlowParser.Node root, Function<JobResult, Future<ObjectNode>> awaiting) {
         if (result.outcome().reason() == Reason.FLOW_REFUSED) {
             exchange.fail(
                     new Problem(
@@ -56,10 +56,10 @@ public record FlowEndpoint(ServerConfig server, Clients clients, Timer duration,
                             "A child's jobId is that of a job which has a parent, or which the flow would give children; nothing was added"));
             return;
         }
-        // The children of an earlier flow with the root's jobId have ids of their own, unless it was this very request.
-        boolean hasIds = result.status() != Status.DUPLICATE || root.job().key() != null;
+        // The children of an earlier flow with the root's jobId have ids of their own, which are not known here.
+        boolean hasIds = result.status() != Status.DUPLICATE || root.job().options().jobId() == null;
         ObjectNode children = addChildren(Json.object(), root, result.status(), hasIds);
-        waits.after(exchange, result, wait)
+        awaiting.apply(result)
                 .onSuccess(state -> Replies.toProducer(exchange, result, state.setAll(children)));
     }
 

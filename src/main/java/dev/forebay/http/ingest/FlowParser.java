@@ -62,7 +62,7 @@ final class FlowParser {
         Job job = jobOf(entry, queue, queue, 0);
         Node root = new Node(queue, job, new ArrayList<>());
         addDescendants(entry, root);
-        return new Parsed(new Flow(job.data(), children).under(job, maxAges.isEmpty() ? null : maxAges.first()), root);
+        return new Parsed(new Flow(queue.redisKey(), job.data(), children).under(job, maxAges.isEmpty() ? null : maxAges.first()), root);
     }
 
     /** They go level by level, which is the order in which BullMQ adds them, and so the order in which they run. */
@@ -73,8 +73,7 @@ final class FlowParser {
                     requireNonNull(placed.get(parent).getKey().links()).children()) {
                 Queue queue = queueOf(entry);
                 Job job = jobOf(entry, queue, root.queue(), placed.size());
-                String queueKey = queue.redisKey().equals(root.queue().redisKey()) ? null : queue.redisKey();
-                children.add(new Flow.Child(parent, queueKey, job.id(), job.name(), job.options(), job.data()));
+                children.add(new Flow.Child(parent, queue.name(), queue.redisKey(), job.id(), job.name(), job.options(), job.data()));
                 Stream.ofNullable(queue.config().maxAge()).forEach(maxAges::add);
                 Node node = new Node(queue, job, new ArrayList<>());
                 placed.get(parent).getValue().children().add(node);
@@ -96,9 +95,11 @@ final class FlowParser {
     }
 
     private Job jobOf(EntryParser.Entry entry, Queue queue, Queue root, int place) {
-        String clash = clashOf(queue, root);
+        String clash = queue.clashInFlowOf(root);
         if (clash != null) {
             throw invalid(entry, "queueName", clash);
+        } else if (queue.config().outbox() != root.config().outbox()) {
+            throw invalid(entry, "queueName", "has another `outbox` than the root's queue, and a flow goes one way as a whole");
         } else if (entry.options().isDeduplicated()) {
             throw invalid(
                     entry,
@@ -119,24 +120,6 @@ final class FlowParser {
     /** A repeat is told the same ids. Only the root's key is recorded. */
     private Job keyed(Job job, Queue queue, int place) {
         return key == null ? job : job.keyed(key.forFlow(queue, place, now));
-    }
-
-    /** Why one script, run as for the root's queue, could not write to this queue as its settings ask. */
-    private static @Nullable String clashOf(Queue queue, Queue root) {
-        QueueConfig own = queue.config();
-        if (queue.waitingLimit() > 0) {
-            return "is a queue with maxWaiting, which takes jobs one at a time, and so could not take a flow whole";
-        } else if (!queue.serverAddress().equals(root.serverAddress())) {
-            return "is on another Redis than the root's queue, so the flow could not be written atomically";
-        } else if (own.redis().mode() == RedisConfig.Mode.CLUSTER
-                && !Objects.equals(HashTag.of(queue.slotKey()), HashTag.of(root.slotKey()))) {
-            return "has another hash tag than the root's queue, and on a cluster a flow can be written atomically only within one slot";
-        } else if (own.outbox() != root.config().outbox()) {
-            return "has another `outbox` than the root's queue, and a flow goes one way as a whole";
-        }
-        boolean waitsAlike =
-                own.waitFor() == null || own.waitFor().equals(root.config().waitFor());
-        return waitsAlike ? null : "has a `wait` that the root's queue lacks, and a flow is confirmed as a whole";
     }
 
     private static Problem invalid(EntryParser.Entry entry, String field, String flaw) {

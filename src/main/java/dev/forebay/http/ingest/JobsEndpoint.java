@@ -49,7 +49,7 @@ public record JobsEndpoint(ServerConfig server, Clients clients, Timer duration,
                                         if (wait.isZero()) {
                                             Replies.toProducer(exchange, results, parsed.isList());
                                         } else {
-                                            waits.after(exchange, results.get(0), wait)
+                                            waits.after(exchange, client, results.get(0), wait)
                                                     .onSuccess(state ->
                                                             Replies.toProducer(exchange, results.get(0), state));
                                         }

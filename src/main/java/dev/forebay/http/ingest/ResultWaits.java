@@ -20,7 +20,7 @@ import java.util.function.Supplier;
 /** Waits for the result of a job that has just been added. */
 public record ResultWaits(Results results, JobManager jobs, Timer duration) {
     /** Gives the fields to add to the reply. It never fails, since the job is stored whatever happens here. */
-    Future<ObjectNode> after(Exchange exchange, JobResult added, Duration wait) {
+    Future<ObjectNode> after(Exchange exchange, ClientConfig client, JobResult added, Duration wait) {
         if (wait.isZero() || added.status() == Status.FAILED) {
             return Future.succeededFuture(Json.object());
         } else if (added.status() == Status.PARKED || added.status() == Status.EXPIRED) {
@@ -34,12 +34,28 @@ public record ResultWaits(Results results, JobManager jobs, Timer duration) {
                 added.status() == Status.DEFERRED ? () -> jobs.find(queue, id) : () -> results.findInRedis(queue, id);
         return results.await(queue, id, lookup, wait, exchange::isPastWaiting)
                 .otherwise(Optional.empty())
-                .map(found -> found.map(ResultWaits::stateOf)
+                .map(found -> found.map(job -> stateOf(job, maySee(client, added, job)))
                         .orElseGet(() -> Json.object().put("state", "unknown")));
     }
 
-    private static ObjectNode stateOf(FoundJob job) {
+    /** By naming an id, a client could reach another's job, for which a lookup needs a right. */
+    private static boolean maySee(ClientConfig client, JobResult added, FoundJob found) {
+        RoutedJob own = requireNonNull(added.routed());
+        JobOptions options = own.job().options();
+        return (options.jobId() == null && !options.isDeduplicated())
+                || added.status() == Status.ENQUEUED
+                || found.timestamp() == own.job().arrivedAt()
+                || Stream.of(ClientConfig.Right.READ, ClientConfig.Right.MANAGE).anyMatch(right -> client.may(right, own.queue().name()));
+    }
+
+    private static ObjectNode stateOf(FoundJob job, boolean withOutcome) {
         String outcome = job.state().equals("failed") ? "failedReason" : "returnvalue";
-        return Json.object().put("state", job.state()).setAll(job.details().retain(outcome));
+        ObjectNode json = Json.object().put("state", job.state());
+        if (withOutcome) {
+            json.setAll(job.details().retain(outcome));
+        } else if (job.details().has(outcome)) {
+            json.putArray("withheld").add(outcome);
+        }
+        return json;
     }
 }

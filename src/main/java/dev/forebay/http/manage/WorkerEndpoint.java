@@ -69,6 +69,9 @@ public record WorkerEndpoint(Workers workers) {
                 .settle(call.queue(), call.body().has("results") ? oneEach(all, call.body()) : List.of(all))
                 .map(done -> {
                     ObjectNode reply = LeaseFields.settled(receipts, done.stale());
+                    if (done.isFull()) {
+                        reply.put("redisFull", true);
+                    }
                     return action == Action.ACK
                             ? reply.set("unfinished", Json.MAPPER.valueToTree(done.unfinished()))
                             : reply;

@@ -136,8 +136,8 @@ public record BullMqDriver(String prefix, ReleaseConfig release, String policy, 
     }
 
     @Override
-    public byte[] dataOf(Job job) {
-        return job.options().isFlow() ? FlowRows.of(Flow.read(job.data()), this) : job.data();
+    public byte @Nullable [] dataOf(Job job, Queue queue, Queues queues) {
+        return job.options().isFlow() ? FlowRows.of(Flow.read(job.data()), queue, queues) : job.data();
     }
 
     /** Reads a stored {@code opts} field, which anyone may have written. What is no JSON object counts as empty. */

@@ -109,6 +109,11 @@ public final class RedisNodes {
         return shared.mayHaveReceipts();
     }
 
+    /** Those in force, or about to be. */
+    public Queues queues() {
+        return queues;
+    }
+
     public StreamActivity streams() {
         return shared.streams();
     }

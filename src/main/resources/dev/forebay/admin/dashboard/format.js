@@ -50,7 +50,7 @@ const REASONS = new Map([
   ["undeliverable", "It never got through to Redis, which answered all else"],
   ["unreadable", "No route's filter could read its event"],
   ["damaged", "Its bytes on the disk are no longer those that were stored"],
-  ["flow_refused", "A child's id is taken, or the flow's queue now has groups"],
+  ["flow_refused", "A child's id is taken, or the flow's queues have changed"],
   ["too_many_priorities", "The stream has no room for another priority"],
   ["unknown_group", "It is a dead letter of a consumer group that no longer exists"],
   ["dead_letter", "A consumer group had more dead letters than Redis may keep"],

@@ -1431,6 +1431,7 @@ components:
         state: { type: string, description: "With `wait`: as in a lookup, or `unknown`" }
         returnvalue: { description: "With `wait`, if it has completed" }
         failedReason: { type: string, description: "With `wait`, if it has failed" }
+        withheld: { type: array, items: { type: string }, description: "Either of those, if the job may be another client's" }
     Results:
       type: object
       required: [jobs]
@@ -1651,6 +1652,7 @@ components:
               attempt: { type: integer, minimum: 1 }
               receipt: { type: string }
               childrenValues: { type: object, additionalProperties: true, description: "For a parent: each result, by its child's key" }
+              childrenTooLarge: { const: true, description: "In place of these two, if they have over 8 MB" }
               ignoredChildrenFailures: { type: object, additionalProperties: { type: string } }
     Receipts:
       type: object
@@ -1686,6 +1688,7 @@ components:
         changed: *count
         stale: { type: array, items: { type: string }, description: The receipts that hold no lease any more }
         unfinished: { type: array, items: { type: string }, description: "For an ack of jobs: the parents whose children made the attempt fail" }
+        redisFull: { const: true, description: "The leases are renewed, but Redis had no room for the progress or the log" }
     NewScheduler:
       type: object
       description: It has either `pattern` or `every`

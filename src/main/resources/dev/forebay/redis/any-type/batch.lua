@@ -150,6 +150,8 @@ local function add_while_there_is_room(jobs)
       forward(job, job.id)
     elseif not job.result and job.guard.expires and now > job.guard.expires then
       job.result = 'x'
+    elseif not job.result and job.plan.is_refused then
+      job.result = 'c'
     elseif not job.result then
       avoid_taken_id(job)
       local takes_place = places and queue.takes_room(job)

@@ -40,8 +40,7 @@ local function add_flow(row)
     plan = row.plan, is_parent = true,
   }
   for _, job in ipairs(flow.children) do
-    job.base, job.parent = job.base or root.base, flow.children[job.parent] or root
-    job.timestamp, job.guard = row.timestamp, {}
+    job.parent, job.timestamp, job.guard = flow.children[job.parent] or root, row.timestamp, {}
     row.result = obstacle_to(job)
     if row.result then
       return

@@ -10,6 +10,11 @@ return open_and(queue, function()
   if due and is_taken(due) then
     queue.emit('duplicated', job_id_of(id, due))
   elseif due then
+    -- A repeatable job of version 5 has its data only in the job before.
+    local data = redis.call('HGET', base .. ARGV.job, 'data')
+    if data and data ~= '{}' and redis.call('HEXISTS', hash, 'data') == 0 then
+      redis.call('HSET', hash, 'data', data)
+    end
     redis.call('HINCRBY', hash, 'ic', 1)
     add_job(due)
   end

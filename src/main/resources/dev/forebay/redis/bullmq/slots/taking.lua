@@ -17,11 +17,7 @@ do
   end
 
   function queue.add(job)
-    if job.plan.children then
-      -- The queue has been given groups while a flow waited, whose children would take no slots.
-      job.result = 'c'
-      return
-    elseif not job.guard.group or queue.has(job.id) then
+    if not job.guard.group or queue.has(job.id) then
       return add(job)
     end
     -- The slot comes first, so that a refused command cannot leave a job without one.

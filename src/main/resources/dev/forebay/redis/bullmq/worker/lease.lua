@@ -3,6 +3,7 @@
 -- @include bullmq/worker/ending
 local token, lease, bytes_left = ARGV.token, ARGV.lease, tonumber(ARGV.most_bytes)
 local STALLED_CHECK_MILLIS, GRACE_MILLIS, MOST_FAILED = math.min(tonumber(lease), 30000), 1000, 100
+local MOST_OF_CHILDREN = 8 * 2 ^ 20
 local limiter, look_in = base .. 'limiter', math.huge
 
 local function look_at(time)
@@ -79,12 +80,35 @@ local function count_against_rate()
   end
 end
 
-local jobs, ids, kin = {}, {}, {}
+local jobs, ids = {}, {}
 
--- Only the scheduler's latest job makes the next.
+-- Only the scheduler's latest job makes the next. Under another id, that is a repeatable job of an old kind.
 local function scheduler_to_advance(id, scheduler)
   local due = scheduler and redis.call('ZSCORE', base .. 'repeat', scheduler)
-  return due and id == 'repeat:' .. scheduler .. ':' .. due and scheduler
+  if due and id == 'repeat:' .. scheduler .. ':' .. due then
+    return { scheduler, redis.call('HGET', base .. id, 'opts') }
+  elseif due and string.sub(id, -#due - 1) == ':' .. due then
+    count('schedule_ended')
+  end
+  return false
+end
+
+-- Returns the results of the job's children and their ignored failures. Both are left out if they are too large.
+local function outcomes_of_children(key)
+  local outcomes, bytes = {}, 0
+  for at, hash in ipairs({ key .. ':processed', key .. ':failed' }) do
+    local cursor, found = '0', {}
+    repeat
+      local page = redis.pcall('HSCAN', hash, cursor, 'COUNT', 10)
+      cursor = page[1] or '0'
+      for _, text in ipairs(page[2] or {}) do
+        found[#found + 1], bytes = text, bytes + #text
+      end
+    until cursor == '0' or bytes > MOST_OF_CHILDREN
+    outcomes[at] = found
+  end
+  bytes_left = bytes_left - bytes
+  return bytes <= MOST_OF_CHILDREN and outcomes or {}
 end
 
 local function start(id)
@@ -104,11 +128,11 @@ local function start(id)
   end
   count_against_rate()
   redis.call('SET', key .. ':lock', token, 'PX', lease)
-  scheduler = scheduler_to_advance(id, scheduler)
-  ids[#ids + 1], kin[#kin + 1], kin[#kin + 2] = id, key .. ':processed', key .. ':failed'
+  ids[#ids + 1] = id
   jobs[#ids] = {
     id, name or '', data or '{}', tonumber(timestamp) or 0, tonumber(priority) or 0, (tonumber(attempts) or 0) + 1,
-    scheduler and { scheduler, redis.call('HGET', key, 'opts') },
+    scheduler_to_advance(id, scheduler),
+    redis.call('EXISTS', key .. ':processed', key .. ':failed') > 0 and outcomes_of_children(key),
   }
   bytes_left = bytes_left - #(data or '')
 end
@@ -144,10 +168,6 @@ if #ids > 0 then
   end
   redis.call('ZADD', KEYS.leases, unpack(entries))
   count('leased', #ids)
-  -- Few jobs have children, so one look at all of them comes first.
-  for at = 1, redis.call('EXISTS', unpack(kin)) > 0 and #ids or 0 do
-    jobs[at][8], jobs[at][9] = redis.call('HGETALL', kin[2 * at - 1]), redis.call('HGETALL', kin[2 * at])
-  end
 else
   look_at(math.floor((redis.call('ZRANGE', delayed, 0, 0, 'WITHSCORES')[2] or math.huge) / DELAY_SLOTS))
   look_at((redis.call('ZRANGE', KEYS.leases, 0, 0, 'WITHSCORES')[2] or math.huge) + 1)

@@ -1,6 +1,7 @@
 -- Takes workers' answers, one lease per row. A row without an action has the answer of the row before. Returns the
--- places of the rows whose lease is over, and of the parents that could not complete.
--- @include bullmq/worker/ending
+-- places of the rows whose lease is over, and of the parents that could not complete, and whether Redis is too full
+-- for a progress or a log.
+-- @include memory, bullmq/worker/ending
 
 -- Before version 7, Redis gives every call the same random numbers.
 math.randomseed(tonumber(ARGV.seed))
@@ -20,6 +21,17 @@ local tokens = redis.call('MGET', unpack(locks))
 local may_have_children = redis.call('EXISTS', unpack(kin)) > 0
 local stale, unfinished, ended = {}, {}, {}
 
+local is_full
+
+-- Ending a job must work on a full Redis, since it is what makes room. A report can be repeated without end.
+local function has_room()
+  if is_full == nil then
+    local used, limit = read_memory()
+    is_full = limit > 0 and used > limit
+  end
+  return not is_full
+end
+
 local function log(job, line)
   local most = tonumber(job.opts.kl)
   redis.call('RPUSH', job.key .. ':logs', line)
@@ -32,7 +44,7 @@ local function extend(job, progress)
   redis.call('PEXPIRE', job.key .. ':lock', ARGV.lease)
   redis.call('ZADD', KEYS.leases, now + ARGV.lease, job.id)
   redis.call('SREM', base .. 'stalled', job.id)
-  if progress ~= '' then
+  if progress ~= '' and has_room() then
     redis.call('HSET', job.key, 'progress', progress)
     queue.emit('progress', job.id, 'data', progress)
   end
@@ -60,7 +72,7 @@ for at, row in ipairs(rows) do
     fail(job, text, action == 'nack', row.answer.delay)
   else
     ended[#ended + 1] = action ~= 'extend' and row.id or nil
-    if text ~= '' then
+    if text ~= '' and has_room() then
       log(job, text)
     end
     if action == 'ack' then
@@ -82,4 +94,4 @@ local is_paused, concurrency = unpack(redis.call('HMGET', base .. 'meta', 'pause
 if #ended > 0 and concurrency and not is_paused and redis.call('EXISTS', base .. 'wait', base .. 'prioritized') > 0 then
   redis.call('ZADD', base .. 'marker', 0, '0')
 end
-return reply('stale', stale, 'unfinished', unfinished)
+return reply('stale', stale, 'unfinished', unfinished, 'is_full', is_full or false)
