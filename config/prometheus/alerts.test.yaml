@@ -606,3 +606,33 @@ tests:
         eval_time: 5m
         exp_samples:
           - { labels: '{alertname="ForebayIdempotencyRecordsForgotten", severity="critical", queue="payments"}', value: 1 }
+
+  - name: push endpoints that are down, failing or mostly well
+    interval: 1m
+    input_series:
+      - *up
+      - { series: 'forebay_push_state{job="forebay", queue="down", state="unreachable"}', values: 1x20 }
+      - { series: 'forebay_push_state{job="forebay", queue="well", state="unreachable"}', values: 0x20 }
+      - { series: 'forebay_push_state{job="forebay", queue="well", state="pushing"}', values: 1x20 }
+      - { series: 'forebay_pushes_total{job="forebay", queue="bad", result="failed"}', values: 0+6x20 }
+      - { series: 'forebay_pushes_total{job="forebay", queue="bad", result="completed"}', values: 0+4x20 }
+      - { series: 'forebay_pushes_total{job="forebay", queue="well", result="failed"}', values: 0+4x20 }
+      - { series: 'forebay_pushes_total{job="forebay", queue="well", result="completed"}', values: 0+6x20 }
+    promql_expr_test:
+      - { expr: *firing, eval_time: 4m, exp_samples: [] }
+      - expr: *firing
+        eval_time: 15m
+        exp_samples:
+          - { labels: '{alertname="ForebayPushUnreachable", severity="warning", queue="down"}', value: 1 }
+          - { labels: '{alertname="ForebayPushesFailing", severity="warning", queue="bad"}', value: 1 }
+
+  - name: requests that wait on purpose
+    interval: 1m
+    input_series:
+      - *up
+      - { series: 'forebay_request_duration_seconds_bucket{job="forebay", endpoint="consume", le="2.5"}', values: 0x20 }
+      - { series: 'forebay_request_duration_seconds_bucket{job="forebay", endpoint="consume", le="+Inf"}', values: 0+9x20 }
+      - { series: 'forebay_request_duration_seconds_bucket{job="forebay", endpoint="wait", le="2.5"}', values: 0x20 }
+      - { series: 'forebay_request_duration_seconds_bucket{job="forebay", endpoint="wait", le="+Inf"}', values: 0+9x20 }
+    promql_expr_test:
+      - { expr: *firing, eval_time: 15m, exp_samples: [] }

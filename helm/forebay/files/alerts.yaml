@@ -237,10 +237,11 @@ groups:
           summary: Webhooks keep failing verification.
           runbook: docs/runbook.md#forebaysignaturesfailing
 
+      # A lease and a wait for a result are slow on purpose.
       - alert: ForebaySlowReplies
         expr: |
           histogram_quantile(0.99,
-            sum by (namespace, le) (rate(forebay_request_duration_seconds_bucket{job="forebay"}[5m]))
+            sum by (namespace, le) (rate(forebay_request_duration_seconds_bucket{job="forebay", endpoint!~"consume|wait"}[5m]))
           ) > 1
         for: 5m
         labels: { severity: warning }
@@ -308,3 +309,21 @@ groups:
         annotations:
           summary: The consumer group {{ $labels.group }} of {{ $labels.queue }} has dead letters, which wait for an operator.
           runbook: docs/runbook.md#forebaydeadletters
+
+      - alert: ForebayPushUnreachable
+        expr: max by (namespace, queue) (forebay_push_state{job="forebay", state="unreachable"}) > 0
+        for: 5m
+        labels: { severity: warning }
+        annotations:
+          summary: The push endpoint of {{ $labels.queue }} cannot be reached, so its jobs wait in Redis.
+          runbook: docs/runbook.md#forebaypushunreachable
+
+      - alert: ForebayPushesFailing
+        expr: |
+          sum by (namespace, queue) (rate(forebay_pushes_total{job="forebay", result=~"failed|throttled"}[5m]))
+            / sum by (namespace, queue) (rate(forebay_pushes_total{job="forebay"}[5m])) > 0.5
+        for: 10m
+        labels: { severity: warning }
+        annotations:
+          summary: The push endpoint of {{ $labels.queue }} fails or refuses {{ $value | humanizePercentage }} of its jobs.
+          runbook: docs/runbook.md#forebaypushesfailing

@@ -170,6 +170,7 @@ const commands = {
     }
   },
   promote: async (id) => (await queue.getJob(id)).promote(),
+  retry: async (id) => (await queue.getJob(id)).retry(),
   async addFlow(flow) {
     flows ??= new bullmq.FlowProducer({ connection: connect(), prefix });
     return idsOf(await flows.add(flow));

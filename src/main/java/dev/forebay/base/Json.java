@@ -6,6 +6,7 @@ import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.core.StreamReadConstraints;
+import com.fasterxml.jackson.core.io.SerializedString;
 import com.fasterxml.jackson.core.json.JsonWriteFeature;
 import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.JsonNode;
@@ -140,7 +141,17 @@ public final class Json {
 
     /** For splicing valid JSON into a tree, unchanged. */
     public static RawValue raw(byte[] json) {
-        return new RawValue(new String(json, UTF_8));
+        return new RawValue(new Encoded(json));
+    }
+
+    /** Saves encoding the text again, which Jackson does a character at a time. */
+    private static final class Encoded extends SerializedString {
+        private static final long serialVersionUID = 1;
+
+        Encoded(byte[] json) {
+            super(new String(json, UTF_8));
+            _unquotedUTF8Ref = json;
+        }
     }
 
     /** Whether UTF-8 text is exactly one JSON value. */

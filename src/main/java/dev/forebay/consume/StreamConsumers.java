@@ -27,7 +27,7 @@ public record StreamConsumers(LongPolls waiting, Leases leases, ConsumerGroups g
         }
     }
 
-    /** @param places for the requests that wait */
+    /** Each request that waits takes one of the {@code places}. */
     public static StreamConsumers open(Vertx vertx, ServerConfig server, Services services, Semaphore places) {
         RedisLinks links = new RedisLinks(vertx, services.redis());
         Leases leases = new Leases(links, services.metrics());

@@ -279,7 +279,8 @@ final class QueueDrainer {
     private Future<Turn> send(Position at, int ceiling, List<StoredJob> rows) {
         return rows.isEmpty()
                 ? succeededFuture(Turn.IDLE)
-                : cycle.run(at, ceiling, ceiling == BatchSender.SETTLE_ONLY ? rows : BatchSizer.withFewChildren(rows)).map(this::conclude);
+                : cycle.run(at, ceiling, ceiling == BatchSender.SETTLE_ONLY ? rows : BatchSizer.withFewChildren(rows))
+                        .map(this::conclude);
     }
 
     private Turn conclude(Optional<BatchCycle.Closed> closed) {

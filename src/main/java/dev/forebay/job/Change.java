@@ -6,11 +6,18 @@ import dev.forebay.base.Labelled;
 public record Change(Kind kind, int priority, boolean lifo) {
     public static final Change PROMOTE = new Change(Kind.PROMOTE, 0, false);
     public static final Change RETRY = new Change(Kind.RETRY, 0, false);
+    public static final Change RETRY_CHILD = new Change(Kind.RETRY_CHILD, 0, false);
+
+    public boolean isRetry() {
+        return kind == Kind.RETRY || kind == Kind.RETRY_CHILD;
+    }
 
     public enum Kind implements Labelled {
         PRIORITY,
         PROMOTE,
-        RETRY
+        RETRY,
+        /** As a retry, but also of a flow's child, for which its parent then waits again. */
+        RETRY_CHILD
     }
 
     public enum Result implements Labelled {

@@ -48,7 +48,8 @@ public record Flow(String queueKey, byte[] data, List<Child> children) {
         ArrayNode list = json.putArray("children");
         children.forEach(child -> list.addObject()
                 .put("parent", child.parent)
-                .put("queue", child.queue).put("queueKey", child.queueKey)
+                .put("queue", child.queue)
+                .put("queueKey", child.queueKey)
                 .put("id", child.id)
                 .put("name", child.name)
                 .putRawValue("opts", new RawValue(child.options.json()))

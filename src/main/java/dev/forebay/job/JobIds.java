@@ -13,6 +13,7 @@ public final class JobIds {
     private static final int MAX_LENGTH = 256;
     private static final Pattern FRESH =
             Pattern.compile("\\p{XDigit}{8}-\\p{XDigit}{4}-7\\p{XDigit}{3}-\\p{XDigit}{4}-\\p{XDigit}{12}");
+    private static final Pattern OF_A_SCHEDULER = Pattern.compile("repeat:[^\\x00]{1,256}:[0-9]{13}");
     private static final Pattern INTEGER = Pattern.compile("0|-?[1-9][0-9]{0,15}");
 
     /** BullMQ refuses the integers that JavaScript holds exactly. Its counter never reaches the others. */
@@ -46,9 +47,9 @@ public final class JobIds {
         return new UUID((millis << 16) | 0x7000 | twelveBits, (RANDOM.get().nextLong() >>> 2) | Long.MIN_VALUE);
     }
 
-    /** Whether a job can have this id. One that was added around Forebay may have a number. */
+    /** Whether a job can have this id. One that was added around Forebay may have a number, and a scheduler makes its own. */
     public static boolean mayName(String id) {
-        return isInteger(id) || flaw(id) == null;
+        return isInteger(id) || OF_A_SCHEDULER.matcher(id).matches() || flaw(id) == null;
     }
 
     /** Why a producer may not use this id, or null if it may. */

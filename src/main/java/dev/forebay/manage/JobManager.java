@@ -43,7 +43,7 @@ public record JobManager(
     }
 
     public Future<Change.Result> change(Queue queue, String id, Change change) {
-        if (change.kind() != Change.Kind.RETRY) {
+        if (!change.isRetry()) {
             return new Attempts(queue, id, false).change(change);
         }
         // A job fails only in Redis.

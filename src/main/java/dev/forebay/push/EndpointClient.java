@@ -10,6 +10,7 @@ import dev.forebay.queue.Queue;
 import dev.forebay.webhook.request.Hmacs;
 import dev.forebay.worker.LeasedJob;
 import io.vertx.core.Future;
+import io.vertx.core.Promise;
 import io.vertx.core.Vertx;
 import io.vertx.core.buffer.Buffer;
 import io.vertx.core.http.HttpClient;

@@ -5,6 +5,7 @@ import dev.forebay.queue.Queue;
 import dev.forebay.redis.Settlement;
 import dev.forebay.redis.bullmq.BullMqDriver;
 import dev.forebay.redis.stream.StreamDriver;
+import dev.forebay.worker.JobLeases;
 import dev.forebay.worker.LeasedJob;
 import dev.forebay.worker.Workers;
 import io.vertx.core.Future;
@@ -18,13 +19,11 @@ import org.jspecify.annotations.Nullable;
 
 /** Where a pusher's jobs come from. */
 interface JobSource {
-    Duration WAIT = Duration.ofSeconds(30);
-
     /** How long a lease lasts. */
     Duration lease();
 
     /** Waits for jobs, and gives none if the wait ends first. */
-    Future<List<LeasedJob>> take(int most, BooleanSupplier isGone);
+    Future<List<LeasedJob>> take(int most, Duration wait, BooleanSupplier isGone);
 
     Future<?> settle(List<Settlement> settlements);
 
@@ -35,8 +34,8 @@ interface JobSource {
         }
 
         @Override
-        public Future<List<LeasedJob>> take(int most, BooleanSupplier isGone) {
-            return workers.waiting().lease(workers.pushes(), queue, most, WAIT, isGone);
+        public Future<List<LeasedJob>> take(int most, Duration wait, BooleanSupplier isGone) {
+            return workers.waiting().lease(workers.pushes(), queue, new JobLeases.Ask(most, true, isGone), wait);
         }
 
         @Override
@@ -57,10 +56,10 @@ interface JobSource {
         }
 
         @Override
-        public Future<List<LeasedJob>> take(int most, BooleanSupplier isGone) {
+        public Future<List<LeasedJob>> take(int most, Duration wait, BooleanSupplier isGone) {
             return consumers
                     .waiting()
-                    .lease(stream, group, most, WAIT, isGone)
+                    .lease(stream, group, most, wait, isGone)
                     .map(events -> events.stream()
                             .map(event -> new LeasedJob(
                                     event.id(),

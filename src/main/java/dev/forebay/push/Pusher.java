@@ -28,6 +28,7 @@ import org.slf4j.LoggerFactory;
 /** Pushes one queue's jobs, and decides what each answer means for its job and for the others. */
 final class Pusher {
     private static final Logger LOG = LoggerFactory.getLogger(Pusher.class);
+    private static final Duration WAIT = Duration.ofSeconds(30);
     private static final long FIRST_PROBE_MILLIS = 100;
     private static final long LONGEST_PROBE_MILLIS = 2000;
     private static final long LEASE_RETRY_MILLIS = 250;
@@ -95,7 +96,9 @@ final class Pusher {
             endpoint.close();
         } else if (!isTaking && !isHalted() && free > 0) {
             isTaking = true;
-            source.take(free, this::isHalted).transform(this::took).onComplete(over -> {
+            // Only an answer shows that Redis is back.
+            Duration wait = state == PushStatus.State.WAITING_FOR_REDIS ? Duration.ZERO : WAIT;
+            source.take(free, wait, this::isHalted).transform(this::took).onComplete(over -> {
                 isTaking = false;
                 takeMore();
             });
@@ -140,15 +143,14 @@ final class Pusher {
             return Future.succeededFuture(Settlement.of(receipt, Action.RELEASE));
         } else if (answer instanceof Answer.Broken broken) {
             // An endpoint that has died with the job is a worker that has died, and one that lives has failed it.
-            return endpoint.probe()
-                    .map(cause -> {
-                        String error = "The connection to the endpoint ended without a reply: " + broken.cause();
-                        if (cause == null) {
-                            return failure(receipt, error, "");
-                        }
-                        lose(cause);
-                        return new Settlement(receipt, Action.STALL, Settlement.NO_VALUE, error, null);
-                    });
+            return endpoint.probe().map(cause -> {
+                String error = "The connection to the endpoint ended without a reply: " + broken.cause();
+                if (cause == null) {
+                    return failure(receipt, error, "");
+                }
+                lose(cause);
+                return new Settlement(receipt, Action.STALL, Settlement.NO_VALUE, error, null);
+            });
         }
         return Future.succeededFuture(
                 failure(receipt, "The endpoint did not answer within " + Units.describe(config.timeout()), ""));

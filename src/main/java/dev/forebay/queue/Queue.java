@@ -4,6 +4,7 @@ import dev.forebay.config.store.HashTag;
 import dev.forebay.config.store.RedisConfig;
 import dev.forebay.config.store.SentinelConfig;
 import java.util.Objects;
+import org.jspecify.annotations.Nullable;
 
 /** One queue, by the name that callers and the outbox know it under. */
 public record Queue(String name, QueueConfig config) {
@@ -53,7 +54,8 @@ public record Queue(String name, QueueConfig config) {
             return "is a queue with maxWaiting, which takes jobs one at a time, and so could not take a flow whole";
         } else if (!serverAddress().equals(root.serverAddress())) {
             return "is on another Redis than the root's queue, so the flow could not be written atomically";
-        } else if (config.redis().mode() == RedisConfig.Mode.CLUSTER && !Objects.equals(HashTag.of(slotKey()), HashTag.of(root.slotKey()))) {
+        } else if (config.redis().mode() == RedisConfig.Mode.CLUSTER
+                && !Objects.equals(HashTag.of(slotKey()), HashTag.of(root.slotKey()))) {
             return "has another hash tag than the root's queue, and on a cluster a flow can be written atomically only within one slot";
         }
         boolean waitsAlike = config.waitFor() == null || config.waitFor().equals(root.config.waitFor());

@@ -8,8 +8,10 @@ import dev.forebay.job.JobOptions;
 import dev.forebay.job.TailedJob;
 import dev.forebay.queue.Feature;
 import dev.forebay.queue.Queue;
+import dev.forebay.queue.Queues;
 import dev.forebay.redis.client.Script;
 import java.time.Duration;
+import org.jspecify.annotations.Nullable;
 
 /** The driver of a type that is {@link Feature#DURABLE}. With its scripts, it inherits the whole delivery protocol. */
 public interface DurableDriver extends QueueTail.Driver {

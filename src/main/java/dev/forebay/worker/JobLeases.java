@@ -2,7 +2,6 @@ package dev.forebay.worker;
 
 import static java.util.Objects.requireNonNull;
 
-import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.forebay.base.Deadline;
 import dev.forebay.base.InvalidField;
 import dev.forebay.base.Json;
@@ -20,14 +19,10 @@ import dev.forebay.redis.client.ScriptReply;
 import dev.forebay.schedule.Schedulers;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
-import io.vertx.redis.client.Response;
-import java.util.ArrayList;
 import java.util.List;
-import java.util.Objects;
 import java.util.UUID;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.function.BooleanSupplier;
-import java.util.function.Function;
 import java.util.regex.Pattern;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -35,6 +30,14 @@ import org.slf4j.LoggerFactory;
 /** Locks a queue's jobs for a worker, and takes its answers. */
 public record JobLeases(Vertx vertx, RedisLinks links, Metrics metrics, boolean arePushes) {
     public static final Pattern RECEIPT = Pattern.compile("(?s)[0-9a-f]{32}:.+");
+
+    /**
+     * What a worker asks for.
+     *
+     * @param withChildren whether a parent comes with what has become of its children, which costs each job a look
+     * @param isGone whether the worker can no longer be answered
+     */
+    public record Ask(int most, boolean withChildren, BooleanSupplier isGone) {}
 
     /**
      * What one try has given.
@@ -61,11 +64,10 @@ public record JobLeases(Vertx vertx, RedisLinks links, Metrics metrics, boolean 
     /** One call leases no further job once its jobs have this much data. */
     private static final int MOST_BYTES = 1 << 20;
 
-    private static final int TOKEN_LENGTH = 32;
     private static final long RELEASE_RETRY_MILLIS = 250;
 
-    /** Gives no jobs, and puts them back, if their worker {@code isGone} by the time that they are locked. */
-    Future<Take> take(Queue queue, int most, BooleanSupplier isGone) {
+    /** Gives no jobs, and puts them back, if their worker is gone by the time that they are locked. */
+    Future<Take> take(Queue queue, Ask ask) {
         RedisFault known = links.nodes().of(queue).fault();
         if (known != null) {
             return known.asFailure();
@@ -73,7 +75,8 @@ public record JobLeases(Vertx vertx, RedisLinks links, Metrics metrics, boolean 
         String token = UUID.randomUUID().toString().replace("-", "");
         long lateAt = Deadline.now() + links.timeoutApart(queue);
         Script.Call call = LEASE.with("token", token)
-                .with("most", most)
+                .with("most", ask.most())
+                .with("with_children", ask.withChildren())
                 .with("most_bytes", MOST_BYTES)
                 .with(
                         "concurrency",
@@ -85,50 +88,36 @@ public record JobLeases(Vertx vertx, RedisLinks links, Metrics metrics, boolean 
                         release(queue, token, lateAt);
                     }
                 })
-                .compose(reply -> advanceSchedulers(queue, reply.get("jobs"))
-                        .onFailure(failure -> release(queue, token, 0))
-                        .map(reply))
-                .map(reply -> {
-                    List<LeasedJob> jobs = reply.get("jobs").stream()
-                            .map(job -> jobOf(job, token))
-                            .toList();
-                    if (!jobs.isEmpty() && isGone.getAsBoolean()) {
-                        release(queue, token, 0);
-                        return new Take(List.of(), 0, false);
-                    }
-                    return new Take(jobs, reply.number("look_in"), reply.isTrue("is_maxed"));
+                .compose(reply -> {
+                    LeaseReply leased = new LeaseReply(reply, token);
+                    return advanceSchedulers(queue, leased)
+                            .onFailure(failure -> release(queue, token, 0))
+                            .map(advanced -> {
+                                if (!leased.jobs.isEmpty() && ask.isGone().getAsBoolean()) {
+                                    release(queue, token, 0);
+                                    return new Take(List.of(), 0, false);
+                                }
+                                return new Take(leased.jobs, reply.number("look_in"), reply.isTrue("is_maxed"));
+                            });
                 });
     }
 
     /** Takes up to {@link Settlement#MOST_RECEIPTS} in all. */
     public Future<Settled> settle(Queue queue, List<Settlement> settlements) {
-        List<String> receipts = new ArrayList<>();
-        Script.Call call = SETTLE.with("seed", ThreadLocalRandom.current().nextInt(Integer.MAX_VALUE));
-        for (Settlement settlement : settlements) {
-            boolean isFirst = true;
-            for (String receipt : settlement.receipts()) {
-                call.row()
-                        .column("token", receipt.substring(0, TOKEN_LENGTH))
-                        .column("id", receipt.substring(TOKEN_LENGTH + 1))
-                        .column("action", isFirst ? settlement.action().label() : null)
-                        .column("value", isFirst ? settlement.value() : null)
-                        .column("text", isFirst ? settlement.text() : null)
-                        .column(
-                                "delay",
-                                isFirst && settlement.delay() != null
-                                        ? settlement.delay().toMillis()
-                                        : null);
-                receipts.add(receipt);
-                isFirst = false;
-            }
+        if (settlements.stream().allMatch(settlement -> settlement.receipts().isEmpty())) {
+            return Future.succeededFuture(new Settled(List.of(), List.of(), false));
         }
-        Function<Response, List<String>> named = places ->
-                places.stream().map(at -> receipts.get(at.toInteger())).toList();
-        return receipts.isEmpty()
-                ? Future.succeededFuture(new Settled(List.of(), List.of(), false))
-                : run(queue, call)
-                        .map(reply ->
-                                new Settled(named.apply(reply.get("stale")), named.apply(reply.get("unfinished")), reply.isTrue("is_full")));
+        Script.Call call = SETTLE.with("seed", ThreadLocalRandom.current().nextInt(Integer.MAX_VALUE));
+        settlements.forEach(settlement -> call.row()
+                .column("receipts", Json.bytes(settlement.receipts()))
+                .column("action", settlement.action().label())
+                .column("value", settlement.value())
+                .column("text", settlement.text())
+                .column(
+                        "delay",
+                        settlement.delay() == null ? null : settlement.delay().toMillis()));
+        return run(queue, call)
+                .map(reply -> new Settled(reply.texts("stale"), reply.texts("unfinished"), reply.isTrue("is_full")));
     }
 
     /**
@@ -148,17 +137,15 @@ public record JobLeases(Vertx vertx, RedisLinks links, Metrics metrics, boolean 
     }
 
     /** Should the gateway die first, the job stalls, and whoever takes it then makes the next. */
-    private Future<?> advanceSchedulers(Queue queue, Response jobs) {
-        return Future.all(jobs.stream()
-                .filter(job -> job.get(6) != null)
-                .map(job -> advance(queue, job.get(0).toString(), job.get(6)))
-                .toList());
+    private Future<?> advanceSchedulers(Queue queue, LeaseReply leased) {
+        return Future.all(
+                leased.scheduled.stream().map(job -> advance(queue, job)).toList());
     }
 
-    private Future<Void> advance(Queue queue, String jobId, Response scheduler) {
-        String id = scheduler.get(0).toString();
+    private Future<Void> advance(Queue queue, LeaseReply.Scheduled job) {
+        String id = job.scheduler();
         try {
-            return new Schedulers(links).advance(queue, id, jobId, Objects.toString(scheduler.get(1), null));
+            return new Schedulers(links).advance(queue, id, job.id(), job.options());
         } catch (InvalidField unreadable) {
             LOG.warn(
                     "The scheduler {} of {} makes no further job: its {}",
@@ -189,32 +176,5 @@ public record JobLeases(Vertx vertx, RedisLinks links, Metrics metrics, boolean 
                         "event",
                         event)
                 .increment((double) times);
-    }
-
-    /** A lease has many jobs, so their fields go by place. */
-    private static LeasedJob jobOf(Response job, String token) {
-        String id = job.get(0).toString();
-        return new LeasedJob(
-                id,
-                job.get(1).toString(),
-                Json.valueOrString(job.get(2).toBytes()),
-                job.get(3).toLong(),
-                job.get(4).toInteger(),
-                job.get(5).toLong(),
-                token + ":" + id,
-                job.get(7) == null ? null : ofChildren(job.get(7)));
-    }
-
-    private static ObjectNode ofChildren(Response outcomes) {
-        ObjectNode json = Json.object();
-        if (outcomes.size() == 0) {
-            return json.put("childrenTooLarge", true);
-        }
-        ObjectNode completed = json.putObject("childrenValues");
-        ObjectNode failed = json.putObject("ignoredChildrenFailures");
-        new ScriptReply(outcomes.get(0))
-                .forEach((key, value) -> completed.putRawValue(key, Json.raw(Json.valueOrString(value.toBytes()))));
-        new ScriptReply(outcomes.get(1)).forEach((key, reason) -> failed.put(key, reason.toString()));
-        return json;
     }
 }

@@ -15,7 +15,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.Semaphore;
-import java.util.function.BooleanSupplier;
 
 /** Lets workers wait for jobs. Of those that wait for one queue on one event loop, only the first asks Redis. */
 public final class WaitingLeases {
@@ -24,7 +23,7 @@ public final class WaitingLeases {
 
     private record Key(JobLeases leases, Queue queue) {}
 
-    private record Waiter(int most, long until, BooleanSupplier isGone, Promise<List<LeasedJob>> jobs) {}
+    private record Waiter(JobLeases.Ask ask, long until, Promise<List<LeasedJob>> jobs) {}
 
     private final Vertx vertx;
     private final EventFeeds feeds;
@@ -37,15 +36,14 @@ public final class WaitingLeases {
         this.places = places;
     }
 
-    /** Gives no jobs if none comes in time, or once the worker {@code isGone}. */
-    public Future<List<LeasedJob>> lease(
-            JobLeases leases, Queue queue, int most, Duration wait, BooleanSupplier isGone) {
+    /** Gives no jobs if none comes in time, or once the worker is gone. */
+    public Future<List<LeasedJob>> lease(JobLeases leases, Queue queue, JobLeases.Ask ask, Duration wait) {
         if (wait.isZero()) {
-            return leases.take(queue, most, isGone).map(JobLeases.Take::jobs);
+            return leases.take(queue, ask).map(JobLeases.Take::jobs);
         } else if (!places.tryAcquire()) {
             return OutcomeUnknown.because("Too many requests are waiting");
         }
-        Waiter waiter = new Waiter(most, Deadline.now() + wait.toMillis(), isGone, Promise.promise());
+        Waiter waiter = new Waiter(ask, Deadline.now() + wait.toMillis(), Promise.promise());
         lines.computeIfAbsent(new Key(leases, queue), Line::new).join(waiter);
         return waiter.jobs().future().andThen(left -> places.release());
     }
@@ -108,9 +106,9 @@ public final class WaitingLeases {
             mayHaveJobs = false;
             mayHavePlaces = false;
             Waiter first = waiters.getFirst();
-            Future<JobLeases.Take> taken = first.isGone().getAsBoolean()
+            Future<JobLeases.Take> taken = first.ask().isGone().getAsBoolean()
                     ? Future.succeededFuture(new JobLeases.Take(List.of(), 0, false))
-                    : key.leases().take(key.queue(), first.most(), first.isGone());
+                    : key.leases().take(key.queue(), first.ask());
             taken.onComplete(this::took, this::fail);
         }
 
@@ -141,7 +139,7 @@ public final class WaitingLeases {
             long now = Deadline.now();
             List<Waiter> leaving = new ArrayList<>();
             waiters.removeIf(
-                    waiter -> (now >= waiter.until() || waiter.isGone().getAsBoolean()) && leaving.add(waiter));
+                    waiter -> (now >= waiter.until() || waiter.ask().isGone().getAsBoolean()) && leaving.add(waiter));
             if (waiters.isEmpty()) {
                 closeIfEmpty();
             } else if (isStirred() || now >= lookAt) {

@@ -9,7 +9,7 @@ import java.util.concurrent.Semaphore;
 /** One event loop's ways to work on BullMQ's jobs, on connections that intake does not use. */
 public record Workers(
         JobLeases leases, JobLeases pushes, WaitingLeases waiting, Results results, Schedulers schedulers) {
-    /** @param places for the requests that wait */
+    /** Each request that waits takes one of the {@code places}. */
     public static Workers open(Vertx vertx, Services services, Semaphore places) {
         RedisLinks links = new RedisLinks(vertx, services.redis());
         EventFeeds feeds = new EventFeeds(vertx, services.redis());

@@ -144,23 +144,24 @@ class ConfigSchemaTest {
                 ? Stream.concat(Presets.NAMES.stream(), Providers.GENERIC.stream())
                         .toList()
                 : List.of("none")) {
-          for (QueueType type : types.isEmpty() ? QueueTypes.ALL.subList(0, 1) : types) {
-            ObjectNode file = Json.object();
-            file.withObject("/redis").put("mode", "sentinel");
-            file.withObject("/queues/any/redis").put("mode", "sentinel");
-            file.withObject("/queues/any").put("type", type.label());
-            file.withObject("/sources/any").put("provider", provider);
-            if (path.contains("providers")) {
-                file.withObject("/providers/any/verify/signature/timestamp").put("prefix", "t=");
-            }
-            place(file, path, value);
-            for (String mistake : mistakesIn(file.toString())) {
-                String[] parts = mistake.replace("[0]", "").split(lead, 2);
-                if (parts.length == 2 && parts[0].matches(Pattern.quote(String.join(".", path)) + "(\\.| \\(.*)?")) {
-                    offered.addAll(List.of(parts[1].split(", ", -1)));
+            for (QueueType type : types.isEmpty() ? QueueTypes.ALL.subList(0, 1) : types) {
+                ObjectNode file = Json.object();
+                file.withObject("/redis").put("mode", "sentinel");
+                file.withObject("/queues/any/redis").put("mode", "sentinel");
+                file.withObject("/queues/any").put("type", type.label());
+                file.withObject("/sources/any").put("provider", provider);
+                if (path.contains("providers")) {
+                    file.withObject("/providers/any/verify/signature/timestamp").put("prefix", "t=");
+                }
+                place(file, path, value);
+                for (String mistake : mistakesIn(file.toString())) {
+                    String[] parts = mistake.replace("[0]", "").split(lead, 2);
+                    if (parts.length == 2
+                            && parts[0].matches(Pattern.quote(String.join(".", path)) + "(\\.| \\(.*)?")) {
+                        offered.addAll(List.of(parts[1].split(", ", -1)));
+                    }
                 }
             }
-        }
         }
         return offered;
     }

@@ -1,6 +1,5 @@
 package dev.forebay.it;
 
-import static dev.forebay.fixture.Jobs.job;
 import static dev.forebay.fixture.Waits.eventually;
 import static dev.forebay.fixture.Waits.throughout;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -10,7 +9,6 @@ import dev.forebay.fixture.BullMq;
 import dev.forebay.fixture.BullMq.Version;
 import dev.forebay.fixture.Fault;
 import dev.forebay.fixture.FaultProxy;
-import dev.forebay.fixture.GatewaySetup;
 import dev.forebay.fixture.Jobs;
 import dev.forebay.fixture.RedisStore;
 import dev.forebay.fixture.Reply;
@@ -24,6 +22,7 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** The promises, for a flow as a whole. {@link WorkerDifferentialIT} compares its keys with BullMQ's. */
 @OnEachOutbox
@@ -238,7 +237,8 @@ class FlowIT extends WorkerTest {
         withQueues(deferring).with("queues: { " + change + " }").reload(gateway);
         answer(gateway, "POST /queues/jobs/resume");
 
-        eventually(() -> assertThat(fields(find("jobs", id), "state", "reason")).isEqualTo("state=\"parked\" reason=\"flow_refused\""));
+        eventually(() -> assertThat(fields(find("jobs", id), "state", "reason"))
+                .isEqualTo("state=\"parked\" reason=\"flow_refused\""));
         assertThat(redis.texts("KEYS", "*:parts:*")).isEmpty();
         withQueues(deferring).reload(gateway);
         answer(gateway, "POST /outbox/retry?queue=jobs");
@@ -250,18 +250,30 @@ class FlowIT extends WorkerTest {
     void aFlowThatRedisCouldNeverHoldIsParked() {
         gateway = withQueues("parts: {}").start();
         redis.configure("maxmemory", "6mb");
-        String id = add(node("whole", "jobs", "{}", Collections.nCopies(4000, node("c", "parts", "{}")).toArray(String[]::new))).id();
+        String id = add(node(
+                        "whole",
+                        "jobs",
+                        "{}",
+                        Collections.nCopies(4000, node("c", "parts", "{}")).toArray(String[]::new)))
+                .id();
 
-        eventually(() -> assertThat(fields(find("jobs", id), "state", "reason")).isEqualTo("state=\"parked\" reason=\"job_too_large\""));
+        eventually(() -> assertThat(fields(find("jobs", id), "state", "reason"))
+                .isEqualTo("state=\"parked\" reason=\"job_too_large\""));
     }
 
     @Test
     void resultsThatAreTooLargeForOneReplyAreLeftOut() {
         gateway = withQueues("parts: {}").start();
-        add(node("whole", "jobs", "{}", Collections.nCopies(10, node("c", "parts", "{}")).toArray(String[]::new)));
-        leaseUpTo(10, "parts").forEach(child -> settle("parts/ack", child, "\"result\":\"" + "x".repeat(900_000) + "\""));
+        add(node(
+                "whole",
+                "jobs",
+                "{}",
+                Collections.nCopies(10, node("c", "parts", "{}")).toArray(String[]::new)));
+        leaseUpTo(10, "parts")
+                .forEach(child -> settle("parts/ack", child, "\"result\":\"" + "x".repeat(900_000) + "\""));
 
-        assertThat(fields(lease("jobs"), "childrenTooLarge", "childrenValues")).isEqualTo("childrenTooLarge=true childrenValues=null");
+        assertThat(fields(lease("jobs"), "childrenTooLarge", "childrenValues"))
+                .isEqualTo("childrenTooLarge=true childrenValues=null");
     }
 
     @Test

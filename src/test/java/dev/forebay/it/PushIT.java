@@ -177,7 +177,8 @@ class PushIT extends WorkerTest {
         awaitState("unreachable");
         endpoint.closeConnectionsAtOnce(false);
 
-        eventually(() -> assertThat(fields(gateway.answer("GET /jobs/counts"), "completed", "failed")).isEqualTo("completed=10 failed=0"));
+        eventually(() -> assertThat(fields(gateway.answer("GET /jobs/counts"), "completed", "failed"))
+                .isEqualTo("completed=10 failed=0"));
     }
 
     @Test

@@ -6,8 +6,12 @@ import static dev.forebay.fixture.Waits.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.forebay.fixture.FaultProxy;
+import dev.forebay.fixture.Jobs;
 import dev.forebay.fixture.Reply;
 import dev.forebay.fixture.Traffic;
+import dev.forebay.fixture.Waits;
+import java.time.Duration;
+import java.util.function.Function;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
@@ -99,13 +103,18 @@ class ResultIT extends WorkerTest {
 
     @Test
     void aClientThatOnlyProducesGetsNoResultOfAnothersJob() {
-        gateway = withQueues("").with("clients: { shop: { tokens: [shop-token], produce: [jobs] } }").start();
+        gateway = withQueues("")
+                .with("clients: { shop: { tokens: [shop-token], produce: [jobs] } }")
+                .start();
         gateway.add("jobs", Jobs.jobWithId("payroll"));
         settle("jobs/ack", lease("jobs"), "\"result\":1");
         stack.bullMq("jobs").work();
         Function<String, String> addAsShop = id -> fields(
-                gateway.http().post("/v1/queues/jobs/jobs?wait=60s", Jobs.jobWithId(id), "Authorization", "Bearer shop-token").json(),
-                "state", "withheld");
+                gateway.http()
+                        .post("/v1/queues/jobs/jobs?wait=60s", Jobs.jobWithId(id), "Authorization", "Bearer shop-token")
+                        .json(),
+                "state",
+                "withheld");
 
         assertThat(addAsShop.apply("payroll")).isEqualTo("state=\"completed\" withheld=[\"returnvalue\"]");
         assertThat(addAsShop.apply("own")).isEqualTo("state=\"completed\" withheld=null");
@@ -115,10 +124,14 @@ class ResultIT extends WorkerTest {
     void waitsOnManyQueuesLeaveFewConnections() {
         gateway = withQueues("'t-*': {}").start();
         for (int queue = 0; queue < 100; queue++) {
-            assertThat(gateway.ask("GET /t-" + queue + "/jobs/none?wait=1s", "").status()).isEqualTo(404);
+            assertThat(gateway.ask("GET /t-" + queue + "/jobs/none?wait=1s", "").status())
+                    .isEqualTo(404);
         }
 
-        Waits.within(Duration.ofSeconds(20), () -> assertThat(redis.call("CLIENT", "LIST").toString().lines()).hasSizeLessThan(60));
+        Waits.within(
+                Duration.ofSeconds(20),
+                () -> assertThat(redis.call("CLIENT", "LIST").toString().lines())
+                        .hasSizeLessThan(60));
     }
 
     @Test

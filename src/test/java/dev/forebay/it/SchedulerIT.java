@@ -34,6 +34,8 @@ class SchedulerIT extends WorkerTest {
             long due = dueOf(job.get("id").asText());
             assertThat((due - first) % 200).isZero();
             assertThat(System.currentTimeMillis()).isGreaterThanOrEqualTo(due);
+            assertThat(find("jobs", job.get("id").asText()).get("state").asText())
+                    .isEqualTo("active");
             // A retry of a scheduler's job makes no further one.
             settle("jobs/nack", job, "\"delay\":\"1h\"");
         }
@@ -77,9 +79,11 @@ class SchedulerIT extends WorkerTest {
     @Test
     void aRepeatableJobOfVersion5KeepsItsData() {
         gateway = withQueues("").start();
-        stack.bullMq(Version.V5, "jobs").queue("add", "n", Map.of("customer", 42), Map.of("repeat", Map.of("every", 100)));
+        stack.bullMq(Version.V5, "jobs")
+                .queue("add", "n", Map.of("customer", 42), Map.of("repeat", Map.of("every", 100)));
 
-        assertThat(Stream.generate(() -> lease("jobs").get("data").toString()).limit(3)).containsOnly("{\"customer\":42}");
+        assertThat(Stream.generate(() -> lease("jobs").get("data").toString()).limit(3))
+                .containsOnly("{\"customer\":42}");
     }
 
     @Test

@@ -56,7 +56,7 @@ class WorkerDifferentialIT extends IntegrationTest {
         redis.configure("appendfsync", "no");
         gateway = stack.gateway()
                 .with("queues: { jobs: &both { outbox: %s, consume: { lease: 1h } }, parts: *both }".formatted(outbox))
-                .with("clients: { tests: { consume: ['*'] } }")
+                .with("clients: { tests: { consume: ['*'], manage: ['*'] } }")
                 .start();
         for (String queue : WorkGenerator.QUEUES) {
             ours.put(queue, stack.bullMq(version, "bull", queue));
@@ -129,6 +129,8 @@ class WorkerDifferentialIT extends IntegrationTest {
                         ours.get(queue).command("promote", ourId(id));
                     });
             return "promoting";
+        } else if (roll < 35 && version == Version.V6) {
+            return retry(queue);
         } else if (roll < 62 || leases.isEmpty()) {
             return lease(queue);
         } else if (roll < 66) {
@@ -184,6 +186,22 @@ class WorkerDifferentialIT extends IntegrationTest {
             Stream.of("removeGlobalConcurrency", "removeGlobalRateLimit").forEach(method -> onBoth(queue, method));
         }
         return "control " + roll;
+    }
+
+    /** Version 5 would forget the job's priority, and Forebay's retry does not go by {@code lifo}. */
+    private String retry(String queue) {
+        List<String> failed = redis.texts("ZRANGE", "stock:" + queue + ":failed", 0, -1).stream()
+                .filter(id -> !redis.call("HGET", "stock:" + queue + ":" + id, "opts")
+                        .toString()
+                        .contains("lifo"))
+                .sorted(Comparator.comparing(id -> nameOf(queue, id)))
+                .limit(1)
+                .toList();
+        for (String id : failed) {
+            gateway.answer("POST /" + queue + "/jobs/" + ourId(id) + "/retry?child=true");
+            theirs.get(queue).command("retry", id);
+        }
+        return "retrying " + failed;
     }
 
     private String lease(String queue) {

@@ -252,8 +252,10 @@ class WorkerIT extends WorkerTest {
         redis.fillTo(110);
         JsonNode job = lease("jobs");
 
-        assertThat(fields(settle("jobs/extend", job, "\"progress\":1,\"log\":\"l\""), "changed", "redisFull")).isEqualTo("changed=1 redisFull=true");
-        assertThat(fields(find("jobs", job.get("id").asText()), "progress", "logs")).isEqualTo("progress=0 logs=[]");
+        assertThat(fields(settle("jobs/extend", job, "\"progress\":1,\"log\":\"l\""), "changed", "redisFull"))
+                .isEqualTo("changed=1 redisFull=true");
+        assertThat(fields(find("jobs", job.get("id").asText()), "progress", "logs"))
+                .isEqualTo("progress=0 logs=[]");
         assertThat(settle("jobs/ack", job, "").get("changed").asInt()).isEqualTo(1);
     }
 

@@ -26,7 +26,7 @@ abstract class WorkerTest extends OperatorTest {
 
     /** Waits for a job. */
     JsonNode lease(String queue) {
-        JsonNode jobs = gateway.answer("POST /" + queue + "/lease", "{\"wait\":\"60s\"}")
+        JsonNode jobs = gateway.answer("POST /" + queue + "/lease", "{\"wait\":\"60s\",\"children\":true}")
                 .get("jobs");
         assertThat(jobs).as("the jobs leased").hasSize(1);
         return jobs.get(0);

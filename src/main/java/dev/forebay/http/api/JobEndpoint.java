@@ -25,7 +25,7 @@ public record JobEndpoint(JobManager jobs) {
         routes.delete("/jobs/:id", this::cancel, "finished");
         routes.withBody(PATCH, "/jobs/:id", this::setPriority, "priority", "lifo");
         routes.post("/jobs/:id/promote", call -> change(call.queueWith(Feature.REORDERING), call, Change.PROMOTE));
-        routes.post("/jobs/:id/retry", call -> change(call.queueWith(Feature.RETRIES), call, Change.RETRY));
+        routes.post("/jobs/:id/retry", this::retry, "child");
     }
 
     /** An operator may look at a job and change its priority, and nothing more. */
@@ -65,6 +65,11 @@ public record JobEndpoint(JobManager jobs) {
                 .map(reply -> reply.put("priority", priority));
     }
 
+    private Future<ObjectNode> retry(Call call) {
+        return change(
+                call.queueWith(Feature.RETRIES), call, call.query().flag("child") ? Change.RETRY_CHILD : Change.RETRY);
+    }
+
     private Future<ObjectNode> cancel(Call call) {
         Future<Cancellation> cancelled = call.query().flag("finished")
                 ? jobs.remove(call.queue(), idOf(call))
@@ -84,13 +89,15 @@ public record JobEndpoint(JobManager jobs) {
     }
 
     private Future<ObjectNode> change(Queue queue, Call call, Change change) {
-        String unfit = change.kind() == Change.Kind.RETRY ? "has not failed" : "is not delayed";
+        String unfit = change.isRetry() ? "has not failed" : "is not delayed";
         return jobs.change(queue, idOf(call), change).map(result -> switch (result) {
             case CHANGED -> describe(call);
             case NOT_FOUND -> throw unknownJob(call);
             case WRONG_STATE -> throw new Problem(Problem.Code.WRONG_STATE, "The job " + unfit);
             case LINKED ->
-                throw new Problem(Problem.Code.JOB_LINKED, "The job is part of a flow; retry it with BullMQ");
+                throw new Problem(
+                        Problem.Code.JOB_LINKED,
+                        "The job is part of a flow; add ?child=true to retry it, and have its parent wait for it again");
         });
     }
 

@@ -18,6 +18,7 @@ import dev.forebay.queue.Queue;
 import dev.forebay.routing.JobResult;
 import dev.forebay.tracing.TraceContext;
 import io.micrometer.core.instrument.Timer;
+import io.vertx.core.Future;
 import io.vertx.ext.web.RoutingContext;
 import java.time.Duration;
 import java.util.List;
@@ -44,11 +45,19 @@ public record FlowEndpoint(ServerConfig server, Clients clients, Timer duration,
                                 exchange,
                                 List.of(JobsEndpoint.routed(flow.root().queue(), 0, flow.carrier())))
                         .onComplete(
-                                results -> reply(exchange, results.get(0), flow.root(), result -> waits.after(exchange, client, result, wait)), exchange::fail));
+                                results -> reply(
+                                        exchange,
+                                        results.get(0),
+                                        flow.root(),
+                                        result -> waits.after(exchange, client, result, wait)),
+                                exchange::fail));
     }
 
     private static void reply(
-            Exchange exchange, JobResult result, FlowParser.Node root, Function<JobResult, Future<ObjectNode>> awaiting) {
+            Exchange exchange,
+            JobResult result,
+            FlowParser.Node root,
+            Function<JobResult, Future<ObjectNode>> awaiting) {
         if (result.outcome().reason() == Reason.FLOW_REFUSED) {
             exchange.fail(
                     new Problem(
@@ -57,10 +66,10 @@ public record FlowEndpoint(ServerConfig server, Clients clients, Timer duration,
             return;
         }
         // The children of an earlier flow with the root's jobId have ids of their own, which are not known here.
-        boolean hasIds = result.status() != Status.DUPLICATE || root.job().options().jobId() == null;
+        boolean hasIds =
+                result.status() != Status.DUPLICATE || root.job().options().jobId() == null;
         ObjectNode children = addChildren(Json.object(), root, result.status(), hasIds);
-        awaiting.apply(result)
-                .onSuccess(state -> Replies.toProducer(exchange, result, state.setAll(children)));
+        awaiting.apply(result).onSuccess(state -> Replies.toProducer(exchange, result, state.setAll(children)));
     }
 
     private static ObjectNode addChildren(ObjectNode json, FlowParser.Node parent, Status status, boolean hasIds) {

@@ -4,21 +4,17 @@ import static java.util.Objects.requireNonNull;
 
 import dev.forebay.base.InvalidField;
 import dev.forebay.config.QueueTypes;
-import dev.forebay.config.store.HashTag;
-import dev.forebay.config.store.RedisConfig;
 import dev.forebay.http.api.Problem;
 import dev.forebay.job.Flow;
 import dev.forebay.job.Job;
 import dev.forebay.queue.Feature;
 import dev.forebay.queue.Queue;
-import dev.forebay.queue.QueueConfig;
 import dev.forebay.tracing.TraceContext;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Set;
 import java.util.SortedSet;
 import java.util.TreeSet;
@@ -62,7 +58,9 @@ final class FlowParser {
         Job job = jobOf(entry, queue, queue, 0);
         Node root = new Node(queue, job, new ArrayList<>());
         addDescendants(entry, root);
-        return new Parsed(new Flow(queue.redisKey(), job.data(), children).under(job, maxAges.isEmpty() ? null : maxAges.first()), root);
+        return new Parsed(
+                new Flow(queue.redisKey(), job.data(), children).under(job, maxAges.isEmpty() ? null : maxAges.first()),
+                root);
     }
 
     /** They go level by level, which is the order in which BullMQ adds them, and so the order in which they run. */
@@ -73,7 +71,8 @@ final class FlowParser {
                     requireNonNull(placed.get(parent).getKey().links()).children()) {
                 Queue queue = queueOf(entry);
                 Job job = jobOf(entry, queue, root.queue(), placed.size());
-                children.add(new Flow.Child(parent, queue.name(), queue.redisKey(), job.id(), job.name(), job.options(), job.data()));
+                children.add(new Flow.Child(
+                        parent, queue.name(), queue.redisKey(), job.id(), job.name(), job.options(), job.data()));
                 Stream.ofNullable(queue.config().maxAge()).forEach(maxAges::add);
                 Node node = new Node(queue, job, new ArrayList<>());
                 placed.get(parent).getValue().children().add(node);
@@ -99,7 +98,10 @@ final class FlowParser {
         if (clash != null) {
             throw invalid(entry, "queueName", clash);
         } else if (queue.config().outbox() != root.config().outbox()) {
-            throw invalid(entry, "queueName", "has another `outbox` than the root's queue, and a flow goes one way as a whole");
+            throw invalid(
+                    entry,
+                    "queueName",
+                    "has another `outbox` than the root's queue, and a flow goes one way as a whole");
         } else if (entry.options().isDeduplicated()) {
             throw invalid(
                     entry,

@@ -4,18 +4,22 @@ import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.forebay.base.Json;
+import dev.forebay.config.ClientConfig;
 import dev.forebay.http.server.Exchange;
 import dev.forebay.job.FoundJob;
+import dev.forebay.job.JobOptions;
 import dev.forebay.job.Status;
 import dev.forebay.manage.JobManager;
 import dev.forebay.queue.Queue;
 import dev.forebay.routing.JobResult;
+import dev.forebay.routing.RoutedJob;
 import dev.forebay.worker.Results;
 import io.micrometer.core.instrument.Timer;
 import io.vertx.core.Future;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 
 /** Waits for the result of a job that has just been added. */
 public record ResultWaits(Results results, JobManager jobs, Timer duration) {
@@ -45,7 +49,8 @@ public record ResultWaits(Results results, JobManager jobs, Timer duration) {
         return (options.jobId() == null && !options.isDeduplicated())
                 || added.status() == Status.ENQUEUED
                 || found.timestamp() == own.job().arrivedAt()
-                || Stream.of(ClientConfig.Right.READ, ClientConfig.Right.MANAGE).anyMatch(right -> client.may(right, own.queue().name()));
+                || Stream.of(ClientConfig.Right.READ, ClientConfig.Right.MANAGE)
+                        .anyMatch(right -> client.may(right, own.queue().name()));
     }
 
     private static ObjectNode stateOf(FoundJob job, boolean withOutcome) {

@@ -16,6 +16,7 @@ import dev.forebay.redis.Settlement;
 import dev.forebay.redis.Settlement.Action;
 import dev.forebay.redis.bullmq.BullMqDriver;
 import dev.forebay.worker.JobLeases;
+import dev.forebay.worker.LeasedJob;
 import dev.forebay.worker.Workers;
 import io.vertx.core.Future;
 import java.util.List;
@@ -28,7 +29,7 @@ public record WorkerEndpoint(Workers workers) {
 
     public void mount(JsonRoutes admitted) {
         JsonRoutes routes = ConsumerCalls.explained(admitted);
-        routes.withBody(POST, "/lease", this::lease, "max", "wait");
+        routes.withBody(POST, "/lease", this::lease, "max", "wait", "children");
         routes.withBody(POST, "/ack", call -> settle(call, Action.ACK), "receipts", "result", "results");
         routes.withBody(POST, "/nack", call -> settle(call, Action.NACK), "receipts", "error", "delay");
         routes.withBody(POST, "/give-up", call -> settle(call, Action.GIVE_UP), "receipts", "error");
@@ -36,24 +37,18 @@ public record WorkerEndpoint(Workers workers) {
     }
 
     private Future<ObjectNode> lease(Call call) {
-        JobLeases leases = workers.leases();
+        JobLeases.Ask ask =
+                new JobLeases.Ask(LeaseFields.most(call), call.body().flag("children"), call.exchange()::isPastWaiting);
         double leaseSeconds = BullMqDriver.of(call.queue()).lease().toMillis() / 1000.0;
         return workers.waiting()
-                .lease(
-                        leases,
-                        call.queue(),
-                        LeaseFields.most(call),
-                        LeaseFields.longestWait(call),
-                        call.exchange()::isPastWaiting)
+                .lease(workers.leases(), call.queue(), ask, LeaseFields.longestWait(call))
                 .map(jobs -> Json.object()
                         .put("leaseSeconds", leaseSeconds)
-                        .set(
-                                "jobs",
-                                ReplyJson.array(
-                                        jobs,
-                                        job -> job.toJson()
-                                                .put("priority", job.priority())
-                                                .put("receipt", job.receipt()))));
+                        .set("jobs", ReplyJson.array(jobs, WorkerEndpoint::describe)));
+    }
+
+    private static ObjectNode describe(LeasedJob job) {
+        return job.toJson().put("priority", job.priority()).put("receipt", job.receipt());
     }
 
     private Future<ObjectNode> settle(Call call, Action action) {

@@ -14,6 +14,7 @@ import dev.forebay.queue.GroupsConfig;
 import dev.forebay.queue.Queue;
 import dev.forebay.queue.QueueConfig;
 import dev.forebay.queue.QueueType;
+import dev.forebay.queue.Queues;
 import dev.forebay.queue.ReleaseConfig;
 import dev.forebay.redis.DurableDriver;
 import dev.forebay.redis.QueuedJobs;

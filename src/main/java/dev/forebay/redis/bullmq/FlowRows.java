@@ -8,10 +8,14 @@ import com.fasterxml.jackson.databind.util.RawValue;
 import dev.forebay.base.Json;
 import dev.forebay.job.Flow;
 import dev.forebay.job.JobOptions;
+import dev.forebay.queue.Feature;
+import dev.forebay.queue.Queue;
+import dev.forebay.queue.Queues;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Set;
 import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /** Writes a flow for {@code flow.lua}. Data and options go as text, since Lua's JSON would round their numbers. */
 final class FlowRows {
@@ -34,7 +38,10 @@ final class FlowRows {
         ArrayNode children = json.putArray("children");
         for (Flow.Child child : flow.children()) {
             Queue queue = queues.find(child.queue());
-            if (queue == null || !queue.has(Feature.FLOWS) || queue.clashInFlowOf(root) != null || !(isAdopted || queue.redisKey().equals(child.queueKey()))) {
+            if (queue == null
+                    || !queue.has(Feature.FLOWS)
+                    || queue.clashInFlowOf(root) != null
+                    || !(isAdopted || queue.redisKey().equals(child.queueKey()))) {
                 return null;
             }
             Encoded encoded = encodings.computeIfAbsent(
@@ -42,7 +49,8 @@ final class FlowRows {
                     options -> new Encoded(driver.storedOptions(options), new RawValue(driver.plan(options))));
             ObjectNode row = children.addObject()
                     .put("parent", child.parent())
-                    .put("base", driver.scriptKey(queue)).put("id", child.id())
+                    .put("base", driver.scriptKey(queue))
+                    .put("id", child.id())
                     .put("name", child.name())
                     .put("data", new String(child.data(), UTF_8))
                     .put("opts", encoded.opts())

@@ -265,6 +265,7 @@ paths:
       tags: [jobs]
       summary: Retry a failed job
       security: *toManage
+      parameters: [{ name: child, in: query, description: Also retries a flow's child, schema: { type: boolean } }]
       responses: *changedJob
 
   /v1/queues/{queue}/retry:
@@ -576,7 +577,7 @@ paths:
       security: *toConsume
       x-audit: false
       requestBody:
-        content: { application/json: { schema: { $ref: "#/components/schemas/NewLease" } } }
+        content: { application/json: { schema: { $ref: "#/components/schemas/NewJobLease" } } }
       responses:
         "200":
           description: The jobs, if any came in time
@@ -1615,7 +1616,7 @@ components:
       properties: { name: { type: string } }
     NewLease:
       type: object
-      properties:
+      properties: &leaseFields
         max: { type: integer, minimum: 1, maximum: 1000, default: 1 }
         wait: { $ref: "#/components/schemas/Duration", description: Up to 60s }
     Lease:
@@ -1637,6 +1638,11 @@ components:
                 priority: { type: integer }
               attempt: { type: integer, minimum: 1 }
               receipt: { type: string }
+    NewJobLease:
+      type: object
+      properties:
+        <<: *leaseFields
+        children: { type: boolean, description: A parent comes with what has become of its children }
     JobLease:
       type: object
       required: [leaseSeconds, jobs]

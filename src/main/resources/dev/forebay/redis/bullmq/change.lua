@@ -20,9 +20,9 @@ return open_and(queue, function()
     queue.make_ready(id, found)
     redis.call('ZREM', base .. 'delayed', id)
     redis.call('HSET', key, 'delay', 0)
-  elseif kind ~= 'retry' or found ~= 'failed' then
+  elseif kind == 'promote' or found ~= 'failed' then
     return 'wrong_state'
-  elseif not queue.retry(id) then
+  elseif not queue.retry(id, kind == 'retry_child') then
     return 'linked'
   end
   queue.close()

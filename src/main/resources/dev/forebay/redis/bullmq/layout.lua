@@ -218,14 +218,19 @@ local function bull_queue(base)
     end
   end
 
-  -- Returns false for a flow's child, whose parent would have to be told.
-  function queue.retry(id)
-    if redis.call('HEXISTS', base .. id, 'parentKey') == 1 then
+  -- Returns false for a flow's child, unless its parent is to wait for it again.
+  function queue.retry(id, also_child)
+    local key = base .. id
+    local parent = redis.call('HGET', key, 'parentKey')
+    if parent and not also_child then
       return false
+    elseif parent
+      and redis.call('ZREM', parent .. ':unsuccessful', key) + redis.call('HDEL', parent .. ':failed', key) > 0 then
+      redis.call('SADD', parent .. ':dependencies', key)
     end
     queue.make_ready(id, 'failed')
     redis.call('ZREM', base .. 'failed', id)
-    redis.call('HDEL', base .. id, 'finishedOn', 'processedOn', 'failedReason')
+    redis.call('HDEL', key, 'finishedOn', 'processedOn', 'failedReason')
     return true
   end
 

@@ -4,7 +4,7 @@
 -- and not by BullMQ's two rounds over all active jobs.
 -- @include on-time, bullmq/parents
 local base, now_text = KEYS.queue, string.format('%d', now)
-local active, delayed = base .. 'active', base .. 'delayed'
+local active, delayed, events = base .. 'active', base .. 'delayed', base .. 'events'
 local queue, fault = queue_at(base)
 if fault then
   return redis.error_reply(fault)
@@ -19,7 +19,16 @@ end
 
 -- Returns whether the job was active.
 local function leave_active(id)
-  return redis.call('LREM', active, -1, id) == 1
+  return redis.call('LREM', active, '-1', id) == 1
+end
+
+-- Returns whether any of the jobs has a key with either ending. Few have, so one look at all of them comes first.
+local function have_any(ids, ending, other_ending)
+  local keys = {}
+  for at, id in ipairs(ids) do
+    keys[2 * at - 1], keys[2 * at] = base .. id .. ending, base .. id .. other_ending
+  end
+  return redis.call('EXISTS', unpack(keys)) > 0
 end
 
 local function priority_of(id)
@@ -67,24 +76,22 @@ local function stall(id)
   count('stalled')
 end
 
-local function unlock(ids)
+local function unlock(ids, locks)
   if #ids == 0 then
     return
   end
-  local locks = {}
-  for at, id in ipairs(ids) do
-    locks[at] = base .. id .. ':lock'
-  end
   redis.call('DEL', unpack(locks))
-  redis.call('SREM', base .. 'stalled', unpack(ids))
   redis.call('ZREM', KEYS.leases, unpack(ids))
+  if redis.call('EXISTS', base .. 'stalled') == 1 then
+    redis.call('SREM', base .. 'stalled', unpack(ids))
+  end
 end
 
 -- Ends the script with these names and values.
 local function reply(...)
   if (tally.completed or tally.failed)
     and redis.call('EXISTS', active, base .. 'wait', base .. 'paused', base .. 'prioritized') == 0 then
-    redis.call('XADD', base .. 'events', '*', 'event', 'drained')
+    redis.call('XADD', events, '*', 'event', 'drained')
   end
   close_queues(next(tally))
   local counts = {}

@@ -12,10 +12,10 @@ end
 -- Returns nothing for a job that someone has deleted.
 local function read_job(id)
   local key = base .. id
-  local fields = redis.call('HMGET', key, 'opts', 'atm', 'parent', 'deid', 'processedOn')
-  return fields[5] and {
+  local fields = redis.call('HMGET', key, 'opts', 'atm', 'parent', 'deid')
+  return (fields[1] or redis.call('EXISTS', key) == 1) and {
     id = id, key = key, opts = options_in(fields[1] or '{}'), attempt = (tonumber(fields[2]) or 0) + 1,
-    parent = parent_in(fields[3]), dedup_id = fields[4],
+    parent = fields[3] and parent_in(fields[3]), dedup_id = fields[4],
   }
 end
 
@@ -86,7 +86,7 @@ local function finish(job, state, value)
     tell_parent(job, has_failed, value)
   end
   if keep.count == 0 then
-    delete_finished(job.id, job.parent)
+    delete_finished(job.key, job.parent, not has_failed)
   else
     redis.call('ZADD', base .. state, now_text, job.id)
     redis.call('HSET', job.key, 'atm', job.attempt == 1 and '1' or job.attempt, field, value, 'finishedOn', now_text)
@@ -95,7 +95,7 @@ local function finish(job, state, value)
     end
     remove_older(base .. state, keep)
   end
-  queue.emit(state, job.id, field, value, 'prev', 'active')
+  redis.call('XADD', events, '*', 'event', state, 'jobId', job.id, field, value, 'prev', 'active')
   if has_failed and job.attempt >= (tonumber(job.opts.attempts) or 0) then
     queue.emit('retries-exhausted', job.id, 'attemptsMade', job.attempt)
   end

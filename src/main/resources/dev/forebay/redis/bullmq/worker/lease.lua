@@ -4,7 +4,7 @@
 local token, lease, bytes_left = ARGV.token, ARGV.lease, tonumber(ARGV.most_bytes)
 local STALLED_CHECK_MILLIS, GRACE_MILLIS, MOST_FAILED = math.min(tonumber(lease), 30000), 1000, 100
 local MOST_OF_CHILDREN = 8 * 2 ^ 20
-local limiter, look_in = base .. 'limiter', math.huge
+local wait, limiter, look_in = base .. 'wait', base .. 'limiter', math.huge
 
 local function look_at(time)
   look_in = math.min(look_in, math.max(0, math.ceil(time - now)))
@@ -48,18 +48,33 @@ local function recover_lapsed()
   end
 end
 
-local function take_id()
-  local id = redis.call('RPOPLPUSH', base .. 'wait', active)
-  if id then
-    return id
+-- Moves up to `most` ids to `active`, where a script that fails leaves them to be found as stalled.
+local function activate(most)
+  local last = redis.call('LRANGE', wait, -most, -1)
+  local taken = {}
+  for at = #last, 1, -1 do
+    taken[#taken + 1] = last[at]
   end
-  id = redis.call('ZPOPMIN', base .. 'prioritized')[1]
-  if id then
-    redis.call('LPUSH', active, id)
-  else
+  taken[1] = taken[1] or redis.call('ZRANGE', base .. 'prioritized', 0, 0)[1]
+  if not taken[1] then
     redis.call('DEL', base .. 'pc')
+    return taken
   end
-  return id
+  redis.call('LPUSH', active, unpack(taken))
+  if #last > 0 then
+    redis.call('LTRIM', wait, 0, -#last - 1)
+  else
+    redis.call('ZREM', base .. 'prioritized', taken[1])
+  end
+  return taken
+end
+
+-- Undoes that for the latest ids from `wait`.
+local function deactivate(how_many)
+  if how_many > 0 then
+    redis.call('RPUSH', wait, unpack(redis.call('LRANGE', active, 0, how_many - 1)))
+    redis.call('LTRIM', active, how_many, -1)
+  end
 end
 
 local is_paused, concurrency, rate_max, rate_duration =
@@ -80,7 +95,8 @@ local function count_against_rate()
   end
 end
 
-local jobs, ids = {}, {}
+-- Redis sends a flat list far faster than nested ones, so `jobs` has six fields in turn, and `extras` what few need.
+local ids, jobs, extras = {}, {}, {}
 
 -- Only the scheduler's latest job makes the next. Under another id, that is a repeatable job of an old kind.
 local function scheduler_to_advance(id, scheduler)
@@ -111,30 +127,49 @@ local function outcomes_of_children(key)
   return bytes <= MOST_OF_CHILDREN and outcomes or {}
 end
 
-local function start(id)
-  local key = base .. id
-  local name, data, timestamp, priority, attempts, starts, doom, scheduler =
-    unpack(redis.call('HMGET', key, 'name', 'data', 'timestamp', 'priority', 'atm', 'ats', 'defa', 'rjk'))
-  if not name and not data then
-    -- This is a marker of an old BullMQ, or someone has deleted the job.
-    count('missing')
-    return leave_active(id)
-  end
-  queue.emit('active', id, 'prev', 'waiting')
-  redis.call('HSET', key, 'processedOn', now_text, 'ats', tonumber(starts) and starts + 1 or '1')
-  if doom then
-    leave_active(id)
-    return fail(read_job(id), doom, false)
-  end
+local function hand_out(id, key, fields, may_be_parent)
   count_against_rate()
   redis.call('SET', key .. ':lock', token, 'PX', lease)
+  local at = 6 * #ids
+  jobs[at + 1], jobs[at + 2], jobs[at + 3] = id, fields[1] or '', fields[2] or '{}'
+  jobs[at + 4], jobs[at + 5], jobs[at + 6] = fields[3] or '0', fields[4] or '0', fields[5] or '0'
+  bytes_left = bytes_left - #jobs[at + 3]
+  local scheduler = scheduler_to_advance(id, fields[8])
+  local children = may_be_parent and have_any({ id }, ':processed', ':failed') and outcomes_of_children(key)
+  if scheduler or children then
+    extras[#extras + 1] = { 'place', #ids, 'scheduler', scheduler, 'children', children }
+  end
   ids[#ids + 1] = id
-  jobs[#ids] = {
-    id, name or '', data or '{}', tonumber(timestamp) or 0, tonumber(priority) or 0, (tonumber(attempts) or 0) + 1,
-    scheduler_to_advance(id, scheduler),
-    redis.call('EXISTS', key .. ':processed', key .. ':failed') > 0 and outcomes_of_children(key),
-  }
-  bytes_left = bytes_left - #(data or '')
+end
+
+local function can_go_on()
+  return bytes_left > 0 and not is_rate_limited()
+end
+
+local function start_all(taken)
+  local may_be_parent = ARGV.with_children == 'true' and have_any(taken, ':processed', ':failed')
+  for at, id in ipairs(taken) do
+    local key = base .. id
+    local fields = redis.call('HMGET', key, 'name', 'data', 'timestamp', 'priority', 'atm', 'ats', 'defa', 'rjk')
+    if not fields[1] and not fields[2] then
+      -- This is a marker of an old BullMQ, or someone has deleted the job.
+      count('missing')
+      deactivate(#taken - at)
+      return leave_active(id)
+    end
+    redis.call('XADD', events, '*', 'event', 'active', 'jobId', id, 'prev', 'waiting')
+    redis.call('HSET', key, 'processedOn', now_text, 'ats', tonumber(fields[6]) and fields[6] + 1 or '1')
+    if fields[7] then
+      -- Its failure can put a parent in front of the rest.
+      deactivate(#taken - at)
+      leave_active(id)
+      return fail(read_job(id), fields[7], false)
+    end
+    hand_out(id, key, fields, may_be_parent)
+    if not can_go_on() then
+      return deactivate(#taken - at)
+    end
+  end
 end
 
 suspect_unlocked()
@@ -142,14 +177,14 @@ recover_lapsed()
 promote_due()
 
 local most, own_concurrency = tonumber(ARGV.most), tonumber(ARGV.concurrency)
-local places = math.min(concurrency and concurrency - redis.call('LLEN', active) or most,
-  own_concurrency and own_concurrency - redis.call('ZCARD', KEYS.leases) or most, most)
-while not is_paused and #ids < places and bytes_left > 0 and not is_rate_limited() do
-  local id = take_id()
-  if not id then
+local places = math.floor(math.min(concurrency and concurrency - redis.call('LLEN', active) or most,
+  own_concurrency and own_concurrency - redis.call('ZCARD', KEYS.leases) or most, most))
+while not is_paused and #ids < places and can_go_on() do
+  local taken = activate(places - #ids)
+  if #taken == 0 then
     break
   end
-  start(id)
+  start_all(taken)
   if (tally.failed or 0) + (tally.missing or 0) >= MOST_FAILED then
     look_in = 0
     break
@@ -173,4 +208,4 @@ else
   look_at((redis.call('ZRANGE', KEYS.leases, 0, 0, 'WITHSCORES')[2] or math.huge) + 1)
   look_at(now + STALLED_CHECK_MILLIS)
 end
-return reply('jobs', jobs, 'look_in', #ids > 0 and 0 or look_in, 'is_maxed', places <= 0)
+return reply('jobs', jobs, 'extras', extras, 'look_in', #ids > 0 and 0 or look_in, 'is_maxed', places <= 0)

@@ -1,11 +1,11 @@
 -- Puts back the jobs of a lease that has reached no worker. The newest comes first, so that they keep their order.
 -- @include bullmq/worker/active
-local released = {}
+local released, locks = {}, {}
 for _, id in ipairs(redis.call('LRANGE', active, 0, -1)) do
   if redis.call('GET', base .. id .. ':lock') == ARGV.token and leave_active(id) then
-    released[#released + 1] = id
+    released[#released + 1], locks[#released + 1] = id, base .. id .. ':lock'
     release(id)
   end
 end
-unlock(released)
+unlock(released, locks)
 return reply()

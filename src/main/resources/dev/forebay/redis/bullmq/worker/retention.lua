@@ -13,10 +13,12 @@ local function retention_of(option)
 end
 
 -- A failed child holds its parent back only for as long as it is there.
-local function delete_finished(id, parent)
-  local key = base .. id
-  redis.call('DEL', key, key .. ':logs', key .. ':dependencies', key .. ':processed', key .. ':failed',
-    key .. ':unsuccessful')
+local function delete_finished(key, parent, has_completed)
+  redis.call('DEL', key, key .. ':logs', key .. ':processed', key .. ':failed')
+  -- A job cannot complete while it has either of these.
+  if not has_completed then
+    redis.call('DEL', key .. ':dependencies', key .. ':unsuccessful')
+  end
   if parent and redis.call('SREM', parent.key .. ':dependencies', key) == 1
     and redis.call('EXISTS', parent.key .. ':dependencies') == 0 and queue_at(parent.base)
     and redis.call('ZREM', parent.base .. 'waiting-children', parent.id) == 1 then
@@ -44,7 +46,7 @@ end
 local function remove_from(set, ids)
   removals_left = removals_left - #ids
   for _, id in ipairs(ids) do
-    delete_finished(id, parent_in(redis.call('HGET', base .. id, 'parent')))
+    delete_finished(base .. id, parent_in(redis.call('HGET', base .. id, 'parent')))
     redis.call('ZREM', set, id)
   end
 end

@@ -1,27 +1,24 @@
--- Takes workers' answers, one lease per row. A row without an action has the answer of the row before. Returns the
--- places of the rows whose lease is over, and of the parents that could not complete, and whether Redis is too full
--- for a progress or a log.
+-- Takes workers' answers, one per row, each for a JSON list of receipts. Returns the receipts whose lease is over,
+-- those of the parents that could not complete, and whether Redis is too full for a progress or a log.
 -- @include memory, bullmq/worker/ending
+local TOKEN_LENGTH = 32
 
 -- Before version 7, Redis gives every call the same random numbers.
 math.randomseed(tonumber(ARGV.seed))
 
-local rows, locks, kin, answer = {}, {}, {}, nil
+local receipts, answers, ids, locks = {}, {}, {}, {}
 for row = FIRST_ROW, #ARGV, ROW_WIDTH do
-  local id, action = ARGV[row + COLUMN.id], ARGV[row + COLUMN.action]
-  answer = action == '' and answer or {
-    action = action, value = ARGV[row + COLUMN.value], text = ARGV[row + COLUMN.text],
+  local answer = {
+    action = ARGV[row + COLUMN.action], value = ARGV[row + COLUMN.value], text = ARGV[row + COLUMN.text],
     delay = tonumber(ARGV[row + COLUMN.delay]),
   }
-  local at = #rows + 1
-  rows[at], locks[at] = { id = id, token = ARGV[row + COLUMN.token], answer = answer }, base .. id .. ':lock'
-  kin[2 * at - 1], kin[2 * at] = base .. id .. ':dependencies', base .. id .. ':unsuccessful'
+  for _, receipt in ipairs(cjson.decode(ARGV[row + COLUMN.receipts])) do
+    local at, id = #ids + 1, string.sub(receipt, TOKEN_LENGTH + 2)
+    receipts[at], answers[at], ids[at], locks[at] = receipt, answer, id, base .. id .. ':lock'
+  end
 end
-local tokens = redis.call('MGET', unpack(locks))
-local may_have_children = redis.call('EXISTS', unpack(kin)) > 0
-local stale, unfinished, ended = {}, {}, {}
-
-local is_full
+local may_have_children = have_any(ids, ':dependencies', ':unsuccessful')
+local stale, unfinished, is_full = {}, {}, nil
 
 -- Ending a job must work on a full Redis, since it is what makes room. A report can be repeated without end.
 local function has_room()
@@ -51,7 +48,7 @@ local function extend(job, progress)
   count('extended')
 end
 
--- Returns false if the job's children forbid it. The attempt then fails, as it does for a stock worker.
+-- Returns nothing if the job's children forbid it. The attempt then fails, as it does for a stock worker.
 local function complete(job, result)
   if may_have_children and redis.call('EXISTS', job.key .. ':dependencies') == 1 then
     fail(job, 'job has children that have not finished', true)
@@ -63,31 +60,53 @@ local function complete(job, result)
   end
 end
 
-for at, row in ipairs(rows) do
-  local job, action, text = tokens[at] == row.token and read_job(row.id), row.answer.action, row.answer.text
-  if not job or (action ~= 'extend' and not leave_active(row.id)) then
-    stale[#stale + 1] = at - 1
-  elseif action == 'nack' or action == 'give_up' then
-    ended[#ended + 1] = row.id
-    fail(job, text, action == 'nack', row.answer.delay)
+local function settle(job, answer, receipt)
+  local action = answer.action
+  if action == 'nack' or action == 'give_up' then
+    return fail(job, answer.text, action == 'nack', answer.delay)
+  elseif answer.text ~= '' and has_room() then
+    log(job, answer.text)
+  end
+  if action == 'ack' then
+    unfinished[#unfinished + 1] = not complete(job, answer.value) and receipt or nil
+  elseif action == 'extend' then
+    extend(job, answer.value)
+  elseif action == 'stall' then
+    stall(job.id)
   else
-    ended[#ended + 1] = action ~= 'extend' and row.id or nil
-    if text ~= '' and has_room() then
-      log(job, text)
-    end
-    if action == 'ack' then
-      local has_completed = complete(job, row.answer.value)
-      unfinished[#unfinished + 1] = not has_completed and at - 1 or nil
-    elseif action == 'extend' then
-      extend(job, row.answer.value)
-    elseif action == 'stall' then
-      stall(row.id)
-    else
-      release(row.id, row.answer.delay)
-    end
+    release(job.id, answer.delay)
   end
 end
-unlock(ended)
+
+-- Workers mostly end the oldest jobs, in the order that they took them, and those go in one command.
+local function leave_all_if_oldest(tokens)
+  local oldest = redis.call('LRANGE', active, -#ids, -1)
+  for at, id in ipairs(ids) do
+    if oldest[#ids + 1 - at] ~= id or not tokens[at] or answers[at].action == 'extend' then
+      return false
+    end
+  end
+  return redis.call('LTRIM', active, 0, -#ids - 1)
+end
+
+local tokens, ended, ended_locks = redis.call('MGET', unpack(locks)), {}, {}
+for at, receipt in ipairs(receipts) do
+  tokens[at] = tokens[at] == string.sub(receipt, 1, TOKEN_LENGTH)
+end
+local have_left = leave_all_if_oldest(tokens)
+for at, id in ipairs(ids) do
+  local ends = answers[at].action ~= 'extend'
+  local job = tokens[at] and (have_left or not ends or leave_active(id)) and read_job(id)
+  if job then
+    settle(job, answers[at], receipts[at])
+  else
+    stale[#stale + 1] = receipts[at]
+  end
+  if ends and tokens[at] then
+    ended[#ended + 1], ended_locks[#ended + 1] = id, locks[at]
+  end
+end
+unlock(ended, ended_locks)
 
 -- A stock worker takes the next job as it ends one. Here another worker may have to, and is woken for it.
 local is_paused, concurrency = unpack(redis.call('HMGET', base .. 'meta', 'paused', 'concurrency'))
