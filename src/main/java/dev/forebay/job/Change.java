@@ -16,7 +16,7 @@ public record Change(Kind kind, int priority, boolean lifo) {
         PRIORITY,
         PROMOTE,
         RETRY,
-        /** As a retry, but also of a flow's child, for which its parent then waits again. */
+        /** As a retry, but also of a flow's child, which then counts as unfinished for its parent. */
         RETRY_CHILD
     }
 

@@ -144,9 +144,9 @@ final class Pusher {
         } else if (answer instanceof Answer.Broken broken) {
             // An endpoint that has died with the job is a worker that has died, and one that lives has failed it.
             return endpoint.probe().map(cause -> {
-                String error = "The connection to the endpoint ended without a reply: " + broken.cause();
+                String error = "The connection to the endpoint ended without a reply";
                 if (cause == null) {
-                    return failure(receipt, error, "");
+                    return failure(receipt, error, ": " + Texts.mend(broken.cause(), QUOTED_BYTES));
                 }
                 lose(cause);
                 return new Settlement(receipt, Action.STALL, Settlement.NO_VALUE, error, null);

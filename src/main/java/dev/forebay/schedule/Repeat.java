@@ -6,7 +6,9 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.forebay.base.InvalidField;
 import dev.forebay.base.Json;
+import java.time.DateTimeException;
 import java.time.ZoneId;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -37,13 +39,12 @@ public record Repeat(
                 stored.path("offset").asLong());
     }
 
-    /** Takes a name in any letter case. A stock worker could not read an offset. Throws {@link InvalidField}. */
-    public static ZoneId zoneOf(String name) {
+    /** Gives a zone's name in its own letter case, or null. Stock workers read no other form reliably. */
+    public static @Nullable String zoneNamed(String name) {
         return ZoneId.getAvailableZoneIds().stream()
                 .filter(name::equalsIgnoreCase)
                 .findFirst()
-                .map(ZoneId::of)
-                .orElseThrow(() -> new InvalidField("tz", "must name a time zone, such as Europe/Berlin or UTC"));
+                .orElse(null);
     }
 
     /** Those that are set. */
@@ -66,12 +67,16 @@ public record Repeat(
     /** The pattern's next time, or null if it has none. Throws {@link InvalidField} if it cannot be read. */
     @Nullable
     Long nextAfter(long moment) {
-        ZoneId zone = tz == null ? ZoneId.systemDefault() : zoneOf(tz);
         try {
+            ZoneId zone = tz == null
+                    ? ZoneId.systemDefault()
+                    : ZoneId.of(Objects.requireNonNullElse(zoneNamed(tz), tz), ZoneId.SHORT_IDS);
             Long next = Cron.parse(requireNonNull(pattern)).nextAfter(Math.max(moment, startDate), zone);
             return next == null || hasEnded(next) ? null : next;
         } catch (InvalidField invalid) {
             throw invalid.under("pattern");
+        } catch (DateTimeException unknown) {
+            throw new InvalidField("tz", "names no time zone that the gateway knows");
         }
     }
 }

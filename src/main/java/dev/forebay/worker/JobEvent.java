@@ -17,6 +17,11 @@ record JobEvent(String id, Response fields) {
         return new JobEvent(entry.get(0).toString(), entry.get(1));
     }
 
+    /** In epoch milliseconds, on Redis's clock. */
+    long at() {
+        return Long.parseLong(id.substring(0, id.indexOf('-')));
+    }
+
     String name() {
         return fields.get(1).toString();
     }
@@ -43,8 +48,7 @@ record JobEvent(String id, Response fields) {
                                 "returnvalue",
                                 Json.raw(Json.valueOrString(fields.get(5).toBytes())))
                 : Json.object().put("failedReason", fields.get(5).toString());
-        details.put("finishedOn", Long.parseLong(id.substring(0, id.indexOf('-'))))
-                .put("removed", true);
+        details.put("finishedOn", at()).put("removed", true);
         return Optional.of(new FoundJob(name(), 0, details));
     }
 }

@@ -29,7 +29,7 @@ import org.slf4j.LoggerFactory;
 
 /** Locks a queue's jobs for a worker, and takes its answers. */
 public record JobLeases(Vertx vertx, RedisLinks links, Metrics metrics, boolean arePushes) {
-    public static final Pattern RECEIPT = Pattern.compile("(?s)[0-9a-f]{32}:.+");
+    public static final Pattern RECEIPT = Pattern.compile("[0-9a-f]{32}:\\P{Cs}+");
 
     /**
      * What a worker asks for.
@@ -117,7 +117,10 @@ public record JobLeases(Vertx vertx, RedisLinks links, Metrics metrics, boolean 
                         "delay",
                         settlement.delay() == null ? null : settlement.delay().toMillis()));
         return run(queue, call)
-                .map(reply -> new Settled(reply.texts("stale"), reply.texts("unfinished"), reply.isTrue("is_full")));
+                .compose(reply -> reply.isTrue("is_incomplete")
+                        ? RedisFault.parse(reply.text("error")).asFailure()
+                        : Future.succeededFuture(
+                                new Settled(reply.texts("stale"), reply.texts("unfinished"), reply.isTrue("is_full"))));
     }
 
     /**
@@ -162,9 +165,16 @@ public record JobLeases(Vertx vertx, RedisLinks links, Metrics metrics, boolean 
         call.key("leases", QueueKeys.leasesKey(queue, arePushes))
                 .offer("lease", driver.lease().toMillis())
                 .offer("max_stalled", driver.maxStalledCount());
-        return links.askApart(queue, call)
-                .onSuccess(reply -> new ScriptReply(reply.get("tally"))
-                        .forEach((event, times) -> count(queue, event, times.toLong())));
+        return links.askApart(queue, call).onSuccess(reply -> {
+            new ScriptReply(reply.get("tally")).forEach((event, times) -> count(queue, event, times.toLong()));
+            if (reply.isTrue("error")) {
+                count(queue, "script_error", 1);
+                LOG.warn(
+                        "Redis refused a step for a job of {}, such as telling its parent: {}",
+                        queue.name(),
+                        RedisFault.parse(reply.text("error")).detail());
+            }
+        });
     }
 
     private void count(Queue queue, String event, long times) {

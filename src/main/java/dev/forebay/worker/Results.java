@@ -20,6 +20,7 @@ import java.util.function.Supplier;
 /** Lets callers wait for a job to finish. The result of one that has been removed is read from its event. */
 public final class Results {
     private static final Script LAST_EVENT = Script.of("bullmq/last-event");
+    private static final long CLOCK_ERROR_MILLIS = 20;
 
     private final Vertx vertx;
     private final RedisLinks links;
@@ -36,19 +37,21 @@ public final class Results {
     /**
      * Gives the job once it has finished, or as it is when the time is up, the caller {@code isGone}, or too many wait. It
      * is empty as soon as the job is nowhere, and fails only if the last lookup does.
+     *
+     * @param arrivedAt when the job that is meant arrived, or 0 for whichever has the id
      */
     public Future<Optional<FoundJob>> await(
             Queue queue,
             String id,
+            long arrivedAt,
             Supplier<Future<Optional<FoundJob>>> lookup,
             Duration wait,
             BooleanSupplier isGone) {
-        if (!places.tryAcquire()) {
-            return lookup.get()
-                    .compose(found -> found.isPresent() ? Future.succeededFuture(found) : lastEnding(queue, id));
-        }
-        Watch watch = new Watch(queue, id, lookup, Deadline.now() + wait.toMillis(), isGone);
-        return watch.begin().andThen(over -> places.release());
+        boolean hasPlace = places.tryAcquire();
+        long until = Deadline.now() + (hasPlace ? wait.toMillis() : 0);
+        return new Watch(queue, id, arrivedAt, lookup, until, isGone)
+                .begin()
+                .andThen(over -> places.release(hasPlace ? 1 : 0));
     }
 
     /** The lookup for a job that is known to have reached Redis. */
@@ -56,9 +59,13 @@ public final class Results {
         return QueuedJobs.of(links, queue).find(id);
     }
 
-    private Future<Optional<FoundJob>> lastEnding(Queue queue, String id) {
+    private Future<Optional<FoundJob>> lastEnding(Queue queue, String id, long arrivedAt) {
+        long notBefore = arrivedAt + links.nodes().of(queue).assumedSkew() - CLOCK_ERROR_MILLIS;
         return links.run(queue, LAST_EVENT.with("id", id))
-                .map(entry -> Optional.ofNullable(entry).map(JobEvent::of).flatMap(JobEvent::asResult))
+                .map(entry -> Optional.ofNullable(entry)
+                        .map(JobEvent::of)
+                        .filter(event -> event.at() >= notBefore)
+                        .flatMap(JobEvent::asResult))
                 .recover(failure -> OutcomeUnknown.because("Redis, which may have the job's result, did not answer"));
     }
 
@@ -70,15 +77,24 @@ public final class Results {
         private final BooleanSupplier isGone;
         private final EventFeeds.Feed feed;
         private final Promise<Optional<FoundJob>> result = Promise.promise();
+        private final long beganAt = System.currentTimeMillis();
         private Optional<FoundJob> heard = Optional.empty();
+        private long arrivedAt;
         private boolean isLooking;
         private boolean isOutdated;
         private long lookAt;
         private long timer = -1;
 
-        Watch(Queue queue, String id, Supplier<Future<Optional<FoundJob>>> lookup, long until, BooleanSupplier isGone) {
+        Watch(
+                Queue queue,
+                String id,
+                long arrivedAt,
+                Supplier<Future<Optional<FoundJob>>> lookup,
+                long until,
+                BooleanSupplier isGone) {
             this.queue = queue;
             this.id = id;
+            this.arrivedAt = arrivedAt;
             this.lookup = lookup;
             this.until = until;
             this.isGone = isGone;
@@ -87,7 +103,7 @@ public final class Results {
 
         Future<Optional<FoundJob>> begin() {
             // A look before the feed has started would have to be made again.
-            lookAt = Deadline.now() + (feed.start() ? 0 : EventFeeds.GONE_CHECK_MILLIS);
+            lookAt = Deadline.now() + (isOver() || feed.start() ? 0 : EventFeeds.GONE_CHECK_MILLIS);
             goOn();
             return result.future().andThen(over -> feed.remove(id, this));
         }
@@ -148,11 +164,13 @@ public final class Results {
         /** An older event may be that of an earlier job with the id, so it counts only if both stores lack the job. */
         private Future<Optional<FoundJob>> orEnding(AsyncResult<Optional<FoundJob>> found) {
             if (found.succeeded() && found.result().isPresent()) {
+                // A producer may have given it a timestamp that is yet to come.
+                arrivedAt = Math.max(arrivedAt, Math.min(found.result().get().timestamp(), beganAt));
                 return Future.succeededFuture(found.result());
             } else if (heard.isPresent()) {
                 return Future.succeededFuture(heard);
             }
-            return found.succeeded() ? lastEnding(queue, id) : Future.failedFuture(found.cause());
+            return found.succeeded() ? lastEnding(queue, id, arrivedAt) : Future.failedFuture(found.cause());
         }
 
         private static boolean hasFinished(FoundJob job) {

@@ -81,7 +81,7 @@ class PushIT extends WorkerTest {
 
     @Test
     void anyOtherAnswerFailsAnAttempt() {
-        gateway = pushing("jobs", "timeout: 300ms").start();
+        gateway = pushing("jobs", "timeout: 2s").start();
         endpoint.handleWith(push -> {
             switch (push.name()) {
                 case "500" -> push.answer(500, "the card 4242 is unknown");
@@ -91,7 +91,7 @@ class PushIT extends WorkerTest {
             }
         });
 
-        for (String name : List.of("without a reply", "302", "within 300ms", "500")) {
+        for (String name : List.of("without a reply", "302", "within 2s", "500")) {
             String id = gateway.add("jobs", job(name, "{\"attempts\":2}")).id();
             JsonNode failed = awaitEnd("jobs", id);
             assertThat(fields(failed, "state", "attemptsMade")).isEqualTo("state=\"failed\" attemptsMade=2");
@@ -149,8 +149,8 @@ class PushIT extends WorkerTest {
     @ParameterizedTest
     @ValueSource(strings = {"jobs", "events"})
     void theConcurrencyHoldsAcrossGatewaysAndOutlastsTheLease(String queue) {
-        GatewaySetup setup = pushing(queue, "concurrency: 3")
-                .with("queues: { %s: { consume: { lease: 1500ms } } }".formatted(queue));
+        GatewaySetup setup =
+                pushing(queue, "concurrency: 3").with("queues: { %s: { consume: { lease: 3s } } }".formatted(queue));
         gateway = setup.start();
         RunningGateway other = setup.start();
         other.awaitMetric(1, "forebay_push_state", "state=pushing");
@@ -158,7 +158,7 @@ class PushIT extends WorkerTest {
         ledger.record(gateway.add(queue, times(12, job("work"))));
 
         endpoint.awaitPushes(3);
-        throughout(Duration.ofSeconds(2), () -> assertThat(endpoint.pushes()).hasSize(3));
+        throughout(Duration.ofMillis(3500), () -> assertThat(endpoint.pushes()).hasSize(3));
         for (int answered = 0; answered < 12; answered++) {
             assertThat(endpoint.awaitPushes(Math.min(12, answered + 3))).hasSizeLessThanOrEqualTo(answered + 3);
             endpoint.pushes().get(answered).answer(200, "");
@@ -173,7 +173,7 @@ class PushIT extends WorkerTest {
         gateway = pushing("jobs", "concurrency: 2").start();
         awaitState("pushing");
         endpoint.closeConnectionsAtOnce(true);
-        gateway.add("jobs", times(10, job("work")));
+        gateway.add("jobs", times(10, job("work", "{\"attempts\":2}")));
         awaitState("unreachable");
         endpoint.closeConnectionsAtOnce(false);
 

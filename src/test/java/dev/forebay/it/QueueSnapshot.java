@@ -156,6 +156,9 @@ final class QueueSnapshot {
         if (value.matches("(?s).*(pending dependencies|children that have not finished).*")) {
             return "its children have not finished";
         }
+        if (value.matches("(?s).*(at least one failed child|a child that failed).*")) {
+            return "a child has failed";
+        }
         return name.equals("opts") || name.equals("parent")
                 ? Jsons.parse(value)
                 : name.equals("prev") ? list(value) : value;

@@ -62,6 +62,21 @@ class ResultIT extends WorkerTest {
     }
 
     @Test
+    void aDeferredJobThatIsCancelledDoesNotGetAnEarlierJobsResult() {
+        gateway = withQueues("jobs: { outbox: always }").start();
+        gateway.add("jobs", job("work", REMOVED));
+        settle("jobs/ack", lease("jobs"), "\"result\":1");
+        store.awaitEmptyOutbox();
+        answer(gateway, "POST /queues/jobs/pause");
+        awaitClock(System.currentTimeMillis() + 100);
+
+        Traffic adding = waitWith("POST /jobs/jobs?wait=3s", job("work", REMOVED));
+        eventually(() -> assertThat(store.outboxSize()).isEqualTo(1));
+        gateway.answer("DELETE /jobs/jobs/one");
+        assertThat(adding.finish().get(0).json().get("state").asText()).isIn("unknown", "deferred");
+    }
+
+    @Test
     void theWaitGoesOnThroughRetriesOfAStockWorker() {
         gateway = withQueues("").start();
         stack.bullMq("jobs").work();

@@ -55,7 +55,7 @@ class SchedulerIT extends WorkerTest {
         producer.queue(
                 "upsertJobScheduler",
                 "tick",
-                Map.of("pattern", "* * * * * *", "immediately", true),
+                Map.of("pattern", "* * * * * *", "tz", "EST", "immediately", true),
                 Map.of("name", "n"));
         gateway.answer(
                 "PUT /jobs/schedulers/tick",
@@ -156,7 +156,7 @@ class SchedulerIT extends WorkerTest {
                 "{\"pattern\":\"0 0 1 1 *\",\"startDate\":\"2036-02-01\",\"endDate\":\"2036-03-01\"}",
                         "no time before endDate",
                 "{\"every\":0}", "every",
-                "{\"every\":1000,\"endDate\":1}", "endDate has passed",
+                "{\"every\":1000,\"endDate\":\"1960-01-01\"}", "endDate has passed",
                 "{\"every\":1000,\"startDate\":\"soon\"}", "startDate",
                 "{\"every\":1000,\"startDate\":1,\"immediately\":true}", "immediately",
                 "{\"every\":1000,\"template\":{\"opts\":{\"jobId\":\"a\"}}}", "template.opts.jobId",

@@ -154,7 +154,7 @@ class WorkerDifferentialIT extends IntegrationTest {
 
     private String schedule(String queue) {
         String id = "tick-" + random.nextInt(2);
-        if (random.nextInt(3) == 0) {
+        if (random.nextInt(redis.number("EXISTS", "stock:" + queue + ":repeat:" + id) == 1 ? 2 : 10) == 0) {
             boolean existed = theirs.get(queue).queue("removeJobScheduler", id).asBoolean();
             assertThat(gateway.ask("DELETE /" + queue + "/schedulers/" + id, "").status())
                     .isEqualTo(existed ? 200 : 404);
@@ -162,6 +162,10 @@ class WorkerDifferentialIT extends IntegrationTest {
         }
         ObjectNode repeat = generator.repeat();
         ObjectNode template = generator.template();
+        if (version == Version.V6 && paused.contains(queue)) {
+            // It looks for the previous job in the list of version 5, and so leaves one that waits.
+            return "nothing";
+        }
         String body = repeat.deepCopy().set("template", template).toString();
         Reply reply = gateway.ask("PUT /" + queue + "/schedulers/" + id, body);
         // BullMQ overwrites a job that has started and has the id, or throws.

@@ -17,6 +17,7 @@ import dev.forebay.fixture.RunningGateway;
 import dev.forebay.fixture.Traffic;
 import dev.forebay.fixture.Waits;
 import java.io.IOException;
+import java.net.InetAddress;
 import java.net.Socket;
 import java.time.Duration;
 import java.util.List;
@@ -26,10 +27,14 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Workers over HTTP, in what takes time, other workers or a fault. {@link WorkerDifferentialIT} has the rest. */
 class WorkerIT extends WorkerTest {
     private static final String WAIT = "{\"wait\":\"60s\"}";
+
+    /** A lease looks by itself only every 5 s, so one that waits less gets a job only if it is woken. */
+    private static final String UNTIL_ITS_OWN_LOOK = "{\"wait\":\"4900ms\"}";
 
     @Test
     void dataAndResultsKeepTheirBytes() {
@@ -90,13 +95,14 @@ class WorkerIT extends WorkerTest {
 
     @Test
     void anExtendedLeaseOutlastsItsTimeAndAStockWorkersChecks() {
-        gateway = withQueues("jobs: { consume: { lease: 2s } }").start();
+        gateway = withQueues("jobs: { consume: { lease: 3s } }").start();
         String id = gateway.add("jobs", job("work", "{\"keepLogs\":2}")).id();
+        BullMq stock = stack.bullMq("jobs");
         JsonNode job = lease("jobs");
-        BullMq stock = stack.bullMq("jobs").workWith(Map.of("stalledInterval", 100));
+        stock.workWith(Map.of("stalledInterval", 100));
 
         throughout(
-                Duration.ofMillis(2500),
+                Duration.ofMillis(3500),
                 () -> assertThat(settle("jobs/extend", job, "\"progress\":40,\"log\":\"busy\"")
                                 .get("stale"))
                         .isEmpty());
@@ -136,9 +142,8 @@ class WorkerIT extends WorkerTest {
         assertWokenBy(() -> settle("jobs/ack", holder, ""));
     }
 
-    /** A lease looks by itself only every 5 s, so one that waits less gets the job only if it is woken. */
     private void assertWokenBy(Runnable cause) {
-        Traffic waiting = waitWith("POST /jobs/lease", "{\"wait\":\"4900ms\"}");
+        Traffic waiting = waitWith("POST /jobs/lease", UNTIL_ITS_OWN_LOOK);
         cause.run();
         JsonNode jobs = waiting.finish().get(0).json().get("jobs");
         assertThat(jobs).hasSize(1);
@@ -151,10 +156,14 @@ class WorkerIT extends WorkerTest {
         stack.bullMq("jobs").queue("setGlobalRateLimit", 1, 3_600_000);
         gateway.add("jobs", times(2, job("work")));
         lease("jobs");
-        waitWith("POST /jobs/lease", "{\"wait\":\"4s\"}");
+        Traffic waiting = waitWith("POST /jobs/lease", WAIT);
 
         Waits.eventuallyCalm(Duration.ofSeconds(1), 0, () -> redis.timesRun("zrangebyscore") + redis.timesRun("xread"));
         assertThat(redis.texts("ZRANGE", "bull:jobs:marker", 0, -1)).containsExactly("0");
+        assertThat(waiting.replies()).isEmpty();
+        redis.call("DEL", "bull:jobs:limiter");
+        gateway.add("jobs", job("work"));
+        assertThat(waiting.finish().get(0).json().get("jobs")).hasSize(1);
     }
 
     @Test
@@ -164,10 +173,10 @@ class WorkerIT extends WorkerTest {
         gateway.add("jobs", times(3, job("work")));
 
         JsonNode first = leaseUpTo(3, "jobs");
-        JsonNode third = lease("jobs");
+        JsonNode third = gateway.answer("POST /jobs/lease", UNTIL_ITS_OWN_LOOK).at("/jobs/0");
 
         assertThat(first).hasSize(2);
-        assertThat(startOf(third) - startOf(first.get(0))).isBetween(499L, 4900L);
+        assertThat(startOf(third) - startOf(first.get(0))).isGreaterThanOrEqualTo(499);
     }
 
     private long startOf(JsonNode job) {
@@ -232,7 +241,8 @@ class WorkerIT extends WorkerTest {
     @Test
     void aWorkerThatHasHungUpGetsNoJob() throws IOException {
         gateway = withQueues("jobs: { consume: { lease: 1h } }").start();
-        try (Socket worker = new Socket("127.0.0.1", gateway.http().port())) {
+        try (Socket worker =
+                new Socket(InetAddress.getLoopbackAddress(), gateway.http().port())) {
             worker.getOutputStream()
                     .write(("POST /v1/queues/jobs/lease HTTP/1.1\r\nHost: a\r\nAuthorization: Bearer %s\r\n"
                                     + "Content-Length: %d\r\n\r\n%s")
@@ -336,11 +346,66 @@ class WorkerIT extends WorkerTest {
     }
 
     @Test
+    void aJobThatRedisRefusesToSettleStaysActiveAndCostsTheOthersNothing() {
+        gateway = withQueues("").start();
+        List<String> ids = gateway.add("jobs", times(4, job("work"))).ids();
+        redis.call(
+                "HSET",
+                "bull:jobs:" + ids.get(1),
+                "parent",
+                "{\"id\":\"p\",\"queueKey\":\"odd\"}",
+                "opts",
+                "{\"removeOnComplete\":{\"age\":9,\"limit\":2.5}}");
+        redis.call("SET", "odd:p:dependencies", "no set");
+        redis.call("SET", "bull:jobs:" + ids.get(2) + ":logs", "no list");
+        String receipts = "{\"receipts\":" + Jsons.write(leaseUpTo(4, "jobs").findValuesAsText("receipt"));
+
+        assertThat(gateway.ask("POST /jobs/extend", receipts + ",\"log\":\"l\"}")
+                        .outcome())
+                .isEqualTo("503 unavailable");
+        assertThat(find("jobs", ids.get(3)).get("logCount").asInt()).isEqualTo(1);
+        redis.call("SET", "bull:jobs:completed", "no set");
+        assertThat(gateway.ask("POST /jobs/ack", receipts + "}").outcome()).isEqualTo("503 unavailable");
+        assertThat(redis.texts("LRANGE", "bull:jobs:active", 0, -1)).hasSameElementsAs(ids);
+        redis.call("DEL", "bull:jobs:completed");
+
+        assertThat(gateway.answer("POST /jobs/ack", receipts + "}").get("stale"))
+                .isEmpty();
+        assertThat(fields(gateway.answer("GET /jobs/counts"), "active", "completed"))
+                .isEqualTo("active=0 completed=4");
+        assertThat(gateway.log()).contains("Redis refused a step for a job of jobs");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"ltrim", "srem", "mget"})
+    void aUserThatLacksACommandLosesNoJob(String command) {
+        gateway = withQueues("")
+                .redis(redis.urlOfUser("older", "~*", "+@all", "-" + command))
+                .start();
+        List<String> ids = gateway.add("jobs", times(2, job("work"))).ids();
+
+        Reply reply = gateway.ask("POST /jobs/lease", "{\"max\":2}");
+        if (reply.isAcknowledgement()) {
+            reply = gateway.ask(
+                    "POST /jobs/ack",
+                    "{\"receipts\":" + Jsons.write(reply.json().findValuesAsText("receipt")) + "}");
+        }
+
+        assertThat(reply.outcome()).isEqualTo("503 unavailable");
+        assertThat(Stream.concat(
+                        redis.waiting("jobs").stream(), redis.texts("LRANGE", "bull:jobs:active", 0, -1).stream()))
+                .containsExactlyInAnyOrderElementsOf(ids);
+    }
+
+    @Test
     void otherTypesOfQueueAndMadeUpReceiptsAreRefused() {
         gateway = withQueues("").start();
 
         assertThat(gateway.ask("POST /events/lease", "").outcome()).isEqualTo("400 unsupported");
         assertThat(gateway.ask("POST /jobs/ack", "{\"receipts\":[\"1\"]}").outcome())
+                .isEqualTo("400 bad_request");
+        assertThat(gateway.ask("POST /jobs/ack", "{\"receipts\":[\"" + "0".repeat(32) + ":\\ud800\"]}")
+                        .outcome())
                 .isEqualTo("400 bad_request");
         assertThat(gateway.answer("POST /jobs/ack", "{\"receipts\":[\"" + "0".repeat(32) + ":meta\"]}")
                         .get("stale"))

@@ -45,7 +45,7 @@ public record JobEndpoint(JobManager jobs) {
         }
         Queue queue = call.queueWith(Feature.WORKERS);
         String id = idOf(call);
-        return results.await(queue, id, () -> jobs.find(queue, id), wait, call.exchange()::isPastWaiting)
+        return results.await(queue, id, 0, () -> jobs.find(queue, id), wait, call.exchange()::isPastWaiting)
                 .map(found -> describe(call, found));
     }
 
@@ -96,8 +96,7 @@ public record JobEndpoint(JobManager jobs) {
             case WRONG_STATE -> throw new Problem(Problem.Code.WRONG_STATE, "The job " + unfit);
             case LINKED ->
                 throw new Problem(
-                        Problem.Code.JOB_LINKED,
-                        "The job is part of a flow; add ?child=true to retry it, and have its parent wait for it again");
+                        Problem.Code.JOB_LINKED, "The job is part of a flow; add ?child=true to retry it all the same");
         });
     }
 

@@ -45,7 +45,11 @@ public final class Query {
 
     /** Reads {@code wait} whatever other parameters there are. It is zero if absent. */
     public static Duration waitIn(RoutingContext route) {
-        List<String> given = namesIn(route).contains("wait") ? route.queryParam("wait") : List.of("0s");
+        if (!Objects.toString(route.request().query()).contains("wait")
+                || !namesIn(route).contains("wait")) {
+            return Duration.ZERO;
+        }
+        List<String> given = route.queryParam("wait");
         long millis = given.get(0).equals("0") ? 0 : Units.millis(given.get(0));
         if (given.size() > 1) {
             throw invalid("wait", "is given more than once");

@@ -16,9 +16,9 @@ import dev.forebay.job.Status;
 import dev.forebay.metrics.Subject;
 import dev.forebay.queue.Queue;
 import dev.forebay.routing.JobResult;
+import dev.forebay.routing.RoutedJob;
 import dev.forebay.tracing.TraceContext;
 import io.micrometer.core.instrument.Timer;
-import io.vertx.core.Future;
 import io.vertx.ext.web.RoutingContext;
 import java.time.Duration;
 import java.util.List;
@@ -40,36 +40,32 @@ public record FlowEndpoint(ServerConfig server, Clients clients, Timer duration,
         exchange.read(
                 new BodyHandling(server.maxBodySize(), Integer.MAX_VALUE, Estimates::ofFlow),
                 (body, sent) -> new FlowParser(queues, key, trace, clock.epochMillis()).parse(body),
-                flow -> submitter
-                        .submit(
-                                exchange,
-                                List.of(JobsEndpoint.routed(flow.root().queue(), 0, flow.carrier())))
-                        .onComplete(
-                                results -> reply(
-                                        exchange,
-                                        results.get(0),
-                                        flow.root(),
-                                        result -> waits.after(exchange, client, result, wait)),
-                                exchange::fail));
+                flow -> {
+                    RoutedJob carrier = JobsEndpoint.routed(flow.root().queue(), 0, flow.carrier());
+                    submitter
+                            .submit(exchange, List.of(carrier))
+                            .map(results -> unlessRefused(results.get(0)))
+                            .onSuccess(
+                                    added -> waits.reply(exchange, client, added, wait, childrenOf(flow.root(), added)))
+                            .onFailure(exchange::fail);
+                });
     }
 
-    private static void reply(
-            Exchange exchange,
-            JobResult result,
-            FlowParser.Node root,
-            Function<JobResult, Future<ObjectNode>> awaiting) {
+    private static JobResult unlessRefused(JobResult result) {
         if (result.outcome().reason() == Reason.FLOW_REFUSED) {
-            exchange.fail(
-                    new Problem(
-                            Problem.Code.INVALID_FLOW,
-                            "A child's jobId is that of a job which has a parent, or which the flow would give children; nothing was added"));
-            return;
+            throw new Problem(
+                    Problem.Code.INVALID_FLOW,
+                    "A child's jobId is that of a job which has a parent, or which the flow would give children;"
+                            + " nothing was added");
         }
-        // The children of an earlier flow with the root's jobId have ids of their own, which are not known here.
+        return result;
+    }
+
+    /** The children of an earlier flow with the root's jobId have ids of their own, which are not known here. */
+    private static ObjectNode childrenOf(FlowParser.Node root, JobResult result) {
         boolean hasIds =
                 result.status() != Status.DUPLICATE || root.job().options().jobId() == null;
-        ObjectNode children = addChildren(Json.object(), root, result.status(), hasIds);
-        awaiting.apply(result).onSuccess(state -> Replies.toProducer(exchange, result, state.setAll(children)));
+        return addChildren(Json.object(), root, result.status(), hasIds);
     }
 
     private static ObjectNode addChildren(ObjectNode json, FlowParser.Node parent, Status status, boolean hasIds) {

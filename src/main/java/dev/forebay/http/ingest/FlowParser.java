@@ -15,8 +15,8 @@ import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.NavigableSet;
 import java.util.Set;
-import java.util.SortedSet;
 import java.util.TreeSet;
 import java.util.function.Function;
 import java.util.stream.Stream;
@@ -36,7 +36,7 @@ final class FlowParser {
     private final long now;
     private final List<Flow.Child> children = new ArrayList<>();
     private final Set<String> keys = new HashSet<>();
-    private final SortedSet<Duration> maxAges = new TreeSet<>();
+    private final NavigableSet<Duration> maxAges = new TreeSet<>();
 
     /** {@code queues} throws a {@link Problem} for a queue that the client may not add to. */
     FlowParser(Function<String, Queue> queues, @Nullable IdempotencyHeader key, TraceContext trace, long now) {

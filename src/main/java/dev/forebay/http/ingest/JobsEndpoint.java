@@ -1,6 +1,7 @@
 package dev.forebay.http.ingest;
 
 import dev.forebay.base.Clock;
+import dev.forebay.base.Json;
 import dev.forebay.body.Body;
 import dev.forebay.config.ClientConfig;
 import dev.forebay.config.ServerConfig;
@@ -14,8 +15,10 @@ import dev.forebay.metrics.Subject;
 import dev.forebay.queue.Feature;
 import dev.forebay.queue.Queue;
 import dev.forebay.routing.ExpressionInput;
+import dev.forebay.routing.JobResult;
 import dev.forebay.routing.RoutedJob;
 import io.micrometer.core.instrument.Timer;
+import io.vertx.core.Future;
 import io.vertx.ext.web.RoutingContext;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -29,7 +32,7 @@ public record JobsEndpoint(ServerConfig server, Clients clients, Timer duration,
         ClientConfig client = clients.authenticate(exchange);
         Queue queue = clients.queueFor(client, route.pathParam("queue"), ClientConfig.Right.PRODUCE, "add to");
         IdempotencyHeader key = IdempotencyHeader.of(exchange.request(), client);
-        Duration wait = exchange.request().query() == null ? Duration.ZERO : Query.waitIn(route);
+        Duration wait = Query.waitIn(route);
         if (!wait.isZero()) {
             Call.require(Feature.WORKERS, queue);
         }
@@ -42,19 +45,13 @@ public record JobsEndpoint(ServerConfig server, Clients clients, Timer duration,
                     if (parsed.isList() && !wait.isZero()) {
                         throw Query.invalid("wait", "is for one job, and not for an array");
                     }
-                    submitter
-                            .submit(exchange, routed(parsed, queue, key))
-                            .onComplete(
-                                    results -> {
-                                        if (wait.isZero()) {
-                                            Replies.toProducer(exchange, results, parsed.isList());
-                                        } else {
-                                            waits.after(exchange, client, results.get(0), wait)
-                                                    .onSuccess(state ->
-                                                            Replies.toProducer(exchange, results.get(0), state));
-                                        }
-                                    },
-                                    exchange::fail);
+                    Future<List<JobResult>> stored = submitter.submit(exchange, routed(parsed, queue, key));
+                    stored.onFailure(exchange::fail);
+                    if (wait.isZero()) {
+                        stored.onSuccess(results -> Replies.toProducer(exchange, results, parsed.isList()));
+                    } else {
+                        stored.onSuccess(results -> waits.reply(exchange, client, results.get(0), wait, Json.object()));
+                    }
                 });
     }
 

@@ -23,8 +23,14 @@ import java.util.stream.Stream;
 
 /** Waits for the result of a job that has just been added. */
 public record ResultWaits(Results results, JobManager jobs, Timer duration) {
-    /** Gives the fields to add to the reply. It never fails, since the job is stored whatever happens here. */
-    Future<ObjectNode> after(Exchange exchange, ClientConfig client, JobResult added, Duration wait) {
+    /** Answers with the job's result, its state after the wait if there is one, and {@code more} fields. */
+    void reply(Exchange exchange, ClientConfig client, JobResult added, Duration wait, ObjectNode more) {
+        stateAfter(exchange, client, added, wait)
+                .onSuccess(state -> Replies.toProducer(exchange, added, state.setAll(more)));
+    }
+
+    /** It never fails, since the job is stored whatever happens here. */
+    private Future<ObjectNode> stateAfter(Exchange exchange, ClientConfig client, JobResult added, Duration wait) {
         if (wait.isZero() || added.status() == Status.FAILED) {
             return Future.succeededFuture(Json.object());
         } else if (added.status() == Status.PARKED || added.status() == Status.EXPIRED) {
@@ -36,7 +42,9 @@ public record ResultWaits(Results results, JobManager jobs, Timer duration) {
         String id = added.id();
         Supplier<Future<Optional<FoundJob>>> lookup =
                 added.status() == Status.DEFERRED ? () -> jobs.find(queue, id) : () -> results.findInRedis(queue, id);
-        return results.await(queue, id, lookup, wait, exchange::isPastWaiting)
+        long arrivedAt =
+                added.status() == Status.DUPLICATE ? 0 : added.routed().job().arrivedAt();
+        return results.await(queue, id, arrivedAt, lookup, wait, exchange::isPastWaiting)
                 .otherwise(Optional.empty())
                 .map(found -> found.map(job -> stateOf(job, maySee(client, added, job)))
                         .orElseGet(() -> Json.object().put("state", "unknown")));

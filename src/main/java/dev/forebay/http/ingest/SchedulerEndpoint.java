@@ -97,12 +97,18 @@ public record SchedulerEndpoint(Schedulers schedulers) {
         } else if (body.has("offset") && body.has("pattern")) {
             throw BodyFields.invalid("offset", "is for every, and means nothing for a pattern");
         }
-        String tz = body.optionalText("tz", 100);
+        String given = body.optionalText("tz", 100);
+        String tz = given == null ? null : Repeat.zoneNamed(given);
+        if (given != null && tz == null) {
+            throw BodyFields.invalid("tz", "must name a time zone, such as Europe/Berlin or UTC");
+        } else if (body.has("endDate") && dateIn(body, "endDate") <= dateIn(body, "startDate")) {
+            throw BodyFields.invalid("endDate", body.has("startDate") ? "must be after startDate" : "has passed");
+        }
         return new Repeat(
                 body.optionalText("pattern", LONGEST_PATTERN),
                 body.duration("every", Duration.ZERO, Duration.ofMillis(1), LONGEST_INTERVAL)
                         .toMillis(),
-                tz == null ? null : BodyFields.checked(() -> Repeat.zoneOf(tz)).getId(),
+                tz,
                 body.number("limit", 0, 1, Integer.MAX_VALUE),
                 dateIn(body, "startDate"),
                 dateIn(body, "endDate"),

@@ -218,7 +218,7 @@ local function bull_queue(base)
     end
   end
 
-  -- Returns false for a flow's child, unless its parent is to wait for it again.
+  -- Returns false for a flow's child, unless that is to count as unfinished for its parent again.
   function queue.retry(id, also_child)
     local key = base .. id
     local parent = redis.call('HGET', key, 'parentKey')

@@ -2,6 +2,9 @@
 --
 -- A lease is BullMQ's own lock. The sorted set `leases` says when each runs out, so that a lapsed one is found at once,
 -- and not by BullMQ's two rounds over all active jobs.
+--
+-- Redis keeps the writes of a script that fails. So a job leaves its place only once it has the next: one that is left
+-- in `active` counts as stalled, while one in no place would be lost.
 -- @include on-time, bullmq/parents
 local base, now_text = KEYS.queue, string.format('%d', now)
 local active, delayed, events = base .. 'active', base .. 'delayed', base .. 'events'
@@ -10,16 +13,36 @@ if fault then
   return redis.error_reply(fault)
 end
 
--- What this call has done, for the metrics.
-local tally = {}
+-- A user may have been set up before workers needed these, and must be refused before anything has moved.
+redis.call('LTRIM', KEYS.absent, 0, -1)
+redis.call('SREM', KEYS.absent, '')
+
+-- What this call has done, for the metrics, and the last error that it has gone on past.
+local tally, last_error = {}, false
+
+-- For a step whose failure must not keep other jobs from theirs. Returns whether it has succeeded.
+local function attempt(step, ...)
+  local has_succeeded, failure = pcall(step, ...)
+  last_error = not has_succeeded and (type(failure) == 'table' and failure.err or tostring(failure)) or last_error
+  return has_succeeded
+end
 
 local function count(what, times)
   tally[what] = (tally[what] or 0) + (times or 1)
 end
 
--- Returns whether the job was active.
-local function leave_active(id)
-  return redis.call('LREM', active, '-1', id) == 1
+-- Workers mostly end the oldest jobs, in the order that they took them, and those go in one command.
+local function leave_active(ids)
+  local oldest, are_oldest = redis.call('LRANGE', active, -#ids, -1), true
+  for at, id in ipairs(ids) do
+    are_oldest = are_oldest and oldest[#ids + 1 - at] == id
+  end
+  if are_oldest then
+    return redis.call('LTRIM', active, 0, -#ids - 1)
+  end
+  for _, id in ipairs(ids) do
+    redis.call('LREM', active, '-1', id)
+  end
 end
 
 -- Returns whether any of the jobs has a key with either ending. Few have, so one look at all of them comes first.
@@ -38,11 +61,11 @@ end
 local function promote_due()
   local due = redis.call('ZRANGEBYSCORE', delayed, 0, (now + 1) * DELAY_SLOTS - 1, 'LIMIT', 0, 1000)
   for _, id in ipairs(due) do
-    redis.call('ZREM', delayed, id)
     if redis.call('EXISTS', base .. id) == 1 then
       queue.make_ready(id, 'delayed')
       redis.call('HSET', base .. id, 'delay', '0')
     end
+    redis.call('ZREM', delayed, id)
   end
 end
 
@@ -76,10 +99,11 @@ local function stall(id)
   count('stalled')
 end
 
-local function unlock(ids, locks)
+local function end_leases(ids, locks)
   if #ids == 0 then
     return
   end
+  leave_active(ids)
   redis.call('DEL', unpack(locks))
   redis.call('ZREM', KEYS.leases, unpack(ids))
   if redis.call('EXISTS', base .. 'stalled') == 1 then
@@ -99,5 +123,5 @@ local function reply(...)
     counts[#counts + 1] = what
     counts[#counts + 1] = times
   end
-  return { 'tally', counts, ... }
+  return { 'tally', counts, 'error', last_error, ... }
 end

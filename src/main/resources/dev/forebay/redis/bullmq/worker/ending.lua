@@ -1,4 +1,4 @@
--- Ends an attempt at a job that has left `active`, and tells whatever waits for the job.
+-- Ends an attempt at an active job, and tells whatever waits for the job.
 -- @include bullmq/worker/retention
 local LONGEST_BACKOFF = 365000 * 86400000
 local decoded = {}
@@ -80,10 +80,10 @@ local function finish(job, state, value)
   local field = has_failed and 'failedReason' or 'returnvalue'
   local keep = retention_of(job.opts[has_failed and 'removeOnFail' or 'removeOnComplete'])
   if job.dedup_id then
-    end_deduplication(job)
+    attempt(end_deduplication, job)
   end
   if job.parent then
-    tell_parent(job, has_failed, value)
+    attempt(tell_parent, job, has_failed, value)
   end
   if keep.count == 0 then
     delete_finished(job.key, job.parent, not has_failed)
@@ -93,7 +93,9 @@ local function finish(job, state, value)
     if has_failed then
       redis.call('HDEL', job.key, 'defa')
     end
-    remove_older(base .. state, keep)
+    if keep.count or keep.age then
+      attempt(remove_older, base .. state, keep)
+    end
   end
   redis.call('XADD', events, '*', 'event', state, 'jobId', job.id, field, value, 'prev', 'active')
   if has_failed and job.attempt >= (tonumber(job.opts.attempts) or 0) then

@@ -32,18 +32,21 @@ local function recover_lapsed()
   local lapsed, stalled = redis.call('ZRANGEBYSCORE', KEYS.leases, '-inf', '(' .. now_text, 'LIMIT', 0, 1000), {}
   for _, id in ipairs(lapsed) do
     local left = redis.call('PTTL', base .. id .. ':lock')
-    if left >= 0 and left < GRACE_MILLIS then
+    local place = left == -2 and redis.call('LPOS', active, id)
+    if place then
+      stalled[#stalled + 1] = { id = id, place = place }
+    elseif left >= 0 and left < GRACE_MILLIS then
       redis.call('ZADD', KEYS.leases, now + left, id)
     else
       redis.call('ZREM', KEYS.leases, id)
-      stalled[#stalled + 1] = left == -2 and { id = id, place = redis.call('LPOS', active, id) or -1 } or nil
     end
   end
   table.sort(stalled, function(one, other) return one.place < other.place end)
   for _, job in ipairs(stalled) do
-    if leave_active(job.id) and redis.call('EXISTS', base .. job.id) == 1 then
-      redis.call('SREM', base .. 'stalled', job.id)
-      stall(job.id)
+    if redis.call('EXISTS', base .. job.id) == 0 or attempt(stall, job.id) then
+      end_leases({ job.id }, { base .. job.id .. ':lock' })
+    else
+      redis.call('ZREM', KEYS.leases, job.id)
     end
   end
 end
@@ -155,15 +158,14 @@ local function start_all(taken)
       -- This is a marker of an old BullMQ, or someone has deleted the job.
       count('missing')
       deactivate(#taken - at)
-      return leave_active(id)
+      return leave_active({ id })
     end
     redis.call('XADD', events, '*', 'event', 'active', 'jobId', id, 'prev', 'waiting')
     redis.call('HSET', key, 'processedOn', now_text, 'ats', tonumber(fields[6]) and fields[6] + 1 or '1')
     if fields[7] then
       -- Its failure can put a parent in front of the rest.
       deactivate(#taken - at)
-      leave_active(id)
-      return fail(read_job(id), fields[7], false)
+      return attempt(fail, read_job(id), fields[7], false) and leave_active({ id })
     end
     hand_out(id, key, fields, may_be_parent)
     if not can_go_on() then

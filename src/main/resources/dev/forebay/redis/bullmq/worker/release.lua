@@ -2,10 +2,9 @@
 -- @include bullmq/worker/active
 local released, locks = {}, {}
 for _, id in ipairs(redis.call('LRANGE', active, 0, -1)) do
-  if redis.call('GET', base .. id .. ':lock') == ARGV.token and leave_active(id) then
+  if redis.call('GET', base .. id .. ':lock') == ARGV.token and attempt(release, id) then
     released[#released + 1], locks[#released + 1] = id, base .. id .. ':lock'
-    release(id)
   end
 end
-unlock(released, locks)
+end_leases(released, locks)
 return reply()

@@ -13,17 +13,23 @@ local function retention_of(option)
 end
 
 -- A failed child holds its parent back only for as long as it is there.
+local function forget_child(key, parent)
+  if redis.call('SREM', parent.key .. ':dependencies', key) == 1
+    and redis.call('EXISTS', parent.key .. ':dependencies') == 0 and queue_at(parent.base)
+    and redis.call('ZREM', parent.base .. 'waiting-children', parent.id) == 1 then
+    queue_at(parent.base).place_ready(parent.id, 0, true)
+    queue_at(parent.base).emit('waiting', parent.id, 'prev', 'waiting-children')
+  end
+end
+
 local function delete_finished(key, parent, has_completed)
   redis.call('DEL', key, key .. ':logs', key .. ':processed', key .. ':failed')
   -- A job cannot complete while it has either of these.
   if not has_completed then
     redis.call('DEL', key .. ':dependencies', key .. ':unsuccessful')
   end
-  if parent and redis.call('SREM', parent.key .. ':dependencies', key) == 1
-    and redis.call('EXISTS', parent.key .. ':dependencies') == 0 and queue_at(parent.base)
-    and redis.call('ZREM', parent.base .. 'waiting-children', parent.id) == 1 then
-    queue_at(parent.base).place_ready(parent.id, 0, true)
-    queue_at(parent.base).emit('waiting', parent.id, 'prev', 'waiting-children')
+  if parent then
+    attempt(forget_child, key, parent)
   end
 end
 
@@ -53,7 +59,7 @@ end
 
 local function remove_older(set, keep)
   if keep.age then
-    local most = math.min(keep.limit or 1000, removals_left)
+    local most = math.floor(math.min(keep.limit or 1000, removals_left))
     remove_from(set, redis.call('ZREVRANGEBYSCORE', set, now - keep.age * 1000, '-inf', 'LIMIT', 0,
       most < 0 and removals_left or most))
   end

@@ -32,8 +32,8 @@ end
 local function log(job, line)
   local most = tonumber(job.opts.kl)
   redis.call('RPUSH', job.key .. ':logs', line)
-  if most and most > 0 then
-    redis.call('LTRIM', job.key .. ':logs', -most, -1)
+  if most and most >= 1 then
+    redis.call('LTRIM', job.key .. ':logs', -math.floor(most), -1)
   end
 end
 
@@ -78,39 +78,24 @@ local function settle(job, answer, receipt)
   end
 end
 
--- Workers mostly end the oldest jobs, in the order that they took them, and those go in one command.
-local function leave_all_if_oldest(tokens)
-  local oldest = redis.call('LRANGE', active, -#ids, -1)
-  for at, id in ipairs(ids) do
-    if oldest[#ids + 1 - at] ~= id or not tokens[at] or answers[at].action == 'extend' then
-      return false
-    end
-  end
-  return redis.call('LTRIM', active, 0, -#ids - 1)
-end
-
-local tokens, ended, ended_locks = redis.call('MGET', unpack(locks)), {}, {}
-for at, receipt in ipairs(receipts) do
-  tokens[at] = tokens[at] == string.sub(receipt, 1, TOKEN_LENGTH)
-end
-local have_left = leave_all_if_oldest(tokens)
+-- A job that cannot be settled keeps its lease, and `is_incomplete` says so.
+local tokens, ended, ended_locks, has_ended, is_incomplete = redis.call('MGET', unpack(locks)), {}, {}, {}, false
 for at, id in ipairs(ids) do
-  local ends = answers[at].action ~= 'extend'
-  local job = tokens[at] and (have_left or not ends or leave_active(id)) and read_job(id)
-  if job then
-    settle(job, answers[at], receipts[at])
-  else
+  local is_held = tokens[at] == string.sub(receipts[at], 1, TOKEN_LENGTH) and not has_ended[id]
+  local job = is_held and read_job(id)
+  if not job then
     stale[#stale + 1] = receipts[at]
-  end
-  if ends and tokens[at] then
-    ended[#ended + 1], ended_locks[#ended + 1] = id, locks[at]
+  elseif not attempt(settle, job, answers[at], receipts[at]) then
+    is_incomplete = true
+  elseif answers[at].action ~= 'extend' then
+    ended[#ended + 1], ended_locks[#ended + 1], has_ended[id] = id, locks[at], true
   end
 end
-unlock(ended, ended_locks)
+end_leases(ended, ended_locks)
 
 -- A stock worker takes the next job as it ends one. Here another worker may have to, and is woken for it.
 local is_paused, concurrency = unpack(redis.call('HMGET', base .. 'meta', 'paused', 'concurrency'))
 if #ended > 0 and concurrency and not is_paused and redis.call('EXISTS', base .. 'wait', base .. 'prioritized') > 0 then
   redis.call('ZADD', base .. 'marker', 0, '0')
 end
-return reply('stale', stale, 'unfinished', unfinished, 'is_full', is_full or false)
+return reply('stale', stale, 'unfinished', unfinished, 'is_full', is_full or false, 'is_incomplete', is_incomplete)
