@@ -133,7 +133,7 @@ class ChangeIT extends BacklogTest {
                             Stream.concat(plain.stream(), ranked.stream()).toList());
         }
         assertThat(gateway.answer("GET /jobs/counts")).isEqualTo(Jsons.parse("""
-                {"waiting": 11, "active": 0, "delayed": 1, "exact": true,
+                {"waiting": 11, "active": 0, "delayed": 1, "waitingChildren": 0, "completed": 0, "failed": 0, "exact": true,
                  "priorities": [{"priority": 0, "waiting": 3, "deferred": 0}, {"priority": 4, "waiting": 8, "deferred": 6}]}"""));
     }
 
