@@ -2,6 +2,7 @@ package dev.forebay.base;
 
 import java.util.Objects;
 import java.util.regex.Pattern;
+import javax.net.ssl.SSLException;
 
 /** Says what has gone wrong with a connection, without the libraries' own jargon. */
 public final class NetworkFaults {
@@ -23,7 +24,15 @@ public final class NetworkFaults {
         return CLOSED.matcher(text).matches()
                 ? "the connection was closed"
                 : NAMELESS_ADDRESS
-                        .matcher(SYSTEM_CALL.matcher(text).replaceAll(""))
-                        .replaceAll("");
+                                .matcher(SYSTEM_CALL.matcher(text).replaceAll(""))
+                                .replaceAll("")
+                        + reasonBehind(failure);
+    }
+
+    /** A failed handshake says what is wrong with the certificate only in its cause. */
+    private static String reasonBehind(Throwable failure) {
+        return failure instanceof SSLException && failure.getCause() != null
+                ? ": " + failure.getCause().getMessage()
+                : "";
     }
 }

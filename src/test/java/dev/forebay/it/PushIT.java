@@ -7,6 +7,7 @@ import static dev.forebay.fixture.Waits.throughout;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.forebay.fixture.Certificates;
 import dev.forebay.fixture.FaultProxy;
 import dev.forebay.fixture.GatewayProcess;
 import dev.forebay.fixture.GatewaySetup;
@@ -166,6 +167,27 @@ class PushIT extends WorkerTest {
         ledger.assertEachArrivedOnce(endpoint.pushes().stream()
                 .map(push -> push.job().get("id").asText())
                 .toList());
+    }
+
+    @Test
+    void anHttpsEndpointGetsJobsOnlyWithACertificateThatIsTrustedAndNamesIt() {
+        Certificates certificates = Certificates.create(stack);
+        endpoint = PushEndpoint.withTls(stack, certificates);
+        gateway = pushing("jobs", "").start();
+        String id = gateway.add("jobs", job("work")).id();
+        awaitState("unreachable");
+        assertThat(status().toString()).contains("unable to find valid certification path");
+
+        String byAddress = endpoint.url().replace("localhost", "127.0.0.1");
+        GatewaySetup trusting = pushing("jobs", "")
+                .with("queues: { other: { push: { url: '%s' } } }".formatted(byAddress))
+                .environment("JAVA_TOOL_OPTIONS", certificates.jvmTrust());
+        gateway = trusting.spawn();
+        gateway.add("other", job("misnamed"));
+        assertThat(fields(awaitEnd("jobs", id), "state", "attemptsMade"))
+                .isEqualTo("state=\"completed\" attemptsMade=1");
+        eventually(() -> assertThat(gateway.log()).contains("No subject alternative names matching"));
+        assertThat(endpoint.pushes()).map(Push::name).containsExactly("work");
     }
 
     @Test

@@ -10,7 +10,6 @@ import java.util.Set;
 import java.util.concurrent.TimeoutException;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import javax.net.ssl.SSLException;
 
 /**
  * Why a call to Redis failed.
@@ -58,14 +57,7 @@ public record RedisFault(String code, String detail) {
         String text = String.valueOf(failure.getMessage());
         return failure instanceof ErrorType && !text.startsWith("CONNECTION_CLOSED")
                 ? parse(text)
-                : new RedisFault(CONNECTION, NetworkFaults.describe(failure) + reasonBehind(failure));
-    }
-
-    /** A failed handshake says what is wrong with the certificate only in its cause. */
-    private static String reasonBehind(Throwable failure) {
-        return failure instanceof SSLException && failure.getCause() != null
-                ? ": " + failure.getCause().getMessage()
-                : "";
+                : new RedisFault(CONNECTION, NetworkFaults.describe(failure));
     }
 
     public static RedisFault parse(String text) {
