@@ -8,17 +8,18 @@ import sys
 import time
 import urllib.error
 import urllib.request
+from typing import Any
 
 QUEUE_URL = f"{os.environ['FOREBAY_URL']}/v1/queues/{os.environ['QUEUE']}"
 HEADERS = {"Authorization": f"Bearer {os.environ['FOREBAY_TOKEN']}", "Content-Type": "application/json"}
 
 
-def run(job):
+def run(job: dict[str, Any]) -> object:
     """Your work goes here. It must end within the lease, and be safe to repeat."""
     return {"greeting": "Hello, " + job["data"]["to"]}
 
 
-def post(action, body):
+def post(action: str, body: object) -> Any:
     """Asks until the gateway answers. A refusal, such as of a wrong token, ends the worker."""
     request = urllib.request.Request(f"{QUEUE_URL}/{action}", json.dumps(body).encode(), HEADERS)
     while True:
@@ -34,10 +35,11 @@ def post(action, body):
 
 while True:
     for job in post("lease", {"wait": "20s"})["jobs"]:
+        receipts = [job["receipt"]]
         try:
-            action, outcome = "ack", {"result": run(job)}
+            action, answer = "ack", {"receipts": receipts, "result": run(job)}
         except Exception as error:
-            action, outcome = "nack", {"error": repr(error)}
-        reply = post(action, {"receipts": [job["receipt"]], **outcome})
+            action, answer = "nack", {"receipts": receipts, "error": repr(error)}
+        reply = post(action, answer)
         # A receipt is stale if its lease ran out, or if an earlier try got through.
         print(action, job["id"], "stale" if reply["stale"] else "ok", flush=True)

@@ -28,6 +28,9 @@ packages_for() {
     *:node) echo nodejs npm ;;
     dnf:shellcheck | zypper:shellcheck) echo ShellCheck ;;
     apt-get:luacheck) echo lua-check ;;
+    dnf:flake8 | dnf:mypy | zypper:flake8 | zypper:mypy) echo "python3-$2" ;;
+    apk:flake8 | apk:mypy) echo "py3-$2" ;;
+    pacman:flake8) echo python-flake8 ;;
     apt-get:setpriv | dnf:setpriv | pacman:setpriv | zypper:setpriv) echo util-linux ;;
     apt-get:faketime) echo faketime ;;
     *:faketime) echo libfaketime ;;
