@@ -327,10 +327,12 @@ class FlowIT extends WorkerTest {
             assertThat(reply.status()).as(child).isEqualTo(400);
             assertThat(reply.json().get("detail").asText()).contains(reason);
         });
-        assertThat(add(node("whole", "jobs", "{}", node("c", "secret", "{}"))).outcome())
-                .isEqualTo("403 forbidden");
-        assertThat(add(node("whole", "jobs", "{}", node("c", "nowhere", "{}"))).outcome())
-                .isEqualTo("404 unknown_queue");
+        Map.of("secret", "403 forbidden", "nowhere", "404 unknown_queue").forEach((queue, outcome) -> {
+            Reply reply = add(node("whole", "jobs", "{}", node("c", "parts", "{}"), node("d", queue, "{}")));
+            assertThat(reply.outcome()).isEqualTo(outcome);
+            assertThat(reply.json().path("field").asText()).isEqualTo("children[1].queueName");
+            assertThat(reply.json().get("detail").asText()).contains("children[1].queueName");
+        });
         assertThat(redis.texts("KEYS", "bull:*")).isEmpty();
     }
 }

@@ -83,7 +83,14 @@ final class FlowParser {
 
     private Queue queueOf(EntryParser.Entry entry) {
         EntryParser.Links links = requireNonNull(entry.links());
-        Queue queue = queues.apply(links.queueName());
+        Queue queue;
+        try {
+            queue = queues.apply(links.queueName());
+        } catch (Problem refusal) {
+            throw Problem.at(
+                    refusal.code(),
+                    new InvalidField("queueName", "is refused. " + refusal.getMessage()).under(entry.path()));
+        }
         if (!queue.has(Feature.FLOWS)) {
             throw invalid(entry, "queueName", "must be " + QueueTypes.describe(Feature.FLOWS));
         } else if (links.prefix() != null
