@@ -17,11 +17,14 @@ final class HeldLeases {
     private static final long RETRY_MILLIS = 250;
     private static final long MOST_BYTES = 1 << 20;
 
+    /** Once its lease has run out, an answer is of no use, and the job is pushed again. */
+    private record Unsent(Settlement answer, long giveUpAt) {}
+
     private final Vertx vertx;
     private final JobSource source;
     private final Runnable onFreed;
     private final Set<String> unanswered = new LinkedHashSet<>();
-    private final Deque<Settlement> answers = new ArrayDeque<>();
+    private final Deque<Unsent> answers = new ArrayDeque<>();
     private final Periodic renewal;
     private int settling;
 
@@ -44,7 +47,7 @@ final class HeldLeases {
     /** For one lease. Only its first answer counts. */
     void answer(Settlement answer) {
         if (unanswered.remove(answer.receipts().get(0))) {
-            answers.add(answer);
+            answers.add(new Unsent(answer, Deadline.now() + source.lease().toMillis()));
             settleNext();
         }
     }
@@ -67,26 +70,28 @@ final class HeldLeases {
         if (settling > 0 || answers.isEmpty()) {
             return;
         }
-        List<Settlement> batch = new ArrayList<>();
+        List<Unsent> batch = new ArrayList<>();
         for (long bytes = 0;
                 bytes < MOST_BYTES && !answers.isEmpty();
-                bytes += batch.get(batch.size() - 1).value().length) {
+                bytes += batch.get(batch.size() - 1).answer().value().length) {
             batch.add(answers.remove());
         }
         settling = batch.size();
-        settle(batch, Deadline.now() + source.lease().toMillis());
+        source.settle(batch.stream().map(Unsent::answer).toList())
+                .onComplete(
+                        settled -> goOn(),
+                        failure -> vertx.setTimer(RETRY_MILLIS, timer -> {
+                            // They queue up again, so that one which Redis refuses keeps no later answer from it.
+                            batch.stream()
+                                    .filter(unsent -> Deadline.now() < unsent.giveUpAt())
+                                    .forEach(answers::add);
+                            goOn();
+                        }));
     }
 
-    /** Once the leases have run out, their answers are of no use, and the jobs are pushed again. */
-    private void settle(List<Settlement> batch, long giveUpAt) {
-        source.settle(batch).onComplete(tried -> {
-            if (tried.failed() && Deadline.now() < giveUpAt) {
-                vertx.setTimer(RETRY_MILLIS, timer -> settle(batch, giveUpAt));
-                return;
-            }
-            settling = 0;
-            settleNext();
-            onFreed.run();
-        });
+    private void goOn() {
+        settling = 0;
+        settleNext();
+        onFreed.run();
     }
 }

@@ -294,6 +294,19 @@ class FlowIT extends WorkerTest {
     }
 
     @Test
+    void aParentThatRedisRefusesToPlaceKeepsItsPlace() {
+        gateway = withQueues("parts: {}").start();
+        String id = add(node("whole", "jobs", "{}", node("a", "parts", "{}"))).id();
+        JsonNode child = lease("parts");
+
+        redis.call("ACL", "SETUSER", "default", "-rpush");
+        settle("parts/ack", child, "");
+
+        assertThat(redis.texts("ZRANGE", "bull:jobs:waiting-children", 0, -1)).containsExactly(id);
+        assertThat(gateway.log()).contains("Redis refused a step for a job of parts");
+    }
+
+    @Test
     void aFlowThatCannotBeWrittenAtomicallyIsRefusedWithTheReason() {
         gateway = withQueues("""
                 parts: {}, far: { redis: { url: '%s' } }, narrow: { maxWaiting: 5 }, live: { outbox: never },

@@ -81,6 +81,24 @@ class PushIT extends WorkerTest {
     }
 
     @Test
+    void anAnswerThatRedisRefusesHoldsUpNoOther() {
+        gateway = pushing("jobs", "")
+                .with("queues: { jobs: { consume: { lease: 10m } } }")
+                .start();
+        endpoint.handleWith(push -> push.answer(push.name().equals("bad") ? 500 : 200, ""));
+        redis.call("ACL", "SETUSER", "default", "-zrevrangebyscore");
+        String bad = gateway.add("jobs", job("bad", "{\"attempts\":2,\"backoff\":600000}"))
+                .id();
+        eventually(() -> assertThat(gateway.log()).contains("Redis refused a step"));
+
+        String good = gateway.add("jobs", job("good")).id();
+        assertThat(find("jobs", good + "?wait=10s").get("state").asText()).isEqualTo("completed");
+        redis.call("ACL", "SETUSER", "default", "+zrevrangebyscore");
+        eventually(() -> assertThat(fields(find("jobs", bad), "state", "attemptsMade"))
+                .isEqualTo("state=\"delayed\" attemptsMade=1"));
+    }
+
+    @Test
     void anyOtherAnswerFailsAnAttempt() {
         gateway = pushing("jobs", "timeout: 2s").start();
         endpoint.handleWith(push -> {

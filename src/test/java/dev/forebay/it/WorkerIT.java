@@ -376,6 +376,61 @@ class WorkerIT extends WorkerTest {
         assertThat(gateway.log()).contains("Redis refused a step for a job of jobs");
     }
 
+    @Test
+    void aNackThatRedisRefusesCostsNoAttempt() {
+        gateway = withQueues("").start();
+        String id = gateway.add("jobs", job("work", "{\"attempts\":2,\"backoff\":60000}"))
+                .id();
+        JsonNode job = lease("jobs");
+
+        redis.call("ACL", "SETUSER", "default", "-zrevrangebyscore");
+        assertThat(gateway.ask("POST /jobs/nack", "{\"receipts\":[" + job.get("receipt") + "]}")
+                        .outcome())
+                .isEqualTo("503 unavailable");
+        redis.call("ACL", "SETUSER", "default", "+zrevrangebyscore");
+        settle("jobs/nack", job, "");
+
+        assertThat(fields(find("jobs", id), "state", "attemptsMade")).isEqualTo("state=\"delayed\" attemptsMade=1");
+    }
+
+    /** BullMQ's `moveToWait` and its like leave the lock where it is, unless they are given its token. */
+    @ParameterizedTest
+    @ValueSource(ints = {2, 50})
+    void aJobThatOtherCodeHasMovedIsStaleAndTheRestLeaveFromTheMiddle(int batch) {
+        gateway = withQueues("").start();
+        List<String> ids = gateway.add("jobs", times(200, job("work"))).ids();
+        List<String> receipts =
+                leaseUpTo(200, "jobs").findValuesAsText("receipt").subList(120, 120 + batch);
+        redis.call("LREM", "bull:jobs:active", 1, ids.get(120));
+        redis.call("LPUSH", "bull:jobs:wait", ids.get(120));
+
+        assertThat(gateway.answer("POST /jobs/ack", "{\"receipts\":" + Jsons.write(receipts) + "}")
+                        .get("stale"))
+                .map(JsonNode::asText)
+                .containsExactly(receipts.get(0));
+        assertThat(redis.waiting("jobs")).containsExactly(ids.get(120));
+        assertThat(redis.texts("ZRANGE", "bull:jobs:completed", 0, -1))
+                .containsExactlyInAnyOrderElementsOf(ids.subList(121, 120 + batch));
+        assertThat(redis.texts("LRANGE", "bull:jobs:active", 0, -1))
+                .hasSize(200 - batch)
+                .containsAll(ids.subList(0, 120))
+                .containsAll(ids.subList(120 + batch, 200));
+    }
+
+    @Test
+    void aBatchOfNacksPromotesDelayedJobsOnce() {
+        gateway = withQueues("").start();
+        gateway.add("jobs", times(3, job("work", "{\"attempts\":2}")));
+        String receipts = Jsons.write(leaseUpTo(3, "jobs").findValuesAsText("receipt"));
+        for (int thousand = 0; thousand < 2; thousand++) {
+            gateway.add("jobs", times(1000, job("due", "{\"delay\":1,\"timestamp\":1}")));
+        }
+        store.awaitEmptyOutbox();
+
+        gateway.answer("POST /jobs/nack", "{\"receipts\":" + receipts + "}");
+        assertThat(redis.number("ZCARD", "bull:jobs:delayed")).isEqualTo(1000);
+    }
+
     @ParameterizedTest
     @ValueSource(strings = {"ltrim", "srem", "mget"})
     void aUserThatLacksACommandLosesNoJob(String command) {

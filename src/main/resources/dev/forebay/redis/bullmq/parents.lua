@@ -25,7 +25,7 @@ end
 -- Lets a parent run, if it waits for its children. Its delay counts from now, and without a priority it goes first.
 local function release_parent(base, id)
   local queue = queue_at(base)
-  if not queue or redis.call('ZREM', base .. 'waiting-children', id) == 0 then
+  if not queue or not redis.call('ZSCORE', base .. 'waiting-children', id) then
     return
   end
   local priority, delay = unpack(redis.call('HMGET', base .. id, 'priority', 'delay'))
@@ -36,6 +36,7 @@ local function release_parent(base, id)
     queue.place_ready(id, tonumber(priority) or 0, true)
     queue.emit('waiting', id, 'prev', 'waiting-children')
   end
+  redis.call('ZREM', base .. 'waiting-children', id)
 end
 
 local function release_if_childless(base, id)

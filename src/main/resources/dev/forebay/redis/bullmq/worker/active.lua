@@ -31,18 +31,29 @@ local function count(what, times)
   tally[what] = (tally[what] or 0) + (times or 1)
 end
 
--- Workers mostly end the oldest jobs, in the order that they took them, and those go in one command.
-local function leave_active(ids)
-  local oldest, are_oldest = redis.call('LRANGE', active, -#ids, -1), true
-  for at, id in ipairs(ids) do
-    are_oldest = are_oldest and oldest[#ids + 1 - at] == id
-  end
-  if are_oldest then
-    return redis.call('LTRIM', active, 0, -#ids - 1)
-  end
+-- Returns the index in `active` of each job that is there. Workers mostly end the oldest jobs, so it starts with those.
+-- Redis finds a few jobs faster than Lua can, but a search for each of many would take too long.
+local function indexes_in_active(ids)
+  local FEW, PAGE = 10, math.max(#ids, 100)
+  local indexes, is_wanted, missing = {}, {}, 0
   for _, id in ipairs(ids) do
-    redis.call('LREM', active, '-1', id)
+    if #ids <= FEW then
+      indexes[id] = redis.call('LPOS', active, id, 'RANK', -1) or nil
+    elseif not is_wanted[id] then
+      is_wanted[id], missing = true, missing + 1
+    end
   end
+  local unread = missing > 0 and redis.call('LLEN', active) or 0
+  while missing > 0 and unread > 0 do
+    local first = math.max(0, unread - PAGE)
+    for at, id in ipairs(redis.call('LRANGE', active, first, unread - 1)) do
+      if is_wanted[id] then
+        indexes[id], is_wanted[id], missing = first + at - 1, false, missing - 1
+      end
+    end
+    unread = first
+  end
+  return indexes
 end
 
 -- Returns whether any of the jobs has a key with either ending. Few have, so one look at all of them comes first.
@@ -58,7 +69,13 @@ local function priority_of(id)
   return tonumber(redis.call('HGET', base .. id, 'priority')) or 0
 end
 
+-- It runs once in a script, however many jobs ask for it, so that the script stays short.
+local has_promoted = false
 local function promote_due()
+  if has_promoted then
+    return
+  end
+  has_promoted = true
   local due = redis.call('ZRANGEBYSCORE', delayed, 0, (now + 1) * DELAY_SLOTS - 1, 'LIMIT', 0, 1000)
   for _, id in ipairs(due) do
     if redis.call('EXISTS', base .. id) == 1 then
@@ -99,11 +116,23 @@ local function stall(id)
   count('stalled')
 end
 
-local function end_leases(ids, locks)
+-- Unless the jobs are the oldest, their entries are emptied, so that one pass removes them all.
+local function end_leases(ids, indexes)
   if #ids == 0 then
     return
   end
-  leave_active(ids)
+  local locks, lowest = {}, math.huge
+  for at, id in ipairs(ids) do
+    locks[at], lowest = base .. id .. ':lock', math.min(lowest, indexes[id])
+  end
+  if lowest + #ids == redis.call('LLEN', active) then
+    redis.call('LTRIM', active, 0, -#ids - 1)
+  else
+    for _, id in ipairs(ids) do
+      redis.call('LSET', active, indexes[id], '')
+    end
+    redis.call('LREM', active, -#ids, '')
+  end
   redis.call('DEL', unpack(locks))
   redis.call('ZREM', KEYS.leases, unpack(ids))
   if redis.call('EXISTS', base .. 'stalled') == 1 then

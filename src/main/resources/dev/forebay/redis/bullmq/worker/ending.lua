@@ -51,9 +51,10 @@ local function doom_parent(parent, reason)
     return
   end
   redis.call('HSET', parent.key, 'defa', reason)
-  if queue_at(parent.base) and redis.call('ZREM', parent.base .. 'delayed', parent.id) == 1 then
+  if queue_at(parent.base) and redis.call('ZSCORE', parent.base .. 'delayed', parent.id) then
     redis.call('HSET', parent.key, 'delay', '0')
     redis.call('ZADD', parent.base .. 'waiting-children', now_text, parent.id)
+    redis.call('ZREM', parent.base .. 'delayed', parent.id)
   end
   release_parent(parent.base, parent.id)
 end
@@ -124,18 +125,21 @@ local function stacktrace_with(job, entry)
   return #entries > 0 and cjson.encode(entries) or '[]'
 end
 
--- A `delay` replaces the backoff. As in BullMQ, a backoff of -1 means that there is no retry.
+-- A `delay` replaces the backoff. As in BullMQ, a backoff of -1 means that there is no retry. The attempt counts only
+-- once the job has its next place, since an answer that Redis has refused is sent again.
 local function fail(job, reason, may_retry, delay)
-  redis.call('HSET', job.key, 'failedReason', reason, 'stacktrace', stacktrace_with(job, reason), 'atm', job.attempt)
+  local stacktrace = stacktrace_with(job, reason)
   delay = may_retry and job.attempt < (tonumber(job.opts.attempts) or 0) and (delay or backoff_of(job)) or -1
   if delay == -1 then
+    redis.call('HSET', job.key, 'failedReason', reason, 'stacktrace', stacktrace)
     return finish(job, 'failed', reason)
+  elseif delay ~= 0 then
+    postpone(job.id, delay)
+  else
+    promote_due()
+    queue.place_ready(job.id, priority_of(job.id), job.opts.lifo == true)
+    queue.emit('waiting', job.id, 'prev', 'active')
   end
+  redis.call('HSET', job.key, 'failedReason', reason, 'stacktrace', stacktrace, 'atm', job.attempt)
   count('retried')
-  if delay ~= 0 then
-    return postpone(job.id, delay)
-  end
-  promote_due()
-  queue.place_ready(job.id, priority_of(job.id), job.opts.lifo == true)
-  queue.emit('waiting', job.id, 'prev', 'active')
 end

@@ -29,26 +29,27 @@ end
 
 -- The newest goes back first, so that the oldest ends up in front.
 local function recover_lapsed()
-  local lapsed, stalled = redis.call('ZRANGEBYSCORE', KEYS.leases, '-inf', '(' .. now_text, 'LIMIT', 0, 1000), {}
+  local lapsed = redis.call('ZRANGEBYSCORE', KEYS.leases, '-inf', '(' .. now_text, 'LIMIT', 0, 1000)
+  local indexes, stalled, ended = indexes_in_active(lapsed), {}, {}
   for _, id in ipairs(lapsed) do
     local left = redis.call('PTTL', base .. id .. ':lock')
-    local place = left == -2 and redis.call('LPOS', active, id)
-    if place then
-      stalled[#stalled + 1] = { id = id, place = place }
+    if left == -2 and indexes[id] then
+      stalled[#stalled + 1] = id
     elseif left >= 0 and left < GRACE_MILLIS then
       redis.call('ZADD', KEYS.leases, now + left, id)
     else
       redis.call('ZREM', KEYS.leases, id)
     end
   end
-  table.sort(stalled, function(one, other) return one.place < other.place end)
-  for _, job in ipairs(stalled) do
-    if redis.call('EXISTS', base .. job.id) == 0 or attempt(stall, job.id) then
-      end_leases({ job.id }, { base .. job.id .. ':lock' })
+  table.sort(stalled, function(one, other) return indexes[one] < indexes[other] end)
+  for _, id in ipairs(stalled) do
+    if redis.call('EXISTS', base .. id) == 0 or attempt(stall, id) then
+      ended[#ended + 1] = id
     else
-      redis.call('ZREM', KEYS.leases, job.id)
+      redis.call('ZREM', KEYS.leases, id)
     end
   end
+  end_leases(ended, indexes)
 end
 
 -- Moves up to `most` ids to `active`, where a script that fails leaves them to be found as stalled.
@@ -158,14 +159,14 @@ local function start_all(taken)
       -- This is a marker of an old BullMQ, or someone has deleted the job.
       count('missing')
       deactivate(#taken - at)
-      return leave_active({ id })
+      return redis.call('LREM', active, 1, id)
     end
     redis.call('XADD', events, '*', 'event', 'active', 'jobId', id, 'prev', 'waiting')
     redis.call('HSET', key, 'processedOn', now_text, 'ats', tonumber(fields[6]) and fields[6] + 1 or '1')
     if fields[7] then
       -- Its failure can put a parent in front of the rest.
       deactivate(#taken - at)
-      return attempt(fail, read_job(id), fields[7], false) and leave_active({ id })
+      return attempt(fail, read_job(id), fields[7], false) and redis.call('LREM', active, 1, id)
     end
     hand_out(id, key, fields, may_be_parent)
     if not can_go_on() then

@@ -16,8 +16,9 @@ end
 local function forget_child(key, parent)
   if redis.call('SREM', parent.key .. ':dependencies', key) == 1
     and redis.call('EXISTS', parent.key .. ':dependencies') == 0 and queue_at(parent.base)
-    and redis.call('ZREM', parent.base .. 'waiting-children', parent.id) == 1 then
+    and redis.call('ZSCORE', parent.base .. 'waiting-children', parent.id) then
     queue_at(parent.base).place_ready(parent.id, 0, true)
+    redis.call('ZREM', parent.base .. 'waiting-children', parent.id)
     queue_at(parent.base).emit('waiting', parent.id, 'prev', 'waiting-children')
   end
 end

@@ -78,20 +78,22 @@ local function settle(job, answer, receipt)
   end
 end
 
--- A job that cannot be settled keeps its lease, and `is_incomplete` says so.
-local tokens, ended, ended_locks, has_ended, is_incomplete = redis.call('MGET', unpack(locks)), {}, {}, {}, false
+-- Other code can move a job out of `active` and leave its lock. A job that cannot be settled keeps its lease, and
+-- `is_incomplete` says so.
+local tokens, indexes = redis.call('MGET', unpack(locks)), indexes_in_active(ids)
+local ended, has_ended, is_incomplete = {}, {}, false
 for at, id in ipairs(ids) do
-  local is_held = tokens[at] == string.sub(receipts[at], 1, TOKEN_LENGTH) and not has_ended[id]
+  local is_held = indexes[id] and tokens[at] == string.sub(receipts[at], 1, TOKEN_LENGTH) and not has_ended[id]
   local job = is_held and read_job(id)
   if not job then
     stale[#stale + 1] = receipts[at]
   elseif not attempt(settle, job, answers[at], receipts[at]) then
     is_incomplete = true
   elseif answers[at].action ~= 'extend' then
-    ended[#ended + 1], ended_locks[#ended + 1], has_ended[id] = id, locks[at], true
+    ended[#ended + 1], has_ended[id] = id, true
   end
 end
-end_leases(ended, ended_locks)
+end_leases(ended, indexes)
 
 -- A stock worker takes the next job as it ends one. Here another worker may have to, and is woken for it.
 local is_paused, concurrency = unpack(redis.call('HMGET', base .. 'meta', 'paused', 'concurrency'))
