@@ -84,7 +84,7 @@ final class QueueBatcher extends SpillingBatcher {
         for (int i = 0; i < batch.size(); i++) {
             Arrival arrival = batch.get(i);
             switch (write.resultOf(i)) {
-                case ENQUEUED -> arrival.answer(Outcome.enqueuedAs(write.ownerOf(i)));
+                case ENQUEUED -> arrival.answer(Outcome.enqueuedAs(write.ownerOf(i), write.event()));
                 case DUPLICATE, ALREADY_TAKEN -> arrival.answer(Outcome.duplicateOf(write.ownerOf(i)));
                 case EXPIRED -> keep(arrival, State.EXPIRED, null);
                 case WRONG_KEY_TYPE -> keep(arrival, State.PARKED, Reason.WRONG_KEY_TYPE);

@@ -7,9 +7,14 @@ import org.jspecify.annotations.Nullable;
  *
  * @param ownerId of the job in Redis, where that is not the id that this one came with
  * @param subscribers how many a published message reached
+ * @param event the id of an event that was written along with the job, if that is known
  */
 public record Outcome(
-        Status status, @Nullable Reason reason, @Nullable String ownerId, int subscribers) {
+        Status status,
+        @Nullable Reason reason,
+        @Nullable String ownerId,
+        int subscribers,
+        @Nullable String event) {
     public static final Outcome ENQUEUED = of(Status.ENQUEUED, null);
     public static final Outcome DUPLICATE = of(Status.DUPLICATE, null);
     public static final Outcome EXPIRED = of(Status.EXPIRED, null);
@@ -18,12 +23,12 @@ public record Outcome(
     /** Nothing of the flow has been stored. */
     public static final Outcome FLOW_REFUSED = of(Status.DUPLICATE, Reason.FLOW_REFUSED);
 
-    public static Outcome enqueuedAs(@Nullable String ownerId) {
-        return ownerId == null ? ENQUEUED : new Outcome(Status.ENQUEUED, null, ownerId, 0);
+    public static Outcome enqueuedAs(@Nullable String ownerId, @Nullable String event) {
+        return ownerId == null && event == null ? ENQUEUED : new Outcome(Status.ENQUEUED, null, ownerId, 0, event);
     }
 
     public static Outcome duplicateOf(@Nullable String ownerId) {
-        return new Outcome(Status.DUPLICATE, null, ownerId, 0);
+        return new Outcome(Status.DUPLICATE, null, ownerId, 0, null);
     }
 
     public static Outcome deferred(Reason reason) {
@@ -39,7 +44,7 @@ public record Outcome(
     }
 
     public static Outcome published(int subscribers) {
-        return new Outcome(Status.PUBLISHED, null, null, subscribers);
+        return new Outcome(Status.PUBLISHED, null, null, subscribers, null);
     }
 
     public static Outcome dropped(Reason reason) {
@@ -47,6 +52,6 @@ public record Outcome(
     }
 
     private static Outcome of(Status status, @Nullable Reason reason) {
-        return new Outcome(status, reason, null, 0);
+        return new Outcome(status, reason, null, 0, null);
     }
 }

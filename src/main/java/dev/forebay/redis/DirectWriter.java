@@ -17,8 +17,16 @@ public final class DirectWriter {
     /** How a write ended. */
     public sealed interface Result {}
 
-    /** Redis answered. Jobs that it has not taken are certainly not there. */
-    public record Confirmed(String letters, @Nullable RedisFault fault, JsonNode owners) implements Result {
+    /**
+     * Redis answered. Jobs that it has not taken are certainly not there.
+     *
+     * @param event the id of an event that the write has added to a BullMQ queue, if that is known
+     */
+    public record Confirmed(
+            String letters,
+            @Nullable RedisFault fault,
+            JsonNode owners,
+            @Nullable String event) implements Result {
         /** The id of the job in Redis, if that is not the one that this job came with. */
         public @Nullable String ownerOf(int index) {
             return owners.path(Integer.toString(index)).textValue();
@@ -62,13 +70,14 @@ public final class DirectWriter {
                 .<Result>map(reply -> {
                     confirmedToken = token;
                     JsonNode owners = Json.tree(reply.all().text("owners"));
-                    return new Confirmed(reply.results(), reply.fault(), owners);
+                    return new Confirmed(
+                            reply.results(), reply.fault(), owners, reply.all().textOrNull("event"));
                 })
                 .otherwise(failure -> failed(token, RedisFault.of(failure)));
     }
 
     /** A cluster turns a write away before it runs. After any other fault, the write may have run. */
     private static Result failed(String token, RedisFault fault) {
-        return fault.isRedirection() ? new Confirmed("", fault, Json.object()) : new Unconfirmed(token, fault);
+        return fault.isRedirection() ? new Confirmed("", fault, Json.object(), null) : new Unconfirmed(token, fault);
     }
 }

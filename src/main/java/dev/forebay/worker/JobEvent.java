@@ -4,6 +4,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.forebay.base.Json;
 import dev.forebay.job.FoundJob;
 import io.vertx.redis.client.Response;
+import java.util.Arrays;
 import java.util.Optional;
 
 /**
@@ -19,7 +20,15 @@ record JobEvent(String id, Response fields) {
 
     /** In epoch milliseconds, on Redis's clock. */
     long at() {
-        return Long.parseLong(id.substring(0, id.indexOf('-')));
+        return partsOf(id)[0];
+    }
+
+    boolean follows(String otherId) {
+        return Arrays.compare(partsOf(id), partsOf(otherId)) > 0;
+    }
+
+    private static long[] partsOf(String id) {
+        return Arrays.stream(id.split("-")).mapToLong(Long::parseLong).toArray();
     }
 
     String name() {
@@ -31,6 +40,10 @@ record JobEvent(String id, Response fields) {
         return fields.size() > 3 && fields.get(2).toString().equals("jobId")
                 ? fields.get(3).toString()
                 : "";
+    }
+
+    boolean beginsOrEndsJob() {
+        return hasEnded() || name().equals("added") || name().equals("removed");
     }
 
     boolean hasEnded() {

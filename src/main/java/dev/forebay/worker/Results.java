@@ -12,15 +12,19 @@ import io.vertx.core.Future;
 import io.vertx.core.Promise;
 import io.vertx.core.Vertx;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.Semaphore;
 import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /** Lets callers wait for a job to finish. The result of one that has been removed is read from its event. */
 public final class Results {
-    private static final Script LAST_EVENT = Script.of("bullmq/last-event");
-    private static final long CLOCK_ERROR_MILLIS = 20;
+    private static final Script JOB_EVENTS = Script.of("bullmq/job-events");
+    private static final int MOST_HEARD = 8;
 
     private final Vertx vertx;
     private final RedisLinks links;
@@ -37,19 +41,17 @@ public final class Results {
     /**
      * Gives the job once it has finished, or as it is when the time is up, the caller {@code isGone}, or too many wait. It
      * is empty as soon as the job is nowhere, and fails only if the last lookup does.
-     *
-     * @param arrivedAt when the job that is meant arrived, or 0 for whichever has the id
      */
     public Future<Optional<FoundJob>> await(
             Queue queue,
             String id,
-            long arrivedAt,
+            AwaitedJob awaited,
             Supplier<Future<Optional<FoundJob>>> lookup,
             Duration wait,
             BooleanSupplier isGone) {
         boolean hasPlace = places.tryAcquire();
         long until = Deadline.now() + (hasPlace ? wait.toMillis() : 0);
-        return new Watch(queue, id, arrivedAt, lookup, until, isGone)
+        return new Watch(queue, id, awaited, lookup, until, isGone)
                 .begin()
                 .andThen(over -> places.release(hasPlace ? 1 : 0));
     }
@@ -59,13 +61,15 @@ public final class Results {
         return QueuedJobs.of(links, queue).find(id);
     }
 
-    private Future<Optional<FoundJob>> lastEnding(Queue queue, String id, long arrivedAt) {
-        long notBefore = arrivedAt + links.nodes().of(queue).assumedSkew() - CLOCK_ERROR_MILLIS;
-        return links.run(queue, LAST_EVENT.with("id", id))
-                .map(entry -> Optional.ofNullable(entry)
-                        .map(JobEvent::of)
-                        .filter(event -> event.at() >= notBefore)
-                        .flatMap(JobEvent::asResult))
+    /** Gives the oldest first. */
+    private Future<List<JobEvent>> readEvents(Queue queue, String id, @Nullable String after) {
+        return links.run(queue, JOB_EVENTS.with("id", id).with("after", after))
+                .map(entries -> {
+                    List<JobEvent> events = new ArrayList<>();
+                    entries.forEach(entry -> events.add(JobEvent.of(entry)));
+                    Collections.reverse(events);
+                    return events;
+                })
                 .recover(failure -> OutcomeUnknown.because("Redis, which may have the job's result, did not answer"));
     }
 
@@ -77,9 +81,9 @@ public final class Results {
         private final BooleanSupplier isGone;
         private final EventFeeds.Feed feed;
         private final Promise<Optional<FoundJob>> result = Promise.promise();
-        private final long beganAt = System.currentTimeMillis();
-        private Optional<FoundJob> heard = Optional.empty();
-        private long arrivedAt;
+        private final AwaitedJob awaited;
+        private final List<JobEvent> heard = new ArrayList<>();
+        private boolean hasHeardAll;
         private boolean isLooking;
         private boolean isOutdated;
         private long lookAt;
@@ -88,13 +92,13 @@ public final class Results {
         Watch(
                 Queue queue,
                 String id,
-                long arrivedAt,
+                AwaitedJob awaited,
                 Supplier<Future<Optional<FoundJob>>> lookup,
                 long until,
                 BooleanSupplier isGone) {
             this.queue = queue;
             this.id = id;
-            this.arrivedAt = arrivedAt;
+            this.awaited = awaited;
             this.lookup = lookup;
             this.until = until;
             this.isGone = isGone;
@@ -102,22 +106,23 @@ public final class Results {
         }
 
         Future<Optional<FoundJob>> begin() {
-            // A look before the feed has started would have to be made again.
-            lookAt = Deadline.now() + (isOver() || feed.start() ? 0 : EventFeeds.GONE_CHECK_MILLIS);
-            goOn();
+            look();
             return result.future().andThen(over -> feed.remove(id, this));
         }
 
         @Override
         public void hear(JobEvent event) {
-            if (event.hasEnded() || event.name().equals("removed")) {
-                heard = event.asResult();
+            if (event.beginsOrEndsJob()) {
+                if (heard.size() < MOST_HEARD) {
+                    heard.add(event);
+                }
                 look();
             }
         }
 
         @Override
         public void mayHaveMissed() {
+            hasHeardAll = false;
             look();
         }
 
@@ -148,7 +153,8 @@ public final class Results {
             vertx.cancelTimer(timer);
             isLooking = true;
             boolean isLast = isOver();
-            lookup.get().transform(this::orEnding).onComplete(looked -> {
+            boolean isFed = !isLast && feed.start();
+            lookup.get().transform(looked -> orEnding(looked, isFed)).onComplete(looked -> {
                 isLooking = false;
                 lookAt = Deadline.now() + EventFeeds.LOOK_AGAIN_MILLIS;
                 if (isLast
@@ -161,16 +167,24 @@ public final class Results {
             });
         }
 
-        /** An older event may be that of an earlier job with the id, so it counts only if both stores lack the job. */
-        private Future<Optional<FoundJob>> orEnding(AsyncResult<Optional<FoundJob>> found) {
-            if (found.succeeded() && found.result().isPresent()) {
-                // A producer may have given it a timestamp that is yet to come.
-                arrivedAt = Math.max(arrivedAt, Math.min(found.result().get().timestamp(), beganAt));
-                return Future.succeededFuture(found.result());
-            } else if (heard.isPresent()) {
-                return Future.succeededFuture(heard);
+        /** Gives what was found if that is the job, and else what the events say of it. */
+        private Future<Optional<FoundJob>> orEnding(AsyncResult<Optional<FoundJob>> looked, boolean wasFed) {
+            Optional<FoundJob> found = looked.succeeded() ? looked.result() : Optional.empty();
+            if (found.isPresent() && awaited.is(found.get())) {
+                awaited.saw(found.get());
+                hasHeardAll = wasFed;
+                return Future.succeededFuture(found);
             }
-            return found.succeeded() ? lastEnding(queue, id, arrivedAt) : Future.failedFuture(found.cause());
+            long skew = links.nodes().of(queue).assumedSkew();
+            Optional<FoundJob> told = hasHeardAll ? awaited.resultAmong(heard, skew) : Optional.empty();
+            if (told.isPresent()) {
+                return Future.succeededFuture(told);
+            }
+            return looked.failed()
+                    ? Future.failedFuture(looked.cause())
+                    : readEvents(queue, id, awaited.endsAfter(skew))
+                            .map(events ->
+                                    awaited.resultAmong(events, skew).or(() -> found.filter(awaited::mayWaitBehind)));
         }
 
         private static boolean hasFinished(FoundJob job) {

@@ -105,7 +105,7 @@ class EndpointsTest {
     void aListGetsTheStatusOfItsLeastSettledJob(String statuses, int expected) throws IOException {
         List<String> names = statuses.isEmpty() ? List.of() : List.of(statuses.split(" "));
         Arrays.stream(Status.values())
-                .forEach(status -> gateway.answer(status.label(), new Outcome(status, null, null, 0)));
+                .forEach(status -> gateway.answer(status.label(), new Outcome(status, null, null, 0, null)));
 
         Reply reply = gateway.ask(post(
                 JOBS,

@@ -97,7 +97,7 @@ class IntakeTest {
         assertThat(insert.rows()).extracting(OutboxWriter.NewRow::state).containsExactly(row);
         assertThat(outcome.isComplete()).isFalse();
         commit(insert, 1);
-        assertThat(outcome.await()).isEqualTo(new Outcome(status, reason, null, 0));
+        assertThat(outcome.await()).isEqualTo(new Outcome(status, reason, null, 0, null));
         assertThat(nudges).hasValue(row == RowState.PENDING ? 1 : 0);
     }
 
@@ -274,7 +274,7 @@ class IntakeTest {
     void aQueueWithoutAnOutboxSaysSoAtOnce(String queue, Status status) {
         start(queue);
 
-        assertThat(submit(job("{}")).await()).isEqualTo(new Outcome(status, Reason.REDIS_UNAVAILABLE, null, 0));
+        assertThat(submit(job("{}")).await()).isEqualTo(new Outcome(status, Reason.REDIS_UNAVAILABLE, null, 0, null));
         assertThat(inserts).isEmpty();
     }
 

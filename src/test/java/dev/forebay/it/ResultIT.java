@@ -5,12 +5,17 @@ import static dev.forebay.fixture.Jobs.times;
 import static dev.forebay.fixture.Waits.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import dev.forebay.fixture.FaultProxy;
 import dev.forebay.fixture.Jobs;
 import dev.forebay.fixture.Reply;
+import dev.forebay.fixture.RunningGateway;
 import dev.forebay.fixture.Traffic;
 import dev.forebay.fixture.Waits;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
 import java.util.function.Function;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -19,6 +24,15 @@ import org.junit.jupiter.api.Test;
 @OnEachOutbox
 class ResultIT extends WorkerTest {
     private static final String REMOVED = "{\"jobId\":\"one\",\"removeOnComplete\":true,\"removeOnFail\":true}";
+
+    /** Starts workers that complete each job with one of its own fields. */
+    private Traffic echoing(String field) {
+        return stack.keepSending(2, () -> {
+            Reply reply = gateway.ask("POST /jobs/lease", "{\"max\":10,\"wait\":\"200ms\"}");
+            reply.json().get("jobs").forEach(job -> settle("jobs/ack", job, "\"result\":" + job.get(field)));
+            return reply;
+        });
+    }
 
     @Test
     void addingAnswersWithTheResultOfAJobThatIsRemoved() {
@@ -74,6 +88,92 @@ class ResultIT extends WorkerTest {
         eventually(() -> assertThat(store.outboxSize()).isEqualTo(1));
         gateway.answer("DELETE /jobs/jobs/one");
         assertThat(adding.finish().get(0).json().get("state").asText()).isIn("unknown", "deferred");
+    }
+
+    @Test
+    void aDeferredJobDoesNotGetTheResultOfAnEarlierOneThatEndsMeanwhile() {
+        gateway = withQueues("jobs: { outbox: always }").start();
+        gateway.add("jobs", job("work", REMOVED));
+        JsonNode earlier = lease("jobs");
+        store.awaitEmptyOutbox();
+        answer(gateway, "POST /queues/jobs/pause");
+        awaitClock(System.currentTimeMillis() + 100);
+
+        Traffic adding = waitWith("POST /jobs/jobs?wait=3s", job("work", REMOVED));
+        eventually(() -> assertThat(store.outboxSize()).isEqualTo(1));
+        settle("jobs/ack", earlier, "\"result\":1");
+        awaitClock(System.currentTimeMillis() + 500);
+        gateway.answer("DELETE /jobs/jobs/one");
+        assertThat(adding.finish().get(0).json().get("state").asText()).isIn("unknown", "deferred");
+    }
+
+    @Test
+    void aLaterJobWithTheIdDoesNotTakeOverAWait() {
+        gateway = withQueues("jobs: { outbox: always }").start();
+        Traffic adding = waitWith("POST /jobs/jobs?wait=5s", job("first", REMOVED));
+        JsonNode first = lease("jobs");
+        store.awaitEmptyOutbox();
+        Traffic looking = stack.send(1, 1, n -> gateway.ask("GET /jobs/jobs/one?wait=5s", ""));
+        answer(gateway, "POST /queues/jobs/pause");
+        awaitClock(System.currentTimeMillis() + 500);
+
+        gateway.add("jobs", job("second", REMOVED));
+        settle("jobs/ack", first, "\"result\":1");
+        assertThat(Stream.of(adding, looking))
+                .map(waiting -> fields(waiting.finish().get(0).json(), "state", "returnvalue"))
+                .containsOnly("state=\"completed\" returnvalue=1");
+    }
+
+    @Test
+    void callersThatContendForAnIdGetTheirOwnResult() {
+        gateway = withQueues("").start();
+        Traffic worker = echoing("name");
+
+        List<Boolean> gotOwn = Collections.synchronizedList(new ArrayList<>());
+        stack.send(4, 1000, n -> {
+                    String options = "{\"timestamp\":" + (n + 1) + "," + REMOVED.substring(1);
+                    Reply reply = gateway.ask("POST /jobs/jobs?wait=60s", job("caller-" + n, options));
+                    if (reply.outcome().equals("201 enqueued")) {
+                        gotOwn.add(reply.json().path("returnvalue").asText().equals("caller-" + n));
+                    }
+                    return reply;
+                })
+                .finish();
+        worker.stop();
+        assertThat(gotOwn).containsOnly(true);
+    }
+
+    @Test
+    void anIdCanBeUsedAgainAtOnce() {
+        gateway = withQueues("").start();
+        Traffic worker = echoing("name");
+
+        for (int n = 0; n < 300; n++) {
+            JsonNode reply = gateway.ask("POST /jobs/jobs?wait=60s", job("turn-" + n, REMOVED))
+                    .json();
+            assertThat(reply.path("returnvalue").asText()).as("%s", reply).isEqualTo("turn-" + n);
+        }
+        worker.stop();
+    }
+
+    @Test
+    void aDeferredRepeatOfAKeyGetsTheResultOfAJobThatIsGone() {
+        gateway = withQueues("jobs: { outbox: always, defaults: { removeOnComplete: true } }")
+                .start();
+        Function<String, Reply> add = query -> gateway.http()
+                .post(
+                        "/v1/queues/jobs/jobs" + query,
+                        job("work"),
+                        "Authorization",
+                        "Bearer " + RunningGateway.TOKEN,
+                        "Idempotency-Key",
+                        "order-7");
+        add.apply("");
+        settle("jobs/ack", lease("jobs"), "\"result\":1");
+        awaitClock(System.currentTimeMillis() + 100);
+
+        assertThat(fields(add.apply("?wait=60s").json(), "state", "returnvalue"))
+                .isEqualTo("state=\"completed\" returnvalue=1");
     }
 
     @Test
@@ -152,11 +252,7 @@ class ResultIT extends WorkerTest {
     @Test
     void eachOfManyCallersGetsItsOwnResult() {
         gateway = withQueues("jobs: { defaults: { removeOnComplete: true } }").start();
-        Traffic worker = stack.keepSending(2, () -> {
-            Reply reply = gateway.ask("POST /jobs/lease", "{\"max\":10,\"wait\":\"200ms\"}");
-            reply.json().get("jobs").forEach(job -> settle("jobs/ack", job, "\"result\":" + job.get("id")));
-            return reply;
-        });
+        Traffic worker = echoing("id");
 
         assertThat(stack.send(20, 300, n -> gateway.ask("POST /jobs/jobs?wait=60s", job("work")))
                         .finish())

@@ -39,7 +39,7 @@ class WriteResultTest {
 
     @Test
     void jobThatADirectWriteDidNotReachIsNotTaken() {
-        DirectWriter.Confirmed write = new DirectWriter.Confirmed("ed", FULL, Json.tree("{\"1\":\"earlier\"}"));
+        DirectWriter.Confirmed write = new DirectWriter.Confirmed("ed", FULL, Json.tree("{\"1\":\"earlier\"}"), null);
 
         assertThat(write.resultOf(1)).isEqualTo(WriteResult.DUPLICATE);
         assertThat(write.ownerOf(1)).isEqualTo("earlier");
@@ -50,7 +50,7 @@ class WriteResultTest {
 
     @Test
     void jobThatIsLeftWithoutAFaultHasMetTheWatermark() {
-        assertThat(new DirectWriter.Confirmed("n", null, Json.object()).reason())
+        assertThat(new DirectWriter.Confirmed("n", null, Json.object(), null).reason())
                 .isEqualTo(Reason.REDIS_MEMORY_HIGH);
     }
 

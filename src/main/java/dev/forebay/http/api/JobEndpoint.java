@@ -13,6 +13,7 @@ import dev.forebay.manage.JobManager;
 import dev.forebay.queue.Feature;
 import dev.forebay.queue.Queue;
 import dev.forebay.queue.ReleaseConfig;
+import dev.forebay.worker.AwaitedJob;
 import dev.forebay.worker.Results;
 import io.vertx.core.Future;
 import java.time.Duration;
@@ -45,7 +46,8 @@ public record JobEndpoint(JobManager jobs) {
         }
         Queue queue = call.queueWith(Feature.WORKERS);
         String id = idOf(call);
-        return results.await(queue, id, 0, () -> jobs.find(queue, id), wait, call.exchange()::isPastWaiting)
+        return results.await(
+                        queue, id, new AwaitedJob(), () -> jobs.find(queue, id), wait, call.exchange()::isPastWaiting)
                 .map(found -> describe(call, found));
     }
 

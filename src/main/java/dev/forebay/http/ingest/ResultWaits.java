@@ -13,6 +13,7 @@ import dev.forebay.manage.JobManager;
 import dev.forebay.queue.Queue;
 import dev.forebay.routing.JobResult;
 import dev.forebay.routing.RoutedJob;
+import dev.forebay.worker.AwaitedJob;
 import dev.forebay.worker.Results;
 import io.micrometer.core.instrument.Timer;
 import io.vertx.core.Future;
@@ -42,9 +43,8 @@ public record ResultWaits(Results results, JobManager jobs, Timer duration) {
         String id = added.id();
         Supplier<Future<Optional<FoundJob>>> lookup =
                 added.status() == Status.DEFERRED ? () -> jobs.find(queue, id) : () -> results.findInRedis(queue, id);
-        long arrivedAt =
-                added.status() == Status.DUPLICATE ? 0 : added.routed().job().arrivedAt();
-        return results.await(queue, id, arrivedAt, lookup, wait, exchange::isPastWaiting)
+        AwaitedJob awaited = new AwaitedJob(added.routed().job(), added.outcome());
+        return results.await(queue, id, awaited, lookup, wait, exchange::isPastWaiting)
                 .otherwise(Optional.empty())
                 .map(found -> found.map(job -> stateOf(job, maySee(client, added, job)))
                         .orElseGet(() -> Json.object().put("state", "unknown")));

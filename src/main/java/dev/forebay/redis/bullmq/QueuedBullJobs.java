@@ -161,7 +161,8 @@ public record QueuedBullJobs(RedisLinks links, Queue queue) implements QueuedJob
         if (group.isValueNode()) {
             details.put("group", group.asText());
         }
-        return new FoundJob(job.text("state"), millisOf(stored.textOrNull("timestamp")), details);
+        return new FoundJob(
+                job.text("state"), millisOf(stored.textOrNull("timestamp")), details, job.text("last_event"));
     }
 
     private static long millisOf(@Nullable String timestamp) {

@@ -3,8 +3,8 @@
 -- @include any-type/batch
 local token, deadline, releases = ARGV.token, tonumber(ARGV.deadline), ARGV.releases
 
-local function reply_with_owners(results, fault, owners)
-  return reply(results, fault, 'owners', owners or '')
+local function reply_with_owners(results, fault, owners, event)
+  return reply(results, fault, 'owners', owners or '', 'event', event or false)
 end
 
 local function write()
@@ -24,14 +24,16 @@ local function write()
   local results, fault = add_all(jobs)
   redis.call('HSET', KEYS.receipts, token, results)
   -- A queue that drops a job in favour of another names that one, and the producer is told its id.
-  local owners = {}
+  -- One of the batch's events tells whoever waits for a result where the endings of earlier jobs stop.
+  local owners, event = {}, nil
   for i, job in ipairs(jobs) do
+    event = event or (not job.guard.split and job.event)
     local id = job.reported_id or (not job.guard.key and job.owner)
     if id then
       owners[tostring(i - 1)] = id
     end
   end
-  return reply_with_owners(results, fault, next(owners) and cjson.encode(owners))
+  return reply_with_owners(results, fault, next(owners) and cjson.encode(owners), event)
 end
 
 local answer = write()

@@ -17,6 +17,12 @@ local function latest_logs()
   return lines
 end
 
+-- A user that may not read events can still look a job up.
+local function last_event()
+  local event = redis.pcall('XREVRANGE', KEYS.queue .. 'events', '+', '-', 'COUNT', 1)[1]
+  return event and event[1] or '0-0'
+end
+
 local found = state()
 return found and {
   'state', found,
@@ -29,4 +35,5 @@ return found and {
   },
   'logs', latest_logs(),
   'opts', field('opts'),
+  'last_event', last_event(),
 }

@@ -99,7 +99,7 @@ local function bull_queue(base)
     end
     job.result = 'e'
 
-    redis.call('XADD', events, '*', 'event', 'added', 'jobId', job.id, 'name', job.name)
+    job.event = redis.call('XADD', events, '*', 'event', 'added', 'jobId', job.id, 'name', job.name)
     if job.is_parent then
       emit('waiting-children', job.id)
     elseif is_delayed(job) then
