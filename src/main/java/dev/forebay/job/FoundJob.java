@@ -19,4 +19,8 @@ public record FoundJob(
     public FoundJob(String state, long timestamp, ObjectNode details) {
         this(state, timestamp, details, null);
     }
+
+    public boolean hasFinished() {
+        return state.equals("completed") || state.equals("failed");
+    }
 }

@@ -1,6 +1,7 @@
 package dev.forebay.worker;
 
 import dev.forebay.job.FoundJob;
+import dev.forebay.job.IdempotencyKey;
 import dev.forebay.job.Job;
 import dev.forebay.job.Outcome;
 import dev.forebay.job.Status;
@@ -16,23 +17,29 @@ public final class AwaitedJob {
     private static final long CLOCK_ERROR_MILLIS = 20;
     private static final long UNKNOWN = Long.MAX_VALUE;
 
+    private final boolean isLookup;
     private boolean isIdShared = true;
     private long timestamp = UNKNOWN;
-    private long arrivedAt;
+    private long addedSince;
     private boolean hasReachedRedis;
     private boolean wasLastSeenInRedis;
     private @Nullable String seenAfterEvent;
 
     /** The first job that is found with the id, or else the last to have had it. */
-    public AwaitedJob() {}
+    public AwaitedJob() {
+        isLookup = true;
+    }
 
     /** The job that has just been added, or the one that it repeats. */
     public AwaitedJob(Job job, Outcome outcome) {
-        // An id that Forebay has made is shared only with repeats of the same job.
-        isIdShared = job.options().jobId() != null;
+        IdempotencyKey key = job.key();
+        isLookup = false;
+        isIdShared = job.options().jobId() != null || key != null;
         if (isIdShared && outcome.status() != Status.DUPLICATE) {
             timestamp = job.options().timestampOr(job.arrivedAt());
-            arrivedAt = job.arrivedAt();
+            // A job with its key's id may repeat any that was added within the key's window.
+            long window = key != null && job.options().jobId() == null ? key.until() - job.arrivedAt() : 0;
+            addedSince = Math.max(1, job.arrivedAt() - window);
             hasReachedRedis = outcome.status() == Status.ENQUEUED;
             seenAfterEvent = outcome.event();
         }
@@ -43,9 +50,9 @@ public final class AwaitedJob {
         return found.timestamp() == timestamp || (found.timestamp() < timestamp && !hasReachedRedis) || !isIdShared;
     }
 
-    /** A lookup shows only the latest of an id's rows. */
-    boolean mayWaitBehind(FoundJob other) {
-        return !hasReachedRedis && other.lastEvent() == null;
+    /** Whether a later job stands in for this one, of which no ending is known. A lookup shows only one job of an id. */
+    boolean mayBeHiddenBy(FoundJob later) {
+        return isLookup || (!hasReachedRedis && !later.hasFinished());
     }
 
     /** For a job that {@link #is} this one. */
@@ -55,7 +62,7 @@ public final class AwaitedJob {
         } else if (timestamp == UNKNOWN) {
             timestamp = found.timestamp();
             // A producer may have given it a timestamp that is yet to come.
-            arrivedAt = Math.min(timestamp, System.currentTimeMillis());
+            addedSince = Math.min(timestamp, System.currentTimeMillis());
         }
         wasLastSeenInRedis = found.lastEvent() != null;
         if (wasLastSeenInRedis) {
@@ -67,9 +74,9 @@ public final class AwaitedJob {
     /** The id of an event that came before the job's ending, or null if the id's latest event will do. */
     @Nullable
     String endsAfter(long skew) {
-        return seenAfterEvent != null || arrivedAt == 0
+        return seenAfterEvent != null || addedSince == 0
                 ? seenAfterEvent
-                : Math.max(0, arrivedAt + skew - CLOCK_ERROR_MILLIS) + "-0";
+                : Math.max(0, addedSince + skew - CLOCK_ERROR_MILLIS) + "-0";
     }
 
     /** Takes the id's events, the oldest first. It gives nothing if they do not say for certain which ending is the job's. */

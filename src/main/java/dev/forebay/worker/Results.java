@@ -159,7 +159,7 @@ public final class Results {
                 lookAt = Deadline.now() + EventFeeds.LOOK_AGAIN_MILLIS;
                 if (isLast
                         || (looked.succeeded()
-                                && looked.result().map(Watch::hasFinished).orElse(true))) {
+                                && looked.result().map(FoundJob::hasFinished).orElse(true))) {
                     result.handle(looked);
                 } else {
                     goOn();
@@ -184,11 +184,7 @@ public final class Results {
                     ? Future.failedFuture(looked.cause())
                     : readEvents(queue, id, awaited.endsAfter(skew))
                             .map(events ->
-                                    awaited.resultAmong(events, skew).or(() -> found.filter(awaited::mayWaitBehind)));
-        }
-
-        private static boolean hasFinished(FoundJob job) {
-            return job.state().equals("completed") || job.state().equals("failed");
+                                    awaited.resultAmong(events, skew).or(() -> found.filter(awaited::mayBeHiddenBy)));
         }
     }
 }

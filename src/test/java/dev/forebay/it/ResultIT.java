@@ -6,6 +6,7 @@ import static dev.forebay.fixture.Waits.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.forebay.fixture.BullMq;
 import dev.forebay.fixture.FaultProxy;
 import dev.forebay.fixture.Jobs;
 import dev.forebay.fixture.Reply;
@@ -16,6 +17,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Function;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -156,24 +158,62 @@ class ResultIT extends WorkerTest {
         worker.stop();
     }
 
-    @Test
-    void aDeferredRepeatOfAKeyGetsTheResultOfAJobThatIsGone() {
-        gateway = withQueues("jobs: { outbox: always, defaults: { removeOnComplete: true } }")
-                .start();
-        Function<String, Reply> add = query -> gateway.http()
+    private Reply addWithKey(String query) {
+        return gateway.http()
                 .post(
                         "/v1/queues/jobs/jobs" + query,
-                        job("work"),
+                        job("work", "{\"removeOnComplete\":true}"),
                         "Authorization",
                         "Bearer " + RunningGateway.TOKEN,
                         "Idempotency-Key",
                         "order-7");
-        add.apply("");
+    }
+
+    @Test
+    void aDeferredRepeatOfAKeyGetsTheResultOfAJobThatIsGone() {
+        gateway = withQueues("jobs: { outbox: always }").start();
+        addWithKey("");
         settle("jobs/ack", lease("jobs"), "\"result\":1");
         awaitClock(System.currentTimeMillis() + 100);
 
-        assertThat(fields(add.apply("?wait=60s").json(), "state", "returnvalue"))
+        assertThat(fields(addWithKey("?wait=60s").json(), "state", "returnvalue"))
                 .isEqualTo("state=\"completed\" returnvalue=1");
+    }
+
+    @Test
+    void aJobOfTheKeysEarlierWindowGivesNoResult() {
+        gateway = withQueues("jobs: { outbox: always, idempotencyWindow: 1s }").start();
+        String id = addWithKey("").id();
+        settle("jobs/ack", lease("jobs"), "\"result\":1");
+        store.awaitEmptyOutbox();
+        answer(gateway, "POST /queues/jobs/pause");
+        awaitClock(System.currentTimeMillis() + 1100);
+
+        Traffic adding = stack.send(1, 1, n -> addWithKey("?wait=3s"));
+        eventually(() -> assertThat(store.outboxSize()).isEqualTo(1));
+        gateway.answer("DELETE /jobs/jobs/" + id);
+        assertThat(adding.finish().get(0).json().get("state").asText()).isIn("unknown", "deferred");
+    }
+
+    @Test
+    void aDeferredJobsWaitOutlastsAJobThatOvertakesIt() {
+        gateway = withQueues("jobs: { outbox: always }").start();
+        BullMq producer = stack.bullMq("jobs");
+        answer(gateway, "POST /queues/jobs/pause");
+        Traffic adding = waitWith("POST /jobs/jobs?wait=60s", job("own", REMOVED));
+
+        producer.queue("add", "other", Map.of(), Map.of("jobId", "one", "removeOnComplete", true));
+        JsonNode other = lease("jobs");
+        awaitClock(System.currentTimeMillis() + 300);
+        settle("jobs/ack", other, "\"result\":1");
+        awaitClock(System.currentTimeMillis() + 300);
+        answer(gateway, "POST /queues/jobs/resume");
+        JsonNode own = lease("jobs");
+        awaitClock(System.currentTimeMillis() + 300);
+        settle("jobs/ack", own, "\"result\":2");
+
+        assertThat(fields(adding.finish().get(0).json(), "state", "returnvalue"))
+                .isEqualTo("state=\"completed\" returnvalue=2");
     }
 
     @Test

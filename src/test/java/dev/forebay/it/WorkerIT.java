@@ -26,6 +26,7 @@ import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
@@ -395,9 +396,11 @@ class WorkerIT extends WorkerTest {
 
     /** BullMQ's `moveToWait` and its like leave the lock where it is, unless they are given its token. */
     @ParameterizedTest
-    @ValueSource(ints = {2, 50})
-    void aJobThatOtherCodeHasMovedIsStaleAndTheRestLeaveFromTheMiddle(int batch) {
-        gateway = withQueues("").start();
+    @CsvSource({"2, +lset", "50, +lset", "50, -lset"})
+    void aJobThatOtherCodeHasMovedIsStaleAndTheRestLeaveFromTheMiddle(int batch, String rule) {
+        gateway = withQueues("")
+                .redis(redis.urlOfUser("worker", "~*", "+@all", rule))
+                .start();
         List<String> ids = gateway.add("jobs", times(200, job("work"))).ids();
         List<String> receipts =
                 leaseUpTo(200, "jobs").findValuesAsText("receipt").subList(120, 120 + batch);

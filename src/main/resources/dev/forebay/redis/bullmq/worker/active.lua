@@ -31,10 +31,12 @@ local function count(what, times)
   tally[what] = (tally[what] or 0) + (times or 1)
 end
 
--- Returns the index in `active` of each job that is there. Workers mostly end the oldest jobs, so it starts with those.
 -- Redis finds a few jobs faster than Lua can, but a search for each of many would take too long.
+local FEW = 10
+
+-- Returns the index in `active` of each job that is there. Workers mostly end the oldest jobs, so it starts with those.
 local function indexes_in_active(ids)
-  local FEW, PAGE = 10, math.max(#ids, 100)
+  local PAGE = math.max(#ids, 100)
   local indexes, is_wanted, missing = {}, {}, 0
   for _, id in ipairs(ids) do
     if #ids <= FEW then
@@ -116,7 +118,7 @@ local function stall(id)
   count('stalled')
 end
 
--- Unless the jobs are the oldest, their entries are emptied, so that one pass removes them all.
+-- Many jobs from the middle have their entries emptied, if the user may do that, so that one pass removes them all.
 local function end_leases(ids, indexes)
   if #ids == 0 then
     return
@@ -127,11 +129,15 @@ local function end_leases(ids, indexes)
   end
   if lowest + #ids == redis.call('LLEN', active) then
     redis.call('LTRIM', active, 0, -#ids - 1)
-  else
+  elseif #ids > FEW and redis.pcall('LSET', active, lowest, '').ok then
     for _, id in ipairs(ids) do
       redis.call('LSET', active, indexes[id], '')
     end
     redis.call('LREM', active, -#ids, '')
+  else
+    for _, id in ipairs(ids) do
+      redis.call('LREM', active, '-1', id)
+    end
   end
   redis.call('DEL', unpack(locks))
   redis.call('ZREM', KEYS.leases, unpack(ids))

@@ -2,7 +2,7 @@
 -- @include bullmq/worker/active
 local released, indexes = {}, {}
 for at, id in ipairs(redis.call('LRANGE', active, 0, -1)) do
-  if redis.call('GET', base .. id .. ':lock') == ARGV.token and attempt(release, id) then
+  if not indexes[id] and redis.call('GET', base .. id .. ':lock') == ARGV.token and attempt(release, id) then
     released[#released + 1], indexes[id] = id, at - 1
   end
 end
