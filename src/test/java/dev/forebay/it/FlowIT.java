@@ -12,7 +12,6 @@ import dev.forebay.fixture.FaultProxy;
 import dev.forebay.fixture.Jobs;
 import dev.forebay.fixture.RedisStore;
 import dev.forebay.fixture.Reply;
-import dev.forebay.fixture.RunningGateway;
 import dev.forebay.job.Flow;
 import java.time.Duration;
 import java.util.Collections;
@@ -37,12 +36,7 @@ class FlowIT extends WorkerTest {
     }
 
     private Reply add(String flow, String... headers) {
-        return gateway.http()
-                .post(
-                        "/v1/flows",
-                        flow,
-                        Stream.concat(Stream.of("Authorization", "Bearer " + RunningGateway.TOKEN), Stream.of(headers))
-                                .toArray(String[]::new));
+        return gateway.post("/v1/flows", flow, headers);
     }
 
     private List<String> addedNames() {

@@ -10,7 +10,6 @@ import dev.forebay.fixture.BullMq;
 import dev.forebay.fixture.FaultProxy;
 import dev.forebay.fixture.Jobs;
 import dev.forebay.fixture.Reply;
-import dev.forebay.fixture.RunningGateway;
 import dev.forebay.fixture.Traffic;
 import dev.forebay.fixture.Waits;
 import java.time.Duration;
@@ -159,14 +158,11 @@ class ResultIT extends WorkerTest {
     }
 
     private Reply addWithKey(String query) {
-        return gateway.http()
-                .post(
-                        "/v1/queues/jobs/jobs" + query,
-                        job("work", "{\"removeOnComplete\":true}"),
-                        "Authorization",
-                        "Bearer " + RunningGateway.TOKEN,
-                        "Idempotency-Key",
-                        "order-7");
+        return gateway.post(
+                "/v1/queues/jobs/jobs" + query,
+                job("work", "{\"removeOnComplete\":true}"),
+                "Idempotency-Key",
+                "order-7");
     }
 
     @Test
