@@ -175,6 +175,15 @@ const commands = {
     flows ??= new bullmq.FlowProducer({ connection: connect(), prefix });
     return idsOf(await flows.add(flow));
   },
+  // Adds jobs one at a time, each until Redis has answered, and gives their ids.
+  async addEach(jobs, pauseMillis) {
+    const ids = [];
+    for (const job of jobs) {
+      ids.push((await queue.add(job.name, job.data, job.opts)).id);
+      if (pauseMillis) await pause(pauseMillis);
+    }
+    return ids;
+  },
   async awaitResult(id) {
     const listener = new bullmq.QueueEvents(name, { connection: connect(), prefix });
     workers.push(listener);

@@ -26,7 +26,7 @@ class ArchitectureTest {
     private static final List<List<String>> LAYERS_FROM_THE_TOP = List.of(
             List.of("app"),
             List.of("http", "admin"),
-            List.of("history", "audit", "push"),
+            List.of("history", "audit", "push", "inbox"),
             List.of("webhook", "routing"),
             List.of("tenant"),
             MOVERS,

@@ -11,23 +11,27 @@ import dev.forebay.http.api.JobEndpoint;
 import dev.forebay.http.api.JsonRoutes;
 import dev.forebay.http.api.Query;
 import dev.forebay.http.api.Routing;
+import dev.forebay.http.split.SplitRoutes;
 import dev.forebay.intake.Intakes;
 import dev.forebay.manage.Managers;
 import dev.forebay.outbox.Outbox;
+import dev.forebay.outbox.SplitStore;
 import dev.forebay.queue.Feature;
 import dev.forebay.queue.Queue;
 import dev.forebay.redis.RedisLinks;
 import dev.forebay.redis.stream.DeadLetters;
 import dev.forebay.routing.Evaluator;
-import dev.forebay.routing.SplitWatcher;
+import dev.forebay.routing.Splits;
 import dev.forebay.services.Services;
 import dev.forebay.tenant.Tenants;
 import dev.forebay.tenant.store.TenantStore;
+import dev.forebay.worker.Workers;
 import io.vertx.core.Vertx;
 import io.vertx.core.http.HttpHeaders;
 import io.vertx.core.http.HttpMethod;
 import io.vertx.ext.web.Router;
 import io.vertx.ext.web.RoutingContext;
+import java.util.concurrent.Semaphore;
 import org.jspecify.annotations.Nullable;
 
 /** The routes under {@code /admin/v1}, on store connections of their own. It lives on the admin port's event loop. */
@@ -35,7 +39,7 @@ public record AdminApi(
         Vertx vertx,
         Services services,
         Intakes intakes,
-        SplitWatcher splitWatcher,
+        Splits splits,
         @Nullable History history,
         Tenants tenants,
         @Nullable TenantStore tenantStore,
@@ -43,6 +47,7 @@ public record AdminApi(
         GatewayState gateway) {
     private static final String PREFIX = "/admin/v1";
     private static final int CONNECTIONS = 2;
+    private static final int MOST_WAITING_LEASES = 2 * SplitStore.MOST_SPLITS;
 
     public void mount(Router router) {
         Routing<AdminExchange> routing = new Routing<>(
@@ -65,7 +70,7 @@ public record AdminApi(
     }
 
     private void mountStatus(Routing<AdminExchange> routing, RedisLinks links) {
-        StatusReport status = new StatusReport(vertx, services, intakes, links, splitWatcher, gateway);
+        StatusReport status = new StatusReport(vertx, services, intakes, links, splits, gateway);
         routing.addGetAndHead(
                 PREFIX + "/status",
                 (route, exchange) -> status.read(exchange.showsPayloads())
@@ -94,8 +99,9 @@ public record AdminApi(
                         clock,
                         history == null ? null : history.renames()));
         new QueueEndpoints(vertx, services, intakes.gauges()).mount(routes, outboxes);
-        new SplitEndpoints(vertx, services.queues(), outbox.splits(), services.intervals(), intakes.postgres() != null)
-                .mount(routesAfter(routing, outboxes::requirePostgres));
+        Workers workers = Workers.open(vertx, services, new Semaphore(MOST_WAITING_LEASES));
+        new SplitRoutes(vertx, services, splits, outbox.splits(), links, workers, gateway::config)
+                .mount(routing, PREFIX, route -> new AdminExchange(route).actor(), outboxes::requirePostgres);
         new TenantEndpoints(vertx, tenants, tenantStore, gateway::config)
                 .mount(routing, PREFIX, outboxes::requirePostgres);
         new AuditEndpoint(audit, outbox.audit(), clock).mount(routesAfter(routing, outboxes::requirePostgres));
@@ -109,6 +115,6 @@ public record AdminApi(
     }
 
     private Queue queueIn(RoutingContext route) {
-        return QueueEndpoints.known(services.queues(), Query.storable("queue", route.pathParam("queue")));
+        return Call.known(services.queues(), Query.storable("queue", route.pathParam("queue")));
     }
 }

@@ -12,7 +12,6 @@ import dev.forebay.outbox.Outbox;
 import dev.forebay.outbox.OutboxCounts;
 import dev.forebay.queue.Feature;
 import dev.forebay.queue.Queue;
-import dev.forebay.queue.QueueRegistry;
 import dev.forebay.services.Services;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
@@ -27,15 +26,6 @@ record QueueEndpoints(Vertx vertx, Services services, OutboxGauges gauges) {
 
     private static final long FLUSH_POLL_MILLIS = 50;
 
-    /** Throws a {@link Problem} if the configuration has no such queue. */
-    static Queue known(QueueRegistry queues, String name) {
-        Queue queue = queues.find(name);
-        if (queue == null) {
-            throw new Problem(Problem.Code.UNKNOWN_QUEUE, "This gateway has no queue " + name);
-        }
-        return queue;
-    }
-
     void mount(JsonRoutes routes, Outboxes.Finder outboxes) {
         routes.post(
                 "/queues/:queue/pause", outboxes.serving((reached, call) -> setPaused(reached, nameIn(call), true)));
@@ -43,14 +33,14 @@ record QueueEndpoints(Vertx vertx, Services services, OutboxGauges gauges) {
                 "/queues/:queue/resume", outboxes.serving((reached, call) -> setPaused(reached, nameIn(call), false)));
         routes.post(
                 "/queues/:queue/flush",
-                outboxes.serving((reached, call) -> flush(reached, known(services.queues(), nameIn(call)))));
+                outboxes.serving((reached, call) -> flush(reached, Call.known(services.queues(), nameIn(call)))));
         routes.post("/queues/:queue/adopt", outboxes.serving(this::adopt), "force");
     }
 
     /** Takes any queue that the status shows, since another gateway may be draining it. */
     private Future<ObjectNode> setPaused(Outboxes outboxes, String name, boolean paused) {
         if (!gauges.byName().containsKey(name)) {
-            known(services.queues(), name);
+            Call.known(services.queues(), name);
         }
         // A spare follows the main outbox's pause by itself, and no other gateway could end one of its own.
         Future<?> set = paused && outboxes.mainFault() == null
@@ -117,7 +107,7 @@ record QueueEndpoints(Vertx vertx, Services services, OutboxGauges gauges) {
     private Future<ObjectNode> adopt(Outboxes outboxes, Call call) {
         String label = nameIn(call);
         boolean force = call.query().flag("force");
-        Queue queue = known(services.queues(), Backlog.queueOf(label));
+        Queue queue = Call.known(services.queues(), Backlog.queueOf(label));
         call.affected().addQueue(queue.name());
         if (!queue.has(Feature.DURABLE)) {
             String type = queue.config().type().label();

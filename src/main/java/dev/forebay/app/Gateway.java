@@ -24,6 +24,8 @@ import dev.forebay.history.store.Tables;
 import dev.forebay.http.LoopServices;
 import dev.forebay.http.PublicServer;
 import dev.forebay.http.api.RequestLog;
+import dev.forebay.http.split.SplitRoutes;
+import dev.forebay.inbox.Inboxes;
 import dev.forebay.intake.Intakes;
 import dev.forebay.intake.WatchedOutbox;
 import dev.forebay.manage.Managers;
@@ -54,6 +56,7 @@ import io.vertx.core.Vertx;
 import io.vertx.core.dns.AddressResolverOptions;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.Semaphore;
@@ -90,6 +93,7 @@ public final class Gateway implements GatewayState {
     private final Tenants tenants;
     private final PublicServer publicServer;
     private final Pushes pushes;
+    private final Inboxes inboxes;
     private final AtomicBoolean stopping = new AtomicBoolean();
     private volatile Config inForce;
     private volatile List<String> configMistakes = List.of();
@@ -139,6 +143,7 @@ public final class Gateway implements GatewayState {
         this.publicServer =
                 new PublicServer(config, metrics, requestLog, services.tracing(), recorder, tenants, splits, clock);
         this.pushes = new Pushes(vertx, services, config.server());
+        this.inboxes = new Inboxes(vertx, services, splits);
     }
 
     /** Returns once both ports listen, whatever the state of the stores. */
@@ -209,6 +214,11 @@ public final class Gateway implements GatewayState {
     @Override
     public List<PushStatus> pushes() {
         return pushes.status();
+    }
+
+    @Override
+    public Map<String, String> inboxRefusals() {
+        return inboxes.refusals();
     }
 
     @Override
@@ -293,6 +303,7 @@ public final class Gateway implements GatewayState {
                 vertx.deployVerticle(loop, loops),
                 "Cannot listen on " + publicHost + ":" + config.server().port());
         pushes.start();
+        inboxes.start();
         LOG.info("Listening on {}:{}, with probes and metrics on {}:{}", publicHost, publicPort, adminHost, adminPort);
     }
 
@@ -309,7 +320,7 @@ public final class Gateway implements GatewayState {
         Audit changes = new Audit(
                 vertx, services, config.audit(), () -> postgres != null && !postgres.isUp(), requestLog::audit);
         audit = changes;
-        AdminApi api = new AdminApi(vertx, services, intakes, watcher, opened, tenants, tenantStore, changes, this);
+        AdminApi api = new AdminApi(vertx, services, intakes, splits, opened, tenants, tenantStore, changes, this);
         AdminServer admin = new AdminServer(config.admin(), services.metrics(), requestLog, this::isReady, api::mount);
         adminServer = admin;
         return admin.listen(vertx).compose(port -> {
@@ -363,11 +374,21 @@ public final class Gateway implements GatewayState {
         ServerConfig server = config.server();
         // Requests that wait may take half of the connections, so the rest stay free for senders and producers.
         Semaphore places = new Semaphore(Math.max(1, server.maxConnections() / 2 / server.eventLoops()));
+        Managers managers = Managers.open(vertx, services);
+        Workers workers = Workers.open(vertx, services, places);
         LoopServices own = new LoopServices(
                 intakes.open(vertx),
-                Managers.open(vertx, services),
+                managers,
                 StreamConsumers.open(vertx, server, services, places),
-                Workers.open(vertx, services, places),
+                workers,
+                new SplitRoutes(
+                        vertx,
+                        services,
+                        splits,
+                        managers.splits(),
+                        workers.leases().links(),
+                        workers,
+                        this::config),
                 requireNonNull(audit));
         return publicServer.listen(vertx, own).onSuccess(port -> publicPort = port);
     }

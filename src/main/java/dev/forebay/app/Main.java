@@ -2,11 +2,11 @@ package dev.forebay.app;
 
 import dev.forebay.app.cli.CommandFailure;
 import dev.forebay.app.cli.OutboxCommand;
-import dev.forebay.app.cli.SplitCommand;
 import dev.forebay.app.cli.TailCommand;
 import dev.forebay.app.cli.access.AuditCommand;
 import dev.forebay.app.cli.access.WhoamiCommand;
 import dev.forebay.app.cli.events.EventsCommand;
+import dev.forebay.app.cli.split.SplitCommand;
 import dev.forebay.app.cli.tenants.TenantsCommand;
 import java.util.Objects;
 import picocli.CommandLine;

@@ -26,6 +26,8 @@ public record ClientConfig(String name, List<Secret> tokens, Map<Right, List<Str
         PUBLISH,
         CONSUME,
         MANAGE,
+        /** Opening splits and mirrors, and working on the jobs of its own. */
+        SPLIT,
         /** The GETs of both {@code CONSUME} and {@code MANAGE}. */
         READ
     }
@@ -67,6 +69,10 @@ public record ClientConfig(String name, List<Secret> tokens, Map<Right, List<Str
             }
         }
         return at.items().stream().map(Setting::requiredText).toList();
+    }
+
+    public boolean hasAnywhere(Right right) {
+        return !rights.getOrDefault(right, List.of()).isEmpty();
     }
 
     public boolean may(Right right, String name) {

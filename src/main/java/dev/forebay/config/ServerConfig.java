@@ -33,6 +33,24 @@ public record ServerConfig(
 
     private static final Duration HOUR = Duration.ofHours(1);
 
+    public ServerConfig calledAs(String url) {
+        return new ServerConfig(
+                host,
+                port,
+                eventLoops,
+                maxBodySize,
+                maxBodySizeIsGiven,
+                maxBufferedBytes,
+                maxConnections,
+                requestTimeout,
+                idleTimeout,
+                shutdownDelay,
+                expressionTimeout,
+                accessLog,
+                url,
+                tls);
+    }
+
     static ServerConfig read(Setting at) {
         Runtime runtime = Runtime.getRuntime();
         int maxBodySize = (int) at.get("maxBodySize").size(5 * Units.MB, 256 * Units.MB);

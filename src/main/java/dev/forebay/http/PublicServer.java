@@ -17,6 +17,7 @@ import dev.forebay.http.api.OpenApi;
 import dev.forebay.http.api.Problem;
 import dev.forebay.http.api.RequestLog;
 import dev.forebay.http.api.Routing;
+import dev.forebay.http.api.WorkerEndpoint;
 import dev.forebay.http.ingest.FlowEndpoint;
 import dev.forebay.http.ingest.HookEndpoint;
 import dev.forebay.http.ingest.JobsEndpoint;
@@ -26,7 +27,6 @@ import dev.forebay.http.ingest.Submitter;
 import dev.forebay.http.ingest.TopicEndpoint;
 import dev.forebay.http.manage.BacklogEndpoint;
 import dev.forebay.http.manage.ConsumerEndpoint;
-import dev.forebay.http.manage.WorkerEndpoint;
 import dev.forebay.http.server.Capacity;
 import dev.forebay.http.server.Clients;
 import dev.forebay.http.server.Connections;
@@ -191,6 +191,17 @@ public final class PublicServer {
                     Feature.SCHEDULERS, clients.admit(exchange, route, ClientConfig.Right.PRODUCE, "schedule jobs on"));
         }));
 
+        services.splitting()
+                .mount(
+                        routing,
+                        "/v1",
+                        route -> {
+                            Exchange exchange = connections.exchangeOf(route);
+                            exchange.timeWith(consumed);
+                            clients.admitAnywhere(exchange, ClientConfig.Right.SPLIT);
+                            return exchange.actor();
+                        },
+                        () -> {});
         routing.explain(Problem.Code.BAD_REQUEST, "The URL has a broken escape, or the Host header is not valid");
         routing.explain(Problem.Code.NOT_FOUND, PATHS);
     }

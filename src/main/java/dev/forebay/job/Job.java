@@ -1,6 +1,10 @@
 package dev.forebay.job;
 
+import dev.forebay.base.Texts;
+import java.util.List;
 import java.util.Objects;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -9,7 +13,7 @@ import org.jspecify.annotations.Nullable;
  * @param data valid JSON in UTF-8, never changed after construction
  * @param arrivedAt epoch milliseconds; a delay counts from here, unless the options give a timestamp
  * @param eventAt epoch milliseconds; {@code maxAge} counts from here
- * @param split the id of the split that takes it, for as long as that lasts
+ * @param diversion the split and the mirrors that take it, for as long as they last
  * @param skew Redis's clock minus that of the gateway that took it, in milliseconds, if that gateway knew it
  * @param failure why its route could not make it as configured, so that it must be parked, and what it takes to run
  *     the route again
@@ -24,7 +28,7 @@ public record Job(
         long arrivedAt,
         long eventAt,
         @Nullable IdempotencyKey key,
-        @Nullable String split,
+        @Nullable Diversion diversion,
         @Nullable Long skew,
         @Nullable Failure failure,
         @Nullable String tenant) {
@@ -32,6 +36,29 @@ public record Job(
 
     /** The error is stored with the row. The reason is null once it is, since a row has its own. */
     public record Failure(@Nullable Reason reason, String error) {}
+
+    /** The ids of the split that takes a job in place of its queue, if one does, and of the mirrors that get a copy. */
+    public record Diversion(@Nullable String split, List<String> mirrors) {
+        /** Reads what {@link #stored} has written. */
+        public static @Nullable Diversion restore(@Nullable String stored) {
+            if (stored == null) {
+                return null;
+            }
+            List<String> ids = Texts.words(stored);
+            return new Diversion(
+                    ids.stream().filter(id -> !id.startsWith("+")).findFirst().orElse(null),
+                    ids.stream()
+                            .filter(id -> id.startsWith("+"))
+                            .map(id -> id.substring(1))
+                            .toList());
+        }
+
+        /** The ids with spaces between them, and a plus before each mirror's. Outboxes store it. */
+        public String stored() {
+            return Stream.concat(Stream.ofNullable(split), mirrors.stream().map(id -> "+" + id))
+                    .collect(Collectors.joining(" "));
+        }
+    }
 
     /** A job that has just arrived, under the id its options give or a new one. */
     public static Job arriving(String name, byte[] data, JobOptions options, long now) {
@@ -43,13 +70,13 @@ public record Job(
     /** The same job, under an id that its repeats will share. */
     public Job keyed(IdempotencyKey with) {
         String shared = options.jobId() != null ? id : with.jobId();
-        return new Job(shared, name, data, options, arrivedAt, eventAt, with, split, skew, failure, tenant);
+        return new Job(shared, name, data, options, arrivedAt, eventAt, with, diversion, skew, failure, tenant);
     }
 
     /** The same job, aged from its event. A sender's clock that runs ahead does not make it last longer. */
     public Job occurredAt(long time) {
         return new Job(
-                id, name, data, options, arrivedAt, Math.min(time, arrivedAt), key, split, skew, failure, tenant);
+                id, name, data, options, arrivedAt, Math.min(time, arrivedAt), key, diversion, skew, failure, tenant);
     }
 
     /** The epoch millisecond from which a worker may take it. */
@@ -68,29 +95,37 @@ public record Job(
     }
 
     public Job withSkew(@Nullable Long known) {
-        return new Job(id, name, data, options, arrivedAt, eventAt, key, split, known, failure, tenant);
+        return new Job(id, name, data, options, arrivedAt, eventAt, key, diversion, known, failure, tenant);
     }
 
     public Job withOptions(JobOptions changed) {
-        return new Job(id, name, data, changed, arrivedAt, eventAt, key, split, skew, failure, tenant);
+        return new Job(id, name, data, changed, arrivedAt, eventAt, key, diversion, skew, failure, tenant);
     }
 
     Job withData(byte[] changed) {
-        return new Job(id, name, changed, options, arrivedAt, eventAt, key, split, skew, failure, tenant);
+        return new Job(id, name, changed, options, arrivedAt, eventAt, key, diversion, skew, failure, tenant);
     }
 
     public Job ofTenant(@Nullable String owner) {
         return Objects.equals(owner, tenant)
                 ? this
-                : new Job(id, name, data, options, arrivedAt, eventAt, key, split, skew, failure, owner);
+                : new Job(id, name, data, options, arrivedAt, eventAt, key, diversion, skew, failure, owner);
     }
 
-    public Job divertedTo(String splitId) {
-        return new Job(id, name, data, options, arrivedAt, eventAt, key, splitId, skew, failure, tenant);
+    public Job divertedBy(@Nullable Diversion to) {
+        return new Job(id, name, data, options, arrivedAt, eventAt, key, to, skew, failure, tenant);
+    }
+
+    public @Nullable String split() {
+        return diversion == null ? null : diversion.split();
+    }
+
+    public @Nullable String storedDiversion() {
+        return diversion == null ? null : diversion.stored();
     }
 
     public Job failedWith(Failure cause) {
-        return new Job(id, name, data, options, arrivedAt, eventAt, key, split, skew, cause, tenant);
+        return new Job(id, name, data, options, arrivedAt, eventAt, key, diversion, skew, cause, tenant);
     }
 
     public @Nullable String error() {

@@ -1,11 +1,10 @@
 package dev.forebay.maintenance;
 
 import dev.forebay.outbox.SplitStore;
-import dev.forebay.queue.Feature;
 import dev.forebay.queue.Queue;
 import dev.forebay.queue.Split;
 import dev.forebay.redis.RedisLinks;
-import dev.forebay.redis.bullmq.QueuedBullJobs;
+import dev.forebay.redis.bullmq.TemporaryQueues;
 import dev.forebay.redis.client.RedisFault;
 import io.vertx.core.Future;
 import java.util.HashSet;
@@ -13,7 +12,7 @@ import java.util.Set;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Gives the jobs of splits that are over back to their queues. */
+/** Gives the jobs of splits that are over back to their queues, and drops the copies of such mirrors. */
 final class SplitReturner {
     private static final Logger LOG = LoggerFactory.getLogger(SplitReturner.class);
 
@@ -22,7 +21,6 @@ final class SplitReturner {
     private final Set<String> failing = new HashSet<>();
 
     SplitReturner(SplitStore store, RedisLinks links) {
-
         this.store = store;
         this.links = links;
     }
@@ -37,7 +35,7 @@ final class SplitReturner {
 
     private Future<Void> close(Split split) {
         Queue queue = split.own();
-        if (queue == null || !queue.has(Feature.SPLITS)) {
+        if (queue == null || !queue.has(split.feature())) {
             return Future.succeededFuture();
         }
         return (split.returning() ? Future.succeededFuture(true) : store.beginReturn(split.id()))
@@ -51,7 +49,7 @@ final class SplitReturner {
     }
 
     private Future<Void> giveBack(Queue queue, Split split, long earlier) {
-        return new QueuedBullJobs(links, queue).giveBack(split).compose(step -> {
+        return new TemporaryQueues(links).empty(split, queue).compose(step -> {
             long returned = earlier + step.returned();
             if (step.more()) {
                 return giveBack(queue, split, returned);

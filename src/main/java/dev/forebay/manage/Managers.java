@@ -2,6 +2,7 @@ package dev.forebay.manage;
 
 import dev.forebay.outbox.DeferredJobs;
 import dev.forebay.outbox.Outbox;
+import dev.forebay.outbox.SplitStore;
 import dev.forebay.outbox.combined.CombinedJobs;
 import dev.forebay.redis.RedisLinks;
 import dev.forebay.services.Services;
@@ -9,7 +10,7 @@ import io.vertx.core.Vertx;
 import org.jspecify.annotations.Nullable;
 
 /** One event loop's ways to manage jobs, on connections that intake does not use. */
-public record Managers(JobManager jobs, JobBrowser browser, GroupManager groups) {
+public record Managers(JobManager jobs, JobBrowser browser, GroupManager groups, SplitStore splits) {
     public static Managers open(Vertx vertx, Services services) {
         RedisLinks links = new RedisLinks(vertx, services.redis());
         RedisJobs redis = new RedisJobs(links);
@@ -20,7 +21,8 @@ public record Managers(JobManager jobs, JobBrowser browser, GroupManager groups)
         return new Managers(
                 new JobManager(jobsOf(quick, spare), redis, services.clock(), vertx::timer, services.metrics()),
                 new JobBrowser(jobsOf(slow, spare), redis),
-                new GroupManager(quick.groups(), slow.groups(), links));
+                new GroupManager(quick.groups(), slow.groups(), links),
+                quick.splits());
     }
 
     private static DeferredJobs jobsOf(Outbox main, @Nullable Outbox spare) {

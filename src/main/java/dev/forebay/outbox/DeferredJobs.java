@@ -9,6 +9,7 @@ import dev.forebay.base.JsonSpan;
 import dev.forebay.job.Change;
 import dev.forebay.job.FoundJob;
 import dev.forebay.job.IdempotencyKey;
+import dev.forebay.job.Job;
 import dev.forebay.job.JobOptions;
 import dev.forebay.job.JobPage;
 import dev.forebay.job.Status;
@@ -73,7 +74,7 @@ public interface DeferredJobs {
             String data,
             JobOptions options,
             long arrivedAt,
-            @Nullable String split) {
+            @Nullable String storedDiversion) {
         long timestamp = options.timestampOr(arrivedAt);
         ObjectNode details = Json.object()
                 .put("name", name)
@@ -90,8 +91,9 @@ public interface DeferredJobs {
         if (reason != null) {
             details.put("reason", reason);
         }
-        if (split != null) {
-            details.put("split", split);
+        Job.Diversion diversion = Job.Diversion.restore(storedDiversion);
+        if (diversion != null && diversion.split() != null) {
+            details.put("split", diversion.split());
         }
         if (options.names().contains("group")) {
             details.put("group", options.group());

@@ -1,14 +1,7 @@
 package dev.forebay.push;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import dev.forebay.base.Deadline;
-import dev.forebay.base.Json;
 import dev.forebay.base.NetworkFaults;
-import dev.forebay.queue.PushConfig;
-import dev.forebay.queue.Queue;
-import dev.forebay.webhook.request.Hmacs;
-import dev.forebay.worker.LeasedJob;
 import io.vertx.core.Future;
 import io.vertx.core.Promise;
 import io.vertx.core.Vertx;
@@ -23,20 +16,15 @@ import io.vertx.core.http.HttpMethod;
 import io.vertx.core.http.PoolOptions;
 import io.vertx.core.http.RequestOptions;
 import java.net.URI;
-import java.util.Base64;
+import java.time.Duration;
 import java.util.Collections;
-import java.util.List;
 import java.util.Set;
-import java.util.StringJoiner;
-import java.util.UUID;
 import java.util.WeakHashMap;
 import java.util.concurrent.TimeoutException;
-import javax.crypto.Mac;
-import javax.crypto.spec.SecretKeySpec;
 import org.jspecify.annotations.Nullable;
 
-/** Posts jobs to one endpoint, signed as Standard Webhooks. It follows no redirect. */
-final class EndpointClient {
+/** Sends requests to one endpoint, on one event loop. It follows no redirect. */
+public final class EndpointClient {
     static final int MOST_REPLY_BYTES = 1 << 20;
 
     private static final int CONNECT_MILLIS = 5000;
@@ -45,35 +33,26 @@ final class EndpointClient {
     private static final long AT_ONCE_MILLIS = 200;
 
     private final Vertx vertx;
-    private final Queue queue;
     private final long timeout;
     private final RequestOptions target;
-    private final List<Mac> signers;
     private final HttpClient client;
     private final Set<HttpConnection> used = Collections.newSetFromMap(new WeakHashMap<>());
 
-    EndpointClient(Vertx vertx, Queue queue, PushConfig config) {
+    public EndpointClient(Vertx vertx, String url, Duration timeout, int concurrency) {
         this.vertx = vertx;
-        this.queue = queue;
-        this.timeout = config.timeout().toMillis();
-        this.target = new RequestOptions()
-                .setMethod(HttpMethod.POST)
-                .setAbsoluteURI(URI.create(config.url().value()).toASCIIString())
-                .setConnectTimeout(CONNECT_MILLIS);
-        this.signers = config.keys().stream()
-                .map(key -> Hmacs.keyed(new SecretKeySpec(key, "HmacSHA256")))
-                .toList();
+        this.timeout = timeout.toMillis();
+        this.target = optionsFor("POST", URI.create(url).toASCIIString());
         this.client = vertx.httpClientBuilder()
                 .with(new HttpClientOptions().setConnectTimeout(CONNECT_MILLIS).setMaxHeaderSize(64 << 10))
                 // One more serves the probe.
-                .with(new PoolOptions().setHttp1MaxSize(config.concurrency() + 1))
+                .with(new PoolOptions().setHttp1MaxSize(concurrency + 1))
                 // The request that meets a connection's failure reports it.
                 .withConnectHandler(connection -> connection.exceptionHandler(failure -> {}))
                 .build();
     }
 
     /** Connects, and sends nothing. Gives why it could not, or else null. It never fails. */
-    Future<@Nullable String> probe() {
+    public Future<@Nullable String> probe() {
         return client.request(target).compose(this::hold).otherwise(NetworkFaults::describe);
     }
 
@@ -90,26 +69,34 @@ final class EndpointClient {
     }
 
     /** Never fails. */
-    Future<Answer> post(LeasedJob job) {
-        return post(job, Json.bytes(job.toJson()), true);
+    public Future<Answer> send(Outgoing outgoing) {
+        return send(outgoing, true);
     }
 
     void close() {
         client.close();
     }
 
-    private Future<Answer> post(LeasedJob job, byte[] body, boolean mayRepeat) {
-        return client.request(target)
+    private static RequestOptions optionsFor(String method, String url) {
+        return new RequestOptions()
+                .setMethod(HttpMethod.valueOf(method))
+                .setAbsoluteURI(url)
+                .setConnectTimeout(CONNECT_MILLIS);
+    }
+
+    private Future<Answer> send(Outgoing outgoing, boolean mayRepeat) {
+        return client.request(optionsFor(outgoing.method(), outgoing.url()))
                 .compose(
-                        request -> send(request, job, body, mayRepeat),
+                        request -> send(request, outgoing, mayRepeat),
                         failure -> Future.succeededFuture(new Answer.Unreachable(NetworkFaults.describe(failure))));
     }
 
-    private Future<Answer> send(HttpClientRequest request, LeasedJob job, byte[] body, boolean mayRepeat) {
+    private Future<Answer> send(HttpClientRequest request, Outgoing outgoing, boolean mayRepeat) {
         boolean wasIdle = !used.add(request.connection());
         long sentAt = Deadline.now();
+        outgoing.headers().forEach(request::putHeader);
         Future<HttpClientResponse> head =
-                sign(request, job, body).exceptionHandler(failure -> {}).send(Buffer.buffer(body));
+                request.exceptionHandler(failure -> {}).send(Buffer.buffer(outgoing.body()));
         return Deadline.within(vertx, timeout, head.compose(EndpointClient::read))
                 .recover(failure -> {
                     if (failure instanceof TimeoutException) {
@@ -119,28 +106,9 @@ final class EndpointClient {
                     // A server may close an idle connection just as a request sets out on it, which is no fault of the
                     // job's.
                     return mayRepeat && wasIdle && head.failed() && Deadline.now() - sentAt < AT_ONCE_MILLIS
-                            ? post(job, body, false)
+                            ? send(outgoing, false)
                             : Future.succeededFuture(new Answer.Broken(NetworkFaults.describe(failure)));
                 });
-    }
-
-    private HttpClientRequest sign(HttpClientRequest request, LeasedJob job, byte[] body) {
-        // A job's own id may be used again, or in another queue, and a receiver may drop an id that it has seen.
-        String id = "msg_"
-                + UUID.nameUUIDFromBytes((queue.redisKey() + ":" + job.timestamp() + ":" + job.id()).getBytes(UTF_8));
-        String timestamp = Long.toString(System.currentTimeMillis() / 1000);
-        StringJoiner signatures = new StringJoiner(" ");
-        for (Mac signer : signers) {
-            signer.update((id + "." + timestamp + ".").getBytes(UTF_8));
-            signatures.add("v1," + Base64.getEncoder().encodeToString(signer.doFinal(body)));
-        }
-        if (!signers.isEmpty()) {
-            request.putHeader("webhook-signature", signatures.toString());
-        }
-        return request.putHeader("webhook-id", id)
-                .putHeader("webhook-timestamp", timestamp)
-                .putHeader(HttpHeaders.USER_AGENT, "Forebay")
-                .putHeader(HttpHeaders.CONTENT_TYPE, "application/json");
     }
 
     private static Future<Answer> read(HttpClientResponse response) {

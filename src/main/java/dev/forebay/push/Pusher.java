@@ -1,10 +1,8 @@
 package dev.forebay.push;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import dev.forebay.base.Deadline;
-import dev.forebay.base.Json;
 import dev.forebay.base.Texts;
 import dev.forebay.config.yaml.Units;
 import dev.forebay.queue.PushConfig;
@@ -17,10 +15,12 @@ import io.vertx.core.AsyncResult;
 import io.vertx.core.Future;
 import io.vertx.core.Promise;
 import io.vertx.core.Vertx;
+import java.net.URI;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
+import javax.crypto.Mac;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -32,7 +32,6 @@ final class Pusher {
     private static final long FIRST_PROBE_MILLIS = 100;
     private static final long LONGEST_PROBE_MILLIS = 2000;
     private static final long LEASE_RETRY_MILLIS = 250;
-    private static final int QUOTED_BYTES = 1000;
 
     private final PushMeters meters;
     private final Vertx vertx;
@@ -40,6 +39,8 @@ final class Pusher {
     private final PushConfig config;
     private final JobSource source;
     private final EndpointClient endpoint;
+    private final String url;
+    private final List<Mac> signers;
     private final HeldLeases leases;
     private final Promise<Void> ended = Promise.promise();
     private volatile PushStatus.State state = PushStatus.State.STARTING;
@@ -55,7 +56,9 @@ final class Pusher {
         this.config = requireNonNull(queue.config().push());
         this.source = source;
         this.meters = meters;
-        this.endpoint = new EndpointClient(vertx, queue, config);
+        this.url = URI.create(config.url().value()).toASCIIString();
+        this.endpoint = new EndpointClient(vertx, url, config.timeout(), config.concurrency());
+        this.signers = Outgoing.signersOf(config.secrets());
         this.leases = new HeldLeases(vertx, source, this::takeMore);
     }
 
@@ -126,7 +129,7 @@ final class Pusher {
         }
         long startedAt = System.nanoTime();
         running.incrementAndGet();
-        endpoint.post(job).onSuccess(answer -> {
+        endpoint.send(Outgoing.ofPush(url, queue, job, signers)).onSuccess(answer -> {
             running.decrementAndGet();
             if (!(answer instanceof Answer.Unreachable)) {
                 meters.took(System.nanoTime() - startedAt);
@@ -146,7 +149,7 @@ final class Pusher {
             return endpoint.probe().map(cause -> {
                 String error = "The connection to the endpoint ended without a reply";
                 if (cause == null) {
-                    return failure(receipt, error, ": " + Texts.mend(broken.cause(), QUOTED_BYTES));
+                    return failure(receipt, error, ": " + Texts.mend(broken.cause(), Answer.QUOTED_BYTES));
                 }
                 lose(cause);
                 return new Settlement(receipt, Action.STALL, Settlement.NO_VALUE, error, null);
@@ -158,14 +161,11 @@ final class Pusher {
 
     private Settlement judge(List<String> receipt, Answer.Reply reply) {
         String answered = "The endpoint answered " + reply.status();
-        if (reply.status() / 100 == 2) {
+        if (reply.isSuccess()) {
             meters.count(PushMeters.Result.COMPLETED, null);
             String note = "The endpoint's reply was over " + Units.describeBytes(EndpointClient.MOST_REPLY_BYTES)
                     + ", so it is not kept";
-            byte[] result = reply.isCut() || reply.body().length == 0
-                    ? Settlement.NO_VALUE
-                    : Json.valueOrString(Json.withoutByteOrderMark(reply.body()));
-            return new Settlement(receipt, Action.ACK, result, reply.isCut() ? note : "", null);
+            return new Settlement(receipt, Action.ACK, reply.result(), reply.isCut() ? note : "", null);
         } else if (reply.status() == 429 || reply.status() == 503) {
             Duration pause = RetryAfter.of(reply.retryAfter(), Instant.now());
             throttledUntil = Math.max(throttledUntil, Deadline.now() + pause.toMillis());
@@ -174,8 +174,7 @@ final class Pusher {
             // The job goes behind the others, so one that is always refused cannot keep them all waiting.
             return new Settlement(receipt, Action.RELEASE, Settlement.NO_VALUE, "", pause);
         }
-        String quote = new String(reply.body(), 0, Math.min(reply.body().length, QUOTED_BYTES), UTF_8).strip();
-        return failure(receipt, answered, quote.isEmpty() ? "" : ": " + Texts.mend(quote, QUOTED_BYTES));
+        return failure(receipt, answered, reply.quote());
     }
 
     /** The quote may be a payload, so only the job keeps it. */

@@ -12,6 +12,8 @@ public enum Feature {
     REORDERING,
     /** Some of the jobs can be diverted to a temporary queue. */
     SPLITS,
+    /** Some of the jobs can be copied to a temporary queue. */
+    MIRRORS,
     /** Each consumer group reads every event, so Redis has no single state for one, and no index of their ids. */
     CONSUMER_GROUPS,
     /** A worker can lease jobs over HTTP, and a caller can wait for a job's result. */

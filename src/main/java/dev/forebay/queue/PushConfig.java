@@ -21,6 +21,8 @@ import org.jspecify.annotations.Nullable;
  * @param group the consumer group that a stream's pushes are
  */
 public record PushConfig(Secret url, List<Secret> secrets, int concurrency, Duration timeout, String group) {
+    public static final String URL_RULE = "must be an http or https URL, without a user or a password";
+
     private static final String PREFIX = "whsec_";
 
     static @Nullable PushConfig read(Setting at, String label, QueueType type) {
@@ -32,7 +34,7 @@ public record PushConfig(Secret url, List<Secret> secrets, int concurrency, Dura
         }
         String url = at.get("url").url("");
         if (!isHttp(url)) {
-            at.get("url").reject("must be an http or https URL, without a user or a password");
+            at.get("url").reject(URL_RULE);
         }
         Setting secret = at.get("secret");
         List<Secret> secrets = secret.isPresent() ? secret.secrets() : List.of();
@@ -54,10 +56,6 @@ public record PushConfig(Secret url, List<Secret> secrets, int concurrency, Dura
                 group);
     }
 
-    public List<byte[]> keys() {
-        return secrets.stream().map(PushConfig::keyOf).toList();
-    }
-
     /** The scheme, the host and the port, which are safe to show. */
     public String origin() {
         URI uri = URI.create(url.value());
@@ -65,7 +63,7 @@ public record PushConfig(Secret url, List<Secret> secrets, int concurrency, Dura
     }
 
     /** Empty if the secret is malformed. */
-    private static byte[] keyOf(Secret secret) {
+    public static byte[] keyOf(Secret secret) {
         String text = secret.value().strip();
         try {
             return Base64.getDecoder().decode(text.startsWith(PREFIX) ? text.substring(PREFIX.length()) : "");
@@ -75,7 +73,7 @@ public record PushConfig(Secret url, List<Secret> secrets, int concurrency, Dura
     }
 
     /** Names in a container network may have an underscore, for which the JDK finds no host. */
-    private static boolean isHttp(String url) {
+    public static boolean isHttp(String url) {
         try {
             URL parsed = new URI(url).toURL();
             return parsed.getProtocol().matches("https?")

@@ -1,8 +1,11 @@
 package dev.forebay.queue;
 
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.forebay.base.Json;
 import dev.forebay.config.store.HashTag;
 import dev.forebay.config.store.RedisConfig;
 import dev.forebay.config.store.SentinelConfig;
+import dev.forebay.job.Job;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
@@ -30,6 +33,27 @@ public record Queue(String name, QueueConfig config) {
     /** What Forebay's own keys for the queue are named after. */
     public String slotKey() {
         return config.driver().slotKey(redisKey());
+    }
+
+    /** What the keys of a mirror start with. A type without a prefix has them among Forebay's own. */
+    public String mirrorKey(String id) {
+        return (config.driver().prefix() == null ? "forebay:" : "") + redisKey() + "-mirror-" + id;
+    }
+
+    /** What tells a script where a job and its copies go. */
+    public ObjectNode guardOf(Job.Diversion diversion) {
+        ObjectNode guard = Json.object();
+        if (diversion.split() != null) {
+            guard.put("split", diversion.split());
+        }
+        diversion.mirrors().forEach(id -> guard.withArrayProperty("mirrors").add(mirrorKey(id) + ":"));
+        return guard;
+    }
+
+    /** Null without an inbox, and else what its keys start with. */
+    public @Nullable String inboxKey() {
+        String inbox = config.driver().inbox();
+        return inbox == null ? null : config.driver().prefix() + ":" + inbox;
     }
 
     /** With its Redis, this is where its jobs go. Outboxes store it, so its form never changes. */

@@ -69,6 +69,9 @@ public record QueueConfig(
         }
         rejectSettingsOfOthers(at, type, types);
         QueueDriver driver = type.reader().apply(at);
+        if (driver.inbox() != null && label.contains("*")) {
+            at.get("inbox").reject("cannot be set for a pattern, whose queues would share it");
+        }
         QueueConfig queue = new QueueConfig(
                 label,
                 type,
@@ -159,6 +162,26 @@ public record QueueConfig(
                 && backoff.propertyStream().anyMatch(field -> !field.getKey().matches("type|delay|jitter"))) {
             at.warn("has a key that BullMQ ignores; its keys are type, delay and jitter");
         }
+    }
+
+    /** For a queue that Forebay reads beside this one, on the same Redis. */
+    public QueueConfig beside(String role, QueueType ownType, QueueDriver ownDriver) {
+        return new QueueConfig(
+                label + " " + role,
+                ownType,
+                ownDriver,
+                null,
+                OutboxMode.NEVER,
+                JobOptions.NONE,
+                null,
+                maxJobSize,
+                maxBacklog,
+                null,
+                null,
+                idempotencyWindow,
+                redis,
+                null,
+                null);
     }
 
     /** Those of the options that mean something to this queue. */

@@ -43,6 +43,11 @@ public interface QueueDriver {
         return null;
     }
 
+    /** The name of the queue in Redis whose jobs are moved to this one; null for none. */
+    default @Nullable String inbox() {
+        return null;
+    }
+
     /** The name in Redis, given the entry's {@code name}; null if it is the queue's own. */
     default @Nullable String redisName(@Nullable String name) {
         return name;

@@ -152,7 +152,7 @@ final class BatchCall {
                 && !needsSkew
                 && unconfirmed == null
                 && key == null
-                && job.split() == null
+                && job.diversion() == null
                 && concurrency == null) {
             return NOTHING;
         }
@@ -171,7 +171,10 @@ final class BatchCall {
             field(guard, "key_until").append(key.until() + skew);
             field(guard, "has_key_id").append(job.options().jobId() == null);
         }
-        text(guard, "split", job.split());
+        if (job.diversion() != null) {
+            queue.guardOf(job.diversion())
+                    .forEachEntry((name, value) -> field(guard, name).append(value));
+        }
         if (concurrency != null) {
             text(guard, "group", job.options().group());
             field(guard, "concurrency").append(concurrency);

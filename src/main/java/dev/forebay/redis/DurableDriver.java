@@ -15,6 +15,8 @@ import org.jspecify.annotations.Nullable;
 
 /** The driver of a type that is {@link Feature#DURABLE}. With its scripts, it inherits the whole delivery protocol. */
 public interface DurableDriver extends QueueTail.Driver {
+    Duration USUAL_LEASE = Duration.ofSeconds(30);
+
     /** The scripts of the protocol, around one type's Lua. */
     record Scripts(Script direct, Script replay, Script dry, Script room, Script look, Script counts, Script tail) {
         /** The type's folder has a {@code counts.lua}, a {@code tail.lua}, and a {@code queue.lua} as {@code batch.lua} describes it. */
@@ -52,12 +54,15 @@ public interface DurableDriver extends QueueTail.Driver {
 
     /** For a type whose jobs can be leased. */
     static Duration readLease(Setting entry) {
-        return entry.get("consume")
-                .get("lease")
-                .duration(Duration.ofSeconds(30), Duration.ofMillis(100), Duration.ofDays(1));
+        return entry.get("consume").get("lease").duration(USUAL_LEASE, Duration.ofMillis(100), Duration.ofDays(1));
     }
 
     Scripts scripts();
+
+    /** How long a worker or a consumer over HTTP has a job. */
+    default Duration lease() {
+        return USUAL_LEASE;
+    }
 
     /** The entry's settings as JSON, which {@code prelude.lua} reads. */
     String policy();

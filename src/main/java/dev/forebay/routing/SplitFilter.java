@@ -16,7 +16,7 @@ public final class SplitFilter {
     private SplitFilter() {}
 
     /** Compiling can be slow, so this is not for an event loop. Throws {@link InvalidField}. */
-    public static Filter parse(JsonNode split) {
+    public static Filter parse(JsonNode split, boolean isMirror) {
         JsonNode given = split.path("match");
         if (!given.isObject() && !given.isMissingNode() && !given.isNull()) {
             throw new InvalidField("match", "must be an object of fields and their regular expressions");
@@ -25,7 +25,7 @@ public final class SplitFilter {
         given.forEachEntry((field, text) ->
                 match.put(field, compile("match." + Texts.mend(field, 100), text, Filter::regex)));
         Jq when = split.hasNonNull("when") ? compile("when", split.get("when"), Jq::compile) : null;
-        if (match.isEmpty() && when == null) {
+        if (match.isEmpty() && when == null && !isMirror) {
             throw new InvalidField("match", "or when is required, so that a split takes all jobs only on purpose");
         }
         return new Filter(List.of(), match, when);

@@ -17,7 +17,6 @@ public final class SplitWatcher {
     private final SplitStore store;
     private final Splits splits;
     private final Services services;
-    private volatile List<Split> latest = List.of();
 
     public SplitWatcher(Vertx vertx, Services services, Splits splits) {
         this.vertx = vertx;
@@ -29,26 +28,20 @@ public final class SplitWatcher {
     /** Completes after the first reading, whatever its result, and goes on for as long as the verticle. */
     public Future<Void> watch(BooleanSupplier mayHaveSplits) {
         Supplier<Future<?>> task =
-                () -> mayHaveSplits.getAsBoolean() || !latest.isEmpty() ? read() : Future.succeededFuture();
+                () -> mayHaveSplits.getAsBoolean() || !splits.latest().isEmpty() ? read() : Future.succeededFuture();
         return new Periodic(vertx, services.intervals()::splitWatch, task).run();
-    }
-
-    /** Includes the splits that have ended, until their jobs are back. */
-    public List<Split> latest() {
-        return latest;
     }
 
     private Future<List<Split>> read() {
         long readAt = services.clock().monotonicMillis();
         return store.all().compose(found -> {
-            boolean unused = found.isEmpty() && latest.isEmpty();
+            boolean unused = found.isEmpty() && splits.latest().isEmpty();
             return unused ? Future.succeededFuture() : vertx.executeBlocking(() -> adopt(found, readAt), false);
         });
     }
 
     private List<Split> adopt(List<Split> found, long readAt) {
         splits.observe(found, readAt);
-        latest = found;
         return found;
     }
 }

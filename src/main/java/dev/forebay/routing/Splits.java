@@ -4,7 +4,9 @@ import dev.forebay.base.Clock;
 import dev.forebay.base.Json;
 import dev.forebay.config.Filter;
 import dev.forebay.config.ServerConfig;
+import dev.forebay.job.Job;
 import dev.forebay.metrics.Metrics;
+import dev.forebay.queue.Queue;
 import dev.forebay.queue.Split;
 import io.vertx.core.Future;
 import java.util.ArrayList;
@@ -12,11 +14,13 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ThreadLocalRandom;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Picks the split that takes a job. The job is still stored and deduplicated as one of its own queue, and the script
+ * Picks the split that takes a job, and the mirrors that copy it. The job is still stored and deduplicated as one of its own queue, and the script
  * that adds it to Redis ignores a split that has closed since. Safe on any thread.
  */
 public final class Splits {
@@ -31,7 +35,7 @@ public final class Splits {
 
         Open(Split split) {
             this.split = split;
-            this.filter = SplitFilter.parse(Json.tree(split.filter()));
+            this.filter = SplitFilter.parse(Json.tree(split.filter()), split.isMirror());
         }
     }
 
@@ -40,6 +44,7 @@ public final class Splits {
     private final Clock clock;
     private final Evaluator evaluator;
     private volatile Map<String, List<Open>> byQueue = Map.of();
+    private volatile List<Split> latest = List.of();
 
     public Splits(ServerConfig server, Metrics metrics, Clock clock) {
         this.server = server;
@@ -62,6 +67,32 @@ public final class Splits {
             }
         }
         byQueue = next;
+        latest = splits;
+    }
+
+    /** Includes the splits that have ended, until their jobs are back. */
+    public List<Split> latest() {
+        return latest;
+    }
+
+    public boolean hasAnyOf(Queue queue) {
+        return byQueue.containsKey(queue.name());
+    }
+
+    /** As {@link #divert}, for jobs that no request has brought. It gives the diversions by the index of their job. */
+    public <J> Future<Map<Integer, Job.Diversion>> judge(Queue queue, List<J> jobs, Function<J, ExpressionInput> read) {
+        List<Open> open = byQueue.getOrDefault(queue.name(), List.of());
+        return evaluator
+                .run(() -> {
+                    Evaluation evaluation = new Evaluation(server, RequestVariables.NONE);
+                    Map<Integer, Job.Diversion> diversions = new HashMap<>();
+                    for (int at = 0; at < jobs.size() && !open.isEmpty(); at++) {
+                        diversions.compute(
+                                at, (index, none) -> pick(queue, read.apply(jobs.get(index)), open, evaluation));
+                    }
+                    return diversions;
+                })
+                .otherwise(Map.of());
     }
 
     /** Never fails: whatever goes wrong with a split leaves the jobs on their usual way. */
@@ -75,34 +106,45 @@ public final class Splits {
                 .run(() -> {
                     Evaluation evaluation = new Evaluation(server, request);
                     return jobs.stream()
-                            .map(job -> pick(job, open.getOrDefault(job.queue().name(), List.of()), evaluation))
+                            .map(job ->
+                                    divert(job, open.getOrDefault(job.queue().name(), List.of()), evaluation))
                             .toList();
                 })
                 .otherwise(jobs);
     }
 
-    private RoutedJob pick(RoutedJob routed, List<Open> splits, Evaluation evaluation) {
+    private RoutedJob divert(RoutedJob routed, List<Open> splits, Evaluation evaluation) {
         // A flow's jobs name each other's keys, so none of them can move to a split and back.
-        List<Open> matching = routed.job().options().isFlow()
-                ? List.of()
-                : splits.stream()
-                        .filter(open -> takes(open, routed, evaluation))
-                        .toList();
-        if (matching.isEmpty()) {
-            return routed;
-        }
-        count("forebay.split.matches", "Jobs that a split matched", routed);
-        Open chosen = matching.get(ThreadLocalRandom.current().nextInt(matching.size()));
-        return routed.with(routed.job().divertedTo(chosen.split.id()));
+        Job.Diversion diversion =
+                routed.job().options().isFlow() ? null : pick(routed.queue(), routed.input(), splits, evaluation);
+        return diversion == null ? routed : routed.with(routed.job().divertedBy(diversion));
     }
 
-    private boolean takes(Open open, RoutedJob routed, Evaluation evaluation) {
+    private Job.@Nullable Diversion pick(Queue queue, ExpressionInput input, List<Open> open, Evaluation evaluation) {
+        List<String> splits = new ArrayList<>();
+        List<String> mirrors = new ArrayList<>();
+        for (Open one : open) {
+            if (takes(one, queue, input, evaluation)) {
+                (one.split.isMirror() ? mirrors : splits).add(one.split.id());
+            }
+        }
+        if (!mirrors.isEmpty()) {
+            count("forebay.mirror.matches", "Jobs that a mirror matched", queue);
+        }
+        if (splits.isEmpty()) {
+            return mirrors.isEmpty() ? null : new Job.Diversion(null, mirrors);
+        }
+        count("forebay.split.matches", "Jobs that a split matched", queue);
+        return new Job.Diversion(splits.get(ThreadLocalRandom.current().nextInt(splits.size())), mirrors);
+    }
+
+    private boolean takes(Open open, Queue queue, ExpressionInput input, Evaluation evaluation) {
         long now = clock.monotonicMillis();
         try {
-            boolean applies = now < open.until && now >= open.suspendedUntil && open.split.isOf(routed.queue());
-            return applies && evaluation.admits(open.filter, routed.input());
+            boolean applies = now < open.until && now >= open.suspendedUntil && open.split.isOf(queue);
+            return applies && evaluation.admits(open.filter, input);
         } catch (EvaluationFailure failure) {
-            count("forebay.split.faults", "Jobs that a split's expression failed on", routed);
+            count("forebay.split.faults", "Jobs that a split's expression failed on", queue);
             // One developer's mistake must not slow down every job of the queue.
             if (failure.isRunaway()) {
                 open.suspendedUntil = now + SUSPENSION_MILLIS;
@@ -113,7 +155,7 @@ public final class Splits {
         }
     }
 
-    private void count(String name, String description, RoutedJob routed) {
-        metrics.count(name, description, "queue", routed.queue().config().label());
+    private void count(String name, String description, Queue queue) {
+        metrics.count(name, description, "queue", queue.config().label());
     }
 }

@@ -6,6 +6,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.fasterxml.jackson.databind.node.TextNode;
 import dev.forebay.base.InvalidField;
 import dev.forebay.base.Json;
+import dev.forebay.base.Texts;
 import dev.forebay.job.Job;
 import dev.forebay.job.JobOptions;
 import dev.forebay.queue.Queue;
@@ -20,6 +21,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * A queue's job schedulers, in BullMQ's own keys. Each has one job that is yet to start, and whichever worker takes that
@@ -30,6 +33,7 @@ public record Schedulers(RedisLinks links) {
     public record Page(
             List<ObjectNode> schedulers, @Nullable String next) {}
 
+    private static final Logger LOG = LoggerFactory.getLogger(Schedulers.class);
     private static final Script UPSERT = Script.of("bullmq/scheduler/upsert");
     private static final Script ADVANCE = Script.of("bullmq/scheduler/advance");
     private static final Script FIND = Script.of("bullmq/scheduler/find");
@@ -75,7 +79,20 @@ public record Schedulers(RedisLinks links) {
      *
      * @param storedOptions of that job
      */
-    public Future<Void> advance(Queue queue, String id, String jobId, @Nullable String storedOptions) {
+    public Future<Boolean> advance(Queue queue, String id, String jobId, @Nullable String storedOptions) {
+        try {
+            return addNextJob(queue, id, jobId, storedOptions).map(true);
+        } catch (InvalidField unreadable) {
+            LOG.warn(
+                    "The scheduler {} of {} makes no further job: its {}",
+                    Texts.loggable(id, 256),
+                    queue.name(),
+                    unreadable.getMessage());
+            return Future.succeededFuture(false);
+        }
+    }
+
+    private Future<Void> addNextJob(Queue queue, String id, String jobId, @Nullable String storedOptions) {
         ObjectNode opts = BullMqDriver.optionsIn(storedOptions).without(List.of("jobId", "delay"));
         Repeat repeat = Repeat.of(opts.path("repeat"));
         long now = now(queue);

@@ -22,6 +22,8 @@ import dev.forebay.webhook.request.Delivery;
 import dev.forebay.webhook.request.Hmacs;
 import dev.forebay.webhook.request.RequestValues;
 import dev.forebay.webhook.verify.TwilioVerifier;
+import io.vertx.core.MultiMap;
+import io.vertx.core.http.HttpHeaders;
 import java.io.ByteArrayOutputStream;
 import java.security.GeneralSecurityException;
 import java.security.KeyFactory;
@@ -66,6 +68,38 @@ public final class Sample {
             Map.of("specversion", "1.0", "source", "/forebay/send", "type", "sample")
                     .forEach(draft::offerAttribute);
         }
+        return authenticated(privateKey);
+    }
+
+    /** Gives a request that has come before a new proof and a new time, and leaves the rest as it is. */
+    public static Delivery signedAgain(SourceConfig source, ServerConfig server, Delivery earlier) {
+        MultiMap headers = HttpHeaders.headers().addAll(earlier.headers());
+        source.provider().schemes().forEach(scheme -> {
+            scheme.headers().forEach(headers::remove);
+            if (scheme instanceof Scheme.Signature signature && signature.timestamp() != null) {
+                signature.timestamp().carrier().namesOf(Kind.HEADER).forEach(headers::remove);
+            }
+        });
+        if (source.schemes()
+                .anyMatch(scheme -> scheme instanceof Scheme.Signature signature
+                        && !signature.algorithm().isHmac())) {
+            throw new IllegalArgumentException("Only its sender has the private key");
+        }
+        String query = earlier.query() == null
+                ? ""
+                : earlier.query().replaceAll("&?" + TwilioVerifier.BODY_HASH + "=\\w+", "");
+        Delivery unsigned = new Delivery(
+                earlier.method(),
+                earlier.path(),
+                query.isEmpty() ? null : query,
+                headers,
+                earlier.body(),
+                earlier.sent(),
+                earlier.receivedAt());
+        return new Sample(source, server, unsigned).authenticated(null);
+    }
+
+    private Delivery authenticated(@Nullable String privateKey) {
         source.authMethods().stream()
                 .min(Comparator.comparing(auth -> auth.scheme().fetchesKeys()
                         || (auth.scheme().each() && events(auth.scheme()).isEmpty())))

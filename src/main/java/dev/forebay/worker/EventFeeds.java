@@ -17,14 +17,14 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Reads the events of the queues on which one event loop's callers wait. Each queue has a connection that blocks. */
-final class EventFeeds {
+public final class EventFeeds {
     /** The longest that a waiter goes without a look of its own, since not every change has an event. */
-    static final long LOOK_AGAIN_MILLIS = 5000;
+    public static final long LOOK_AGAIN_MILLIS = 5000;
 
     /** The longest that a caller who has gone keeps its place. */
     static final long GONE_CHECK_MILLIS = 250;
 
-    static final String ANY_JOB = "";
+    public static final String ANY_JOB = "";
 
     private static final long BLOCK_MILLIS = 5000;
     private static final long RETRY_MILLIS = 250;
@@ -35,7 +35,7 @@ final class EventFeeds {
 
     private static final int PAGE = 200;
 
-    interface Listener {
+    public interface Listener {
         void hear(JobEvent event);
 
         /** Says that events from before this moment will not be told. */
@@ -49,19 +49,19 @@ final class EventFeeds {
     private final RedisNodes nodes;
     private final Map<Queue, Feed> feeds = new HashMap<>();
 
-    EventFeeds(Vertx vertx, RedisNodes nodes) {
+    public EventFeeds(Vertx vertx, RedisNodes nodes) {
         this.vertx = vertx;
         this.nodes = nodes;
     }
 
     /** Costs no call until {@link Feed#start}. */
-    Feed listen(Queue queue, String jobId, Listener listener) {
+    public Feed listen(Queue queue, String jobId, Listener listener) {
         Feed feed = feeds.computeIfAbsent(queue, Feed::new);
         feed.listeners.computeIfAbsent(jobId, absent -> new LinkedHashSet<>()).add(listener);
         return feed;
     }
 
-    final class Feed {
+    public final class Feed {
         private final Queue queue;
         private final String key;
         private final long lingering;
@@ -82,7 +82,7 @@ final class EventFeeds {
         }
 
         /** Gives whether every event from now on is told. If not, {@link Listener#mayHaveMissed} says when that is so. */
-        boolean start() {
+        public boolean start() {
             if (!isReading) {
                 isReading = true;
                 read();
@@ -90,7 +90,7 @@ final class EventFeeds {
             return cursor != null;
         }
 
-        void remove(String jobId, Listener listener) {
+        public void remove(String jobId, Listener listener) {
             listeners.computeIfPresent(
                     jobId, (same, ofJob) -> ofJob.remove(listener) && ofJob.isEmpty() ? null : ofJob);
             if (listeners.isEmpty() && feeds.size() > MOST_LINGERING) {

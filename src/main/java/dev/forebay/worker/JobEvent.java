@@ -6,6 +6,7 @@ import dev.forebay.job.FoundJob;
 import io.vertx.redis.client.Response;
 import java.util.Arrays;
 import java.util.Optional;
+import java.util.Set;
 
 /**
  * An entry of a queue's stream of events.
@@ -13,7 +14,9 @@ import java.util.Optional;
  * @param id the entry's own
  * @param fields names and values in turn
  */
-record JobEvent(String id, Response fields) {
+public record JobEvent(String id, Response fields) {
+    private static final Set<String> BRING_JOBS = Set.of("waiting", "delayed", "resumed");
+
     static JobEvent of(Response entry) {
         return new JobEvent(entry.get(0).toString(), entry.get(1));
     }
@@ -40,6 +43,10 @@ record JobEvent(String id, Response fields) {
         return fields.size() > 3 && fields.get(2).toString().equals("jobId")
                 ? fields.get(3).toString()
                 : "";
+    }
+
+    public boolean bringsJobs() {
+        return BRING_JOBS.contains(name());
     }
 
     boolean beginsOrEndsJob() {

@@ -3,10 +3,8 @@ package dev.forebay.worker;
 import static java.util.Objects.requireNonNull;
 
 import dev.forebay.base.Deadline;
-import dev.forebay.base.InvalidField;
 import dev.forebay.base.Json;
 import dev.forebay.base.Periodic;
-import dev.forebay.base.Texts;
 import dev.forebay.metrics.Metrics;
 import dev.forebay.queue.Queue;
 import dev.forebay.redis.QueueKeys;
@@ -20,6 +18,7 @@ import dev.forebay.schedule.Schedulers;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
 import java.util.List;
+import java.util.Optional;
 import java.util.UUID;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.function.BooleanSupplier;
@@ -59,6 +58,7 @@ public record JobLeases(Vertx vertx, RedisLinks links, Metrics metrics, boolean 
     private static final Logger LOG = LoggerFactory.getLogger(JobLeases.class);
     private static final Script LEASE = Script.of("bullmq/worker/lease");
     private static final Script SETTLE = Script.of("bullmq/worker/settle");
+    private static final Script REREAD = Script.of("bullmq/worker/reread");
     private static final Script RELEASE = Script.of("bullmq/worker/release");
 
     /** One call leases no further job once its jobs have this much data. */
@@ -100,6 +100,14 @@ public record JobLeases(Vertx vertx, RedisLinks links, Metrics metrics, boolean 
                                 return new Take(leased.jobs, reply.number("look_in"), reply.isTrue("is_maxed"));
                             });
                 });
+    }
+
+    /** Gives a job as its lease has, but without the receipt. */
+    public Future<Optional<LeasedJob>> reread(Queue queue, String id) {
+        return links.askApart(queue, REREAD.with("id", id))
+                .map(reply -> Optional.of(reply.response())
+                        .filter(fields -> fields.get(1) != null)
+                        .map(fields -> LeaseReply.jobOf(id, fields, 0, "", null)));
     }
 
     /** Takes up to {@link Settlement#MOST_RECEIPTS} in all. */
@@ -145,19 +153,14 @@ public record JobLeases(Vertx vertx, RedisLinks links, Metrics metrics, boolean 
                 leased.scheduled.stream().map(job -> advance(queue, job)).toList());
     }
 
-    private Future<Void> advance(Queue queue, LeaseReply.Scheduled job) {
-        String id = job.scheduler();
-        try {
-            return new Schedulers(links).advance(queue, id, job.id(), job.options());
-        } catch (InvalidField unreadable) {
-            LOG.warn(
-                    "The scheduler {} of {} makes no further job: its {}",
-                    Texts.loggable(id, 256),
-                    queue.name(),
-                    unreadable.getMessage());
-            count(queue, "schedule_ended", 1);
-            return Future.succeededFuture();
-        }
+    private Future<?> advance(Queue queue, LeaseReply.Scheduled job) {
+        return new Schedulers(links)
+                .advance(queue, job.scheduler(), job.id(), job.options())
+                .onSuccess(isReadable -> {
+                    if (!isReadable) {
+                        count(queue, "schedule_ended", 1);
+                    }
+                });
     }
 
     private Future<ScriptReply> run(Queue queue, Script.Call call) {

@@ -40,16 +40,21 @@ final class LeaseReply {
         }
         for (int at = 0; at < fields.size(); at += FIELDS) {
             String id = fields.get(at).toString();
-            jobs.add(new LeasedJob(
-                    id,
-                    fields.get(at + 1).toString(),
-                    Json.valueOrString(fields.get(at + 2).toBytes()),
-                    numberIn(fields.get(at + 3)),
-                    (int) numberIn(fields.get(at + 4)),
-                    numberIn(fields.get(at + 5)) + 1,
-                    token + ":" + id,
-                    ofChildren.get(at)));
+            jobs.add(jobOf(id, fields, at + 1, token + ":" + id, ofChildren.get(at)));
         }
+    }
+
+    /** Reads the five fields from {@code first} on. */
+    static LeasedJob jobOf(String id, Response fields, int first, String receipt, @Nullable ObjectNode ofChildren) {
+        return new LeasedJob(
+                id,
+                fields.get(first).toString(),
+                Json.valueOrString(fields.get(first + 1).toBytes()),
+                numberIn(fields.get(first + 2)),
+                (int) numberIn(fields.get(first + 3)),
+                numberIn(fields.get(first + 4)) + 1,
+                receipt,
+                ofChildren);
     }
 
     /** Anyone may have written the field, and what is no number counts as 0. */

@@ -10,6 +10,7 @@ import dev.forebay.consume.StreamConsumers;
 import dev.forebay.http.LoopServices;
 import dev.forebay.http.PublicServer;
 import dev.forebay.http.api.RequestLog;
+import dev.forebay.http.split.SplitRoutes;
 import dev.forebay.intake.Intake;
 import dev.forebay.job.Job;
 import dev.forebay.job.Outcome;
@@ -160,9 +161,10 @@ class SendCommandTest {
                         vertx,
                         new LoopServices(
                                 intake,
-                                new Managers(null, null, null),
+                                new Managers(null, null, null, null),
                                 new StreamConsumers(null, null, null, null),
                                 new Workers(null, null, null, null, null),
+                                new SplitRoutes(null, null, null, null, null, null, null),
                                 null))
                 .await();
     }

@@ -8,6 +8,7 @@ import dev.forebay.config.Config;
 import dev.forebay.config.Configs;
 import dev.forebay.consume.StreamConsumers;
 import dev.forebay.http.api.RequestLog;
+import dev.forebay.http.split.SplitRoutes;
 import dev.forebay.job.Job;
 import dev.forebay.job.Outcome;
 import dev.forebay.manage.Managers;
@@ -82,9 +83,10 @@ final class ServerFixture implements AfterEachCallback {
                                             ? Future.succeededFuture(Outcome.ENQUEUED)
                                             : Future.fromCompletionStage(outcome, context);
                                 },
-                                new Managers(null, null, null),
+                                new Managers(null, null, null, null),
                                 new StreamConsumers(null, null, null, null),
                                 new Workers(null, null, null, null, null),
+                                new SplitRoutes(null, null, null, null, null, null, null),
                                 null))
                 .onSuccess(ports::add);
         vertx.deployVerticle(loop, new DeploymentOptions().setInstances(2)).await();

@@ -39,7 +39,9 @@ class AccessIT extends RolesTest {
             consentToCloudEvents describe liveness readiness metrics""");
     private static final List<String> UNAUDITED = Texts.words("""
             addJobs addFlow publishEvents leaseEvents ackEvents nackEvents giveUpEvents extendLeases renewSplit
-            leaseJobs ackJobs nackJobs giveUpJobs extendJobs""");
+            leaseJobs ackJobs nackJobs giveUpJobs extendJobs renewOwnSplit leaseInSplit ackInSplit nackInSplit
+            giveUpInSplit extendInSplit requestOfSplit leaseInOwnSplit ackInOwnSplit nackInOwnSplit giveUpInOwnSplit
+            extendInOwnSplit requestOfOwnSplit""");
     private static final List<String> WITH_PAYLOADS =
             Texts.words("status exportRows inspectRow inspectJob inspectLetters listSplits showEvent");
 
@@ -47,6 +49,10 @@ class AccessIT extends RolesTest {
     private record Operation(String id, String method, String path, boolean isAdmin, List<String> grants) {
         boolean reads() {
             return method.equals("GET");
+        }
+
+        boolean isOfAClientsSplits() {
+            return path.startsWith("/v1/splits");
         }
 
         boolean isFor(Labelled held) {
@@ -65,6 +71,7 @@ class AccessIT extends RolesTest {
 
     private RunningGateway gateway;
     private int made;
+    private String mirror;
 
     @Test
     void everyOperationSaysWhomItIsFor() {
@@ -80,7 +87,9 @@ class AccessIT extends RolesTest {
             assertThat(operation.grants)
                     .as(operation.id)
                     .isSubsetOf(Stream.of(known).map(Labelled::label).toList());
-            if (operation.reads()) {
+            if (operation.isOfAClientsSplits()) {
+                assertThat(operation.grants).as(operation.id).containsExactly("split");
+            } else if (operation.reads()) {
                 assertThat(operation.grants)
                         .as(operation.id)
                         .containsAnyOf("read", operation.id.equals("exportRows") ? "operator" : "viewer");
@@ -206,7 +215,7 @@ class AccessIT extends RolesTest {
         start();
         Map<Operation, Request> reads = new HashMap<>();
         guarded().stream()
-                .filter(operation -> !operation.isAdmin && operation.reads())
+                .filter(operation -> !operation.isAdmin && operation.reads() && !operation.isOfAClientsSplits())
                 .forEach(operation -> reads.put(operation, soundRequestFor(operation)));
         Map<String, String> before = queuesInRedis();
 
@@ -297,17 +306,52 @@ class AccessIT extends RolesTest {
             case "retryRow" -> new Request(parkedRow() + "?raw=true");
             case "listRows", "exportRows", "retryRows", "discardRows" ->
                 new Request("?queue=" + parkedRow().split(" ", -1)[0]);
-            case "openSplit" -> new Request("", splitOrder());
-            case "listSplits", "endSplit", "renewSplit", "resumeSplit" ->
-                new Request(doAs("ada", gateway, "POST /splits", splitOrder())
-                        .json()
-                        .get("id")
-                        .asText());
+            case "openSplit", "openOwnSplit" -> new Request("", splitOrder());
+            case "listSplits" -> new Request(split(operation));
             case "showEvent" -> new Request(event());
             case "replayEvents", "eraseEvents" ->
                 new Request("", "{\"ref\":\"" + event() + "\",\"text\":\"" + MARKER + "\"}");
-            default -> new Request(operation.path.contains("/consumer-groups") ? groupWithALetter() : "fair acme");
+            default ->
+                operation.path.contains("/splits/")
+                        ? requestInASplit(operation)
+                        : new Request(operation.path.contains("/consumer-groups") ? groupWithALetter() : "fair acme");
         };
+    }
+
+    private Request requestInASplit(Operation operation) {
+        if (!operation.id.matches("(request|lease|ack|nack|giveUp|extend).*")) {
+            return new Request(split(operation));
+        }
+        String id = mirrorOfClient();
+        if (operation.id.startsWith("request")) {
+            return new Request(
+                    id,
+                    "{\"job\":\""
+                            + gateway.add("shared", job("work", DATA, "{}")).id()
+                            + "\",\"to\":\"http://localhost\",\"secret\":\"" + SECRET + "\"}");
+        }
+        return new Request(id, operation.id.startsWith("lease") ? "{}" : "{\"receipts\":[]}");
+    }
+
+    private String split(Operation operation) {
+        Reply opened = operation.isAdmin
+                ? doAs("ada", gateway, "POST /splits", splitOrder())
+                : gateway.http().post("/v1/splits", splitOrder(), bearer("split-token"));
+        return opened.json().get("id").asText();
+    }
+
+    private String mirrorOfClient() {
+        if (mirror == null) {
+            mirror = gateway.http()
+                    .post(
+                            "/v1/splits",
+                            "{\"queue\":\"shared\",\"mirror\":true,\"lease\":\"1h\"}",
+                            bearer("split-token"))
+                    .json()
+                    .get("id")
+                    .asText();
+        }
+        return mirror;
     }
 
     private String delayedJob() {

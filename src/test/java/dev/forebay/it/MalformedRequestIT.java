@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.forebay.fixture.GatewaySetup;
+import dev.forebay.fixture.GitHub;
 import dev.forebay.fixture.Http;
 import dev.forebay.fixture.Mutator;
 import dev.forebay.fixture.Reply;
@@ -86,7 +87,12 @@ class MalformedRequestIT extends SharedGatewayTest {
             entry("Receipts", List.of("{'receipts':['RECEIPT']}")),
             entry("Nack", List.of("{'receipts':['RECEIPT'],'error':'e','delay':'1s'}")),
             entry("GiveUp", List.of("{'receipts':['RECEIPT'],'error':'e'}")),
-            entry("NewSplit", List.of("{'queue':'jobs','match':{'a':'^b{1,2}'},'when':'.c > 1','lease':'1s'}")));
+            entry(
+                    "LocalTarget",
+                    List.of("{'job':'RECEIPT','to':'http://localhost:3000/a?b=c','secret':'s','asJob':false}")),
+            entry(
+                    "NewSplit",
+                    List.of("{'queue':'jobs','match':{'a':'^b{1,2}'},'when':'.c > 1','mirror':false,'lease':'1s'}")));
 
     /** Sound values of query parameters and headers. */
     private static final Map<String, String> VALUES = Map.ofEntries(
@@ -130,6 +136,10 @@ class MalformedRequestIT extends SharedGatewayTest {
             return path.matches(".*queue}/(lease|ack|nack|give-up|extend)");
         }
 
+        boolean isInASplit() {
+            return path.matches(".*/splits/.id./(lease|ack|nack|give-up|extend|request)");
+        }
+
         @Override
         public String toString() {
             return id;
@@ -137,6 +147,7 @@ class MalformedRequestIT extends SharedGatewayTest {
     }
 
     private int logged;
+    private String mirror;
 
     @Override
     void configure(GatewaySetup setup) {
@@ -155,7 +166,7 @@ class MalformedRequestIT extends SharedGatewayTest {
                   "mail-*": { outbox: always }
                   afterwards: {}
                   tasks: {}
-                clients: { tests: { manage: ["*"], publish: [news, even], consume: [feed, tasks] } }
+                clients: { tests: { manage: ["*"], publish: [news, even], consume: [feed, tasks], split: [jobs, tasks] } }
                 topics:
                   even: { schema: '{"items": {"multipleOf": 2}}', routes: [{ queue: afterwards }] }
                   news:
@@ -164,6 +175,7 @@ class MalformedRequestIT extends SharedGatewayTest {
                       - { queue: events, match: { a: a } }
                       - { queue: mail-news, when: ".n > 0", optsFrom: "{ priority: .n }", data: "{ a }" }
                 sources:
+                  task: { provider: github, secrets: [the-webhook-secret], routes: [{ queue: tasks }] }
                   large: { provider: none, methods: [PUT, PATCH], routes: [{ queue: small }] }
                   meta: { provider: meta, secrets: [s], verifyToken: v, routes: [{ queue: events }] }
                   shops: { provider: standard-webhooks, tenants: true, routes: [{ queue: events }] }
@@ -183,7 +195,7 @@ class MalformedRequestIT extends SharedGatewayTest {
     @MethodSource("operations")
     void noReplyBlamesTheServer(Operation operation) throws IOException {
         Http port = operation.admin() ? gateway.admin() : gateway.http();
-        Draft sound = new Draft(operation, prepareFor(operation));
+        Draft sound = new Draft(operation, prepareFor(operation), mirror);
         // So the damage is all that stands between a request and its handler.
         assertThat(sound.request().sendTo(port)).as("%s", sound.request()).isIn(200, 201, 202, 404, 409);
 
@@ -192,7 +204,7 @@ class MalformedRequestIT extends SharedGatewayTest {
         Mutator.check(
                 operation.id(),
                 tries,
-                mutator -> new Draft(operation, sound.receipt).damaged(mutator),
+                mutator -> new Draft(operation, sound.receipt, mirror).damaged(mutator),
                 request -> request.sendTo(port));
     }
 
@@ -261,6 +273,19 @@ class MalformedRequestIT extends SharedGatewayTest {
                     .findPath("receipt")
                     .asText();
         }
+        if (operation.isInASplit()) {
+            if (mirror == null) {
+                mirror = gateway.post("/v1/splits", "{\"queue\":\"tasks\",\"mirror\":true,\"lease\":\"1h\"}")
+                        .json()
+                        .get("id")
+                        .asText();
+            }
+            GitHub.push(gateway, "task", "{}");
+            return gateway.post("/v1/splits/" + mirror + "/lease", "{}")
+                    .json()
+                    .findPath(operation.path().endsWith("request") ? "id" : "receipt")
+                    .asText();
+        }
         if (operation.isOfAWorker()) {
             gateway.add("tasks", job("n"));
             return gateway.answer("POST /tasks/lease").findPath("receipt").asText();
@@ -280,7 +305,7 @@ class MalformedRequestIT extends SharedGatewayTest {
         private final Map<String, String> inQuery = new LinkedHashMap<>();
         private final Map<String, String> headers = new HashMap<>();
 
-        Draft(Operation operation, String receipt) {
+        Draft(Operation operation, String receipt, String mirror) {
             this.operation = operation;
             this.receipt = receipt;
             headers.put("Authorization", "Bearer " + (operation.admin() ? "operator" : RunningGateway.TOKEN));
@@ -288,7 +313,10 @@ class MalformedRequestIT extends SharedGatewayTest {
             for (JsonNode parameter : operation.parameters()) {
                 String name = parameter.get("name").asText();
                 switch (parameter.get("in").asText()) {
-                    case "path" -> inPath.put(name, operation.isOfAWorker() ? "tasks" : pathValue(name));
+                    case "path" ->
+                        inPath.put(
+                                name,
+                                operation.isInASplit() ? mirror : operation.isOfAWorker() ? "tasks" : pathValue(name));
                     case "query" -> inQuery.put(name, value(name, parameter));
                     default -> headers.put(name, value(name, parameter));
                 }

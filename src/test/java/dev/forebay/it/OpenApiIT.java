@@ -15,6 +15,7 @@ import dev.forebay.http.api.Problem;
 import dev.forebay.job.Reason;
 import dev.forebay.job.Status;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
@@ -52,7 +53,7 @@ class OpenApiIT extends IntegrationTest {
                   feed: { type: stream }
                   tasks: {}
                   pushed: { push: { url: '%s' } }
-                clients: { tests: { manage: [jobs, fair, tasks], publish: [news], consume: [feed, tasks] } }
+                clients: { tests: { manage: [jobs, fair, tasks], publish: [news], consume: [feed, tasks], split: [tasks] } }
                 topics: { news: { routes: [{ queue: events, when: .a }, { queue: chat, when: .a }] } }
                 sources:
                   other: { provider: none, methods: [PUT, PATCH], routes: [{ queue: events }] }
@@ -238,6 +239,25 @@ class OpenApiIT extends IntegrationTest {
         api.call(200, "endSplit", id, "", OPERATOR);
         api.call(409, "renewSplit", id, "", OPERATOR);
         api.call(200, "resumeSplit", id, "", OPERATOR);
+
+        String mirror = "{\"queue\":\"tasks\",\"mirror\":true,\"lease\":\"1h\"}";
+        String own = api.call(200, "openOwnSplit", "", mirror, CLIENT)
+                .json()
+                .get("id")
+                .asText();
+        String target = "{\"job\":\"" + gateway.add("tasks", job("work")).id() + "\",\"to\":\"http://localhost\"}";
+        Map.of("Split", OPERATOR, "OwnSplit", CLIENT).forEach((whose, caller) -> {
+            api.call(200, "leaseIn" + whose, own, "{}", caller);
+            api.call(200, "requestOf" + whose, own, target, caller);
+            for (String action : List.of("ack", "nack", "giveUp", "extend")) {
+                api.call(200, action + "In" + whose, own, "{\"receipts\":[]}", caller);
+            }
+        });
+        api.call(200, "listOwnSplits", "", "", CLIENT);
+        api.call(200, "renewOwnSplit", own, "", CLIENT);
+        api.call(404, "endOwnSplit", id, "", CLIENT);
+        api.call(200, "endOwnSplit", own, "", CLIENT);
+        api.call(200, "resumeOwnSplit", own, "", CLIENT);
     }
 
     private void manageTenants() {

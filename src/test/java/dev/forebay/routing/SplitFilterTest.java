@@ -13,8 +13,8 @@ import org.junit.jupiter.params.provider.CsvSource;
 class SplitFilterTest {
     @Test
     void eitherConditionIsEnough() {
-        Filter matching = SplitFilter.parse(Json.tree("{\"match\": {\"a\": \"^x\"}, \"when\": null}"));
-        Filter computing = SplitFilter.parse(Json.tree("{\"match\": null, \"when\": \".a\"}"));
+        Filter matching = SplitFilter.parse(Json.tree("{\"match\": {\"a\": \"^x\"}, \"when\": null}"), false);
+        Filter computing = SplitFilter.parse(Json.tree("{\"match\": null, \"when\": \".a\"}"), false);
 
         assertThat(matching.match().get("a").pattern()).isEqualTo("^x");
         assertThat(matching.when()).isNull();
@@ -34,7 +34,7 @@ class SplitFilterTest {
             {"when": "nope"} => when is not a usable jq expression
             """)
     void aMistakeIsNamedWithItsField(String split, String mistake) {
-        assertThatThrownBy(() -> SplitFilter.parse(Json.tree(split)))
+        assertThatThrownBy(() -> SplitFilter.parse(Json.tree(split), false))
                 .isInstanceOf(InvalidField.class)
                 .hasMessageStartingWith(mistake);
     }

@@ -129,6 +129,8 @@ class SplitsTest {
                 id,
                 "a",
                 CONFIG.queues().find("a"),
+                id.startsWith("mirror"),
+                null,
                 Json.object().put("when", when).toString(),
                 TTL,
                 leftMillis,

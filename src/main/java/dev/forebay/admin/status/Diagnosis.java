@@ -26,6 +26,8 @@ final class Diagnosis {
                         TenantFindings.all(now.tenants()),
                         AuditFindings.all(now),
                         now.pushes().stream().flatMap(PushFindings::of),
+                        now.inboxRefusals().entrySet().stream()
+                                .map(inbox -> QueueFindings.ofInbox(inbox.getKey(), inbox.getValue())),
                         ofGateway(now),
                         ofQueues,
                         new ConsumerFindings(now).all().map(Finding::shared))

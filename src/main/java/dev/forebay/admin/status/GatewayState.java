@@ -6,6 +6,7 @@ import dev.forebay.outbox.DiskUsage;
 import dev.forebay.push.PushStatus;
 import dev.forebay.tenant.TenantStatus;
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** What the status needs to know of the gateway as a whole. Safe on any thread. */
@@ -25,6 +26,9 @@ public interface GatewayState {
     TenantStatus tenants();
 
     List<PushStatus> pushes();
+
+    /** By queue, why Redis refuses to move the jobs of its inbox. */
+    Map<String, String> inboxRefusals();
 
     /** The one that is in force. */
     Config config();

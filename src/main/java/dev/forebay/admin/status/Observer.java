@@ -66,7 +66,8 @@ record Observer(
                         metrics.answered(Status.FAILED),
                         gateway.history(),
                         gateway.tenants(),
-                        gateway.pushes()));
+                        gateway.pushes(),
+                        gateway.inboxRefusals()));
     }
 
     private static Future<OutboxStatus> test(@Nullable WatchedOutbox outbox, String place) {
@@ -100,8 +101,7 @@ record Observer(
     private Future<QueueStatus> observe(Queue queue, OutboxGauges.Totals rows, boolean asksRedis) {
         ReplayStates replays = services.metrics().of(queue.config()).replays();
         RedisNode node = links.nodes().of(queue);
-        Future<Map<String, Long>> counts =
-                asksRedis ? new QueueCounts(links).of(queue, null) : Future.succeededFuture();
+        Future<Map<String, Long>> counts = asksRedis ? new QueueCounts(links).of(queue) : Future.succeededFuture();
         Future<List<ConsumerGroup>> groups = asksRedis && queue.has(Feature.CONSUMER_GROUPS)
                 ? new ConsumerGroups(links).list(queue)
                 : Future.succeededFuture(

@@ -1,6 +1,7 @@
 package dev.forebay.admin.status;
 
 import dev.forebay.base.Words;
+import dev.forebay.metrics.Subject;
 import java.util.Objects;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
@@ -138,5 +139,13 @@ record QueueFindings(Snapshot now) {
 
     private static String jobsOf(long rows, SomeQueues queues) {
         return Words.count(rows, "job") + " of " + queues;
+    }
+
+    static Finding ofInbox(String queue, String refusal) {
+        return Finding.critical("inbox_stuck", "An inbox's jobs cannot move")
+                .about(Subject.queue(queue))
+                .because("Redis refuses to move them: " + refusal
+                        + ". They wait in the inbox, where no worker sees them.")
+                .remedy("Grant the command, or remove the key of the wrong type. The jobs then move by themselves.");
     }
 }

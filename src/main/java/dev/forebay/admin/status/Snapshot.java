@@ -38,7 +38,8 @@ record Snapshot(
         long failedJobs,
         @Nullable HistoryStatus history,
         @Nullable TenantStatus tenants,
-        List<PushStatus> pushes) {
+        List<PushStatus> pushes,
+        Map<String, String> inboxRefusals) {
     /** For how long something that has stopped is still a finding. */
     static final long LATELY_MILLIS = 15 * 60_000;
 

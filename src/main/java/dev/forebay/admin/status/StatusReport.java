@@ -13,19 +13,17 @@ import dev.forebay.metrics.IdempotencyMetrics;
 import dev.forebay.metrics.Metrics;
 import dev.forebay.metrics.SourceMetrics;
 import dev.forebay.outbox.DiskUsage;
-import dev.forebay.queue.Queue;
 import dev.forebay.queue.Split;
-import dev.forebay.redis.QueueCounts;
 import dev.forebay.redis.RedisLinks;
+import dev.forebay.redis.bullmq.TemporaryQueues;
 import dev.forebay.redis.client.RedisFault;
 import dev.forebay.redis.topology.RedisNode;
-import dev.forebay.routing.SplitWatcher;
+import dev.forebay.routing.Splits;
 import dev.forebay.services.Services;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
 import java.util.HexFormat;
 import java.util.List;
-import java.util.Map;
 import java.util.concurrent.ThreadLocalRandom;
 import org.jspecify.annotations.Nullable;
 
@@ -42,17 +40,12 @@ public final class StatusReport {
     private final long startedAt;
     private final Metrics metrics;
     private final RedisLinks links;
-    private final SplitWatcher splits;
+    private final Splits splits;
     private final Observer observer;
     private final BacklogBreakdown breakdown;
 
     public StatusReport(
-            Vertx vertx,
-            Services services,
-            Intakes intakes,
-            RedisLinks links,
-            SplitWatcher splits,
-            GatewayState gateway) {
+            Vertx vertx, Services services, Intakes intakes, RedisLinks links, Splits splits, GatewayState gateway) {
         this.clock = services.clock();
         this.startedAt = clock.monotonicMillis();
         this.metrics = services.metrics();
@@ -205,10 +198,7 @@ public final class StatusReport {
     }
 
     private Future<ObjectNode> describe(Split split) {
-        Queue queue = split.own();
-        Future<Map<String, Long>> counts =
-                queue == null ? Future.succeededFuture() : new QueueCounts(links).of(queue, split);
-        return counts.otherwiseEmpty().map(jobs -> ReplyJson.of(split).set("inRedis", Json.MAPPER.valueToTree(jobs)));
+        return new TemporaryQueues(links).count(split).map(jobs -> ReplyJson.of(split, jobs));
     }
 
     private static @Nullable Double seconds(@Nullable Long millis) {

@@ -1,6 +1,7 @@
 package dev.forebay.app.cli;
 
 import dev.forebay.app.cli.tls.AdminTrust;
+import dev.forebay.audit.AuditRecord.Port;
 import dev.forebay.config.AdminConfig;
 import dev.forebay.config.ConfigLoader;
 import dev.forebay.config.store.Address;
@@ -26,6 +27,9 @@ import picocli.CommandLine.TypeConversionException;
 /** A command that talks to a gateway, and gives its exit code. No option takes the token, since anyone can read those. */
 public abstract class AdminCommand implements Callable<Integer>, IExitCodeGenerator {
     private static final String TOKEN_VARIABLE = "FOREBAY_ADMIN_TOKEN";
+    protected static final String CLIENT_TOKEN_VARIABLE = "FOREBAY_TOKEN";
+    protected static final String URL_VARIABLE = "FOREBAY_URL";
+    private static final String DEFAULT_PUBLIC_URL = "http://127.0.0.1:8470";
     private static final String DEFAULT_URL = "http://127.0.0.1:8471";
     private static final Pattern LOOPBACK = Pattern.compile("(?i)localhost|127(\\.[0-9]+){3}|\\[::1]");
 
@@ -64,7 +68,7 @@ public abstract class AdminCommand implements Callable<Integer>, IExitCodeGenera
 
     private boolean isPartial;
 
-    protected AdminClient connect() {
+    protected ApiClient connect() {
         String variable = System.getenv().getOrDefault(TOKEN_VARIABLE, "").strip();
         Secret token = variable.isEmpty() || user != null ? null : new Secret(variable);
         Path source = file != null ? file : defaultFile(token);
@@ -72,7 +76,7 @@ public abstract class AdminCommand implements Callable<Integer>, IExitCodeGenera
         URI base = url != null ? url : admin == null ? URI.create(DEFAULT_URL) : urlOf(admin);
         SSLContext trust = trustFor(admin);
         if (token != null) {
-            return new AdminClient(base, trust, token, TOKEN_VARIABLE, this::notePartial);
+            return new ApiClient(base, Port.ADMIN, trust, token, TOKEN_VARIABLE, this::notePartial);
         }
         if (admin == null && user != null) {
             throw new CommandFailure("--user needs the file that has the user: give --config FILE");
@@ -81,8 +85,46 @@ public abstract class AdminCommand implements Callable<Integer>, IExitCodeGenera
             throw new CommandFailure("No admin token: set " + TOKEN_VARIABLE + ", or give --config FILE"
                     + (url == null ? ". " + ConfigOption.ABSENT + "; `forebay init` writes one" : ""));
         }
-        return new AdminClient(
-                base, trust, tokenIn(admin, String.valueOf(source)), String.valueOf(source), this::notePartial);
+        return new ApiClient(
+                base,
+                Port.ADMIN,
+                trust,
+                tokenIn(admin, String.valueOf(source)),
+                String.valueOf(source),
+                this::notePartial);
+    }
+
+    /**
+     * For a command that a client may run too. The variables may be set for a producer, so where there may be a user's
+     * token as well, the client's is used only if it can list splits.
+     */
+    protected ApiClient connectAsClientOrUser() {
+        String token = System.getenv().getOrDefault(CLIENT_TOKEN_VARIABLE, "").strip();
+        String variable = System.getenv().getOrDefault(URL_VARIABLE, "").strip();
+        boolean mayBeUser = System.getenv(TOKEN_VARIABLE) != null || defaultFile(null) != null;
+        if (token.isEmpty() || file != null || user != null) {
+            return connect();
+        }
+        URI base = url != null ? url : variable.isEmpty() ? URI.create(DEFAULT_PUBLIC_URL) : urlIn(variable);
+        ApiClient client =
+                new ApiClient(base, Port.PUBLIC, trustFor(null), new Secret(token), CLIENT_TOKEN_VARIABLE, () -> {});
+        try {
+            if (mayBeUser) {
+                client.call("GET", "/splits");
+            }
+            return client;
+        } catch (CommandFailure failure) {
+            boolean isPublicPort = url != null && failure.code().matches("unauthorized|forbidden|unavailable");
+            return isPublicPort ? client : connect();
+        }
+    }
+
+    private static URI urlIn(String variable) {
+        try {
+            return new BaseUrl().convert(variable);
+        } catch (TypeConversionException malformed) {
+            throw new CommandFailure(URL_VARIABLE + " must look like " + DEFAULT_PUBLIC_URL);
+        }
     }
 
     private @Nullable SSLContext trustFor(@Nullable AdminConfig admin) {

@@ -16,11 +16,11 @@ final class AdoptCommand extends AdminCommand {
 
     @Override
     public Integer call() {
-        AdminClient admin = connect();
+        ApiClient admin = connect();
         long adopted = 0;
         JsonNode page;
         do {
-            page = admin.call("POST", AdminClient.path("queues", queue, "adopt") + (force ? "?force=true" : ""));
+            page = admin.call("POST", ApiClient.path("queues", queue, "adopt") + (force ? "?force=true" : ""));
             adopted += page.path("adopted").asLong();
         } while (page.path("more").asBoolean());
         long skipped = page.path("skipped").asLong();

@@ -31,7 +31,7 @@ abstract class ChangeCommand extends AdminCommand {
     }
 
     /** Changes the row if one is named, and otherwise the next page of those that the query matches. */
-    abstract JsonNode change(AdminClient admin, Map<String, String> query);
+    abstract JsonNode change(ApiClient admin, Map<String, String> query);
 
     /** One sentence for each cause. */
     abstract List<String> whySkipped();
@@ -50,7 +50,7 @@ abstract class ChangeCommand extends AdminCommand {
         if ((row == null) == filter.query().isEmpty()) {
             throw filter.mistake("Give either QUEUE and SEQ, or a filter such as --state parked");
         }
-        AdminClient admin = connect();
+        ApiClient admin = connect();
         changeAll(admin);
         output.result(result(), summary());
         if (skipped > 0) {
@@ -59,7 +59,7 @@ abstract class ChangeCommand extends AdminCommand {
         return skipped > 0 ? Output.INCOMPLETE : 0;
     }
 
-    private void changeAll(AdminClient admin) {
+    private void changeAll(ApiClient admin) {
         Map<String, String> query = filter.query();
         try {
             JsonNode page = count(change(admin, query));
@@ -110,7 +110,7 @@ abstract class ChangeCommand extends AdminCommand {
         }
 
         @Override
-        JsonNode change(AdminClient admin, Map<String, String> query) {
+        JsonNode change(ApiClient admin, Map<String, String> query) {
             query.put("force", String.valueOf(force));
             if (raw) {
                 query.put("raw", "true");
@@ -180,7 +180,7 @@ abstract class ChangeCommand extends AdminCommand {
         }
 
         @Override
-        JsonNode change(AdminClient admin, Map<String, String> query) {
+        JsonNode change(ApiClient admin, Map<String, String> query) {
             return row == null ? admin.call("POST", "/outbox/discard", query) : admin.call("DELETE", row.path());
         }
 

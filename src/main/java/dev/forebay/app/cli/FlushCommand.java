@@ -21,7 +21,7 @@ final class FlushCommand extends AdminCommand {
 
     @Override
     public Integer call() {
-        AdminClient admin = connect();
+        ApiClient admin = connect();
         ScheduledExecutorService timer = Executors.newSingleThreadScheduledExecutor();
         Map<String, Long> totals;
         try {
@@ -44,11 +44,11 @@ final class FlushCommand extends AdminCommand {
         return Output.INCOMPLETE;
     }
 
-    private Map<String, Long> flushToTheEnd(AdminClient admin) {
+    private Map<String, Long> flushToTheEnd(ApiClient admin) {
         Map<String, Long> totals = new LinkedHashMap<>();
         JsonNode round;
         do {
-            round = admin.call("POST", AdminClient.path("queues", queue, "flush"));
+            round = admin.call("POST", ApiClient.path("queues", queue, "flush"));
             for (String outcome : OUTCOMES) {
                 totals.merge(outcome, round.path(outcome).asLong(), Long::sum);
             }
@@ -57,7 +57,7 @@ final class FlushCommand extends AdminCommand {
     }
 
     /** A failure here only ends the reports: the flush's own request tells of it. */
-    private void reportPending(AdminClient admin) {
+    private void reportPending(ApiClient admin) {
         for (JsonNode entry : admin.call("GET", "/status").path("queues")) {
             if (entry.path("queue").asText().equals(queue)) {
                 output.progress(Output.rows(entry.path("pending").asLong()) + " still pending");

@@ -29,7 +29,7 @@ final class ListCommand extends AdminCommand {
         if (limit < 1) {
             throw filter.mistake("--limit must be at least 1");
         }
-        AdminClient.Page last = connect().list("/outbox", filter.query(), "rows", limit, page -> print(page.items()));
+        ApiClient.Page last = connect().list("/outbox", filter.query(), "rows", limit, page -> print(page.items()));
         if (last.hasMore()) {
             output.remark("More rows match than --limit lets through");
         } else if (last.listed() == 0) {

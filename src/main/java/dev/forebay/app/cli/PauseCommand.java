@@ -13,7 +13,7 @@ abstract class PauseCommand extends AdminCommand {
     public Integer call() {
         String action = output.command.name();
         String done = action.equals("pause") ? "Paused" : "Resumed";
-        JsonNode reply = connect().call("POST", AdminClient.path("queues", queue, action));
+        JsonNode reply = connect().call("POST", ApiClient.path("queues", queue, action));
         output.result(
                 reply,
                 done + " the replay of " + queue

@@ -11,6 +11,6 @@ final class RowArguments {
     long seq;
 
     String path() {
-        return AdminClient.path("outbox", queue, seq);
+        return ApiClient.path("outbox", queue, seq);
     }
 }

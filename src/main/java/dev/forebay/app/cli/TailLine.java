@@ -12,7 +12,7 @@ import java.time.Duration;
 import java.util.regex.Pattern;
 
 /** The two forms in which {@code tail} prints a job. */
-final class TailLine {
+public final class TailLine {
     /** In JSON these can only stand between tokens. */
     private static final Pattern LAYOUT = Pattern.compile("[\\t\\r\\n][ \\t\\r\\n]*");
 
@@ -46,7 +46,7 @@ final class TailLine {
         return Timestamps.format(job.seenAt());
     }
 
-    private static String oneLine(byte[] data) {
+    public static String oneLine(byte[] data) {
         return LAYOUT.matcher(new String(Json.valueOrString(data), UTF_8)).replaceAll("");
     }
 

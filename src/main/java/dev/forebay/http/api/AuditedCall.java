@@ -28,14 +28,14 @@ final class AuditedCall {
     /** Any other parameter or field could have a payload or a secret, so only its name is recorded. */
     private static final Set<String> HARMLESS = Set.copyOf(Texts.words("""
             after asOf before child concurrency drainTimeout duration endDate every finished force from group id
-            immediately lease lifo limit max name now offset outcome pattern priority queue raw reason ref route since
+            immediately lease lifo limit max mirror name now offset outcome pattern priority queue raw reason ref route since
             source startDate state tenant through type tz until"""));
 
     /** What a change is about, unless it says so itself. The first that its path has counts. */
     private static final List<String> SUBJECTS = List.of("id", "tenant", "group");
 
     /** Of a reply's texts, only these are recorded. */
-    private static final Set<String> RESULT_WORDS = Set.of("state", "without");
+    private static final Set<String> RESULT_WORDS = Set.of("owner", "state", "without");
 
     private final Audit audit;
     private final String action;

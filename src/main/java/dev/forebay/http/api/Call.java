@@ -9,6 +9,7 @@ import dev.forebay.base.Progress;
 import dev.forebay.config.QueueTypes;
 import dev.forebay.queue.Feature;
 import dev.forebay.queue.Queue;
+import dev.forebay.queue.QueueRegistry;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -30,6 +31,15 @@ public record Call(@Nullable Queue admittedTo, Query query, BodyFields body, Jso
     public ObjectNode report(Progress progress) {
         affected.add(progress);
         return Json.object().put("changed", progress.changed()).put("more", progress.more());
+    }
+
+    /** Throws a {@link Problem} if the configuration has no such queue. */
+    public static Queue known(QueueRegistry queues, String name) {
+        Queue queue = queues.find(name);
+        if (queue == null) {
+            throw new Problem(Problem.Code.UNKNOWN_QUEUE, "This gateway has no queue " + name);
+        }
+        return queue;
     }
 
     /** Throws a {@link Problem} if the queue's type lacks the feature. */

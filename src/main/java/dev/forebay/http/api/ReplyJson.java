@@ -9,8 +9,10 @@ import dev.forebay.outbox.GroupStore;
 import dev.forebay.queue.GroupSlots;
 import dev.forebay.queue.Queue;
 import dev.forebay.queue.Split;
+import dev.forebay.redis.bullmq.BullMqDriver;
 import java.util.Collection;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -65,18 +67,29 @@ public final class ReplyJson {
     }
 
     public static ObjectNode of(Split split) {
-        Queue queue = split.own();
+        Queue temporary = BullMqDriver.temporaryQueueOf(split);
+        Split.Owner owner = split.owner();
         ObjectNode json = Json.object()
                 .put("id", split.id())
                 .put("queue", split.queue())
-                .put("temporaryQueue", queue == null ? null : queue.redisName() + split.suffix())
-                .put("prefix", queue == null ? null : queue.config().driver().prefix())
+                .put("mirror", split.isMirror())
+                .put("owner", owner == null ? null : owner.name())
+                .put("ownerPort", owner == null ? null : owner.isClient() ? "public" : "admin")
+                .put("temporaryQueue", temporary == null ? null : temporary.redisName())
+                .put(
+                        "prefix",
+                        temporary == null ? null : temporary.config().driver().prefix())
                 .put("state", split.isOver() ? "returning" : split.isOpen() ? "open" : "ended")
                 .put("leaseSeconds", split.ttlMillis() / 1000.0)
                 .put(
                         "returnsInSeconds",
                         split.isOver() ? 0 : (split.ttlLeftMillis() + split.drainTimeoutMillis()) / 1000.0);
         return json.set("filter", Json.tree(split.filter()));
+    }
+
+    /** The counts are null if they could not be read. */
+    public static ObjectNode of(Split split, @Nullable Map<String, Long> inRedis) {
+        return of(split).set("inRedis", Json.MAPPER.valueToTree(inRedis));
     }
 
     public static <T> ArrayNode array(Collection<T> items, Function<T, ObjectNode> describe) {

@@ -12,6 +12,7 @@ import dev.forebay.http.api.BodyFields;
 import dev.forebay.http.api.Call;
 import dev.forebay.http.api.ConsumerCalls;
 import dev.forebay.http.api.JsonRoutes;
+import dev.forebay.http.api.LeaseFields;
 import dev.forebay.http.api.ReplyJson;
 import dev.forebay.job.DeliveredEvent;
 import dev.forebay.redis.Settlement;

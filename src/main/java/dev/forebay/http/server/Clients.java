@@ -48,6 +48,15 @@ public final class Clients {
                 : queueFor(client, name, right, deed);
     }
 
+    /** Authenticates a request whose path names no queue. Throws a {@link Problem} if no queue gives its client the right. */
+    public void admitAnywhere(Exchange exchange, ClientConfig.Right right) {
+        ClientConfig client = authenticate(exchange);
+        if (!client.hasAnywhere(right)) {
+            throw new Problem(
+                    Problem.Code.FORBIDDEN, "The client " + client.name() + " lacks the right " + right.label());
+        }
+    }
+
     /** Throws a {@link Problem} if there is no such queue, or the client lacks the right. */
     public Queue queueFor(ClientConfig client, String name, ClientConfig.Right right, String deed) {
         Queue queue = config.queues().find(name);

@@ -177,7 +177,7 @@ record DiskWriter(DiskOutbox outbox) implements OutboxWriter {
             write == null ? null : write.token(),
             write == null ? null : write.index(),
             job.error(),
-            job.split(),
+            job.storedDiversion(),
             JobReader.checksumOf(job.id(), job.name(), options.json(), job.data()),
             job.data(),
             job.tenant()

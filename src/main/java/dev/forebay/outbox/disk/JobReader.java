@@ -107,7 +107,7 @@ final class JobReader {
                 // No maxAge catches up with a forced row.
                 row.getBoolean(8) ? Outbox.END_OF_TIME.toEpochMilli() : row.getLong(7),
                 key == null ? null : new IdempotencyKey(key, row.getLong(10)),
-                now - arrivedAt < SPLIT_MILLIS ? row.getString(11) : null,
+                now - arrivedAt < SPLIT_MILLIS ? Job.Diversion.restore(row.getString(11)) : null,
                 hasSkew ? skew : null,
                 error == null ? null : new Job.Failure(null, error),
                 row.getString(18));

@@ -1,6 +1,7 @@
 package dev.forebay.outbox.disk;
 
 import dev.forebay.config.yaml.Rate;
+import dev.forebay.history.store.Summary;
 import dev.forebay.outbox.GroupStore;
 import dev.forebay.outbox.GroupStore.Saved;
 import dev.forebay.outbox.OutboxFailure;
@@ -76,8 +77,7 @@ final class Unshared {
         }
 
         @Override
-        public Future<Optional<Split>> open(
-                String id, String queue, String filter, Duration ttl, Duration drainTimeout) {
+        public Future<Optional<Split>> open(String id, Wanted wanted) {
             return needsPostgres();
         }
 

@@ -136,7 +136,7 @@ record PostgresSelector(PostgresOutbox outbox, PostgresGroups groups, LongSuppli
                     // No maxAge catches up with a forced row.
                     row.getBoolean(forced) ? END_OF_TIME.toEpochMilli() : millis(row.getOffsetDateTime(eventAt)),
                     key == null ? null : new IdempotencyKey(key, millis(row.getOffsetDateTime(dedupUntil))),
-                    row.getString(split),
+                    Job.Diversion.restore(row.getString(split)),
                     row.getLong(skew),
                     null,
                     null);

@@ -16,8 +16,20 @@ record PostgresSplits(PostgresOutbox outbox) implements SplitStore {
     }
 
     @Override
-    public Future<Optional<Split>> open(String id, String queue, String filter, Duration ttl, Duration drainTimeout) {
-        return outbox.keyOf(queue).compose(key -> one("splits/open", id, key, filter, ttl, drainTimeout, MOST_SPLITS));
+    public Future<Optional<Split>> open(String id, Wanted wanted) {
+        return outbox.keyOf(wanted.queue())
+                .compose(key -> one(
+                        "splits/open",
+                        id,
+                        key,
+                        wanted.filter(),
+                        wanted.isMirror(),
+                        wanted.ttl(),
+                        wanted.drainTimeout(),
+                        wanted.owner().name(),
+                        wanted.owner().isClient(),
+                        MOST_SPLITS,
+                        MOST_OF_A_CLIENT));
     }
 
     @Override
@@ -47,11 +59,15 @@ record PostgresSplits(PostgresOutbox outbox) implements SplitStore {
     }
 
     private static Split read(Backlog backlog, Row row) {
+        String owner = row.getString("owner");
+        String ofMirror = row.getString("mirror_filter");
         return new Split(
                 row.getString("id"),
                 backlog.name(),
                 backlog.ownQueue(),
-                row.getString("filter"),
+                ofMirror != null,
+                owner == null ? null : new Split.Owner(owner, row.getBoolean("is_of_client")),
+                ofMirror != null ? ofMirror : row.getString("filter"),
                 row.getLong("lease_millis"),
                 Duration.between(row.getOffsetDateTime("now"), row.getOffsetDateTime("lease_until"))
                         .toMillis(),

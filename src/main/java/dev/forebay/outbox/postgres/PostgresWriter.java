@@ -62,7 +62,7 @@ record PostgresWriter(PostgresOutbox outbox, int concurrency) implements OutboxW
                 column(rows, Integer[]::new, row -> field(row.unconfirmed(), UnconfirmedWrite::index)),
                 column(jobs, String[]::new, job -> field(job.key(), IdempotencyKey::digest)),
                 column(jobs, Long[]::new, job -> field(job.key(), IdempotencyKey::until)),
-                column(jobs, String[]::new, Job::split),
+                column(jobs, String[]::new, Job::storedDiversion),
                 column(jobs, String[]::new, Job::error),
                 column(jobs, String[]::new, job -> job.options().group()),
                 column(jobs, Integer[]::new, job -> job.options().groupPriority()),

@@ -1,6 +1,7 @@
 package dev.forebay.redis.bullmq;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
@@ -16,11 +17,13 @@ import dev.forebay.queue.QueueConfig;
 import dev.forebay.queue.QueueType;
 import dev.forebay.queue.Queues;
 import dev.forebay.queue.ReleaseConfig;
+import dev.forebay.queue.Split;
 import dev.forebay.redis.DurableDriver;
 import dev.forebay.redis.QueuedJobs;
 import dev.forebay.redis.RedisLinks;
 import dev.forebay.redis.client.Script;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -32,7 +35,13 @@ import org.jspecify.annotations.Nullable;
  * @param lease how long a worker over HTTP has a job, unless it asks for more time
  * @param maxStalledCount how often a job's lease may run out before the job fails
  */
-public record BullMqDriver(String prefix, ReleaseConfig release, String policy, Duration lease, long maxStalledCount)
+public record BullMqDriver(
+        String prefix,
+        ReleaseConfig release,
+        String policy,
+        Duration lease,
+        long maxStalledCount,
+        @Nullable String inbox)
         implements DurableDriver {
     public static final QueueType TYPE = new QueueType(
             "bullmq",
@@ -42,11 +51,12 @@ public record BullMqDriver(String prefix, ReleaseConfig release, String policy, 
                     Feature.RETRIES,
                     Feature.REORDERING,
                     Feature.SPLITS,
+                    Feature.MIRRORS,
                     Feature.WORKERS,
                     Feature.FLOWS,
                     Feature.SCHEDULERS,
                     Feature.TRACING),
-            Set.of("prefix", "maxWaiting", "holdDelaysOver", "aging", "groups", "consume", "push"),
+            Set.of("prefix", "maxWaiting", "holdDelaysOver", "aging", "groups", "consume", "push", "inbox"),
             BullMqDriver::read);
 
     private static final Scripts SCRIPTS = Scripts.in("bullmq", Script.forEachQueue("bullmq/look"));
@@ -82,13 +92,44 @@ public record BullMqDriver(String prefix, ReleaseConfig release, String policy, 
         if (groups != null && groups.each().anyMatch(GroupsConfig.Limits::holdsOnFailure)) {
             addHolds(policy, groups);
         }
+        String inbox = entry.get("inbox").optionalText();
+        if (inbox != null && !Queues.isName(inbox)) {
+            entry.get("inbox").reject(Queues.NAME_RULE);
+        }
         long maxStalledCount = entry.get("consume").get("maxStalledCount").number(1, 0, 1_000_000);
         return new BullMqDriver(
                 entry.get("prefix").text("bull"),
                 release,
                 policy.toString(),
                 DurableDriver.readLease(entry),
-                maxStalledCount);
+                maxStalledCount,
+                inbox);
+    }
+
+    /** The temporary queue of a split or a mirror. Null if this gateway lacks its queue. */
+    public static @Nullable Queue temporaryQueueOf(Split split) {
+        Queue own = split.own();
+        return own == null || !own.has(split.feature())
+                ? null
+                : beside(own, split.isMirror() ? "mirror" : "split", split.keyBeside(own));
+    }
+
+    /** For a queue that has one. */
+    public static Queue inboxOf(Queue queue) {
+        return beside(queue, "inbox", requireNonNull(queue.inboxKey()));
+    }
+
+    /** No stall fails a job there, since a laptop may be closed any number of times. */
+    private static Queue beside(Queue queue, String role, String key) {
+        int colon = key.lastIndexOf(':');
+        BullMqDriver driver = new BullMqDriver(
+                key.substring(0, colon),
+                ReleaseConfig.NONE,
+                "{}",
+                DurableDriver.of(queue).lease(),
+                Integer.MAX_VALUE,
+                null);
+        return new Queue(key.substring(colon + 1), queue.config().beside(role, TYPE, driver));
     }
 
     /** Every call carries the policy, so it names only the groups that differ from the rest. */
@@ -115,10 +156,19 @@ public record BullMqDriver(String prefix, ReleaseConfig release, String policy, 
     @Override
     public List<String> warnings(QueueConfig queue) {
         JsonNode retention = queue.defaults().toTree().path("removeOnComplete");
-        return retention.isMissingNode() || (retention.isBoolean() && !retention.booleanValue())
-                ? List.of("no job retention. Unless workers or producers set removeOnComplete, finished jobs stay in"
-                        + " Redis until it is full; set defaults.removeOnComplete")
-                : List.of();
+        List<String> warnings = new ArrayList<>();
+        if (retention.isMissingNode() || (retention.isBoolean() && !retention.booleanValue())) {
+            warnings.add("no job retention. Unless workers or producers set removeOnComplete, finished jobs stay in"
+                    + " Redis until it is full; set defaults.removeOnComplete");
+        }
+        if (inbox != null) {
+            warnings.add("a job leaves the inbox " + inbox + " at once, so its producer's getJob, waitUntilFinished"
+                    + " and QueueEvents must use the queue itself, and add does not tell of a repeated jobId");
+            if (release.maxWaiting() > 0 || release.groups() != null || queue.maxAge() != null) {
+                warnings.add("maxWaiting, groups and maxAge do not cover the inbox's jobs, which are in Redis already");
+            }
+        }
+        return warnings;
     }
 
     @Override

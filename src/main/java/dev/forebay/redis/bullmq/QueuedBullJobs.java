@@ -12,8 +12,6 @@ import dev.forebay.job.Erasure;
 import dev.forebay.job.FoundJob;
 import dev.forebay.job.JobPage;
 import dev.forebay.queue.Queue;
-import dev.forebay.queue.Split;
-import dev.forebay.redis.BatchLimits;
 import dev.forebay.redis.Erasing;
 import dev.forebay.redis.QueuedJobs;
 import dev.forebay.redis.RedisLinks;
@@ -31,9 +29,6 @@ import org.jspecify.annotations.Nullable;
 /** The jobs of one BullMQ queue. */
 public record QueuedBullJobs(RedisLinks links, Queue queue) implements QueuedJobs {
 
-    /** How many unfinished jobs a call has returned from a split, and whether to call again. */
-    public record Returned(long returned, boolean more) {}
-
     private static final Script FIND = Script.of("bullmq/find");
     private static final Script TIMESTAMP = Script.of("bullmq/timestamp");
     private static final Script CANCEL = Script.of("bullmq/cancel");
@@ -43,7 +38,6 @@ public record QueuedBullJobs(RedisLinks links, Queue queue) implements QueuedJob
     private static final Script RETRY = Script.of("bullmq/retry-failed");
     private static final Script LIST = Script.of("bullmq/list");
     private static final Script TALLY = Script.of("bullmq/tally");
-    private static final Script RETURN = Script.of("bullmq/return-split");
 
     /** The other details of a job are stored as JSON. */
     private static final Set<String> TEXT_DETAILS = Set.of("name", "failedReason", "split");
@@ -120,13 +114,6 @@ public record QueuedBullJobs(RedisLinks links, Queue queue) implements QueuedJob
             new ScriptReply(reply.get("others")).forEach((state, jobs) -> others.put(state, jobs.toLong()));
             return new Tally(ready, reply.number("active"), reply.number("delayed"), others, reply.isTrue("is_whole"));
         });
-    }
-
-    /** Moves jobs from a split's temporary queue back into this one. Any number of gateways may do so at once. */
-    public Future<Returned> giveBack(Split split) {
-        return links.runAndWait(queue, RETURN.with("split", split.id()).with("limit", BatchLimits.JOBS))
-                .map(ScriptReply::new)
-                .map(reply -> new Returned(reply.number("returned"), reply.isTrue("has_more")));
     }
 
     private Future<Cancellation> cancel(String id, boolean finished) {

@@ -26,7 +26,7 @@ public record StreamDriver(ReleaseConfig release, long waitingLimit, Duration le
         implements DurableDriver {
     public static final QueueType TYPE = new QueueType(
             "stream",
-            Set.of(Feature.DURABLE, Feature.CONSUMER_GROUPS),
+            Set.of(Feature.DURABLE, Feature.CONSUMER_GROUPS, Feature.MIRRORS),
             Set.of("retention", "consume", "push"),
             StreamDriver::read);
     public static final Duration LONGEST_DELAY = Duration.ofDays(30);

@@ -2,7 +2,7 @@
 import { call } from "./api.js";
 import { facts, present } from "./dialogs.js";
 import { badge, button, cell, code, find, html } from "./dom.js";
-import { count, dateAndTime, number, shortened } from "./format.js";
+import { actor, count, dateAndTime, number, shortened } from "./format.js";
 import { resolved, typedIn } from "./history/filter.js";
 import { PAGE_SIZE, pagedList } from "./lists.js";
 import { onAction } from "./presses.js";
@@ -25,7 +25,7 @@ let searched = null;
 
 const outcomeBadge = (outcome) => badge(OUTCOMES.get(outcome)?.[0] ?? "muted", outcome.replace("_", " "));
 
-const who = (record) => `${record.who}${record.port === "public" ? " (client)" : ""}`;
+const who = (record) => actor(record.who, record.port);
 
 function firstOf(names, areMore) {
   const first = names.slice(0, NAMES_SHOWN).map((name) => shortened(name, 40));

@@ -65,7 +65,9 @@ export function addUp(total, more = {}) {
 
 export const shortened = (text, most = 200) => (text?.length > most ? `${text.slice(0, most)}…` : text);
 
+export const actor = (name, port) => `${name}${port === "public" ? " (client)" : ""}`;
+
 export const counts = (byName) =>
   Object.entries(byName)
-    .map(([name, value]) => `${number(value)} ${name === "length" ? "entries" : name}`)
+    .map(([name, value]) => `${number(value)} ${{ length: "entries", inbox: "in the inbox" }[name] ?? name}`)
     .join(" · ");

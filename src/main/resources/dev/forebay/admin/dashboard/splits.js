@@ -3,20 +3,20 @@ import { may } from "./access.js";
 import { call } from "./api.js";
 import { attempt, confirmed } from "./dialogs.js";
 import { badge, button, cell, find, html, update } from "./dom.js";
-import { counts, duration } from "./format.js";
+import { actor, counts, duration } from "./format.js";
 import { onAction } from "./presses.js";
 
 function conditions({ match, when }) {
   const fields = Object.entries(match ?? {}).map(([field, pattern]) => `${field} ~ ${pattern}`);
-  return [...fields, when].filter(Boolean).join(" and ");
+  return [...fields, when].filter(Boolean).join(" and ") || "every job";
 }
+
+const owner = (split) => (split.owner ? actor(split.owner, split.ownerPort) : "unknown");
 
 function state(split) {
   if (split.state === "open") return badge("good", "Open");
-  return badge(
-    "warn",
-    split.state === "ended" ? `Jobs return in ${duration(split.returnsInSeconds)}` : "Returning jobs",
-  );
+  const [soon, now] = split.mirror ? ["Copies go", "Dropping copies"] : ["Jobs return", "Returning jobs"];
+  return badge("warn", split.state === "ended" ? `${soon} in ${duration(split.returnsInSeconds)}` : now);
 }
 
 const row = (split) =>
@@ -25,9 +25,11 @@ const row = (split) =>
     { "data-key": split.id },
     html("th", { scope: "row" }, split.temporaryQueue ?? split.id),
     cell("From", "", split.queue),
+    cell("Whose", "", owner(split)),
     cell(
       "Takes",
       "wide",
+      split.mirror && "Copies of ",
       split.withheld ? html("span", { class: "muted" }, "withheld") : html("code", {}, conditions(split.filter)),
     ),
     cell("State", "", state(split)),
@@ -37,7 +39,11 @@ const row = (split) =>
       { class: "actions" },
       may("operator") &&
         split.state === "open" &&
-        button("End", "end", { id: split.id, name: split.temporaryQueue ?? split.id }),
+        button("End", "end", {
+          id: split.id,
+          name: split.temporaryQueue ?? split.id,
+          kind: split.mirror ? "mirror" : "split",
+        }),
     ),
   );
 
@@ -46,11 +52,14 @@ export function showSplits({ splits }) {
   update(find("#splits tbody"), ...splits.map(row));
 }
 
-async function end({ id, name }) {
-  const consequence = "Its jobs return to their queue, whose workers will run them.";
-  if (!(await confirmed(`End the split ${name}?`, consequence, "End"))) return;
+async function end({ id, name, kind }) {
+  const isMirror = kind === "mirror";
+  const consequence = isMirror
+    ? "Its copies are dropped."
+    : "Its jobs return to their queue, whose workers will run them.";
+  if (!(await confirmed(`End the ${kind} ${name}?`, consequence, "End"))) return;
   const { queue } = await call("DELETE", ["splits", id]);
-  return `Ended the split ${name}. Its jobs return to ${queue}.`;
+  return `Ended the ${kind} ${name}. ${isMirror ? consequence : `Its jobs return to ${queue}.`}`;
 }
 
 onAction(find("#splits"), { end: (split) => attempt(() => end(split)) });

@@ -16,6 +16,7 @@ tags:
   - { name: groups, description: The groups of a queue with `groups` }
   - { name: workers, description: Running a BullMQ queue's jobs }
   - { name: schedulers, description: A BullMQ queue's job schedulers }
+  - { name: splits, description: "Splits and mirrors. A client has its own, and a user of the admin port has all" }
   - { name: consumers, description: Consuming a stream }
   - { name: probes, description: Open to anyone who can reach the port }
   - { name: history, description: "For the admin port's users. Every path answers 404 `history_off` unless `history` is set" }
@@ -576,9 +577,9 @@ paths:
       summary: Lease jobs, in the order that a stock worker takes them
       security: *toConsume
       x-audit: false
-      requestBody:
+      requestBody: &newJobLease
         content: { application/json: { schema: { $ref: "#/components/schemas/NewJobLease" } } }
-      responses:
+      responses: &leasedJobs
         "200":
           description: The jobs, if any came in time
           content: { application/json: { schema: { $ref: "#/components/schemas/JobLease" } } }
@@ -593,7 +594,7 @@ paths:
       summary: Complete jobs
       security: *toConsume
       x-audit: false
-      requestBody:
+      requestBody: &ack
         required: true
         content: { application/json: { schema: { $ref: "#/components/schemas/Ack" } } }
       responses: *settled
@@ -606,7 +607,7 @@ paths:
       summary: Fail an attempt at each job
       security: *toConsume
       x-audit: false
-      requestBody:
+      requestBody: &nack
         required: true
         content: { application/json: { schema: { $ref: "#/components/schemas/Nack" } } }
       responses: *settled
@@ -619,7 +620,7 @@ paths:
       summary: Fail jobs, whatever attempts they have left
       security: *toConsume
       x-audit: false
-      requestBody:
+      requestBody: &giveUp
         required: true
         content: { application/json: { schema: { $ref: "#/components/schemas/GiveUp" } } }
       responses: *settled
@@ -632,7 +633,7 @@ paths:
       summary: Renew leases, and report progress
       security: *toConsume
       x-audit: false
-      requestBody:
+      requestBody: &extend
         required: true
         content: { application/json: { schema: { $ref: "#/components/schemas/Extend" } } }
       responses: *settled
@@ -1061,20 +1062,20 @@ paths:
     servers: [*admin]
     get:
       operationId: listSplits
-      tags: [admin]
+      tags: [splits]
       summary: The splits whose jobs have not all returned
       security: *asViewer
-      responses:
+      responses: &splitList
         "200":
           description: The splits
           content: { application/json: { schema: { $ref: "#/components/schemas/Splits" } } }
         default: *refused
     post:
       operationId: openSplit
-      tags: [admin]
-      summary: Send some of a queue's jobs to a temporary queue
+      tags: [splits]
+      summary: Send some of a queue's jobs, or copies of them, to a temporary queue
       security: *asOperator
-      requestBody:
+      requestBody: &newSplit
         required: true
         content: { application/json: { schema: { $ref: "#/components/schemas/NewSplit" } } }
       responses: &split
@@ -1092,21 +1093,106 @@ paths:
     parameters: [&id { name: id, in: path, required: true, schema: { type: string } }]
     delete:
       operationId: endSplit
-      tags: [admin]
+      tags: [splits]
       summary: End a split
       security: *asOperator
-      parameters: [{ name: now, in: query, description: Returns its jobs at once, schema: { type: boolean } }]
+      parameters: [&now { name: now, in: query, description: Returns its jobs at once, schema: { type: boolean } }]
       responses: *split
 
   /admin/v1/splits/{id}/renew:
     servers: [*admin]
     parameters: [*id]
-    post: { operationId: renewSplit, tags: [admin], summary: Start a split's lease again, security: *asOperator, x-audit: false, responses: *split }
+    post: { operationId: renewSplit, tags: [splits], summary: Start a split's lease again, security: *asOperator, x-audit: false, responses: *split }
 
   /admin/v1/splits/{id}/resume:
     servers: [*admin]
     parameters: [*id]
-    post: { operationId: resumeSplit, tags: [admin], summary: Take up a split that has ended, security: *asOperator, responses: *split }
+    post: { operationId: resumeSplit, tags: [splits], summary: Take up a split that has ended, security: *asOperator, responses: *split }
+
+  /v1/splits:
+    get: { operationId: listOwnSplits, tags: [splits], summary: The client's splits, security: &toSplit [{ clientToken: [split] }], responses: *splitList }
+    post: { operationId: openOwnSplit, tags: [splits], summary: Open a split or a mirror, security: *toSplit, requestBody: *newSplit, responses: *split }
+
+  /v1/splits/{id}:
+    parameters: [*id]
+    delete: { operationId: endOwnSplit, tags: [splits], summary: End a split, security: *toSplit, parameters: [*now], responses: *split }
+
+  /v1/splits/{id}/renew:
+    parameters: [*id]
+    post: { operationId: renewOwnSplit, tags: [splits], summary: Start a split's lease again, security: *toSplit, x-audit: false, responses: *split }
+
+  /v1/splits/{id}/resume:
+    parameters: [*id]
+    post: { operationId: resumeOwnSplit, tags: [splits], summary: Take up a split that has ended, security: *toSplit, responses: *split }
+
+  /v1/splits/{id}/request:
+    parameters: [*id]
+    post:
+      operationId: requestOfOwnSplit
+      tags: [splits]
+      summary: Make the request that brings a leased job to a local URL
+      description: The gateway does not send it.
+      security: *toSplit
+      x-audit: false
+      requestBody: &localTarget
+        required: true
+        content: { application/json: { schema: { $ref: "#/components/schemas/LocalTarget" } } }
+      responses: &localRequest
+        "200":
+          description: A webhook as it came, and any other job as a push has it
+          content: { application/json: { schema: { $ref: "#/components/schemas/LocalRequest" } } }
+        4XX: *refused
+        "503": *later
+
+  /admin/v1/splits/{id}/request:
+    servers: [*admin]
+    parameters: [*id]
+    post: { operationId: requestOfSplit, tags: [splits], summary: Make the request for a leased job, security: *asOperator, x-audit: false, requestBody: *localTarget, responses: *localRequest }
+
+  /v1/splits/{id}/lease:
+    parameters: [*id]
+    post: { operationId: leaseInOwnSplit, tags: [splits], summary: Lease a split's jobs, security: *toSplit, x-audit: false, requestBody: *newJobLease, responses: *leasedJobs }
+
+  /admin/v1/splits/{id}/lease:
+    servers: [*admin]
+    parameters: [*id]
+    post: { operationId: leaseInSplit, tags: [splits], summary: Lease a split's jobs, security: *asOperator, x-audit: false, requestBody: *newJobLease, responses: *leasedJobs }
+
+  /v1/splits/{id}/ack:
+    parameters: [*id]
+    post: { operationId: ackInOwnSplit, tags: [splits], summary: Complete jobs, security: *toSplit, x-audit: false, requestBody: *ack, responses: *settled }
+
+  /admin/v1/splits/{id}/ack:
+    servers: [*admin]
+    parameters: [*id]
+    post: { operationId: ackInSplit, tags: [splits], summary: Complete jobs, security: *asOperator, x-audit: false, requestBody: *ack, responses: *settled }
+
+  /v1/splits/{id}/nack:
+    parameters: [*id]
+    post: { operationId: nackInOwnSplit, tags: [splits], summary: Fail an attempt at each job, security: *toSplit, x-audit: false, requestBody: *nack, responses: *settled }
+
+  /admin/v1/splits/{id}/nack:
+    servers: [*admin]
+    parameters: [*id]
+    post: { operationId: nackInSplit, tags: [splits], summary: Fail an attempt at each job, security: *asOperator, x-audit: false, requestBody: *nack, responses: *settled }
+
+  /v1/splits/{id}/give-up:
+    parameters: [*id]
+    post: { operationId: giveUpInOwnSplit, tags: [splits], summary: Fail jobs for good, security: *toSplit, x-audit: false, requestBody: *giveUp, responses: *settled }
+
+  /admin/v1/splits/{id}/give-up:
+    servers: [*admin]
+    parameters: [*id]
+    post: { operationId: giveUpInSplit, tags: [splits], summary: Fail jobs for good, security: *asOperator, x-audit: false, requestBody: *giveUp, responses: *settled }
+
+  /v1/splits/{id}/extend:
+    parameters: [*id]
+    post: { operationId: extendInOwnSplit, tags: [splits], summary: Renew jobs' leases, security: *toSplit, x-audit: false, requestBody: *extend, responses: *settled }
+
+  /admin/v1/splits/{id}/extend:
+    servers: [*admin]
+    parameters: [*id]
+    post: { operationId: extendInSplit, tags: [splits], summary: Renew jobs' leases, security: *asOperator, x-audit: false, requestBody: *extend, responses: *settled }
 
   /admin/v1/events:
     servers: [*admin]
@@ -2037,20 +2123,24 @@ components:
         more: { type: boolean, description: The time ran out while rows still moved; ask again }
     NewSplit:
       type: object
-      description: It needs `match` or `when`
+      description: It needs `match`, `when` or `mirror`
       required: [queue]
       properties:
         queue: { type: string }
         match: &match { type: object, additionalProperties: { type: string }, description: RE2 by top-level field }
         when: &when { type: [string, "null"], description: jq }
+        mirror: { type: boolean, default: false, description: "Takes copies, and leaves the jobs to the queue's workers" }
         lease: { type: string, default: 30s, description: From 1s to 12h }
         drainTimeout: { type: string, default: 30s, description: From the end until unfinished jobs return }
     Split:
       type: object
-      required: [id, queue, temporaryQueue, prefix, state, leaseSeconds, returnsInSeconds]
+      required: [id, queue, mirror, owner, ownerPort, temporaryQueue, prefix, state, leaseSeconds, returnsInSeconds]
       properties:
         id: { type: string }
         queue: { type: string }
+        mirror: { type: boolean }
+        owner: { type: [string, "null"], description: The user or the client that opened it. Null if an earlier release did }
+        ownerPort: { enum: [admin, public, null] }
         temporaryQueue: { type: [string, "null"], description: Null if this gateway does not know the queue }
         prefix: { type: [string, "null"] }
         state: { type: string, enum: [open, ended, returning] }
@@ -2059,6 +2149,22 @@ components:
         filter: { type: object, properties: { match: *match, when: *when } }
         inRedis: *inRedis
         withheld: *withheld
+    LocalTarget:
+      type: object
+      required: [job, to]
+      properties:
+        job: { type: string, description: Its id }
+        to: { type: string, description: An http or https URL }
+        secret: { type: [string, "null"], description: Signs the request. It is neither stored nor logged }
+        asJob: { type: boolean, default: false, description: Gives a webhook's job as a push has it }
+    LocalRequest:
+      type: object
+      required: [method, url, headers, bodyBase64]
+      properties:
+        method: { type: string }
+        url: { type: string }
+        headers: { type: object, additionalProperties: { type: string }, description: With a character for each byte }
+        bodyBase64: { type: string }
     Splits:
       type: object
       required: [splits]

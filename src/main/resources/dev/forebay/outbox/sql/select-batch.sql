@@ -16,7 +16,11 @@ WITH chosen AS MATERIALIZED (
 )
 SELECT seq, job_id, name, CASE WHEN $2 THEN data ELSE '' END AS data, opts, arrived_at, event_at, token, token_index, dedup_key,
        dedup_until, forced,
-       CASE WHEN split IS NOT NULL THEN (SELECT id FROM forebay.splits WHERE id = split AND NOT is_returning) END AS split,
+       -- The column has the ids of a split and of mirrors, as Job.Diversion writes them.
+       CASE WHEN split IS NOT NULL THEN (
+           SELECT string_agg(part, ' ') FROM unnest(string_to_array(split, ' ')) part
+           JOIN forebay.splits ON id = ltrim(part, '+') AND NOT is_returning
+       ) END AS split,
        coalesce(turn, seq) AS turn, skew,
        CASE WHEN (SELECT EXISTS (SELECT FROM forebay.groups WHERE queue = $1 AND concurrency IS NOT NULL))
             THEN (SELECT concurrency FROM forebay.group_limit($1, group_id, NULL)) END AS concurrency

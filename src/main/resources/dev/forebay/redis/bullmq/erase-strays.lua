@@ -1,6 +1,6 @@
 -- Looks through one page of the server's keys for targets that no id leads to. It erases the follow-ups among them,
 -- and names the jobs that have been given a longer id: by a reused idempotency key, or on their return from a split.
--- @include on-time, erasing, bullmq/splits, bullmq/deduplication
+-- @include on-time, erasing, bullmq/splits, bullmq/deduplication, bullmq/mirror/copies
 local KEYS_PER_CALL = 2000
 local SPLIT_SUFFIX = '%-split%-' .. string.rep('%x', 8) .. '$'
 
@@ -18,6 +18,9 @@ local function look_at(key, name)
 end
 
 local bases = all_bases()
+for _, mirror in ipairs(redis.call('HKEYS', MIRRORS)) do
+  bases[#bases + 1] = mirror
+end
 local pattern = string.gsub(string.sub(KEYS.queue, 1, -2), '%p', '\\%0') .. '[:\\-]*'
 local cursor, keys = unpack(redis.call('SCAN', ARGV.cursor, 'MATCH', pattern, 'COUNT', KEYS_PER_CALL, 'TYPE', 'hash'))
 for _, key in ipairs(keys) do

@@ -1,6 +1,6 @@
 -- Erases the jobs that have the targets' ids. Waiting ones are looked for in one page of their list, which starts at
 -- `cursor`, since a search for each would read a long list many times over.
--- @include on-time, erasing, bullmq/states, bullmq/splits, bullmq/removal, bullmq/layout
+-- @include on-time, erasing, bullmq/states, bullmq/splits, bullmq/removal, bullmq/layout, bullmq/mirror/erasing
 local offset = tonumber(ARGV.cursor)
 local PAGE, MOST_SEARCHED, GAP = 10000, 200000, '0:erased'
 
@@ -78,6 +78,7 @@ local function erase_from_page(base, name, waiting)
   return #ids
 end
 
+erase_copies()
 local shift, searched, has_more = 0, 0, false
 for _, base in ipairs(all_bases()) do
   local waiting = erase_from_sets(base)

@@ -198,42 +198,6 @@ local function bull_queue(base)
     return has_nothing_to_take(base)
   end
 
-  -- Places a job whose hash has been moved here. Without a due time it is ready.
-  function queue.readmit(id, priority, due)
-    adds = adds + 1
-    if due then
-      place_delayed(id, due)
-      emit('delayed', id, 'delay', due)
-    else
-      place_ready(id, priority)
-      emit('waiting', id)
-    end
-  end
-
-  -- Places a job that the queue already has. If it was not ready before, `previous` is the state that it was in.
-  function queue.make_ready(id, previous, ahead)
-    place_ready(id, tonumber(redis.call('HGET', base .. id, 'priority')) or 0, false, ahead)
-    if previous then
-      emit('waiting', id, 'prev', previous)
-    end
-  end
-
-  -- Returns false for a flow's child, unless that is to count as unfinished for its parent again.
-  function queue.retry(id, also_child)
-    local key = base .. id
-    local parent = redis.call('HGET', key, 'parentKey')
-    if parent and not also_child then
-      return false
-    elseif parent
-      and redis.call('ZREM', parent .. ':unsuccessful', key) + redis.call('HDEL', parent .. ':failed', key) > 0 then
-      redis.call('SADD', parent .. ':dependencies', key)
-    end
-    queue.make_ready(id, 'failed')
-    redis.call('ZREM', base .. 'failed', id)
-    redis.call('HDEL', key, 'finishedOn', 'processedOn', 'failedReason')
-    return true
-  end
-
-  queue.emit, queue.place_ready, queue.place_delayed = emit, place_ready, place_delayed
+  queue.base, queue.emit, queue.place_ready, queue.place_delayed = base, emit, place_ready, place_delayed
   return queue
 end

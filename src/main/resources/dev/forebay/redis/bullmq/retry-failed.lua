@@ -1,6 +1,6 @@
 -- Retries some of the jobs that had failed by `failed_by`, past the first `offset`, and of one name unless that is
 -- empty. Returns the ids that it retried, how many it left, and whether more may remain.
--- @include on-time, open, bullmq/layout
+-- @include on-time, open, bullmq/readying
 local name, failed_by, offset = ARGV.name, tonumber(ARGV.failed_by), tonumber(ARGV.offset)
 local PER_CALL = 500
 local base = KEYS.queue
@@ -14,7 +14,7 @@ return open_and(queue, function()
       break
     end
     local own_name = redis.call('HGET', base .. failed[at], 'name')
-    if own_name and (name == '' or own_name == name) and queue.retry(failed[at]) then
+    if own_name and (name == '' or own_name == name) and retry(queue, failed[at]) then
       retried[#retried + 1] = failed[at]
     else
       left = left + 1

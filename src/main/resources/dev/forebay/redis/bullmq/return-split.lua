@@ -1,21 +1,9 @@
 -- Closes a split, and moves up to `limit` of its jobs to the queue. Once none is left, deletes the split's keys.
 -- Returns how many unfinished jobs it moved, and whether more may remain.
--- @include open, bullmq/layout, bullmq/splits, bullmq/slots/slots
-local id, room = ARGV.split, tonumber(ARGV.limit)
+-- @include open, bullmq/readying, bullmq/splits, bullmq/slots/slots, bullmq/closing
+local id = ARGV.split
 local base, split = KEYS.queue, split_base(id)
--- This is far longer than a gateway may go on believing that the split is open.
-local CLOSED_FOR_MILLIS = 86400000
-local PARTS = { ':logs', ':dependencies', ':processed', ':failed', ':unsuccessful' }
-local OWN_KEYS = {
-  'meta', 'events', 'marker', 'id', 'pc', 'stalled', 'stalled-check', 'limiter', 'repeat',
-  'metrics:completed', 'metrics:completed:data', 'metrics:failed', 'metrics:failed:data',
-}
-
--- After a delete, a full Redis lets the script write. Moving a job takes next to no memory.
-redis.call('DEL', KEYS.absent)
-redis.call('SET', closed_key(id), '', 'PX', CLOSED_FOR_MILLIS)
-
-local queue = bull_queue(base)
+local queue, temporary = bull_queue(base), closing(split, closed_key(id))
 local returned = 0
 
 -- Returns the id that the job now has, or nothing if a worker has removed it.
@@ -24,21 +12,18 @@ local function move(job_id)
   if redis.call('EXISTS', from) == 0 then
     return nil
   end
-  -- A number comes from the split's own counter, and the queue's counter would reach it too. No counter gives
-  -- an id such as 007 or 1e3, or one of 16 digits.
-  local is_counted = #job_id < 16 and string.find(job_id, '^[1-9]%d*$')
-  local clashes = is_counted or redis.call('EXISTS', base .. job_id) == 1
+  -- Unless an inbox gave it, a number comes from the split's own counter, and the queue's counter would reach it too.
+  local keeps_id = redis.call('HDEL', from, 'keepsId') == 1
+  local clashes = (is_counted(job_id) and not keeps_id) or redis.call('EXISTS', base .. job_id) == 1
   local new_id = clashes and job_id .. '-split-' .. id or job_id
+  -- A laptop's stalls do not count against the job.
+  redis.call('HDEL', from, 'stc')
   redis.call('RENAME', from, base .. new_id)
   redis.call('DEL', from .. ':lock')
   if clashes then
     slots.rename(job_id, new_id)
   end
-  for _, part in ipairs(PARTS) do
-    if redis.call('EXISTS', from .. part) == 1 then
-      redis.call('RENAME', from .. part, base .. new_id .. part)
-    end
-  end
+  rename_parts(from, base .. new_id)
   return new_id
 end
 
@@ -60,27 +45,21 @@ local function move_deduplication(job_id, new_id)
   redis.call('DEL', from.owner, from.follow_up)
 end
 
+local function readmit(job_id, due)
+  if due then
+    queue.place_delayed(job_id, due)
+    return queue.emit('delayed', job_id, 'delay', due)
+  end
+  make_ready(queue, job_id)
+  queue.emit('waiting', job_id)
+end
+
 local function give_back(job_id, due)
   local new_id = move(job_id)
   if new_id then
-    queue.readmit(new_id, tonumber(redis.call('HGET', base .. new_id, 'priority') or 0) or 0, due)
+    readmit(new_id, due)
     move_deduplication(job_id, new_id)
     returned = returned + 1
-  end
-end
-
-local function each_in_list(name, action)
-  for _, job_id in ipairs(room > 0 and redis.call('RPOP', split .. name, room) or {}) do
-    action(job_id)
-    room = room - 1
-  end
-end
-
-local function each_in_set(name, action)
-  local found = room > 0 and redis.call('ZPOPMIN', split .. name, room) or {}
-  for at = 1, #found, 2 do
-    action(found[at], tonumber(found[at + 1]))
-    room = room - 1
   end
 end
 
@@ -89,31 +68,23 @@ return open_and(queue, function()
   redis.call('RENAME', closed_key(id), closed_key(id))
 
   for _, name in ipairs({ 'active', 'wait', 'paused' }) do
-    each_in_list(name, give_back)
+    temporary.each_in_list(name, give_back)
   end
   for _, name in ipairs({ 'prioritized', 'waiting-children' }) do
-    each_in_set(name, function(job_id) give_back(job_id) end)
+    temporary.each_in_set(name, function(job_id) give_back(job_id) end)
   end
-  each_in_set('delayed', function(job_id, score) give_back(job_id, math.floor(score / DELAY_SLOTS)) end)
-  each_in_set('failed', function(job_id, finished_on)
+  temporary.each_in_set('delayed', function(job_id, score) give_back(job_id, math.floor(score / DELAY_SLOTS)) end)
+  temporary.each_in_set('failed', function(job_id, finished_on)
     local new_id = move(job_id)
     if new_id then
       redis.call('ZADD', base .. 'failed', finished_on, new_id)
     end
   end)
-  each_in_set('completed', function(job_id)
-    redis.call('DEL', split .. job_id)
-    for _, part in ipairs(PARTS) do
-      redis.call('DEL', split .. job_id .. part)
-    end
-  end)
   queue.close()
 
-  if room > 0 then
-    for _, name in ipairs(OWN_KEYS) do
-      redis.call('DEL', split .. name)
-    end
+  local has_more = temporary.finish()
+  if not has_more then
     redis.call('HDEL', SPLITS, id)
   end
-  return { 'returned', returned, 'has_more', room <= 0 }
+  return { 'returned', returned, 'has_more', has_more }
 end)

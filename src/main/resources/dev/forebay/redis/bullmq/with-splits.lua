@@ -1,5 +1,5 @@
 -- A BullMQ queue with its splits. A job goes to the split that its guard names, unless that has closed.
--- @include bullmq/layout, bullmq/splits
+-- @include bullmq/layout, bullmq/splits, bullmq/mirror/copying
 local queue = bull_queue(KEYS.queue)
 do
   local add, has, close, splits = queue.add, queue.has, queue.close, {}
@@ -13,6 +13,14 @@ do
     return split
   end
 
+  -- Deduplication has let the job through already.
+  local function place_copy(base, job)
+    local mirror = bull_queue(base)
+    mirror.open()
+    mirror.add(setmetatable({ plan = setmetatable({ dedup = false }, { __index = job.plan }) }, { __index = job }))
+    mirror.close()
+  end
+
   function queue.has(id)
     return has(id) or split_with(id)
   end
@@ -22,14 +30,15 @@ do
       job.result = 'd'
       return
     end
-    local id = job.guard.split
-    if not id or has(job.id) then
-      return add(job)
-    end
-    if splits[id] == nil then
+    local id = job.guard.split and not has(job.id) and job.guard.split
+    if id and splits[id] == nil then
       splits[id] = open_split(id)
     end
-    return (splits[id] and splits[id].add or add)(job)
+    local add_there = id and splits[id] and splits[id].add or add
+    add_there(job)
+    if job.guard.mirrors and job.result == 'e' then
+      copy_to_mirrors(job, place_copy)
+    end
   end
 
   local function is_earlier(id, timestamp)

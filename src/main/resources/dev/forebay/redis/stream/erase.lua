@@ -3,7 +3,7 @@
 --
 -- A group's copy moves between its keys, and could dodge the search. So the targets are marked, and while they are, an
 -- event that would be copied is dropped.
--- @include on-time, erasing, erase-entries, scan, stream/keys
+-- @include on-time, erasing, erase-entries, scan, stream/keys, bullmq/mirror/erasing
 local step, key = ARGV.step, ARGV.key
 local MARKED_FOR_MILLIS, MOST_SEARCHED = 600000, 2000
 
@@ -39,6 +39,7 @@ end
 
 local answer
 if step == 'begin' then
+  erase_copies()
   answer = begin()
 elseif step == 'stream' then
   answer = reply(erase_entries(key, ARGV.cursor, function(event) return claim(event.id, event.timestamp) end))

@@ -1,5 +1,5 @@
 -- A queue that is one Redis stream per priority.
--- @include prelude, stream/keys, stream/retention
+-- @include prelude, stream/keys, stream/retention, bullmq/mirror/copying
 local queue = {}
 do
   local MOST_PRIORITIES = 1000
@@ -29,6 +29,15 @@ do
     return false
   end
 
+  -- A copy is a plain job, with as many attempts as a consumer group would make.
+  local function place_copy(base, job)
+    redis.call('HSET', base .. job.id, 'name', job.name, 'data', job.data, 'timestamp', job.timestamp,
+      'opts', cjson.encode({ attempts = policy.attempts, backoff = policy.backoff }))
+    redis.call('LPUSH', base .. 'wait', job.id)
+    redis.call('ZADD', base .. 'marker', 0, '0')
+    redis.call('XADD', base .. 'events', 'MAXLEN', '~', 1000, '*', 'event', 'waiting', 'jobId', job.id)
+  end
+
   function queue.add(job)
     local priority = job.plan.priority
     -- Nobody would read the retries of a group that has been deleted.
@@ -49,6 +58,9 @@ do
         'timestamp', job.timestamp)
     end
     job.result = 'e'
+    if job.guard.mirrors then
+      copy_to_mirrors(job, place_copy)
+    end
   end
 
   function queue.room(wanted)

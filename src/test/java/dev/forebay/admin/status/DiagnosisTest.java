@@ -121,6 +121,7 @@ class DiagnosisTest {
                 0,
                 null,
                 null,
-                List.of());
+                List.of(),
+                Map.of());
     }
 }

@@ -1,8 +1,8 @@
 package dev.forebay.app.cli.access;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.forebay.app.cli.AdminClient;
 import dev.forebay.app.cli.AdminCommand;
+import dev.forebay.app.cli.ApiClient;
 import dev.forebay.app.cli.Table;
 import dev.forebay.base.Words;
 import java.util.List;
@@ -30,7 +30,7 @@ public final class AuditCommand extends AdminCommand {
             throw filter.mistake("--limit must be at least 1");
         }
         Map<String, String> query = filter.query();
-        AdminClient.Page last = connect().list("/audit", query, "records", limit, page -> print(page.items()));
+        ApiClient.Page last = connect().list("/audit", query, "records", limit, page -> print(page.items()));
         if (last.hasMore()) {
             output.remark("Stopped at " + Words.count(limit, "record") + "; a higher --limit goes further back");
         } else if (last.listed() == 0) {

@@ -2,7 +2,7 @@ package dev.forebay.app.cli.events;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.forebay.app.cli.AdminClient;
+import dev.forebay.app.cli.ApiClient;
 import dev.forebay.base.Words;
 import picocli.CommandLine.Command;
 
@@ -13,7 +13,7 @@ final class EraseCommand extends EventChangeCommand {
     private static final int MOST_NAMED = 20;
 
     @Override
-    JsonNode send(AdminClient admin, ObjectNode order) {
+    JsonNode send(ApiClient admin, ObjectNode order) {
         return admin.post("/events/erase", order);
     }
 

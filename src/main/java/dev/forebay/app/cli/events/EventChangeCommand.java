@@ -3,8 +3,8 @@ package dev.forebay.app.cli.events;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.forebay.app.cli.AdminClient;
 import dev.forebay.app.cli.AdminCommand;
+import dev.forebay.app.cli.ApiClient;
 import dev.forebay.app.cli.CommandFailure;
 import dev.forebay.app.cli.Output;
 import dev.forebay.base.Deadline;
@@ -27,7 +27,7 @@ abstract class EventChangeCommand extends AdminCommand {
     /** The sums of the replies' counts, also those by name, and their other lists. */
     final ObjectNode totals = Json.object();
 
-    abstract JsonNode send(AdminClient admin, ObjectNode order);
+    abstract JsonNode send(ApiClient admin, ObjectNode order);
 
     abstract String summary();
 
@@ -47,7 +47,7 @@ abstract class EventChangeCommand extends AdminCommand {
         if (order.isEmpty()) {
             throw filter.mistake("Say which events, by a REF or a filter such as --since 2h");
         }
-        AdminClient admin = connect();
+        ApiClient admin = connect();
         JsonNode reply;
         do {
             reply = sendPatiently(admin, order.put("dryRun", isDryRun));
@@ -66,7 +66,7 @@ abstract class EventChangeCommand extends AdminCommand {
         return explainRest() ? Output.INCOMPLETE : 0;
     }
 
-    private JsonNode sendPatiently(AdminClient admin, ObjectNode order) throws InterruptedException {
+    private JsonNode sendPatiently(ApiClient admin, ObjectNode order) throws InterruptedException {
         long giveUpAt = Deadline.now() + PATIENCE_MILLIS;
         while (true) {
             try {

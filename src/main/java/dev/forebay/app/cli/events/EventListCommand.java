@@ -1,8 +1,8 @@
 package dev.forebay.app.cli.events;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.forebay.app.cli.AdminClient;
 import dev.forebay.app.cli.AdminCommand;
+import dev.forebay.app.cli.ApiClient;
 import dev.forebay.app.cli.Table;
 import dev.forebay.base.Words;
 import dev.forebay.history.store.Ref;
@@ -29,10 +29,10 @@ final class EventListCommand extends AdminCommand {
             throw filter.mistake("--limit must be at least 1");
         }
         Map<String, String> query = filter.query();
-        AdminClient.Page last = connect().list("/events", query, "events", limit, page -> {
+        ApiClient.Page last = connect().list("/events", query, "events", limit, page -> {
             print(page.items());
             Ref reached = Ref.parse(page.reply().path("next").asText());
-            if (reached != null && page.items().size() < AdminClient.PAGE_ITEMS && page.listed() < limit) {
+            if (reached != null && page.items().size() < ApiClient.PAGE_ITEMS && page.listed() < limit) {
                 output.progress("Searched back to " + Instant.ofEpochMilli(reached.receivedAt()) + " so far");
             }
         });

@@ -1,8 +1,8 @@
 package dev.forebay.app.cli.events;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.forebay.app.cli.AdminClient;
 import dev.forebay.app.cli.AdminCommand;
+import dev.forebay.app.cli.ApiClient;
 import dev.forebay.app.cli.CommandFailure;
 import dev.forebay.app.cli.Table;
 import dev.forebay.history.store.Ref;
@@ -25,8 +25,8 @@ final class EventShowCommand extends AdminCommand {
         if (name.isEmpty()) {
             throw new ParameterException(output.commandLine(), "REF must not be empty");
         }
-        AdminClient admin = connect();
-        JsonNode event = admin.call("GET", AdminClient.path("events", refIn(admin)));
+        ApiClient admin = connect();
+        JsonNode event = admin.call("GET", ApiClient.path("events", refIn(admin)));
         if (output.json) {
             output.object(event);
             return 0;
@@ -55,7 +55,7 @@ final class EventShowCommand extends AdminCommand {
     }
 
     /** A sender's id can look like a ref. Of its deliveries, the one that made the jobs tells most. */
-    private String refIn(AdminClient admin) {
+    private String refIn(ApiClient admin) {
         JsonNode page = admin.call("GET", "/events", Map.of("id", name));
         List<JsonNode> deliveries = page.path("events").valueStream().toList();
         if (Ref.parse(name) != null

@@ -2,7 +2,7 @@ package dev.forebay.app.cli.events;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.forebay.app.cli.AdminClient;
+import dev.forebay.app.cli.ApiClient;
 import dev.forebay.base.Words;
 import java.util.Set;
 import java.util.UUID;
@@ -32,7 +32,7 @@ final class ReplayCommand extends EventChangeCommand {
     private boolean hasToldKey;
 
     @Override
-    JsonNode send(AdminClient admin, ObjectNode order) {
+    JsonNode send(ApiClient admin, ObjectNode order) {
         if (!key.matches("[!-~]{1,256}")) {
             throw filter.mistake("--key must be up to 256 ASCII letters, digits and signs");
         }

@@ -4,8 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.forebay.app.cli.AdminClient;
 import dev.forebay.app.cli.AdminCommand;
+import dev.forebay.app.cli.ApiClient;
 import dev.forebay.app.cli.CommandFailure;
 import dev.forebay.base.Json;
 import dev.forebay.base.Words;
@@ -44,7 +44,7 @@ final class ImportCommand extends AdminCommand {
 
     @Override
     public Integer call() {
-        AdminClient admin = connect();
+        ApiClient admin = connect();
         List<Line> batch = new ArrayList<>();
         int bytes = 0;
         for (Line line : linesOf(SecretInput.read(input))) {
@@ -88,11 +88,11 @@ final class ImportCommand extends AdminCommand {
         return lines;
     }
 
-    private void send(AdminClient admin, List<Line> batch) {
+    private void send(ApiClient admin, List<Line> batch) {
         ObjectNode body = Json.object();
         body.putArray("tenants").addAll(batch.stream().map(Line::tenant).toList());
         try {
-            JsonNode done = admin.post(AdminClient.path("sources", source, "tenants"), body);
+            JsonNode done = admin.post(ApiClient.path("sources", source, "tenants"), body);
             created += done.path("created").asLong();
             changed += done.path("changed").asLong();
         } catch (CommandFailure refused) {

@@ -1,8 +1,8 @@
 package dev.forebay.app.cli.tenants;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.forebay.app.cli.AdminClient;
 import dev.forebay.app.cli.AdminCommand;
+import dev.forebay.app.cli.ApiClient;
 import dev.forebay.app.cli.Output;
 import dev.forebay.base.Json;
 import dev.forebay.base.Words;
@@ -13,7 +13,7 @@ import picocli.CommandLine.Command;
 final class ReencryptCommand extends AdminCommand {
     @Override
     public Integer call() {
-        AdminClient admin = connect();
+        ApiClient admin = connect();
         long changed = 0;
         long unreadable = 0;
         JsonNode step = Json.object();

@@ -1,8 +1,8 @@
 package dev.forebay.app.cli.tenants;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.forebay.app.cli.AdminClient;
 import dev.forebay.app.cli.AdminCommand;
+import dev.forebay.app.cli.ApiClient;
 import dev.forebay.app.cli.CommandFailure;
 import dev.forebay.base.Json;
 import java.io.Console;
@@ -39,7 +39,7 @@ final class SetCommand extends AdminCommand {
                     output.commandLine(), "Anyone can read a command line, so give secrets on standard input");
         }
         String path = tenant.path(output);
-        AdminClient admin = connect();
+        ApiClient admin = connect();
         List<String> secrets = SecretInput.secretsIn(given());
         if (secrets.isEmpty()) {
             throw new CommandFailure(

@@ -1,6 +1,6 @@
 package dev.forebay.app.cli.tenants;
 
-import dev.forebay.app.cli.AdminClient;
+import dev.forebay.app.cli.ApiClient;
 import dev.forebay.app.cli.Output;
 import dev.forebay.tenant.TenantNames;
 import picocli.CommandLine.ParameterException;
@@ -19,6 +19,6 @@ final class TenantArguments {
         if (flaw != null) {
             throw new ParameterException(output.commandLine(), "TENANT " + flaw);
         }
-        return AdminClient.path("sources", source, "tenants", tenant);
+        return ApiClient.path("sources", source, "tenants", tenant);
     }
 }

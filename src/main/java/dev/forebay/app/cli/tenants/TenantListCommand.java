@@ -1,8 +1,8 @@
 package dev.forebay.app.cli.tenants;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.forebay.app.cli.AdminClient;
 import dev.forebay.app.cli.AdminCommand;
+import dev.forebay.app.cli.ApiClient;
 import dev.forebay.app.cli.Table;
 import java.util.Map;
 import picocli.CommandLine.Command;
@@ -21,7 +21,7 @@ final class TenantListCommand extends AdminCommand {
 
     @Override
     public Integer call() {
-        String path = AdminClient.path("sources", source, "tenants");
+        String path = ApiClient.path("sources", source, "tenants");
         connect().list(path, Map.of("search", search), "tenants", Long.MAX_VALUE, page -> {
             if (page.listed() == 0) {
                 output.remark("No tenant matches");

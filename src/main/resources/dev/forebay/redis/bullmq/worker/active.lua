@@ -5,7 +5,7 @@
 --
 -- Redis keeps the writes of a script that fails. So a job leaves its place only once it has the next: one that is left
 -- in `active` counts as stalled, while one in no place would be lost.
--- @include on-time, bullmq/parents
+-- @include on-time, bullmq/parents, bullmq/readying
 local base, now_text = KEYS.queue, string.format('%d', now)
 local active, delayed, events = base .. 'active', base .. 'delayed', base .. 'events'
 local queue, fault = queue_at(base)
@@ -81,7 +81,7 @@ local function promote_due()
   local due = redis.call('ZRANGEBYSCORE', delayed, 0, (now + 1) * DELAY_SLOTS - 1, 'LIMIT', 0, 1000)
   for _, id in ipairs(due) do
     if redis.call('EXISTS', base .. id) == 1 then
-      queue.make_ready(id, 'delayed')
+      make_ready(queue, id, 'delayed')
       redis.call('HSET', base .. id, 'delay', '0')
     end
     redis.call('ZREM', delayed, id)
@@ -101,7 +101,7 @@ local function release(id, delay)
   if delay then
     return postpone(id, delay)
   end
-  queue.make_ready(id, 'active', true)
+  make_ready(queue, id, 'active', true)
 end
 
 -- A job that stalls too often fails when it is next taken, unless a scheduler needs it to make the one after.

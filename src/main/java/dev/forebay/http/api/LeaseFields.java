@@ -1,10 +1,7 @@
-package dev.forebay.http.manage;
+package dev.forebay.http.api;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.forebay.base.Json;
-import dev.forebay.http.api.BodyFields;
-import dev.forebay.http.api.Call;
-import dev.forebay.http.api.Query;
 import dev.forebay.redis.Settlement;
 import dev.forebay.redis.stream.StreamDriver;
 import java.time.Duration;
@@ -12,21 +9,21 @@ import java.util.List;
 import java.util.regex.Pattern;
 
 /** What the requests and replies of a queue's workers and a stream's consumers have in common. */
-final class LeaseFields {
+public final class LeaseFields {
     private static final int LONGEST_TEXT = 4096;
 
     private LeaseFields() {}
 
-    static int most(Call call) {
+    public static int most(Call call) {
         return (int) call.body().number("max", 1, 1, Settlement.MOST_RECEIPTS);
     }
 
-    static Duration longestWait(Call call) {
+    public static Duration longestWait(Call call) {
         return call.body().duration("wait", Duration.ZERO, Duration.ZERO, Query.LONGEST_WAIT);
     }
 
     /** A route has already refused the fields that its action does not take. */
-    static Settlement settlement(BodyFields body, Settlement.Action action, Pattern receipt) {
+    public static Settlement settlement(BodyFields body, Settlement.Action action, Pattern receipt) {
         boolean extending = action == Settlement.Action.EXTEND;
         return new Settlement(
                 body.texts("receipts", Settlement.MOST_RECEIPTS, receipt, "a receipt from a lease"),
@@ -38,7 +35,7 @@ final class LeaseFields {
                         : null);
     }
 
-    static ObjectNode settled(int receipts, List<String> stale) {
+    public static ObjectNode settled(int receipts, List<String> stale) {
         return Json.object().put("changed", receipts - stale.size()).set("stale", Json.MAPPER.valueToTree(stale));
     }
 }

@@ -4,7 +4,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.forebay.audit.AuditRecord.Port;
 import dev.forebay.base.Json;
+import dev.forebay.base.JsonSpan;
 import dev.forebay.base.Texts;
 import dev.forebay.config.yaml.Secret;
 import java.io.IOException;
@@ -33,8 +35,8 @@ import javax.net.ssl.SSLContext;
 import javax.net.ssl.SSLException;
 import org.jspecify.annotations.Nullable;
 
-/** Calls the admin API. Whatever goes wrong becomes a {@link CommandFailure} that names the cause. */
-public final class AdminClient {
+/** Calls the API of one of a gateway's ports. Whatever goes wrong becomes a {@link CommandFailure} that names the cause. */
+public final class ApiClient {
     public static final int PAGE_ITEMS = 1000;
 
     /** {@code listed} counts the items of the earlier pages too. */
@@ -51,6 +53,7 @@ public final class AdminClient {
     private static final int PIECE_CHARS = 64 << 10;
 
     private final URI base;
+    private final Port port;
     private final Secret token;
     private final String tokenSource;
     private final Runnable onPartial;
@@ -59,7 +62,7 @@ public final class AdminClient {
     private final HttpClient http;
 
     /** Calls {@code onPartial} for each reply that leaves out an outbox. Without {@code trust}, the JVM's own applies. */
-    AdminClient(URI base, @Nullable SSLContext trust, Secret token, String tokenSource, Runnable onPartial) {
+    ApiClient(URI base, Port port, @Nullable SSLContext trust, Secret token, String tokenSource, Runnable onPartial) {
         // The HTTP client's own complaint would quote the token.
         if (!token.value().matches("[ -~]+")) {
             throw new CommandFailure("The token from " + tokenSource + " must be printable ASCII");
@@ -68,12 +71,13 @@ public final class AdminClient {
                 HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).connectTimeout(CONNECT_TIMEOUT);
         this.http = (trust == null ? client : client.sslContext(trust)).build();
         this.base = base;
+        this.port = port;
         this.token = token;
         this.tokenSource = tokenSource;
         this.onPartial = onPartial;
     }
 
-    /** A path under {@code /admin/v1}, in which each segment stays one segment. */
+    /** A path under the port's prefix, in which each segment stays one segment. */
     public static String path(Object... segments) {
         return Stream.of(segments)
                 .map(segment -> "/" + Texts.percentEncoded(segment.toString()))
@@ -91,6 +95,13 @@ public final class AdminClient {
     /** The headers are names and values in turn. */
     public JsonNode post(String path, JsonNode body, String... headers) {
         return jsonOf(send("POST", path, Map.of(), body.toString(), "application/json", headers));
+    }
+
+    /** As {@link #post}, for a reply whose values must keep their bytes. */
+    public JsonSpan postForBytes(String path, JsonNode body) {
+        StringBuilder text = new StringBuilder();
+        read(send("POST", path, Map.of(), body.toString(), "application/json"), text::append);
+        return JsonSpan.of(text.toString().getBytes(UTF_8));
     }
 
     public JsonNode put(String path, JsonNode body) {
@@ -129,8 +140,10 @@ public final class AdminClient {
         String parameters = query.entrySet().stream()
                 .map(parameter -> parameter.getKey() + "=" + Texts.percentEncoded(parameter.getValue()))
                 .collect(joining("&"));
-        HttpRequest request = HttpRequest.newBuilder(
-                        URI.create(base + "/admin/v1" + path + (parameters.isEmpty() ? "" : "?" + parameters)))
+        HttpRequest request = HttpRequest.newBuilder(URI.create(base
+                        + (port == Port.ADMIN ? "/admin/v1" : "/v1")
+                        + path
+                        + (parameters.isEmpty() ? "" : "?" + parameters)))
                 .headers(Stream.concat(Stream.of("Authorization", "Bearer " + token.value()), Stream.of(headers))
                         .toArray(String[]::new))
                 .method(method, HttpRequest.BodyPublishers.ofString(body))
@@ -150,9 +163,9 @@ public final class AdminClient {
         String detail = problem.path("detail").asText();
         String code = problem.path("code").asText();
         String message = switch (code) {
-            case "" -> base + " answered " + status + ", and not as Forebay's admin port would";
+            case "" -> base + " answered " + status + ", and not as Forebay's " + port.label() + " port would";
             case "unauthorized" -> base + " does not accept the token from " + tokenSource;
-            case "not_found" -> base + " does not serve this part of the admin API. It says: " + detail;
+            case "not_found" -> base + " does not serve this part of the " + port.label() + " API. It says: " + detail;
             case "row_expired" -> detail + ": add --force";
             case "expression_failed", "route_declined", "route_gone", "job_too_large" -> detail + " (--raw)";
             default -> detail;

@@ -1,4 +1,4 @@
-package dev.forebay.http.manage;
+package dev.forebay.http.api;
 
 import static io.vertx.core.http.HttpMethod.POST;
 
@@ -6,12 +6,6 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.forebay.base.Json;
 import dev.forebay.base.JsonSpan;
 import dev.forebay.config.yaml.Units;
-import dev.forebay.http.api.BodyFields;
-import dev.forebay.http.api.Call;
-import dev.forebay.http.api.ConsumerCalls;
-import dev.forebay.http.api.JsonRoutes;
-import dev.forebay.http.api.Problem;
-import dev.forebay.http.api.ReplyJson;
 import dev.forebay.redis.Settlement;
 import dev.forebay.redis.Settlement.Action;
 import dev.forebay.redis.bullmq.BullMqDriver;

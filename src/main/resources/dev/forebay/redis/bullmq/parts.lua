@@ -1,0 +1,23 @@
+-- The keys that belong to a job beside its hash.
+local PARTS = { ':logs', ':dependencies', ':processed', ':failed', ':unsuccessful' }
+
+local function rename_parts(from, to)
+  for _, part in ipairs(PARTS) do
+    if redis.call('EXISTS', from .. part) == 1 then
+      redis.call('RENAME', from .. part, to .. part)
+    end
+  end
+end
+
+local function delete_with_parts(key)
+  local keys = { key, key .. ':lock' }
+  for at, part in ipairs(PARTS) do
+    keys[at + 2] = key .. part
+  end
+  redis.call('DEL', unpack(keys))
+end
+
+-- Whether BullMQ's counter could have given the id. It gives none such as 007 or 1e3, or of 16 digits.
+local function is_counted(id)
+  return #id < 16 and string.find(id, '^[1-9]%d*$') ~= nil
+end
