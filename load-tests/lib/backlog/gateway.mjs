@@ -4,7 +4,7 @@ import { launchGateway, TOKEN } from "../launch-gateway.mjs";
 
 const ARRAY_LENGTH = 500;
 const SENDERS = 2;
-const NOISE = createHash("shake256", { outputLength: 500 }).digest("hex");
+export const NOISE = createHash("shake256", { outputLength: 500 }).digest("hex");
 
 let ports;
 

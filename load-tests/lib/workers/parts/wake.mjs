@@ -1,22 +1,16 @@
-import { EventEmitter, once } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
 import { formatCount } from "../../../../scripts/lib/table.mjs";
 import { measureCost } from "../../backlog/cost.mjs";
 import { millis } from "../../history/format.mjs";
-import { median, percentile, repeat } from "../../statistics.mjs";
 import { post, REMOVES_JOBS, startWithQueues } from "../gateway.mjs";
 import { stockQueue, stockWorker } from "../stock.mjs";
+import { arrive, LEAST_GAP_MS, timeWakes } from "../wakes.mjs";
 
 // The idle seconds are a multiple of the 5 after which a waiting lease looks for itself.
 export const FULL = { warmUps: 300, tries: 300, idleSeconds: 15 };
 export const QUICK = { warmUps: 10, tries: 20, idleSeconds: 5 };
-const LEAST_GAP_MS = 15;
 const SETTLING_MS = 6000;
-const PATIENCE_MS = 20_000;
 const MOST_MEDIAN_MS = 10;
-
-const arrivals = new EventEmitter();
-const arrive = ({ data }) => arrivals.emit("job", data.number, performance.now());
 
 async function keepLeasing(gateway, queue) {
   while (true) {
@@ -27,19 +21,12 @@ async function keepLeasing(gateway, queue) {
   }
 }
 
-async function timeWake(add, number) {
-  const arrival = once(arrivals, "job", { signal: AbortSignal.timeout(PATIENCE_MS) });
-  const began = performance.now();
-  const [[arrived, arrivedAt]] = await Promise.all([arrival, add({ number })]);
-  return { ms: arrivedAt - began, isRight: arrived === number };
-}
-
 async function idleCommands(gateway, seconds) {
   await sleep(SETTLING_MS);
   return (await measureCost(gateway.pid, seconds)).commands;
 }
 
-/** Each worker has a queue of its own. The cases take turns, so that a machine whose speed wanders slows all alike. */
+/** Each worker has a queue of its own. */
 export default async function wakeWorkers({ warmUps, tries, idleSeconds }) {
   const gateway = await startWithQueues({ leased: REMOVES_JOBS, stock: REMOVES_JOBS });
   const withoutLease = await idleCommands(gateway, idleSeconds);
@@ -56,20 +43,9 @@ export default async function wakeWorkers({ warmUps, tries, idleSeconds }) {
       { name, worker, producer: "`POST`", add: (data) => post(gateway, name, "jobs", { name: "work", data }) },
     ];
   });
-  const wakes = await repeat(cases.length * (warmUps + tries), async (number) => {
-    // A fixed gap could fall into step with one of the gateway's timers.
-    await sleep(number < cases.length * warmUps ? 2 : LEAST_GAP_MS * (1 + 2 * Math.random()));
-    return timeWake(cases[number % cases.length].add, number);
-  });
+  const results = await timeWakes(cases, { warmUps, tries });
   isOver = true;
 
-  const results = cases.map((one, at) => {
-    const times = wakes
-      .filter((_, number) => number % cases.length === at)
-      .slice(warmUps)
-      .map(({ ms }) => ms);
-    return { ...one, medianMs: median(times), p99Ms: percentile(times, 0.99) };
-  });
   return {
     heading: ["From adding a job until an idle worker has it", "Added by", "Median", "p99"],
     rows: results.map(({ worker, producer, medianMs, p99Ms }) => [worker, producer, millis(medianMs), millis(p99Ms)]),
@@ -77,7 +53,7 @@ export default async function wakeWorkers({ warmUps, tries, idleSeconds }) {
       `${formatCount(tries)} jobs each, with ${LEAST_GAP_MS} to ${3 * LEAST_GAP_MS} ms of quiet before every one. ` +
       `One waiting lease adds ${(withLease - withoutLease).toFixed(1)} Redis commands a second, those inside scripts ` +
       `included, to an idle gateway's ${withoutLease.toFixed(1)}.`,
-    targets: { "each job arrives once, in its turn": wakes.every(({ isRight }) => isRight) },
+    targets: { "each job arrives once, in its turn": results.every(({ isRight }) => isRight) },
     timingTargets: {
       [`a waiting lease's median is within ${MOST_MEDIAN_MS} ms`]: results
         .filter(({ name }) => name === "leased")

@@ -2,7 +2,6 @@ package dev.forebay.inbox;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.forebay.base.Json;
-import dev.forebay.body.Body;
 import dev.forebay.metrics.Metrics;
 import dev.forebay.queue.Queue;
 import dev.forebay.redis.RedisLinks;
@@ -10,13 +9,13 @@ import dev.forebay.redis.bullmq.BullMqDriver;
 import dev.forebay.redis.client.RedisFault;
 import dev.forebay.redis.client.Script;
 import dev.forebay.redis.client.ScriptReply;
-import dev.forebay.routing.ExpressionInput;
 import dev.forebay.routing.Splits;
 import dev.forebay.schedule.Schedulers;
 import dev.forebay.worker.EventFeeds;
 import dev.forebay.worker.JobEvent;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
+import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -100,7 +99,7 @@ final class Mover implements EventFeeds.Listener {
 
     private Future<?> goOn(ScriptReply reply) {
         new ScriptReply(reply.get("tally")).forEach((outcome, jobs) -> count(outcome, jobs.toLong()));
-        List<ScriptReply> unjudged = reply.records("unjudged", same -> same);
+        List<UnjudgedJob> unjudged = UnjudgedJob.allIn(reply.get("unjudged"));
         if (!unjudged.isEmpty()) {
             return judge(unjudged).onSuccess(this::move);
         }
@@ -119,26 +118,22 @@ final class Mover implements EventFeeds.Listener {
     }
 
     /** As a worker would, it makes a scheduler's next job before this one leaves. */
-    private Future<ObjectNode> judge(List<ScriptReply> jobs) {
-        Schedulers schedulers = new Schedulers(means.links());
-        List<Future<Boolean>> advanced = jobs.stream()
-                .filter(job -> job.isTrue("scheduler"))
-                .map(job -> schedulers.advance(inbox, job.text("scheduler"), job.text("id"), job.textOrNull("opts")))
-                .toList();
-        // A flow's jobs come without their data, and stay with their queue.
-        List<ScriptReply> free = jobs.stream().filter(job -> job.isTrue("data")).toList();
+    private Future<ObjectNode> judge(List<UnjudgedJob> jobs) {
         ObjectNode verdicts = Json.object();
-        jobs.forEach(job -> verdicts.putObject(job.text("mark")));
+        List<Future<Boolean>> advanced = new ArrayList<>();
+        for (UnjudgedJob job : jobs) {
+            verdicts.putObject(job.mark());
+            if (job.scheduler() != null) {
+                advanced.add(new Schedulers(means.links()).advance(inbox, job.scheduler(), job.id(), job.options()));
+            }
+        }
+        List<UnjudgedJob> free = jobs.stream().filter(job -> job.data() != null).toList();
         return Future.all(advanced)
-                .compose(all -> means.splits().judge(queue, free, Mover::inputOf))
+                .compose(all -> means.splits().judge(queue, free, UnjudgedJob::toInput))
                 .map(diversions -> {
-                    diversions.forEach((at, to) -> verdicts.set(free.get(at).text("mark"), queue.guardOf(to)));
+                    diversions.forEach((at, to) -> verdicts.set(free.get(at).mark(), queue.guardOf(to)));
                     return verdicts;
                 });
-    }
-
-    private static ExpressionInput inputOf(ScriptReply job) {
-        return new ExpressionInput(Body.of(Json.valueOrString(job.get("data").toBytes())), job.text("name"));
     }
 
     /** The mover counts as busy during the pause, so that new jobs do not shorten it. */

@@ -236,7 +236,7 @@ class InboxIT extends SplitTest {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"lset", "zrem", "lpush", "xadd", "smembers", "incrby"})
+    @ValueSource(strings = {"lset", "ltrim", "rename", "zrem", "lpush", "xadd", "smembers", "incrby"})
     void aRefusedCommandIsReportedAndNeitherLosesNorDoublesAJob(String command) {
         BullMq producer = stack.bullMq("incoming");
         List<String> ids = IntStream.range(0, 40)

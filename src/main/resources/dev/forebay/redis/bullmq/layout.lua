@@ -88,13 +88,18 @@ local function bull_queue(base)
   local function store(job, key)
     local plan = job.plan
     local has_run_out = plan.delay > 0 and not is_delayed(job)
-    redis.call('HSET', key, 'name', job.name, 'data', job.data, 'opts', job.opts,
-      'timestamp', plan.timestamp or job.timestamp, 'delay', has_run_out and '0' or plan.delay_text,
-      'priority', plan.priority_text)
+    -- A job from an inbox has its hash already.
+    if job.from then
+      redis.call('RENAME', job.from, key)
+    else
+      redis.call('HSET', key, 'name', job.name, 'data', job.data, 'opts', job.opts,
+        'timestamp', plan.timestamp or job.timestamp, 'delay', has_run_out and '0' or plan.delay_text,
+        'priority', plan.priority_text)
+    end
     local placed, failure = pcall(place, job, key)
     if not placed then
       -- A hash that is in no list would make the retry look like a duplicate.
-      redis.call('DEL', key)
+      redis.call(job.from and 'RENAME' or 'DEL', key, job.from or key)
       error(failure, 0)
     end
     job.result = 'e'

@@ -1,6 +1,10 @@
 -- The keys that belong to a job beside its hash.
 local PARTS = { ':logs', ':dependencies', ':processed', ':failed', ':unsuccessful' }
 
+local function count_parts(key)
+  return redis.call('EXISTS', key .. PARTS[1], key .. PARTS[2], key .. PARTS[3], key .. PARTS[4], key .. PARTS[5])
+end
+
 local function rename_parts(from, to)
   for _, part in ipairs(PARTS) do
     if redis.call('EXISTS', from .. part) == 1 then

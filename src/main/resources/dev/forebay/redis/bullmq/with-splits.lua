@@ -17,7 +17,8 @@ do
   local function place_copy(base, job)
     local mirror = bull_queue(base)
     mirror.open()
-    mirror.add(setmetatable({ plan = setmetatable({ dedup = false }, { __index = job.plan }) }, { __index = job }))
+    local plan = setmetatable({ dedup = false }, { __index = job.plan })
+    mirror.add(setmetatable({ plan = plan, from = false }, { __index = job }))
     mirror.close()
   end
 

@@ -4,17 +4,23 @@ local inbox, PAGE = ARGV.inbox, 200
 -- It stands in a list for a job that has left, so that one pass removes them all. A worker would skip it.
 local GAP = '0:moved'
 
--- Anyone may have written the field.
-local function options_in(text)
-  local is_json, opts = pcall(cjson.decode, text or '{}')
-  return is_json and type(opts) == 'table' and opts or {}
+local decoded = {}
+
+-- Anyone may have written the field. Most jobs of a page have the same.
+local function table_in(text)
+  text = text or '{}'
+  if not decoded[text] then
+    local is_json, value = pcall(cjson.decode, text)
+    decoded[text] = is_json and type(value) == 'table' and value or {}
+  end
+  return decoded[text]
 end
 
 -- Jobs with `lifo` stand at the list's front, the newest first. Returns how many there are.
 local function count_lifo(list)
   local function is_lifo(place)
     local id = redis.call('LRANGE', list, -place, -place)[1]
-    return options_in(redis.call('HGET', inbox .. id, 'opts')).lifo == true
+    return table_in(redis.call('HGET', inbox .. id, 'opts')).lifo == true
   end
   local low, high = 0, redis.call('LLEN', list)
   if high == 0 or not is_lifo(1) then
@@ -32,23 +38,30 @@ local function count_lifo(list)
 end
 
 local function list_line(list)
-  local lifo, line, gaps = count_lifo(list), {}, 0
+  local lifo, line, left = count_lifo(list), {}, {}
   local first = lifo > 0 and -lifo or -PAGE
   local ids = redis.call('LRANGE', list, first, math.min(first + PAGE - 1, -1))
   for at = 1, #ids do
     line[at] = lifo > 0 and { id = ids[at], index = first + at - 1 } or { id = ids[#ids + 1 - at], index = -at }
   end
   line.has_more = redis.call('LLEN', list) > #ids
-  -- This changes nothing, but a user who may not take a job off the list fails here, before it has a second place.
+  -- These change nothing, but a user who may not take a job off the list fails here, before it has a second place.
   if #ids > 0 then
     redis.call('LSET', list, line[1].index, line[1].id)
+    redis.call('LREM', KEYS.absent, 0, '')
+    redis.call('LTRIM', KEYS.absent, 0, -1)
   end
   function line.remove(entry)
-    redis.call('LSET', list, entry.index, GAP)
-    gaps = gaps + 1
+    left[#left + 1] = entry.index
   end
   function line.close()
-    return gaps > 0 and redis.call('LREM', list, -gaps, GAP)
+    if lifo == 0 and left[#left] == -#left then
+      return redis.call('LTRIM', list, 0, -#left - 1)
+    end
+    for _, index in ipairs(left) do
+      redis.call('LSET', list, index, GAP)
+    end
+    return #left > 0 and redis.call('LREM', list, -#left, GAP)
   end
   return line
 end

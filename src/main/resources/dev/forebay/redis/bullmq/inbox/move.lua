@@ -1,37 +1,45 @@
--- Moves a page of an inbox's jobs on, each by adding it as a new job and then deleting it there.
+-- Moves a page of an inbox's jobs on. Each is added as a new job would be, but its hash is renamed and not written.
 --
 -- A scheduler's job needs a verdict first, as does every job if `judges_all`. `verdicts` has the guard of each job that
--- the gateway has seen, and `unjudged` returns the others. `look_in` is the time until a scheduler's job is due.
+-- the gateway has seen, and `unjudged` returns six fields for each of the others. `look_in` is the time until a
+-- scheduler's job is due.
 -- @include on-time, open, bullmq/inbox/ids
 local verdicts, bytes_left = cjson.decode(ARGV.verdicts), tonumber(ARGV.most_bytes)
-local STORED_BY_ADD = { name = true, data = true, opts = true, timestamp = true, delay = true, priority = true }
+local NO_GUARD = {}
 local unjudged, tally, look_in, has_more = {}, { moved = 0, renamed = 0, duplicate = 0 }, false, false
 
-local function read_fields(key)
-  local flat, fields = redis.pcall('HGETALL', key), {}
-  for at = 1, #flat, 2 do
-    fields[flat[at]] = flat[at + 1]
-  end
-  return fields
+local function read_data(job)
+  job.data = redis.call('HGET', job.from, 'data') or '{}'
+  bytes_left = bytes_left - #job.data
+  return job.data
 end
 
-local function job_of(entry, fields, guard, is_in_flow)
-  local opts, timestamp = options_in(fields.opts), tonumber(fields.timestamp) and fields.timestamp or now
-  local priority = tonumber(fields.priority) or 0
+-- Returns nothing for a job that someone has deleted.
+local function read_job(entry)
+  local from = inbox .. entry.id
+  local name, text, timestamp, delay, priority, scheduler, parent_key, dedup_id =
+    unpack(redis.pcall('HMGET', from, 'name', 'opts', 'timestamp', 'delay', 'priority', 'rjk', 'parentKey', 'deid'))
+  if not name and not text then
+    return nil
+  end
+  local opts, parts = table_in(text), count_parts(from)
+  local is_in_flow = parent_key or (parts > 0 and parts > redis.call('EXISTS', from .. ':logs'))
+  timestamp = tonumber(timestamp) and timestamp or '0'
   return {
-    id = entry.id, name = fields.name or '', data = fields.data, opts = fields.opts or '{}', timestamp = timestamp,
-    guard = is_in_flow and {} or guard, is_deferred = true,
+    id = entry.id, from = from, name = name or '', opts = text or '{}', timestamp = timestamp, is_deferred = true,
+    scheduler = scheduler, parent_key = parent_key, dedup_id = dedup_id, has_parts = parts > 0,
+    is_in_flow = is_in_flow, guard = NO_GUARD, result = false, event = false,
     plan = {
-      delay = entry.due and not fields.rjk and math.max(entry.due - timestamp, 1) or 0,
-      delay_text = not fields.rjk and fields.delay or '0', priority = priority, priority_text = priority,
-      lifo = opts.lifo == true, dedup = not is_in_flow and fields.deid and opts.de or nil,
+      delay = entry.due and not scheduler and math.max(entry.due - timestamp, 1) or 0, delay_text = delay or '0',
+      priority = tonumber(priority) or 0, priority_text = priority or '0', lifo = opts.lifo == true,
+      dedup = dedup_id and not is_in_flow and opts.de or nil,
     },
   }
 end
 
 -- Returns the error of an add that has failed only after the job had its place.
-local function add(job, is_in_flow)
-  if (is_in_flow or is_counted(job.id)) and queue.has(job.id) then
+local function add(job)
+  if (job.is_in_flow or is_counted(job.id)) and queue.has(job.id) then
     job.id = free_id(job.id)
   end
   local has_succeeded, failure = pcall(queue.add, job)
@@ -47,49 +55,50 @@ local function add(job, is_in_flow)
 end
 
 -- A flow's jobs know each other by their keys.
-local function relink(from, to, id, parent_key)
-  if parent_key and redis.call('SISMEMBER', parent_key .. ':dependencies', from) == 1 then
-    redis.call('SADD', parent_key .. ':dependencies', to)
-    redis.call('SREM', parent_key .. ':dependencies', from)
+local function relink(job, to)
+  local siblings = job.parent_key and job.parent_key .. ':dependencies'
+  if siblings and redis.call('SISMEMBER', siblings, job.from) == 1 then
+    redis.call('SADD', siblings, to)
+    redis.call('SREM', siblings, job.from)
   end
   for _, child in ipairs(redis.call('SMEMBERS', to .. ':dependencies')) do
-    local link = options_in(redis.call('HGET', child, 'parent'))
+    local link = table_in(redis.call('HGET', child, 'parent'))
     if link.id then
-      link.id, link.queueKey = id, string.sub(KEYS.queue, 1, -2)
+      link.id, link.queueKey = job.id, string.sub(KEYS.queue, 1, -2)
       redis.call('HSET', child, 'parentKey', to, 'parent', cjson.encode(link))
     end
   end
 end
 
-local function carry_over(from, job, fields, is_in_flow)
+local function settle_in(job)
   local base = job.guard.split and base_with(job.id) or KEYS.queue
-  local to = base .. job.id
-  for name, value in pairs(fields) do
-    if not STORED_BY_ADD[name] then
-      redis.call('HSET', to, name, value)
-    end
-  end
   if base ~= KEYS.queue then
-    redis.call('HSET', to, 'keepsId', '1')
+    redis.call('HSET', base .. job.id, 'keepsId', '1')
     note_id(base, job.id)
   end
-  if is_in_flow or redis.call('EXISTS', from .. ':logs') == 1 then
-    rename_parts(from, to)
-    relink(from, to, job.id, fields.parentKey)
+  if job.scheduler then
+    redis.call('HSET', base .. job.id, 'delay', '0')
+  end
+  if job.has_parts or job.is_in_flow then
+    rename_parts(job.from, base .. job.id)
+    relink(job, base .. job.id)
   end
 end
 
-local function move(line, entry, fields, guard, is_in_flow)
-  local from, job = inbox .. entry.id, job_of(entry, fields, guard, is_in_flow)
-  local failure = add(job, is_in_flow)
+local function move(line, entry, job)
+  if job.guard.mirrors or job.plan.dedup then
+    read_data(job)
+  end
+  local failure = add(job)
   line.remove(entry)
   note_id(KEYS.queue, job.id)
   if job.result == 'e' then
-    carry_over(from, job, fields, is_in_flow)
+    settle_in(job)
+  else
+    delete_with_parts(job.from)
   end
-  delete_with_parts(from)
   -- From now on the queue deduplicates, since only its workers can release the id.
-  local owner = fields.deid and deduplication_keys(inbox, fields.deid).owner
+  local owner = job.dedup_id and deduplication_keys(inbox, job.dedup_id).owner
   if owner and redis.pcall('GET', owner) == entry.id then
     redis.call('DEL', owner)
   end
@@ -101,30 +110,24 @@ local function move(line, entry, fields, guard, is_in_flow)
 end
 
 local function take(line, entry)
-  local key = inbox .. entry.id
   -- A schedule goes on in the inbox, where its producer can change it, so its job stays there until it is due.
-  if entry.due and entry.due > now and redis.pcall('HEXISTS', key, 'rjk') == 1 then
+  if entry.due and entry.due > now and redis.pcall('HEXISTS', inbox .. entry.id, 'rjk') == 1 then
     look_in = math.min(look_in or math.huge, entry.due - now)
     return
   end
-  local fields = read_fields(key)
-  if not fields.data then
+  local job = read_job(entry)
+  if not job then
     return line.remove(entry)
   end
-  bytes_left = bytes_left - #fields.data
-  local is_in_flow = fields.parentKey ~= nil
-    or redis.call('EXISTS', key .. ':dependencies', key .. ':processed', key .. ':failed', key .. ':unsuccessful') > 0
-  if not fields.rjk and ARGV.judges_all ~= 'true' then
-    return move(line, entry, fields, {}, is_in_flow)
+  local mark = (job.scheduler or ARGV.judges_all == 'true') and redis.sha1hex(job.timestamp .. ':' .. job.id)
+  if not mark or verdicts[mark] then
+    job.guard = mark and not job.is_in_flow and verdicts[mark] or NO_GUARD
+    return move(line, entry, job)
   end
-  local mark = redis.sha1hex((fields.timestamp or '') .. ':' .. entry.id)
-  if verdicts[mark] then
-    return move(line, entry, fields, verdicts[mark], is_in_flow)
-  end
-  unjudged[#unjudged + 1] = {
-    'mark', mark, 'id', entry.id, 'name', fields.name or '', 'data', not is_in_flow and fields.data,
-    'scheduler', fields.rjk or false, 'opts', fields.rjk and fields.opts or false,
-  }
+  local at = #unjudged
+  unjudged[at + 1], unjudged[at + 2], unjudged[at + 3] = mark, job.id, job.name
+  unjudged[at + 4], unjudged[at + 5], unjudged[at + 6] =
+    not job.is_in_flow and read_data(job), job.scheduler, job.scheduler and job.opts
 end
 
 local function take_all(lines)
@@ -144,7 +147,6 @@ return open_and(queue, function()
   redis.call('SISMEMBER', KEYS.absent, '')
   redis.call('SMEMBERS', KEYS.absent)
   redis.call('SREM', KEYS.absent, '')
-  redis.call('HGETALL', KEYS.absent)
   local lines = read_lines()
   local has_succeeded, failure = pcall(take_all, lines)
   for _, line in ipairs(lines) do
