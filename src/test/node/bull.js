@@ -184,6 +184,14 @@ const commands = {
     }
     return ids;
   },
+  // Adds a job, and waits for its end both by its own method and by the events of the queue that runs it.
+  async addAndAwait(jobId, runsIn) {
+    const listener = new bullmq.QueueEvents(runsIn, { connection: connect(), prefix, lastEventId: "0" });
+    workers.push(listener);
+    const completed = new Promise((resolve) => listener.once(`completed:${jobId}`, resolve));
+    const job = await queue.add("work", {}, { jobId });
+    return { event: await completed, own: await job.waitUntilFinished(listener).catch((error) => error.message) };
+  },
   async awaitResult(id) {
     const listener = new bullmq.QueueEvents(name, { connection: connect(), prefix });
     workers.push(listener);

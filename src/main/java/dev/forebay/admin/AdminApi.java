@@ -100,7 +100,7 @@ public record AdminApi(
                         history == null ? null : history.renames()));
         new QueueEndpoints(vertx, services, intakes.gauges()).mount(routes, outboxes);
         Workers workers = Workers.open(vertx, services, new Semaphore(MOST_WAITING_LEASES));
-        new SplitRoutes(vertx, services, splits, outbox.splits(), links, workers, gateway::config)
+        new SplitRoutes(vertx, services, splits, outbox.splits(), workers, gateway::config)
                 .mount(routing, PREFIX, route -> new AdminExchange(route).actor(), outboxes::requirePostgres);
         new TenantEndpoints(vertx, tenants, tenantStore, gateway::config)
                 .mount(routing, PREFIX, outboxes::requirePostgres);

@@ -381,14 +381,7 @@ public final class Gateway implements GatewayState {
                 managers,
                 StreamConsumers.open(vertx, server, services, places),
                 workers,
-                new SplitRoutes(
-                        vertx,
-                        services,
-                        splits,
-                        managers.splits(),
-                        workers.leases().links(),
-                        workers,
-                        this::config),
+                new SplitRoutes(vertx, services, splits, managers.splits(), workers, this::config),
                 requireNonNull(audit));
         return publicServer.listen(vertx, own).onSuccess(port -> publicPort = port);
     }

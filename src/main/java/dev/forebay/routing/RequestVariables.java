@@ -1,15 +1,12 @@
 package dev.forebay.routing;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.forebay.base.Json;
 import org.jspecify.annotations.Nullable;
 
 /** What all events of a request share. Only an expression asks for it. */
 public interface RequestVariables {
     /** Variables that have been read once and for all. */
     record Read(JsonNode headers, JsonNode query, @Nullable String tenant) implements RequestVariables {}
-
-    RequestVariables NONE = new Read(Json.object(), Json.object(), null);
 
     JsonNode headers();
 

@@ -26,6 +26,7 @@ import org.slf4j.LoggerFactory;
 public final class Splits {
     private static final Logger LOG = LoggerFactory.getLogger(Splits.class);
     private static final long SUSPENSION_MILLIS = 10_000;
+    private static final RequestVariables NO_REQUEST = new RequestVariables.Read(Json.object(), Json.object(), null);
 
     private static final class Open {
         final Filter filter;
@@ -84,7 +85,7 @@ public final class Splits {
         List<Open> open = byQueue.getOrDefault(queue.name(), List.of());
         return evaluator
                 .run(() -> {
-                    Evaluation evaluation = new Evaluation(server, RequestVariables.NONE);
+                    Evaluation evaluation = new Evaluation(server, NO_REQUEST);
                     Map<Integer, Job.Diversion> diversions = new HashMap<>();
                     for (int at = 0; at < jobs.size() && !open.isEmpty(); at++) {
                         diversions.compute(

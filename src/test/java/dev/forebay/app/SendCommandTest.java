@@ -6,21 +6,17 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.forebay.base.Clock;
 import dev.forebay.config.Config;
 import dev.forebay.config.ConfigLoader;
-import dev.forebay.consume.StreamConsumers;
-import dev.forebay.http.LoopServices;
+import dev.forebay.fixture.Loops;
 import dev.forebay.http.PublicServer;
 import dev.forebay.http.api.RequestLog;
-import dev.forebay.http.split.SplitRoutes;
 import dev.forebay.intake.Intake;
 import dev.forebay.job.Job;
 import dev.forebay.job.Outcome;
-import dev.forebay.manage.Managers;
 import dev.forebay.metrics.Metrics;
 import dev.forebay.queue.QueueRegistry;
 import dev.forebay.routing.Splits;
 import dev.forebay.tenant.Tenants;
 import dev.forebay.tracing.Tracing;
-import dev.forebay.worker.Workers;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
 import java.io.IOException;
@@ -157,15 +153,7 @@ class SendCommandTest {
                         new Tenants(config, metrics),
                         new Splits(config.server(), metrics, Clock.SYSTEM),
                         Clock.SYSTEM)
-                .listen(
-                        vertx,
-                        new LoopServices(
-                                intake,
-                                new Managers(null, null, null, null),
-                                new StreamConsumers(null, null, null, null),
-                                new Workers(null, null, null, null, null),
-                                new SplitRoutes(null, null, null, null, null, null, null),
-                                null))
+                .listen(vertx, Loops.withOnly(intake))
                 .await();
     }
 

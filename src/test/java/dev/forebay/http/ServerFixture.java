@@ -6,18 +6,15 @@ import static org.awaitility.Awaitility.await;
 import dev.forebay.base.Clock;
 import dev.forebay.config.Config;
 import dev.forebay.config.Configs;
-import dev.forebay.consume.StreamConsumers;
+import dev.forebay.fixture.Loops;
 import dev.forebay.http.api.RequestLog;
-import dev.forebay.http.split.SplitRoutes;
 import dev.forebay.job.Job;
 import dev.forebay.job.Outcome;
-import dev.forebay.manage.Managers;
 import dev.forebay.metrics.Metrics;
 import dev.forebay.queue.QueueRegistry;
 import dev.forebay.routing.Splits;
 import dev.forebay.tenant.Tenants;
 import dev.forebay.tracing.Tracing;
-import dev.forebay.worker.Workers;
 import io.vertx.core.Context;
 import io.vertx.core.Deployable;
 import io.vertx.core.DeploymentOptions;
@@ -72,22 +69,14 @@ final class ServerFixture implements AfterEachCallback {
                 new Tenants(config, metrics),
                 new Splits(config.server(), metrics, Clock.SYSTEM),
                 Clock.SYSTEM);
-        Supplier<Deployable> loop = () -> context -> server.listen(
-                        vertx,
-                        new LoopServices(
-                                (queue, job) -> {
-                                    assertThat(Context.isOnEventLoopThread()).isTrue();
-                                    jobs.add(job);
-                                    CompletableFuture<Outcome> outcome = outcomes.get(job.name());
-                                    return outcome == null
-                                            ? Future.succeededFuture(Outcome.ENQUEUED)
-                                            : Future.fromCompletionStage(outcome, context);
-                                },
-                                new Managers(null, null, null, null),
-                                new StreamConsumers(null, null, null, null),
-                                new Workers(null, null, null, null, null),
-                                new SplitRoutes(null, null, null, null, null, null, null),
-                                null))
+        Supplier<Deployable> loop = () -> context -> server.listen(vertx, Loops.withOnly((queue, job) -> {
+                    assertThat(Context.isOnEventLoopThread()).isTrue();
+                    jobs.add(job);
+                    CompletableFuture<Outcome> outcome = outcomes.get(job.name());
+                    return outcome == null
+                            ? Future.succeededFuture(Outcome.ENQUEUED)
+                            : Future.fromCompletionStage(outcome, context);
+                }))
                 .onSuccess(ports::add);
         vertx.deployVerticle(loop, new DeploymentOptions().setInstances(2)).await();
         assertThat(ports).hasSize(1);

@@ -1,6 +1,7 @@
 package dev.forebay.it;
 
 import static dev.forebay.fixture.Jobs.job;
+import static dev.forebay.fixture.Jobs.jobWithId;
 import static dev.forebay.fixture.Jobs.times;
 import static dev.forebay.fixture.Waits.eventually;
 import static dev.forebay.fixture.Waits.throughout;
@@ -194,6 +195,31 @@ class ClusterIT extends IntegrationTest {
             gateway.answer("POST /" + queue + "/ack", "{\"receipts\":[" + receipt + "],\"result\":7}");
         }
         assertThat(waiting.finish().get(0).json().path("returnvalue").asInt()).isEqualTo(7);
+    }
+
+    @Test
+    void anInboxAndMirrorsWorkWithinOneSlot() {
+        RunningGateway gateway = setup().with(
+                        "queues: { in: { prefix: '{c}', inbox: raw }, feed: { type: stream, name: '{c}f' } }")
+                .with("clients: { tests: { consume: ['*'], split: ['*'] } }")
+                .start();
+        List<String> mirrors = Stream.of("in", "feed")
+                .map(queue -> gateway.post("/v1/splits", "{\"queue\":\"" + queue + "\",\"mirror\":true}")
+                        .json()
+                        .get("id")
+                        .asText())
+                .toList();
+
+        setup().with("queues: { raw: { prefix: '{c}' } }").start().add("raw", jobWithId("one"));
+        gateway.add("feed", jobWithId("one"));
+
+        assertThat(gateway.answer("POST /in/lease", "{\"wait\":\"60s\"}").findValuesAsText("id"))
+                .containsExactly("one");
+        assertThat(mirrors)
+                .allSatisfy(id -> assertThat(gateway.post("/v1/splits/" + id + "/lease", "{}")
+                                .json()
+                                .findValuesAsText("id"))
+                        .containsExactly("one"));
     }
 
     private GatewaySetup setup() {

@@ -289,6 +289,21 @@ class DashboardIT extends DashboardTest {
     }
 
     @Test
+    void aClientsMirrorSaysWhoseItIsAndWhatItsEndDoes() {
+        RunningGateway gateway =
+                withAdminToken().with("clients: { tests: { split: [events] } }").start();
+        gateway.post("/v1/splits", "{\"queue\":\"events\",\"mirror\":true,\"lease\":\"1h\"}");
+        visit(gateway);
+        browser.awaitText("#splits", "events-mirror-", "tests (client)", "Copies of every job");
+
+        browser.press("#splits", "End");
+        browser.awaitText("dialog", "End the mirror", "Its copies are dropped");
+        browser.press("dialog", "End");
+
+        browser.awaitText("#splits", "Copies go in");
+    }
+
+    @Test
     void openSplitIsShownAndCanBeEnded() {
         RunningGateway gateway = withAdminToken().start();
         String split = "{\"queue\":\"jobs\",\"match\":{\"tenant\":\"^test$\"},\"drainTimeout\":\"0s\"}";
@@ -298,7 +313,7 @@ class DashboardIT extends DashboardTest {
                 .get("temporaryQueue")
                 .asText();
         visit(gateway);
-        browser.awaitText("#splits", temporaryQueue, "tenant ~ ^test$", "Open");
+        browser.awaitText("#splits", temporaryQueue, "admin.token", "tenant ~ ^test$", "Open");
         String id =
                 gateway.add("jobs", job("work", "{\"tenant\":\"test\"}", "{}")).id();
         browser.awaitText("#splits", "1 waiting");

@@ -84,6 +84,17 @@ class InboxIT extends SplitTest {
     }
 
     @Test
+    void aProducerHearsOfItsJobsEndOnlyFromTheQueue() {
+        withDevelopers().start();
+        stack.bullMq("jobs").work();
+
+        JsonNode heard = stack.bullMq("incoming").command("addAndAwait", "one", "jobs");
+
+        assertThat(heard.at("/event/jobId").asText()).isEqualTo("one");
+        assertThat(heard.get("own").asText()).startsWith("Missing key for job");
+    }
+
+    @Test
     void numbersGoOnFromTheQueuesOwnAndNoJobIsWrittenOver() {
         BullMq direct = stack.bullMq("jobs");
         BullMq producer = stack.bullMq("incoming");

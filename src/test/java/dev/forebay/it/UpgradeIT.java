@@ -132,6 +132,17 @@ class UpgradeIT extends BacklogTest {
     }
 
     @Test
+    void anOldReplicaGivesAMirrorNoJobOfTheQueue() {
+        GatewayProcess old = withAdminToken().running(Release.FORMAT_1).spawn();
+        RunningGateway gateway =
+                withAdminToken().with("clients: { tests: { split: [jobs] } }").start();
+        gateway.post("/v1/splits", "{\"queue\":\"jobs\",\"mirror\":true,\"when\":\"true\"}");
+        eventually(() -> assertThat(answer(old, "GET /status").get("splits")).hasSize(1));
+
+        assertThat(old.add("jobs", job("work")).ids()).isEqualTo(redis.waiting("jobs"));
+    }
+
+    @Test
     void aRowThatAFailedExpressionParkedIsRoutedAgain() {
         String route = "sources: { github: { routes: [{ queue: jobs, data: '%s' }] } }";
         GatewayProcess old = withAdminToken()

@@ -15,7 +15,7 @@ class QueueKeysTest {
     void scriptDeclaresEveryKeyOfItsQueueThoughItReadsOne() {
         CannedRedis redis = new CannedRedis(0);
 
-        QueueKeys.withQueue(Script.of("bullmq/counts").with("split", ""), queue("{}"))
+        QueueKeys.withQueue(Script.of("bullmq/counts").with("inbox", ""), queue("{}"))
                 .run(redis.connection());
 
         assertThat(redis.commands.get(0).get(2)).as("the number of keys").isEqualTo("7");

@@ -12,7 +12,6 @@ import dev.forebay.outbox.OutboxFailure;
 import dev.forebay.outbox.SplitStore;
 import dev.forebay.queue.Queue;
 import dev.forebay.queue.Split;
-import dev.forebay.redis.RedisLinks;
 import dev.forebay.redis.bullmq.BullMqDriver;
 import dev.forebay.redis.bullmq.TemporaryQueues;
 import dev.forebay.routing.Splits;
@@ -25,13 +24,7 @@ import java.util.function.Supplier;
 
 /** All the routes of splits, for one event loop. */
 public record SplitRoutes(
-        Vertx vertx,
-        Services services,
-        Splits splits,
-        SplitStore store,
-        RedisLinks links,
-        Workers workers,
-        Supplier<Config> config) {
+        Vertx vertx, Services services, Splits splits, SplitStore store, Workers workers, Supplier<Config> config) {
     /**
      * Mounts them under a port's prefix.
      *
@@ -43,7 +36,12 @@ public record SplitRoutes(
             String prefix,
             Function<RoutingContext, AuditRecord.Actor> admit,
             Runnable beforeStore) {
-        new SplitEndpoints(vertx, services, store, new TemporaryQueues(links), config)
+        new SplitEndpoints(
+                        vertx,
+                        services,
+                        store,
+                        new TemporaryQueues(workers.leases().links()),
+                        config)
                 .mount(new JsonRoutes(
                         routing,
                         prefix,
