@@ -2,6 +2,7 @@ package dev.forebay.inbox;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.forebay.base.Json;
+import dev.forebay.base.Labelled;
 import dev.forebay.metrics.Metrics;
 import dev.forebay.queue.Queue;
 import dev.forebay.redis.RedisLinks;
@@ -25,6 +26,13 @@ import org.slf4j.LoggerFactory;
 final class Mover implements EventFeeds.Listener {
     record Means(Vertx vertx, RedisLinks links, EventFeeds feeds, Splits splits, Metrics metrics) {}
 
+    /** Which of the delayed jobs a move looks at. Each includes those before it. */
+    private enum Reach implements Labelled {
+        READY,
+        DUE,
+        ALL
+    }
+
     private static final Logger LOG = LoggerFactory.getLogger(Mover.class);
     private static final Script MOVE = Script.of("bullmq/inbox/move");
     private static final int MOST_BYTES = 1 << 20;
@@ -36,9 +44,13 @@ final class Mover implements EventFeeds.Listener {
     private final EventFeeds.Feed feed;
     private volatile @Nullable String refusal;
     private boolean isMoving;
-    private boolean mayHaveJobs;
     private boolean isStopped;
-    private long timer = -1;
+
+    /** For what has happened since the latest move began. */
+    private @Nullable Reach wanted;
+
+    private long lookTimer = -1;
+    private long dueTimer = -1;
 
     Mover(Means means, Queue queue) {
         this.means = means;
@@ -49,11 +61,13 @@ final class Mover implements EventFeeds.Listener {
 
     void start() {
         feed.start();
+        lookTimer = means.vertx().setPeriodic(EventFeeds.LOOK_AGAIN_MILLIS, timer -> want(Reach.ALL));
         mayHaveMissed();
     }
 
     void stop() {
         isStopped = true;
+        means.vertx().cancelTimer(lookTimer);
         feed.remove(EventFeeds.ANY_JOB, this);
     }
 
@@ -65,17 +79,17 @@ final class Mover implements EventFeeds.Listener {
 
     @Override
     public void hear(JobEvent event) {
-        if (event.bringsJobs()) {
-            mayHaveMissed();
+        switch (event.name()) {
+            case "waiting" -> want(Reach.READY);
+            case "delayed" -> want(event.jobId().startsWith("repeat:") ? Reach.DUE : Reach.ALL);
+            case "resumed" -> want(Reach.ALL);
+            default -> {}
         }
     }
 
     @Override
     public void mayHaveMissed() {
-        mayHaveJobs = true;
-        if (!isMoving) {
-            move(Json.object());
-        }
+        want(Reach.ALL);
     }
 
     @Override
@@ -83,57 +97,83 @@ final class Mover implements EventFeeds.Listener {
         return !isStopped;
     }
 
-    private void move(ObjectNode verdicts) {
-        means.vertx().cancelTimer(timer);
-        if (isStopped) {
+    private void want(Reach reach) {
+        wanted = wanted == null || reach.compareTo(wanted) > 0 ? reach : wanted;
+        if (!isMoving) {
+            moveIfWanted(Json.object());
+        }
+    }
+
+    private void moveIfWanted(ObjectNode verdicts) {
+        Reach reach = wanted;
+        wanted = null;
+        isMoving = reach != null && !isStopped;
+        if (reach == null || isStopped) {
             return;
         }
-        isMoving = true;
-        mayHaveJobs = false;
         Script.Call call = MOVE.with("inbox", inbox.redisKey() + ":")
+                .with("reach", reach.label())
                 .with("judges_all", means.splits().hasAnyOf(queue))
                 .with("verdicts", verdicts)
                 .with("most_bytes", MOST_BYTES);
-        means.links().askApart(queue, call).compose(this::goOn).onFailure(this::retry);
+        means.links()
+                .askApart(queue, call)
+                .compose(reply -> read(reply, reach))
+                .onComplete(this::moveIfWanted, this::retry);
     }
 
-    private Future<?> goOn(ScriptReply reply) {
+    /** Gives the verdicts for the next move. */
+    private Future<ObjectNode> read(ScriptReply reply, Reach reach) {
         new ScriptReply(reply.get("tally")).forEach((outcome, jobs) -> count(outcome, jobs.toLong()));
-        List<UnjudgedJob> unjudged = UnjudgedJob.allIn(reply.get("unjudged"));
-        if (!unjudged.isEmpty()) {
-            return judge(unjudged).onSuccess(this::move);
+        if (reach != Reach.READY) {
+            means.vertx().cancelTimer(dueTimer);
+            if (reply.isTrue("look_in")) {
+                dueTimer = means.vertx().setTimer(Math.max(1, reply.number("look_in")), timer -> want(Reach.DUE));
+            }
         }
-        if (refusal != null) {
+        List<UnjudgedJob> unjudged = UnjudgedJob.allIn(reply.get("unjudged"));
+        if (reply.isTrue("has_more") || !unjudged.isEmpty()) {
+            want(reach);
+        }
+        if (unjudged.isEmpty() && refusal != null) {
             LOG.info("The inbox of {} moves its jobs again", queue.name());
             refusal = null;
         }
-        isMoving = false;
-        if (mayHaveJobs || reply.isTrue("has_more")) {
-            move(Json.object());
-        } else {
-            long due = reply.isTrue("look_in") ? reply.number("look_in") : Long.MAX_VALUE;
-            moveIn(Math.min(due, EventFeeds.LOOK_AGAIN_MILLIS));
-        }
-        return Future.succeededFuture();
+        return unjudged.isEmpty() ? Future.succeededFuture(Json.object()) : judge(unjudged);
     }
 
-    /** As a worker would, it makes a scheduler's next job before this one leaves. */
     private Future<ObjectNode> judge(List<UnjudgedJob> jobs) {
         ObjectNode verdicts = Json.object();
-        List<Future<Boolean>> advanced = new ArrayList<>();
+        List<Future<?>> schedules = new ArrayList<>();
         for (UnjudgedJob job : jobs) {
-            verdicts.putObject(job.mark());
+            ObjectNode verdict = verdicts.putObject(job.mark());
             if (job.scheduler() != null) {
-                advanced.add(new Schedulers(means.links()).advance(inbox, job.scheduler(), job.id(), job.options()));
+                verdict.put(
+                        "opts",
+                        BullMqDriver.optionsIn(job.options())
+                                .without(List.of("repeat", "repeatJobKey"))
+                                .toString());
+                schedules.add(keepSchedule(job.scheduler(), job));
             }
         }
         List<UnjudgedJob> free = jobs.stream().filter(job -> job.data() != null).toList();
-        return Future.all(advanced)
+        return Future.all(schedules)
                 .compose(all -> means.splits().judge(queue, free, UnjudgedJob::toInput))
                 .map(diversions -> {
-                    diversions.forEach((at, to) -> verdicts.set(free.get(at).mark(), queue.guardOf(to)));
+                    diversions.forEach((at, to) ->
+                            verdicts.withObjectProperty(free.get(at).mark()).setAll(queue.guardOf(to)));
                     return verdicts;
                 });
+    }
+
+    /**
+     * Makes the next job before this one leaves, as a worker would. A scheduler of the same id in the queue is from
+     * before its producer had the inbox, and the producer's upsert was meant to replace it.
+     */
+    private Future<?> keepSchedule(String scheduler, UnjudgedJob job) {
+        Schedulers schedulers = new Schedulers(means.links());
+        return Future.all(
+                schedulers.advance(inbox, scheduler, job.id(), job.options()), schedulers.remove(queue, scheduler));
     }
 
     /** The mover counts as busy during the pause, so that new jobs do not shorten it. */
@@ -144,12 +184,8 @@ final class Mover implements EventFeeds.Listener {
             LOG.warn("The jobs in the inbox of {} cannot move: {}", queue.name(), RedisFault.describe(failure));
         }
         refusal = isOwn ? RedisFault.describe(failure) : null;
-        isMoving = true;
-        moveIn(RETRY_MILLIS);
-    }
-
-    private void moveIn(long millis) {
-        timer = means.vertx().setTimer(Math.max(1, millis), id -> move(Json.object()));
+        want(Reach.ALL);
+        means.vertx().setTimer(RETRY_MILLIS, timer -> moveIfWanted(Json.object()));
     }
 
     private void count(String outcome, long jobs) {

@@ -21,16 +21,19 @@ public interface DurableDriver extends QueueTail.Driver {
     record Scripts(Script direct, Script replay, Script dry, Script room, Script look, Script counts, Script tail) {
         /** The type's folder has a {@code counts.lua}, a {@code tail.lua}, and a {@code queue.lua} as {@code batch.lua} describes it. */
         public static Scripts in(String folder) {
-            return in(folder, Script.forEachQueue(folder + "/queue", "any-type/look"));
+            return in(
+                    folder,
+                    Script.forEachQueue(folder + "/queue", "any-type/look"),
+                    Script.of(folder + "/queue", "any-type/dry"));
         }
 
-        /** For a type with a cheaper way to do what {@code any-type/look.lua} does. */
-        public static Scripts in(String folder, Script look) {
+        /** For a type with cheaper ways to do what {@code look.lua} and {@code dry.lua} do for any type. */
+        public static Scripts in(String folder, Script look, Script dry) {
             String queue = folder + "/queue";
             return new Scripts(
                     Script.of(queue, "any-type/direct"),
                     Script.of(queue, "any-type/replay"),
-                    Script.of(queue, "any-type/dry"),
+                    dry,
                     Script.of(queue, "any-type/room"),
                     look,
                     Script.of(folder + "/counts"),

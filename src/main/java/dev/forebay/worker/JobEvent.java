@@ -6,7 +6,6 @@ import dev.forebay.job.FoundJob;
 import io.vertx.redis.client.Response;
 import java.util.Arrays;
 import java.util.Optional;
-import java.util.Set;
 
 /**
  * An entry of a queue's stream of events.
@@ -15,8 +14,6 @@ import java.util.Set;
  * @param fields names and values in turn
  */
 public record JobEvent(String id, Response fields) {
-    private static final Set<String> BRING_JOBS = Set.of("waiting", "delayed", "resumed");
-
     static JobEvent of(Response entry) {
         return new JobEvent(entry.get(0).toString(), entry.get(1));
     }
@@ -34,19 +31,15 @@ public record JobEvent(String id, Response fields) {
         return Arrays.stream(id.split("-")).mapToLong(Long::parseLong).toArray();
     }
 
-    String name() {
+    public String name() {
         return fields.get(1).toString();
     }
 
     /** Empty for an event of the whole queue. */
-    String jobId() {
+    public String jobId() {
         return fields.size() > 3 && fields.get(2).toString().equals("jobId")
                 ? fields.get(3).toString()
                 : "";
-    }
-
-    public boolean bringsJobs() {
-        return BRING_JOBS.contains(name());
     }
 
     boolean beginsOrEndsJob() {

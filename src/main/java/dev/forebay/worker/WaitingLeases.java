@@ -18,6 +18,7 @@ import java.util.concurrent.Semaphore;
 
 /** Lets workers wait for jobs. Of those that wait for one queue on one event loop, only the first asks Redis. */
 public final class WaitingLeases {
+    private static final Set<String> BRING_JOBS = Set.of("waiting", "delayed", "resumed");
     private static final Set<String> FREE_PLACES = Set.of("completed", "failed", "removed", "waiting-children");
 
     private record Key(JobLeases leases, Queue queue) {}
@@ -74,7 +75,7 @@ public final class WaitingLeases {
 
         @Override
         public void hear(JobEvent event) {
-            mayHaveJobs |= event.bringsJobs();
+            mayHaveJobs |= BRING_JOBS.contains(event.name());
             mayHavePlaces |= FREE_PLACES.contains(event.name());
             if (isStirred()) {
                 serve();

@@ -188,17 +188,102 @@ class InboxIT extends SplitTest {
         BullMq producer = stack.bullMq(version, "incoming");
         BullMq worker = stack.bullMq(version, "jobs").work();
         producer.queue("upsertJobScheduler", "yearly", Map.of("pattern", "0 0 1 7 *"));
-        producer.queue("upsertJobScheduler", "tick", Map.of("every", 100, "limit", 5));
+        producer.queue("upsertJobScheduler", "t:i:c:k:s", Map.of("every", 100, "limit", 5));
 
         eventually(() -> assertThat(worker.runs()).hasSize(5));
         assertThat(worker.finishedIds())
                 .doesNotHaveDuplicates()
                 .hasSize(5)
-                .allMatch(id -> id.startsWith("repeat:tick:"));
+                .allMatch(id -> id.startsWith("repeat:t:i:c:k:s:"));
         assertThat(worker.errors()).isEmpty();
         assertThat(producer.queue("removeJobScheduler", "yearly").asBoolean()).isTrue();
         assertThat(redis.number("EXISTS", "bull:incoming:delayed", "bull:jobs:delayed"))
                 .isZero();
+    }
+
+    @Test
+    void aScheduleReplacesTheQueuesOwnAndWaitsForItsLastJobToBeTaken() {
+        BullMq worker = stack.bullMq("jobs");
+        worker.queue("upsertJobScheduler", "tick", Map.of("pattern", "0 0 1 7 *"));
+        withDevelopers().start();
+        stack.bullMq("incoming").queue("upsertJobScheduler", "tick", Map.of("every", 50));
+
+        eventually(() -> assertThat(redis.waiting("jobs")).hasSize(1));
+        throughout(
+                Duration.ofMillis(600), () -> assertThat(redis.waiting("jobs")).hasSize(1));
+        assertThat(worker.queue("getJobSchedulers")).isEmpty();
+        worker.work();
+        eventually(() -> assertThat(worker.runs()).hasSizeGreaterThan(3));
+    }
+
+    @Test
+    void readyJobsMoveWithoutALookAtIdleSchedulers() {
+        RunningGateway gateway = withDevelopers().start();
+        BullMq producer = stack.bullMq("incoming");
+        IntStream.range(0, 300)
+                .forEach(n -> producer.queue("upsertJobScheduler", "s" + n, Map.of("pattern", "0 0 1 7 *")));
+        String delayed = add(
+                producer,
+                "behind them",
+                NONE,
+                Map.of("delay", Duration.ofDays(400).toMillis()));
+        eventually(() ->
+                assertThat(redis.texts("ZRANGE", "bull:jobs:delayed", 0, -1)).containsExactly(delayed));
+        long before = redis.timesRun("hmget") + redis.timesRun("hexists") + redis.timesRun("zscore");
+
+        IntStream.range(0, 20).forEach(n -> add(producer, "n", NONE, NONE));
+
+        gateway.awaitMetric(21, "forebay_inbox_jobs_total");
+        assertThat(redis.timesRun("hmget") + redis.timesRun("hexists") + redis.timesRun("zscore") - before)
+                .isLessThan(300);
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {true, false})
+    void aFlowThatIsAddedAgainUnderItsIdsRunsOnce(boolean hasRun) {
+        RunningGateway gateway = withDevelopers().start();
+        BullMq worker = stack.bullMq("jobs");
+        Map<String, Object> flow = node("root", Map.of("jobId", "root"), node("leaf", Map.of("jobId", "leaf")));
+        worker.command("addFlow", flow);
+        gateway.awaitMetric(1, "forebay_inbox_jobs_total");
+        if (hasRun) {
+            worker.work();
+            eventually(() ->
+                    assertThat(redis.number("ZCARD", "bull:jobs:completed")).isEqualTo(2));
+        }
+
+        worker.command("addFlow", flow);
+        gateway.awaitMetric(hasRun ? 2 : 1, "forebay_inbox_jobs_total", "outcome=duplicate");
+        worker.work();
+
+        gateway.awaitMetric(2, "forebay_inbox_jobs_total", "outcome=moved");
+        assertThat(worker.finishedIds()).containsExactly("leaf", "root");
+        assertThat(redis.texts("KEYS", "bull:incoming:root*")).isEmpty();
+    }
+
+    @Test
+    void aFlowThatHasFailedCanBeRetriedAndItsParentGoesFirst() {
+        RunningGateway gateway = withDevelopers().start();
+        BullMq worker = stack.bullMq("jobs");
+        worker.command(
+                "addFlow",
+                node(
+                        "root",
+                        Map.of("jobId", "root"),
+                        node("leaf", Map.of("jobId", "leaf", "failParentOnFailure", true))));
+        String other = add(stack.bullMq("incoming"), "other", NONE, NONE);
+        gateway.awaitMetric(2, "forebay_inbox_jobs_total");
+        worker.command("lease", 1);
+        worker.command("nack", "leaf", "no");
+        eventually(() -> assertThat(redis.waiting("jobs")).containsExactly("root", other));
+        worker.work().finish();
+
+        worker.command("retry", "leaf");
+        worker.finish();
+        worker.command("retry", "root");
+        worker.finish();
+
+        assertThat(redis.texts("ZRANGE", "bull:jobs:completed", 0, -1)).contains("leaf", "root");
     }
 
     @Test
@@ -247,7 +332,7 @@ class InboxIT extends SplitTest {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"lset", "ltrim", "rename", "zrem", "lpush", "xadd", "smembers", "incrby"})
+    @ValueSource(strings = {"lset", "ltrim", "rename", "zrem", "lpush", "xadd", "smembers", "sadd", "incrby"})
     void aRefusedCommandIsReportedAndNeitherLosesNorDoublesAJob(String command) {
         BullMq producer = stack.bullMq("incoming");
         List<String> ids = IntStream.range(0, 40)
@@ -257,11 +342,9 @@ class InboxIT extends SplitTest {
                 .redis(redis.urlOfUser("narrow", "~*", "&*", "+@all", "-" + command))
                 .start();
         eventually(() -> assertThat(gateway.log()).contains("The jobs in the inbox of jobs cannot move"));
-        if (!command.equals("incrby")) {
-            assertThat(answer(gateway, "GET /status").get("findings").findValuesAsText("code"))
-                    .contains("inbox_stuck");
-            assertThat(statusOf(gateway, "jobs").at("/inRedis/inbox").asInt()).isPositive();
-        }
+        assertThat(answer(gateway, "GET /status").get("findings").findValuesAsText("code"))
+                .contains("inbox_stuck");
+        assertThat(statusOf(gateway, "jobs").at("/inRedis/inbox").asInt()).isPositive();
 
         redis.call("ACL", "SETUSER", "narrow", "+" + command);
 

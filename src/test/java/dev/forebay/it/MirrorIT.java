@@ -14,6 +14,7 @@ import dev.forebay.fixture.RunningGateway;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -133,6 +134,22 @@ class MirrorIT extends SplitTest {
 
         assertThat(redis.waiting(temporary(mirrors.get(1)))).isNotEmpty();
         assertThat(redis.bytesUnder("*-mirror-*")).isLessThan(limit / 8);
+    }
+
+    @Test
+    void oneCallMakesABoundedNumberOfCopies() {
+        RunningGateway gateway = withDevelopers().start();
+        List<JsonNode> mirrors =
+                Stream.generate(() -> open(gateway, "jobs", ALL)).limit(5).toList();
+
+        assertThat(gateway.add("jobs", times(500, job("work"))).ids()).isEqualTo(redis.waiting("jobs"));
+
+        for (JsonNode mirror : mirrors) {
+            JsonNode counts = doAs("ann", gateway, in(mirror, "renew"), "").get("inRedis");
+            assertThat(counts.get("dropped").asInt())
+                    .isPositive()
+                    .isEqualTo(500 - counts.get("waiting").asInt());
+        }
     }
 
     @Test

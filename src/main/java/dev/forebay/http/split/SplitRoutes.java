@@ -1,5 +1,7 @@
 package dev.forebay.http.split;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.forebay.audit.AuditRecord;
 import dev.forebay.config.Config;
 import dev.forebay.http.api.ConsumerCalls;
@@ -46,7 +48,7 @@ public record SplitRoutes(
                         routing,
                         prefix,
                         route -> {
-                            admit.apply(route);
+                            requireNonNull(admit.apply(route));
                             beforeStore.run();
                             return null;
                         },

@@ -59,7 +59,8 @@ public record BullMqDriver(
             Set.of("prefix", "maxWaiting", "holdDelaysOver", "aging", "groups", "consume", "push", "inbox"),
             BullMqDriver::read);
 
-    private static final Scripts SCRIPTS = Scripts.in("bullmq", Script.forEachQueue("bullmq/look"));
+    private static final Scripts SCRIPTS =
+            Scripts.in("bullmq", Script.forEachQueue("bullmq/look"), Script.of("bullmq/dry"));
 
     private static final Scripts WITH_GROUPS = SCRIPTS.replayingInto("bullmq/slots/taking");
     private static final List<Map.Entry<String, String>> SHORT_NAMES = List.of(

@@ -6,7 +6,7 @@
 --   close()           finishes what the added jobs share, such as waking the workers
 --   room(wanted)      returns how many more jobs the waiting limit allows
 --   takes_room(job)   returns whether the job counts against that limit
---   is_dry()          returns whether the consumers have nothing left to take
+--   is_dry()          returns whether the consumers have nothing left to take, unless the type has its own `dry.lua`
 -- A type with an index of ids may also define `has`, `forward` and `rename_finished`. One with groups defines
 -- `must_wait(job, lacks_room)`, for the jobs whose guard has a group's concurrency.
 --

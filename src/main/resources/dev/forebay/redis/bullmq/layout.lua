@@ -199,10 +199,6 @@ local function bull_queue(base)
     redis.call('XTRIM', events, 'MAXLEN', '~', max_events or DEFAULT_MAX_EVENTS)
   end
 
-  function queue.is_dry()
-    return has_nothing_to_take(base)
-  end
-
   queue.base, queue.emit, queue.place_ready, queue.place_delayed = base, emit, place_ready, place_delayed
   return queue
 end

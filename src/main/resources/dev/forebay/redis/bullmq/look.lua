@@ -1,5 +1,5 @@
 -- As any-type/look.lua, without the cost of building the whole queue. It also says whether a slot may be free.
--- @include bullmq/waiting, bullmq/slots/events
+-- @include bullmq/waiting, bullmq/dryness, bullmq/slots/events
 if ARGV.question == 'dry' then
   return has_nothing_to_take(KEYS.queue) and 'yes' or 'no'
 elseif ARGV.question == 'room' then

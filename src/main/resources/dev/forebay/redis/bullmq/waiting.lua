@@ -8,9 +8,3 @@ local function room_in(base)
   return room > 0 and room - redis.call('LLEN', base .. 'paused')
     - redis.call('ZCOUNT', base .. 'delayed', '-inf', (now + 1) * DELAY_SLOTS - 1) or room
 end
-
-local function has_nothing_to_take(base)
-  return redis.call('EXISTS', base .. 'wait', base .. 'prioritized') == 0
-    and redis.call('HEXISTS', base .. 'meta', 'paused') == 0
-    and #redis.call('ZRANGEBYSCORE', base .. 'delayed', '-inf', (now + 1000) * DELAY_SLOTS, 'LIMIT', 0, 1) == 0
-end

@@ -2,7 +2,7 @@
 -- @include bullmq/layout, bullmq/splits, bullmq/mirror/copying
 local queue = bull_queue(KEYS.queue)
 do
-  local add, has, close, splits = queue.add, queue.has, queue.close, {}
+  local add, has, close, splits, mirrors = queue.add, queue.has, queue.close, {}, {}
 
   local function open_split(id)
     local split = redis.call('EXISTS', closed_key(id)) == 0 and bull_queue(split_base(id))
@@ -15,11 +15,13 @@ do
 
   -- Deduplication has let the job through already.
   local function place_copy(base, job)
-    local mirror = bull_queue(base)
-    mirror.open()
+    if not mirrors[base] then
+      redis.call('HSET', base .. 'meta', 'opts.maxLenEvents', 1000)
+      mirrors[base] = bull_queue(base)
+      mirrors[base].open()
+    end
     local plan = setmetatable({ dedup = false }, { __index = job.plan })
-    mirror.add(setmetatable({ plan = plan, from = false }, { __index = job }))
-    mirror.close()
+    mirrors[base].add(setmetatable({ plan = plan, from = false }, { __index = job }))
   end
 
   function queue.has(id)
@@ -58,6 +60,9 @@ do
 
   function queue.close()
     close()
+    for _, mirror in pairs(mirrors) do
+      pcall(mirror.close)
+    end
     for _, split in pairs(splits) do
       if split then
         split.close()

@@ -3,6 +3,7 @@
 local inbox, PAGE = ARGV.inbox, 200
 -- It stands in a list for a job that has left, so that one pass removes them all. A worker would skip it.
 local GAP = '0:moved'
+local DELAYED, NOT_DUE = inbox .. 'delayed', string.format('%.0f', (now + 1) * DELAY_SLOTS)
 
 local decoded = {}
 
@@ -45,11 +46,9 @@ local function list_line(list)
     line[at] = lifo > 0 and { id = ids[at], index = first + at - 1 } or { id = ids[#ids + 1 - at], index = -at }
   end
   line.has_more = redis.call('LLEN', list) > #ids
-  -- These change nothing, but a user who may not take a job off the list fails here, before it has a second place.
+  -- This changes nothing, but a user who may not take a job off the list fails here, before it has a second place.
   if #ids > 0 then
     redis.call('LSET', list, line[1].index, line[1].id)
-    redis.call('LREM', KEYS.absent, 0, '')
-    redis.call('LTRIM', KEYS.absent, 0, -1)
   end
   function line.remove(entry)
     left[#left + 1] = entry.index
@@ -66,14 +65,11 @@ local function list_line(list)
   return line
 end
 
--- The page has room for `extra` entries that will stay.
-local function set_line(set, extra)
-  local found, line = redis.call('ZRANGE', set, 0, PAGE + extra - 1, 'WITHSCORES'), {}
-  for at = 1, #found, 2 do
-    line[#line + 1] = { id = found[at], due = set == inbox .. 'delayed' and math.floor(found[at + 1] / DELAY_SLOTS) }
+local function set_line(set, ids, has_more, are_delayed)
+  local line = { has_more = has_more }
+  for at, id in ipairs(ids) do
+    line[at] = { id = id, due = are_delayed and math.floor(redis.call('ZSCORE', set, id) / DELAY_SLOTS) }
   end
-  line.has_more = #line == PAGE + extra
-  redis.call('ZREM', KEYS.absent, '')
   function line.remove(entry)
     redis.call('ZREM', set, entry.id)
   end
@@ -81,11 +77,33 @@ local function set_line(set, extra)
   return line
 end
 
+-- A schedule goes on in the inbox, where its producer can change it, so its job stays there until it is due. There may
+-- be many of those, so `reach` says whether to look at no delayed job, at those that are `due`, or at `all`.
+local function delayed_line()
+  local most = PAGE + redis.call('ZCARD', inbox .. 'repeat')
+  local ids = redis.call('ZRANGEBYSCORE', DELAYED, '-inf', '(' .. NOT_DUE, 'LIMIT', 0, most)
+  local later = ARGV.reach == 'all' and redis.call('ZRANGEBYSCORE', DELAYED, NOT_DUE, '+inf', 'LIMIT', 0, most) or {}
+  local has_more = #ids == most or #later == most
+  for _, id in ipairs(later) do
+    ids[#ids + 1] = string.sub(id, 1, 7) ~= 'repeat:' and id or nil
+  end
+  return set_line(DELAYED, ids, has_more, true)
+end
+
+-- In how many milliseconds the next delayed job is due, if there is one.
+local function time_until_due()
+  local score = redis.call('ZRANGEBYSCORE', DELAYED, NOT_DUE, '+inf', 'WITHSCORES', 'LIMIT', 0, 1)[2]
+  return score and math.floor(score / DELAY_SLOTS) - now
+end
+
 -- A paused inbox keeps its jobs.
 local function read_lines()
-  return redis.call('HEXISTS', inbox .. 'meta', 'paused') == 1 and {} or {
-    list_line(inbox .. 'wait'),
-    set_line(inbox .. 'prioritized', 0),
-    set_line(inbox .. 'delayed', redis.call('ZCARD', inbox .. 'repeat')),
+  if redis.call('HEXISTS', inbox .. 'meta', 'paused') == 1 then
+    return {}
+  end
+  local urgent = redis.call('ZRANGE', inbox .. 'prioritized', 0, PAGE - 1)
+  return {
+    list_line(inbox .. 'wait'), set_line(inbox .. 'prioritized', urgent, #urgent == PAGE),
+    ARGV.reach ~= 'ready' and delayed_line() or nil,
   }
 end

@@ -1,12 +1,12 @@
 -- Moves a page of an inbox's jobs on. Each is added as a new job would be, but its hash is renamed and not written.
 --
 -- A scheduler's job needs a verdict first, as does every job if `judges_all`. `verdicts` has the guard of each job that
--- the gateway has seen, and `unjudged` returns six fields for each of the others. `look_in` is the time until a
--- scheduler's job is due.
--- @include on-time, open, bullmq/inbox/ids
+-- the gateway has seen, and `unjudged` returns six fields for each of the others. A scheduler's job gets its
+-- `opts` there too, less its schedule. `look_in` is the time until one may move.
+-- @include on-time, open, bullmq/inbox/flows, bullmq/inbox/schedules
 local verdicts, bytes_left = cjson.decode(ARGV.verdicts), tonumber(ARGV.most_bytes)
 local NO_GUARD = {}
-local unjudged, tally, look_in, has_more = {}, { moved = 0, renamed = 0, duplicate = 0 }, false, false
+local unjudged, tally, taken, held = {}, { moved = 0, renamed = 0, duplicate = 0 }, 0, 0
 
 local function read_data(job)
   job.data = redis.call('HGET', job.from, 'data') or '{}'
@@ -23,7 +23,9 @@ local function read_job(entry)
     return nil
   end
   local opts, parts = table_in(text), count_parts(from)
-  local is_in_flow = parent_key or (parts > 0 and parts > redis.call('EXISTS', from .. ':logs'))
+  local is_parent = parts > 0 and parts > redis.call('EXISTS', from .. ':logs')
+  local is_in_flow, mode = parent_key or is_parent, opts.de
+  local is_deduplicated = dedup_id and type(mode) == 'table' and mode.id == dedup_id and type(mode.ttl or 0) == 'number'
   timestamp = tonumber(timestamp) and timestamp or '0'
   return {
     id = entry.id, from = from, name = name or '', opts = text or '{}', timestamp = timestamp, is_deferred = true,
@@ -31,43 +33,28 @@ local function read_job(entry)
     is_in_flow = is_in_flow, guard = NO_GUARD, result = false, event = false,
     plan = {
       delay = entry.due and not scheduler and math.max(entry.due - timestamp, 1) or 0, delay_text = delay or '0',
-      priority = tonumber(priority) or 0, priority_text = priority or '0', lifo = opts.lifo == true,
-      dedup = dedup_id and not is_in_flow and opts.de or nil,
+      priority = tonumber(priority) or 0, priority_text = priority or '0', lifo = opts.lifo == true or is_parent,
+      dedup = is_deduplicated and not is_in_flow and mode or nil,
     },
   }
 end
 
 -- Returns the error of an add that has failed only after the job had its place.
 local function add(job)
-  if (job.is_in_flow or is_counted(job.id)) and queue.has(job.id) then
+  if (job.parent_key or is_counted(job.id)) and queue.has(job.id)
+    and (is_counted(job.id) or not stand_in_for(job)) then
     job.id = free_id(job.id)
   end
   local has_succeeded, failure = pcall(queue.add, job)
-  if job.result ~= 'e' and job.result ~= 'd' then
-    -- A key of another type or an unreadable option must not hold up the jobs behind it.
-    job.id, job.plan.dedup = queue.has(job.id) and free_id(job.id) or job.id, nil
+  if job.result == 'w' then
+    -- A key of another type must not hold up the jobs behind this one.
+    job.id, job.plan.dedup, job.result = queue.has(job.id) and free_id(job.id) or job.id, nil, false
     has_succeeded, failure = pcall(queue.add, job)
-    if job.result ~= 'e' then
-      error(failure or 'WRONGTYPE a key of the job has another type', 0)
-    end
+  end
+  if not job.result then
+    error(failure, 0)
   end
   return not has_succeeded and failure
-end
-
--- A flow's jobs know each other by their keys.
-local function relink(job, to)
-  local siblings = job.parent_key and job.parent_key .. ':dependencies'
-  if siblings and redis.call('SISMEMBER', siblings, job.from) == 1 then
-    redis.call('SADD', siblings, to)
-    redis.call('SREM', siblings, job.from)
-  end
-  for _, child in ipairs(redis.call('SMEMBERS', to .. ':dependencies')) do
-    local link = table_in(redis.call('HGET', child, 'parent'))
-    if link.id then
-      link.id, link.queueKey = job.id, string.sub(KEYS.queue, 1, -2)
-      redis.call('HSET', child, 'parentKey', to, 'parent', cjson.encode(link))
-    end
-  end
 end
 
 local function settle_in(job)
@@ -77,7 +64,7 @@ local function settle_in(job)
     note_id(base, job.id)
   end
   if job.scheduler then
-    redis.call('HSET', base .. job.id, 'delay', '0')
+    note_moved(job, base .. job.id)
   end
   if job.has_parts or job.is_in_flow then
     rename_parts(job.from, base .. job.id)
@@ -110,18 +97,19 @@ local function move(line, entry, job)
 end
 
 local function take(line, entry)
-  -- A schedule goes on in the inbox, where its producer can change it, so its job stays there until it is due.
-  if entry.due and entry.due > now and redis.pcall('HEXISTS', inbox .. entry.id, 'rjk') == 1 then
-    look_in = math.min(look_in or math.huge, entry.due - now)
+  local job = read_job(entry)
+  if job and job.scheduler and entry.due and follows_waiting_job(job) then
+    held = held + 1
     return
   end
-  local job = read_job(entry)
+  taken = taken + 1
   if not job then
     return line.remove(entry)
   end
   local mark = (job.scheduler or ARGV.judges_all == 'true') and redis.sha1hex(job.timestamp .. ':' .. job.id)
   if not mark or verdicts[mark] then
     job.guard = mark and not job.is_in_flow and verdicts[mark] or NO_GUARD
+    job.opts = job.guard.opts or job.opts
     return move(line, entry, job)
   end
   local at = #unjudged
@@ -134,7 +122,6 @@ local function take_all(lines)
   for _, line in ipairs(lines) do
     for _, entry in ipairs(line) do
       if bytes_left <= 0 then
-        has_more = true
         return
       end
       take(line, entry)
@@ -142,24 +129,41 @@ local function take_all(lines)
   end
 end
 
+-- A user who lacks one of these is refused before a job is half moved.
+local function try_commands()
+  for _, command in ipairs({
+    { 'SADD', '' }, { 'SISMEMBER', '' }, { 'SMEMBERS' }, { 'SREM', '' }, { 'ZREM', '' }, { 'LREM', 0, '' },
+    { 'LTRIM', 0, -1 }, { 'HKEYS' }, { 'HDEL', '' }, { 'GET' }, { 'INCRBY', 0 }, { 'SET', '' },
+  }) do
+    local reply = redis.pcall(command[1], KEYS.absent, unpack(command, 2))
+    if type(reply) == 'table' and reply.err then
+      redis.call('DEL', KEYS.absent)
+      error(reply, 0)
+    end
+  end
+  redis.call('DEL', KEYS.absent)
+end
+
 return open_and(queue, function()
-  -- These change nothing, but a user who lacks them is refused before a job has two places.
-  redis.call('SISMEMBER', KEYS.absent, '')
-  redis.call('SMEMBERS', KEYS.absent)
-  redis.call('SREM', KEYS.absent, '')
+  try_commands()
   local lines = read_lines()
   local has_succeeded, failure = pcall(take_all, lines)
+  local has_more = bytes_left <= 0
   for _, line in ipairs(lines) do
     line.close()
-    has_more = has_more or line.has_more
+    has_more = has_more or (line.has_more and taken > 0)
   end
-  queue.close()
+  local has_closed, failure_to_close = pcall(queue.close)
   align_counters()
-  if not has_succeeded then
+  release_relieved_parents()
+  failure = not has_succeeded and failure or not has_closed and failure_to_close
+  if failure then
     return redis.error_reply(type(failure) == 'table' and failure.err or tostring(failure))
   end
+  -- No event of the inbox says that a job is no longer held, and each look at many of them costs more.
+  local look_in = math.min(time_until_due() or math.huge, held > 0 and 250 + held / 2 or math.huge)
   return {
     'tally', { 'moved', tally.moved, 'renamed', tally.renamed, 'duplicate', tally.duplicate },
-    'unjudged', unjudged, 'has_more', has_more, 'look_in', look_in,
+    'unjudged', unjudged, 'has_more', has_more or false, 'look_in', look_in < math.huge and look_in,
   }
 end)

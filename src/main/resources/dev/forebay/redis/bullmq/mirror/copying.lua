@@ -1,6 +1,8 @@
 -- Gives a job's copy to each mirror that its guard names. Whatever goes wrong there does not concern the job.
 -- @include memory, bullmq/mirror/copies
-local mirror_sizes = {}
+
+-- One call makes only so many copies, so that mirrors do not keep Redis from the jobs.
+local mirror_sizes, copies_left, copy_bytes_left = {}, 1000, 2 ^ 24
 
 -- Together, a queue's mirrors take no more than a tenth of the memory that is free. A closed one has no size.
 local function size_of_mirror(base)
@@ -19,9 +21,10 @@ local function add_copy(base, job, place)
   local function count_if(is_dropped)
     return is_dropped and redis.call('HINCRBY', tally, 'dropped', 1)
   end
-  if not most_bytes or count_if(size > most_bytes) then
+  if not most_bytes or count_if(size > math.min(most_bytes, copy_bytes_left) or copies_left == 0) then
     return
   end
+  copies_left, copy_bytes_left = copies_left - 1, copy_bytes_left - size
   count_if(drop_copy(base, job.id))
   redis.call('HINCRBY', tally, 'bytes', size)
   redis.call('HSET', tally, ':' .. job.id, size)
