@@ -37,11 +37,12 @@ public final class Json {
                     .build())
             .build();
 
-    /** An envelope adds a level to its body. */
+    /** An envelope and a lease's reply add levels to a body, and a whole body may be one string there. */
     private static final JsonFactory OF_ENVELOPES = FACTORY.copy()
             .setStreamReadConstraints(FACTORY.streamReadConstraints()
                     .rebuild()
-                    .maxNestingDepth(MAX_DEPTH + 1)
+                    .maxNestingDepth(MAX_DEPTH + 4)
+                    .maxStringLength(Integer.MAX_VALUE)
                     .build());
 
     public static final ObjectMapper MAPPER = new ObjectMapper(FACTORY);

@@ -4,6 +4,7 @@ import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.LinkedHashMap;
@@ -103,6 +104,16 @@ public final class JsonSpan {
             return parser.nextToken() == JsonToken.VALUE_NULL ? null : parser.getText();
         } catch (IOException tooLong) {
             return null;
+        }
+    }
+
+    /** As {@link #text}, but at any length, and empty for anything else. */
+    public String wholeText() {
+        try (JsonParser parser = Json.parserOfAccepted(bytes())) {
+            parser.nextToken();
+            return parser.getValueAsString("");
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
         }
     }
 

@@ -21,6 +21,10 @@ public final class NetworkFaults {
     public static String describe(Throwable failure) {
         String text = Objects.requireNonNullElse(
                 failure.getMessage(), failure.getClass().getSimpleName());
+        // Netty's message goes on with all that has come, in hex.
+        if (text.contains("not an SSL/TLS record")) {
+            return "the server does not speak TLS";
+        }
         return CLOSED.matcher(text).matches()
                 ? "the connection was closed"
                 : NAMELESS_ADDRESS

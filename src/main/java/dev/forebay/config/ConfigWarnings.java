@@ -65,6 +65,15 @@ public final class ConfigWarnings {
             if (source.routes().stream().noneMatch(route -> route.queue().has(Feature.DURABLE))) {
                 warnings.add(at + "all its routes are pubsub, so an event that no subscriber hears is lost");
             }
+            for (ClientConfig client : config.clients()) {
+                if (!source.provider().secretFields().isEmpty()
+                        && source.routes().stream()
+                                .anyMatch(route -> client.may(
+                                        ClientConfig.Right.SPLIT, route.queue().name()))) {
+                    warnings.add(at + "its sender puts a credential into the body, which the client " + client.name()
+                            + " can read by a split");
+                }
+            }
             for (RouteConfig route : source.routes()) {
                 if (route.queue().config().outbox() == QueueConfig.OutboxMode.NEVER) {
                     warnings.add(at + "the queue " + route.queue().name() + " has outbox: never."

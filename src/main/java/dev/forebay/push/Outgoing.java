@@ -47,6 +47,10 @@ public record Outgoing(String method, String url, Map<String, String> headers, b
         return new Outgoing("POST", url, headers, body);
     }
 
+    public boolean isUnsignedPush() {
+        return "Forebay".equals(headers.get("user-agent")) && !headers.containsKey("webhook-signature");
+    }
+
     /** Each is for one thread. */
     public static List<Mac> signersOf(List<Secret> secrets) {
         return secrets.stream()

@@ -147,6 +147,50 @@ class LaptopIT extends SplitTest {
     }
 
     @Test
+    void aReplyThatCannotBeAResultStillCompletesItsJob() {
+        RunningGateway gateway = withDevelopers().start();
+        PushEndpoint local = PushEndpoint.create(stack);
+        local.handleWith(push -> push.answer(200, push.name().equals("odd") ? "1e999999999999" : "x".repeat(70_000)));
+        Child laptop = laptop("ann", gateway, "jobs", "--when", "true", "--to", local.url(), "--secret", "plain");
+
+        List<String> ids =
+                gateway.add("jobs", Jobs.array(job("odd"), job("long"))).ids();
+
+        eventually(() ->
+                assertThat(laptop.output()).contains("odd  200", "long  200").containsOnlyOnce("go unsigned"));
+        for (String id : ids) {
+            assertThat(laptop.output()).contains(id + " is beyond the limits of a result");
+            assertThat(gateway.answer("GET /jobs/jobs/" + id).get("state").asText())
+                    .isEqualTo("completed");
+        }
+    }
+
+    @Test
+    void anOperatorsCommandIsNotMisledByAProducersToken() {
+        RunningGateway gateway = withDevelopers().start();
+        PushEndpoint local = PushEndpoint.create(stack);
+        String adminPort = "http://127.0.0.1:" + gateway.admin().port();
+        Child command = stack.gateway()
+                .beginWith(
+                        Map.of("FOREBAY_TOKEN", RunningGateway.TOKEN, "FOREBAY_ADMIN_TOKEN", ADMIN_TOKEN),
+                        "split",
+                        "jobs",
+                        "--when",
+                        "true",
+                        "--url",
+                        adminPort,
+                        "--to",
+                        local.url());
+        eventually(() -> assertThat(command.output()).contains("Ctrl-C"));
+
+        gateway.add("jobs", job("work"));
+
+        eventually(() -> assertThat(command.output()).contains("work  200"));
+        assertThat(answer(gateway, "GET /splits").at("/splits/0/ownerPort").asText())
+                .isEqualTo("admin");
+    }
+
+    @Test
     void aJobWaitsForTheLocalServerAndKeepsItsLeaseWhileThatWorks() {
         RunningGateway gateway = withDevelopers()
                 .with("queues: { jobs: { consume: { lease: 1s } } }")

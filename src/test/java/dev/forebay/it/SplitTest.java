@@ -69,7 +69,8 @@ abstract class SplitTest extends OperatorTest {
         List<String> command = new ArrayList<>(
                 List.of("split", "--url", "http://127.0.0.1:" + gateway.http().port()));
         command.addAll(List.of(arguments));
-        Child laptop = stack.gateway().beginWithToken(client + "-token", command.toArray(String[]::new));
+        Child laptop =
+                stack.gateway().beginWith(Map.of("FOREBAY_TOKEN", client + "-token"), command.toArray(String[]::new));
         eventually(() -> assertThat(laptop.output()).contains("Ctrl-C"));
         return laptop;
     }

@@ -4,12 +4,14 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.forebay.base.JsonSpan;
+import dev.forebay.body.Form;
 import dev.forebay.config.ServerConfig;
 import dev.forebay.webhook.request.Delivery;
 import dev.forebay.webhook.verify.Verification;
 import java.net.URI;
 import java.time.Duration;
 import java.util.List;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -48,7 +50,7 @@ class EnvelopeTest {
             ServerConfig server = Sources.SERVER.calledAs("http://localhost:3000");
             Source local = new Source(Sources.of(settings + "bG9jYWw=").config(), server);
 
-            Delivery unsigned = envelope.addressedTo(LOCAL, raw, LATER);
+            Delivery unsigned = envelope.addressedTo(LOCAL, deployed.config(), LATER);
 
             assertThat(envelope.source()).isEqualTo("shop");
             assertThat(unsigned.body()).isEqualTo(sent.body());
@@ -69,6 +71,41 @@ class EnvelopeTest {
     void dataThatNoRequestCouldHaveMadeIsNoWebhook(String data) {
         Envelope envelope = new Envelope(JsonSpan.of(data.replace('\'', '"').getBytes(UTF_8)));
 
-        assertThat(envelope.addressedTo(LOCAL, false, LATER)).isNull();
+        assertThat(envelope.addressedTo(LOCAL, Sources.of("provider: none").config(), LATER))
+                .isNull();
+    }
+
+    @Test
+    void aBatchComesEventByEventThoughItsSourceKeepsItRaw() {
+        String event = "{\"changeType\":\"%s\"}";
+        String batch = "{\"value\":[%s]}";
+        Delivery sent = Sources.delivery(batch.formatted(event.formatted("a") + "," + event.formatted("b")));
+
+        assertThat(bodiesOf("provider: microsoft-graph, secrets: s, raw: true", sent))
+                .containsExactly(batch.formatted(event.formatted("a")), batch.formatted(event.formatted("b")));
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"{\"a\":\"b\"}", "{}", "{\"n\":1}", "a=b", "a=%C3%A9"})
+    void jsonAndAFormUnderAFormsContentTypeStayWhatTheyWere(String body) {
+        Delivery sent = Sources.delivery(body, "content-type: " + Form.MEDIA_TYPE, "content-length: " + body.length());
+
+        assertThat(bodiesOf("provider: none", sent)).containsExactly(body);
+    }
+
+    @Test
+    void aTextOfOverTwentyMillionCharactersStaysWhole() {
+        String body = "x".repeat(20_000_001);
+
+        assertThat(bodiesOf("provider: none", Sources.delivery(body)).get(0).length())
+                .isEqualTo(body.length());
+    }
+
+    private static List<String> bodiesOf(String settings, Delivery sent) {
+        return Sources.jobs(settings, sent).stream()
+                .map(job -> new Envelope(JsonSpan.of(job.data()))
+                        .addressedTo(LOCAL, Sources.of(settings).config(), LATER))
+                .map(again -> new String(again.body(), UTF_8))
+                .toList();
     }
 }

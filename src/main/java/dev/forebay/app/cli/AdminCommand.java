@@ -102,20 +102,28 @@ public abstract class AdminCommand implements Callable<Integer>, IExitCodeGenera
         String token = System.getenv().getOrDefault(CLIENT_TOKEN_VARIABLE, "").strip();
         String variable = System.getenv().getOrDefault(URL_VARIABLE, "").strip();
         boolean mayBeUser = System.getenv(TOKEN_VARIABLE) != null || defaultFile(null) != null;
-        if (token.isEmpty() || file != null || user != null) {
+        boolean namesPort = url != null || !variable.isEmpty();
+        if (token.isEmpty() && !mayBeUser && file == null && user == null && namesPort) {
+            throw new CommandFailure("No token: set " + CLIENT_TOKEN_VARIABLE + " for the public port, or "
+                    + TOKEN_VARIABLE + " for the admin port");
+        } else if (token.isEmpty() || file != null || user != null || (mayBeUser && !namesPort)) {
             return connect();
         }
-        URI base = url != null ? url : variable.isEmpty() ? URI.create(DEFAULT_PUBLIC_URL) : urlIn(variable);
-        ApiClient client =
-                new ApiClient(base, Port.PUBLIC, trustFor(null), new Secret(token), CLIENT_TOKEN_VARIABLE, () -> {});
         try {
+            URI base = url != null ? url : namesPort ? urlIn(variable) : URI.create(DEFAULT_PUBLIC_URL);
+            ApiClient client = new ApiClient(
+                    base, Port.PUBLIC, trustFor(null), new Secret(token), CLIENT_TOKEN_VARIABLE, () -> {});
             if (mayBeUser) {
                 client.call("GET", "/splits");
             }
             return client;
         } catch (CommandFailure failure) {
-            boolean isPublicPort = url != null && failure.code().matches("unauthorized|forbidden|unavailable");
-            return isPublicPort ? client : connect();
+            if (!mayBeUser || (url != null && failure.code().matches("unauthorized|forbidden|unavailable"))) {
+                throw failure;
+            } else if (url == null) {
+                output.remark("Using the admin port, and not " + URL_VARIABLE + ": " + failure.getMessage());
+            }
+            return connect();
         }
     }
 

@@ -203,7 +203,8 @@ public final class ApiClient {
         } catch (ExecutionException e) {
             Throwable cause = e.getCause();
             if (cause instanceof ConnectException || cause instanceof HttpConnectTimeoutException) {
-                throw new CommandFailure("No gateway answers at " + base + "; --url or --config names another");
+                throw new CommandFailure("No gateway answers at " + base + "; --url or "
+                        + (port == Port.ADMIN ? "--config" : AdminCommand.URL_VARIABLE) + " names another");
             }
             if (cause instanceof SSLException && !hasAnswered) {
                 throw new CommandFailure("No TLS connection to " + base + ": " + cause.getMessage()

@@ -76,7 +76,7 @@ record RequestEndpoint(Vertx vertx, JobLeases leases, Supplier<Config> config, F
                 && source.routes().stream()
                         .anyMatch(route ->
                                 route.queue().name().equals(wanted.queue().name()))) {
-            Delivery webhook = envelope.addressedTo(wanted.to(), source.raw(), System.currentTimeMillis());
+            Delivery webhook = envelope.addressedTo(wanted.to(), source, System.currentTimeMillis());
             if (webhook != null) {
                 return signed(wanted, source, webhook, current.server());
             }

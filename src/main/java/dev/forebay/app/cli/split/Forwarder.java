@@ -30,6 +30,7 @@ final class Forwarder implements Puller.Handler {
     record Target(String url, @Nullable String secret, boolean asJob, Duration timeout) {}
 
     private static final long PROBE_MILLIS = 250;
+    private static final String NOT_KEPT = "The reply to %s is beyond the limits of a result, and is not kept.";
 
     /** As JSON, this fits into a request to either port. */
     private static final int MOST_RESULT_BYTES = 48 << 10;
@@ -39,6 +40,7 @@ final class Forwarder implements Puller.Handler {
     private final Context loop =
             Vertx.vertx(VertxSettings.of(1, new AddressResolverOptions())).getOrCreateContext();
     private final EndpointClient endpoint;
+    private boolean hasSaidUnsigned;
 
     Forwarder(SplitCalls calls, Target target) {
         this.calls = calls;
@@ -53,6 +55,7 @@ final class Forwarder implements Puller.Handler {
             if (request == null) {
                 break;
             }
+            remarkIfUnsigned(request);
             long startedAt = Deadline.now();
             Answer answer = onLoop(() -> endpoint.send(request));
             long millis = Deadline.now() - startedAt;
@@ -90,14 +93,23 @@ final class Forwarder implements Puller.Handler {
         }
     }
 
+    private void remarkIfUnsigned(Outgoing request) {
+        if (target.secret() != null && request.isUnsignedPush() && !hasSaidUnsigned) {
+            hasSaidUnsigned = true;
+            calls.output()
+                    .remark(
+                            "Jobs that are no webhooks go unsigned, since the secret is not whsec_ and a key in base64.");
+        }
+    }
+
     private static Outgoing read(JsonSpan request) {
         Map<String, String> headers = new LinkedHashMap<>();
-        request.get("headers").fields().forEach((name, value) -> headers.put(name, LeasedLine.textOf(value)));
+        request.get("headers").fields().forEach((name, value) -> headers.put(name, value.wholeText()));
         return new Outgoing(
-                LeasedLine.textOf(request.get("method")),
-                LeasedLine.textOf(request.get("url")),
+                request.get("method").wholeText(),
+                request.get("url").wholeText(),
                 headers,
-                Base64.getDecoder().decode(LeasedLine.textOf(request.get("bodyBase64"))));
+                Base64.getDecoder().decode(request.get("bodyBase64").wholeText()));
     }
 
     private void settle(LeasedLine job, Answer answer, long millis) throws InterruptedException {
@@ -109,7 +121,7 @@ final class Forwarder implements Puller.Handler {
             if (!reply.isSuccess()) {
                 fields.put("error", "The split's local URL answered " + reply.status() + reply.quote());
             } else if (result.length > MOST_RESULT_BYTES || reply.isCut()) {
-                calls.output().remark("The reply to " + job.id() + " is too large to be kept as its result.");
+                calls.output().remark(NOT_KEPT.formatted(job.id()));
             } else if (result.length > 0) {
                 fields.putRawValue("result", Json.raw(result));
             }
@@ -120,10 +132,22 @@ final class Forwarder implements Puller.Handler {
             shown.put("error", error);
             fields.put("error", "The split's local URL failed: " + error);
         }
-        List<String> stale = calls.settle(fields.has("error") ? "nack" : "ack", List.of(job.receipt()), fields);
+        List<String> stale = send(job, fields);
         job.print(calls.output(), shown.put("millis", millis));
         if (!stale.isEmpty()) {
             calls.output().remark("The lease of " + job.id() + " was over by then, so the job may run again.");
+        }
+    }
+
+    private List<String> send(LeasedLine job, ObjectNode fields) throws InterruptedException {
+        try {
+            return calls.settle(fields.has("error") ? "nack" : "ack", List.of(job.receipt()), fields);
+        } catch (CommandFailure refusal) {
+            if (!fields.has("result") || !refusal.code().equals("bad_request")) {
+                throw refusal;
+            }
+            calls.output().remark(NOT_KEPT.formatted(job.id()));
+            return send(job, fields.without("result"));
         }
     }
 

@@ -10,26 +10,25 @@ import dev.forebay.base.JsonSpan;
 import dev.forebay.base.Timestamps;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** A job of a lease's reply, and the line that is printed for it. */
 record LeasedLine(JsonSpan job, boolean showsData) {
     String id() {
-        return textOf(job.get("id"));
+        return job.get("id").wholeText();
     }
 
     String receipt() {
-        return textOf(job.get("receipt"));
+        return job.get("receipt").wholeText();
     }
 
     /** The reply has {@code status} and {@code millis}, or for a request without one {@code error} in place of the status. */
     void print(Output output, @Nullable ObjectNode reply) {
-        long attempt = Long.parseLong(textOf(job.get("attempt")));
+        long attempt = Long.parseLong(job.get("attempt").wholeText());
         ObjectNode line = Json.object()
                 .put("time", Timestamps.format(System.currentTimeMillis()))
                 .put("id", id())
-                .put("name", textOf(job.get("name")));
+                .put("name", job.get("name").wholeText());
         List<String> columns =
                 new ArrayList<>(line.valueStream().map(JsonNode::asText).toList());
         line.put("attempt", attempt);
@@ -50,9 +49,5 @@ record LeasedLine(JsonSpan job, boolean showsData) {
             columns.add(data);
         }
         output.result(line, String.join("  ", columns));
-    }
-
-    static String textOf(JsonSpan value) {
-        return Objects.requireNonNullElse(value.text(), "");
     }
 }

@@ -43,7 +43,8 @@ final class Puller {
         while (!isStopping && held.size() < MOST_HELD) {
             JsonSpan lease =
                     calls.insist("lease", Json.object().put("max", perLease).put("wait", "20s"));
-            leaseMillis.complete((long) (1000 * Double.parseDouble(LeasedLine.textOf(lease.get("leaseSeconds")))));
+            leaseMillis.complete(
+                    (long) (1000 * Double.parseDouble(lease.get("leaseSeconds").wholeText())));
             List<LeasedLine> jobs = lease.get("jobs").items().stream()
                     .map(job -> new LeasedLine(job, showsData))
                     .toList();
@@ -81,6 +82,8 @@ final class Puller {
         isStopping = true;
         if (working.tryLock(grace.toMillis(), TimeUnit.MILLISECONDS)) {
             working.unlock();
+        } else {
+            calls.output().remark("A job is still under way. It runs again, in the queue or once its lease is over.");
         }
     }
 }

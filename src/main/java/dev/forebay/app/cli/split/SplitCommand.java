@@ -41,7 +41,7 @@ public final class SplitCommand extends AdminCommand {
     @Option(
             names = "--match",
             paramLabel = "FIELD=REGEX",
-            description = "A condition on a top-level field. Repeatable.")
+            description = "A condition on a top-level field of a webhook's body, or of another job's data. Repeatable.")
     Map<String, String> match = new LinkedHashMap<>();
 
     @Option(names = "--when", paramLabel = "JQ", description = "A condition in jq.")
@@ -163,6 +163,12 @@ public final class SplitCommand extends AdminCommand {
         if (!match.isEmpty() || when != null || mirror || lease != null || drainTimeout != null) {
             throw misuse("A split that is resumed keeps its own kind, conditions and times");
         }
+        for (JsonNode split : gateway.call("GET", "/splits").path("splits")) {
+            String ofSplit = split.path("queue").asText();
+            if (split.path("id").asText().equals(id) && !ofSplit.equals(queue)) {
+                throw misuse("The split " + id + " is of the queue " + ofSplit);
+            }
+        }
         return gateway.call("POST", ApiClient.path("splits", id, "resume"));
     }
 
@@ -175,11 +181,12 @@ public final class SplitCommand extends AdminCommand {
                 JsonNode renewed = calls.gateway().call("POST", ApiClient.path("splits", calls.id(), "renew"));
                 if (renewed.at("/inRedis/dropped").asLong() > dropped) {
                     dropped = renewed.at("/inRedis/dropped").asLong();
-                    output.remark("The mirror keeps only its latest copies, and has dropped " + dropped + " so far.");
+                    output.remark("The mirror has had no room for " + dropped + " of its copies so far.");
                 }
             } catch (CommandFailure failure) {
                 if (SplitCalls.hasEnded(failure)) {
-                    output.remark("The split has ended.");
+                    output.remark(
+                            "The split has ended, on request or since it was not renewed in time. No job is lost.");
                     over.complete(null);
                     return;
                 } else if (SplitCalls.isFinal(failure)) {

@@ -6,7 +6,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-class InboxConfigTest {
+class SplitConfigTest {
     @ParameterizedTest
     @CsvSource(delimiter = '|', textBlock = """
             q: { inbox: q }                                | is the queue q
@@ -34,5 +34,16 @@ class InboxConfigTest {
         assertThat(ConfigWarnings.of(Configs.of(queue.formatted(retention, "maxWaiting: 9"))))
                 .hasSize(2)
                 .anyMatch(warning -> warning.contains("maxWaiting, groups and maxAge do not cover"));
+    }
+
+    @Test
+    void checkSaysWhoCanReadASendersCredentialByASplit() {
+        Config config = Configs.of("""
+                queues: { q: { type: stream }, r: { type: stream } }
+                sources: { s: { provider: microsoft-graph, secrets: s, routes: [{ queue: q }] } }
+                clients: { ann: { tokens: a, split: q }, bob: { tokens: b, split: r } }
+                """);
+
+        assertThat(ConfigWarnings.of(config)).singleElement().asString().contains("sources.s", "client ann");
     }
 }
