@@ -84,8 +84,8 @@ class LaptopIT extends SplitTest {
                 .with("sources: { open: { provider: none, methods: [PUT], routes: [{ queue: jobs }] } }")
                 .start();
         PushEndpoint local = PushEndpoint.create(stack);
-        Child laptop =
-                laptop("ann", gateway, "jobs", "--match", "shop=test", "--to", local.url(), "--secret", GitHub.SECRET);
+        Child laptop = laptop(
+                "ann", gateway, "jobs --match shop=test --to %s --secret %s".formatted(local.url(), GitHub.SECRET));
         String body = "{ \"shop\" : \"test\", \"n\": 9007199254740993.10, \"é\": \"\\u00e9\" }";
         String signature =
                 "sha256=" + HexFormat.of().formatHex(Hmacs.of(Algorithm.SHA256, "deployed".getBytes(UTF_8), body));
@@ -118,16 +118,7 @@ class LaptopIT extends SplitTest {
         PushEndpoint local = PushEndpoint.create(stack);
         local.handleWith(push -> push.answer(push.job().get("attempt").asInt() == 2 ? 200 : 503, "{\"said\":1}"));
         Child laptop = laptop(
-                "ann",
-                gateway,
-                "jobs",
-                "--match",
-                "shop=test",
-                "--to",
-                local.url(),
-                "--print",
-                "--drain-timeout",
-                "0s");
+                "ann", gateway, "jobs --match shop=test --to %s --print --drain-timeout 0s".formatted(local.url()));
 
         String twice =
                 gateway.add("jobs", job("twice", MINE, "{\"attempts\":2}")).id();
@@ -151,7 +142,7 @@ class LaptopIT extends SplitTest {
         RunningGateway gateway = withDevelopers().start();
         PushEndpoint local = PushEndpoint.create(stack);
         local.handleWith(push -> push.answer(200, push.name().equals("odd") ? "1e999999999999" : "x".repeat(70_000)));
-        Child laptop = laptop("ann", gateway, "jobs", "--when", "true", "--to", local.url(), "--secret", "plain");
+        Child laptop = laptop("ann", gateway, "jobs --when true --to %s --secret plain".formatted(local.url()));
 
         List<String> ids =
                 gateway.add("jobs", Jobs.array(job("odd"), job("long"))).ids();
@@ -169,19 +160,8 @@ class LaptopIT extends SplitTest {
     void anOperatorsCommandIsNotMisledByAProducersToken() {
         RunningGateway gateway = withDevelopers().start();
         PushEndpoint local = PushEndpoint.create(stack);
-        String adminPort = "http://127.0.0.1:" + gateway.admin().port();
-        Child command = stack.gateway()
-                .beginWith(
-                        Map.of("FOREBAY_TOKEN", RunningGateway.TOKEN, "FOREBAY_ADMIN_TOKEN", ADMIN_TOKEN),
-                        "split",
-                        "jobs",
-                        "--when",
-                        "true",
-                        "--url",
-                        adminPort,
-                        "--to",
-                        local.url());
-        eventually(() -> assertThat(command.output()).contains("Ctrl-C"));
+        Map<String, String> both = Map.of("FOREBAY_TOKEN", RunningGateway.TOKEN, "FOREBAY_ADMIN_TOKEN", ADMIN_TOKEN);
+        Child command = command(both, gateway.admin().port(), "jobs --when true --to " + local.url());
 
         gateway.add("jobs", job("work"));
 
@@ -198,7 +178,7 @@ class LaptopIT extends SplitTest {
         PushEndpoint local = PushEndpoint.create(stack);
         local.handleWith(push -> {});
         local.close();
-        Child laptop = laptop("ann", gateway, "jobs", "--match", "shop=test", "--to", local.url());
+        Child laptop = laptop("ann", gateway, "jobs --match shop=test --to " + local.url());
         String id = gateway.add("jobs", job("work", MINE, "{}")).id();
         eventually(() -> assertThat(laptop.output()).contains(id + " waits, since the local URL cannot be reached"));
 
@@ -217,20 +197,10 @@ class LaptopIT extends SplitTest {
         RunningGateway gateway = withDevelopers().start();
         PushEndpoint local = PushEndpoint.create(stack);
         local.handleWith(push -> {});
-        Child split = laptop(
-                "ann",
-                gateway,
-                "jobs",
-                "--when",
-                "true",
-                "--to",
-                local.url(),
-                "--lease",
-                "4s",
-                "--drain-timeout",
-                "0s");
-        Child mirror = laptop(
-                "bob", gateway, "jobs", "--mirror", "--to", local.url(), "--lease", "4s", "--drain-timeout", "0s");
+        Child split =
+                laptop("ann", gateway, "jobs --when true --to %s --lease 4s --drain-timeout 0s".formatted(local.url()));
+        Child mirror =
+                laptop("bob", gateway, "jobs --mirror --to %s --lease 4s --drain-timeout 0s".formatted(local.url()));
         List<String> ids = gateway.add("jobs", Jobs.times(3, job("work"))).ids();
         local.awaitPushes(2);
 
@@ -251,8 +221,7 @@ class LaptopIT extends SplitTest {
         RunningGateway gateway = withDevelopers()
                 .with("queues: { jobs: { consume: { lease: 1s } } }")
                 .start();
-        Child laptop =
-                laptop("ann", gateway, "jobs", "--match", "shop=test", "--print", "--json", "--drain-timeout", "0s");
+        Child laptop = laptop("ann", gateway, "jobs --match shop=test --print --json --drain-timeout 0s");
         List<String> ids =
                 gateway.add("jobs", Jobs.times(120, job("work", MINE, "{}"))).ids();
         Supplier<List<String>> printed = () -> laptop.output()
@@ -275,7 +244,7 @@ class LaptopIT extends SplitTest {
                 .start();
         PushEndpoint local = PushEndpoint.create(stack);
         local.handleWith(push -> push.answer(push.job().get("attempt").asInt() == 1 ? 500 : 204, ""));
-        Child laptop = laptop("ann", gateway, "events", "--mirror", "--match", "shop=test", "--to", local.url());
+        Child laptop = laptop("ann", gateway, "events --mirror --match shop=test --to " + local.url());
 
         String other = gateway.add("events", job("other")).id();
         String id = gateway.add("events", job("paid", MINE, "{}")).id();
@@ -295,15 +264,7 @@ class LaptopIT extends SplitTest {
         Child laptop = laptop(
                 "ann",
                 gateway,
-                "jobs",
-                "--when",
-                "true",
-                "--to",
-                local.url(),
-                "--secret",
-                "colonless",
-                "--drain-timeout",
-                "0s");
+                "jobs --when true --to %s --secret colonless --drain-timeout 0s".formatted(local.url()));
 
         gateway.http().post("/hooks/plain", "{}", "Authorization", "Basic YTpi");
 

@@ -41,9 +41,9 @@ class SplitFaultsIT extends SplitTest {
         PushEndpoint ann = PushEndpoint.create(stack);
         PushEndpoint bob = PushEndpoint.create(stack);
         PushEndpoint watcher = PushEndpoint.create(stack);
-        laptop("ann", survivor, "jobs", "--match", "shop=ann", "--to", ann.url());
-        laptop("bob", survivor, "jobs", "--when", ".shop == \"bob\"", "--to", bob.url());
-        laptop("ann", survivor, "jobs", "--mirror", "--to", watcher.url());
+        laptop("ann", survivor, "jobs --match shop=ann --to " + ann.url());
+        laptop("bob", survivor, "jobs --when .shop==\"bob\" --to " + bob.url());
+        laptop("ann", survivor, "jobs --mirror --to " + watcher.url());
         BullMq deployed = stack.bullMq("jobs").work();
         BullMq producer = stack.bullMq("incoming");
 

@@ -10,8 +10,6 @@ import dev.forebay.fixture.Child;
 import dev.forebay.fixture.GatewaySetup;
 import dev.forebay.fixture.Reply;
 import dev.forebay.fixture.RunningGateway;
-import java.util.ArrayList;
-import java.util.List;
 import java.util.Map;
 
 /** For tests with the clients ann and bob, who may split, and a queue whose inbox is {@code incoming}. */
@@ -64,13 +62,15 @@ abstract class SplitTest extends OperatorTest {
                 .doesNotContain(id));
     }
 
-    /** Runs the command as the client, and waits until its split is open. */
-    Child laptop(String client, RunningGateway gateway, String... arguments) {
-        List<String> command = new ArrayList<>(
-                List.of("split", "--url", "http://127.0.0.1:" + gateway.http().port()));
-        command.addAll(List.of(arguments));
-        Child laptop =
-                stack.gateway().beginWith(Map.of("FOREBAY_TOKEN", client + "-token"), command.toArray(String[]::new));
+    /** Runs the command as the client, and waits until its split is open. No argument has a space. */
+    Child laptop(String client, RunningGateway gateway, String arguments) {
+        return command(
+                Map.of("FOREBAY_TOKEN", client + "-token"), gateway.http().port(), arguments);
+    }
+
+    Child command(Map<String, String> variables, int port, String arguments) {
+        Child laptop = stack.gateway()
+                .beginWith(variables, ("split --url http://127.0.0.1:" + port + " " + arguments).split(" "));
         eventually(() -> assertThat(laptop.output()).contains("Ctrl-C"));
         return laptop;
     }

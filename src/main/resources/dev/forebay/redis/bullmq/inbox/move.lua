@@ -25,7 +25,7 @@ local function read_job(entry)
   local opts, parts = table_in(text), count_parts(from)
   local is_parent = parts > 0 and parts > redis.call('EXISTS', from .. ':logs')
   local is_in_flow, mode = parent_key or is_parent, opts.de
-  local is_deduplicated = dedup_id and type(mode) == 'table' and mode.id == dedup_id and type(mode.ttl or 0) == 'number'
+  local is_deduplicated = type(mode) == 'table' and tostring(mode.id) == dedup_id and type(mode.ttl or 0) == 'number'
   timestamp = tonumber(timestamp) and timestamp or '0'
   return {
     id = entry.id, from = from, name = name or '', opts = text or '{}', timestamp = timestamp, is_deferred = true,
