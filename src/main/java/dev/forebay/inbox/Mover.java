@@ -1,6 +1,7 @@
 package dev.forebay.inbox;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.forebay.base.Deadline;
 import dev.forebay.base.Json;
 import dev.forebay.base.Labelled;
 import dev.forebay.metrics.Metrics;
@@ -17,7 +18,9 @@ import dev.forebay.worker.JobEvent;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
 import java.util.ArrayList;
+import java.util.EnumSet;
 import java.util.List;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -26,11 +29,12 @@ import org.slf4j.LoggerFactory;
 final class Mover implements EventFeeds.Listener {
     record Means(Vertx vertx, RedisLinks links, EventFeeds feeds, Splits splits, Metrics metrics) {}
 
-    /** Which of the delayed jobs a move looks at. Each includes those before it. */
-    private enum Reach implements Labelled {
+    /** What a move looks at. It always takes the jobs that are ready. */
+    private enum Look implements Labelled {
         READY,
-        DUE,
-        ALL
+        DELAYED,
+        SCHEDULES,
+        PARENTS
     }
 
     private static final Logger LOG = LoggerFactory.getLogger(Mover.class);
@@ -47,10 +51,11 @@ final class Mover implements EventFeeds.Listener {
     private boolean isStopped;
 
     /** For what has happened since the latest move began. */
-    private @Nullable Reach wanted;
+    private final EnumSet<Look> wanted = EnumSet.noneOf(Look.class);
 
     private long lookTimer = -1;
     private long dueTimer = -1;
+    private long schedulesRestUntil = Long.MIN_VALUE;
 
     Mover(Means means, Queue queue) {
         this.means = means;
@@ -61,7 +66,7 @@ final class Mover implements EventFeeds.Listener {
 
     void start() {
         feed.start();
-        lookTimer = means.vertx().setPeriodic(EventFeeds.LOOK_AGAIN_MILLIS, timer -> want(Reach.ALL));
+        lookTimer = means.vertx().setPeriodic(EventFeeds.LOOK_AGAIN_MILLIS, timer -> mayHaveMissed());
         mayHaveMissed();
     }
 
@@ -80,16 +85,23 @@ final class Mover implements EventFeeds.Listener {
     @Override
     public void hear(JobEvent event) {
         switch (event.name()) {
-            case "waiting" -> want(Reach.READY);
-            case "delayed" -> want(event.jobId().startsWith("repeat:") ? Reach.DUE : Reach.ALL);
-            case "resumed" -> want(Reach.ALL);
+            case "waiting" -> want(Set.of(Look.READY));
+            case "waiting-children" -> want(Set.of(Look.PARENTS));
+            case "resumed" -> mayHaveMissed();
+            case "delayed" -> {
+                if (!event.jobId().startsWith("repeat:")) {
+                    want(Set.of(Look.DELAYED));
+                } else if (Deadline.now() >= schedulesRestUntil) {
+                    want(Set.of(Look.SCHEDULES));
+                }
+            }
             default -> {}
         }
     }
 
     @Override
     public void mayHaveMissed() {
-        want(Reach.ALL);
+        want(EnumSet.allOf(Look.class));
     }
 
     @Override
@@ -97,49 +109,59 @@ final class Mover implements EventFeeds.Listener {
         return !isStopped;
     }
 
-    private void want(Reach reach) {
-        wanted = wanted == null || reach.compareTo(wanted) > 0 ? reach : wanted;
+    private void want(Set<Look> looks) {
+        wanted.addAll(looks);
         if (!isMoving) {
             moveIfWanted(Json.object());
         }
     }
 
     private void moveIfWanted(ObjectNode verdicts) {
-        Reach reach = wanted;
-        wanted = null;
-        isMoving = reach != null && !isStopped;
-        if (reach == null || isStopped) {
+        Set<Look> looks = EnumSet.copyOf(wanted);
+        wanted.clear();
+        isMoving = !looks.isEmpty() && !isStopped;
+        if (!isMoving) {
             return;
         }
         Script.Call call = MOVE.with("inbox", inbox.redisKey() + ":")
-                .with("reach", reach.label())
+                .with("looks", looks.stream().map(Look::label).toList())
                 .with("judges_all", means.splits().hasAnyOf(queue))
                 .with("verdicts", verdicts)
                 .with("most_bytes", MOST_BYTES);
         means.links()
                 .askApart(queue, call)
-                .compose(reply -> read(reply, reach))
+                .compose(reply -> read(reply, looks))
                 .onComplete(this::moveIfWanted, this::retry);
     }
 
     /** Gives the verdicts for the next move. */
-    private Future<ObjectNode> read(ScriptReply reply, Reach reach) {
+    private Future<ObjectNode> read(ScriptReply reply, Set<Look> looks) {
         new ScriptReply(reply.get("tally")).forEach((outcome, jobs) -> count(outcome, jobs.toLong()));
-        if (reach != Reach.READY) {
-            means.vertx().cancelTimer(dueTimer);
-            if (reply.isTrue("look_in")) {
-                dueTimer = means.vertx().setTimer(Math.max(1, reply.number("look_in")), timer -> want(Reach.DUE));
-            }
+        if (looks.contains(Look.SCHEDULES)) {
+            awaitSchedules(reply);
         }
         List<UnjudgedJob> unjudged = UnjudgedJob.allIn(reply.get("unjudged"));
         if (reply.isTrue("has_more") || !unjudged.isEmpty()) {
-            want(reach);
+            want(looks);
         }
         if (unjudged.isEmpty() && refusal != null) {
             LOG.info("The inbox of {} moves its jobs again", queue.name());
             refusal = null;
         }
         return unjudged.isEmpty() ? Future.succeededFuture(Json.object()) : judge(unjudged);
+    }
+
+    /** No event of the inbox says that a job is no longer held. A look reads all of them, so many get a long rest. */
+    private void awaitSchedules(ScriptReply reply) {
+        long held = reply.number("held");
+        long rest = held / 2;
+        long dueIn = reply.isTrue("due_in") ? reply.number("due_in") : Long.MAX_VALUE;
+        long pause = Math.max(rest, held > 0 ? Math.min(dueIn, RETRY_MILLIS) : dueIn);
+        schedulesRestUntil = Deadline.now() + rest;
+        means.vertx().cancelTimer(dueTimer);
+        if (pause < EventFeeds.LOOK_AGAIN_MILLIS) {
+            dueTimer = means.vertx().setTimer(Math.max(1, pause), timer -> want(Set.of(Look.SCHEDULES)));
+        }
     }
 
     private Future<ObjectNode> judge(List<UnjudgedJob> jobs) {
@@ -184,7 +206,7 @@ final class Mover implements EventFeeds.Listener {
             LOG.warn("The jobs in the inbox of {} cannot move: {}", queue.name(), RedisFault.describe(failure));
         }
         refusal = isOwn ? RedisFault.describe(failure) : null;
-        want(Reach.ALL);
+        mayHaveMissed();
         means.vertx().setTimer(RETRY_MILLIS, timer -> moveIfWanted(Json.object()));
     }
 

@@ -262,6 +262,46 @@ class InboxIT extends SplitTest {
     }
 
     @Test
+    void aReadyRootWaitsAgainForWhatARepeatOfItsFlowAdds() {
+        RunningGateway gateway = withDevelopers().start();
+        BullMq inbox = stack.bullMq("incoming");
+        BullMq worker = stack.bullMq("jobs");
+        Map<String, Object> flow =
+                node("root", Map.of("jobId", "root"), node("middle", Map.of("jobId", "middle"), node("leaf", NONE)));
+        worker.command("addFlow", flow);
+        gateway.awaitMetric(1, "forebay_inbox_jobs_total");
+        worker.command("ack", worker.command("lease", 1).findValuesAsText("id").get(0), 1);
+        gateway.awaitMetric(2, "forebay_inbox_jobs_total");
+        inbox.queue("pause");
+        worker.work().finish();
+
+        worker.command("addFlow", flow);
+        inbox.queue("resume");
+
+        eventually(() ->
+                assertThat(redis.texts("ZRANGE", "bull:jobs:completed", 0, -1)).contains("root"));
+        assertThat(worker.finishedIds()).containsOnlyOnce("middle", "root");
+        assertThat(redis.texts("KEYS", "bull:incoming:*:*")).isEmpty();
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"plain", "other-in"})
+    void aRepeatedFlowLeavesNothingBehindWhereverItsChildIs(String ofChild) {
+        withDevelopers().with("queues: { plain: { inbox: other-in } }").start();
+        BullMq parents = stack.bullMq("jobs").work();
+        BullMq children = stack.bullMq("plain").work();
+        Map<String, Object> child = Map.of("name", "leaf", "queueName", ofChild, "opts", Map.of("jobId", "leaf"));
+        parents.command("addFlow", node("root", Map.of("jobId", "root"), child));
+        eventually(() -> assertThat(parents.runs()).hasSize(1));
+
+        parents.command("addFlow", node("root", Map.of("jobId", "root"), child));
+
+        eventually(() -> assertThat(redis.texts("KEYS", "bull:incoming:root*")).isEmpty());
+        assertThat(parents.finishedIds()).containsExactly("root");
+        assertThat(children.finishedIds()).containsExactly("leaf");
+    }
+
+    @Test
     void aFlowThatHasFailedCanBeRetriedAndItsParentGoesFirst() {
         RunningGateway gateway = withDevelopers().start();
         BullMq worker = stack.bullMq("jobs");

@@ -163,8 +163,9 @@ public record BullMqDriver(
                     + " Redis until it is full; set defaults.removeOnComplete");
         }
         if (inbox != null) {
-            warnings.add("a job leaves the inbox " + inbox + " at once, so its producer's getJob, waitUntilFinished"
-                    + " and QueueEvents must use the queue itself, and add does not tell of a repeated jobId");
+            warnings.add(
+                    "a job leaves the inbox " + inbox + " at once, so its producer's getJob, waitUntilFinished"
+                            + " and QueueEvents must use the queue itself, add does not tell of a repeated jobId, and keepLastIfActive may not keep the last");
             if (release.maxWaiting() > 0 || release.groups() != null || queue.maxAge() != null) {
                 warnings.add("maxWaiting, groups and maxAge do not cover the inbox's jobs, which are in Redis already");
             }

@@ -1,5 +1,5 @@
 -- The places in which an inbox's jobs wait. Each gives a page of entries in the order that keeps the jobs' own.
--- @include prelude, bullmq/scores
+-- @include prelude, bullmq/scores, bullmq/parts
 local inbox, PAGE = ARGV.inbox, 200
 -- It stands in a list for a job that has left, so that one pass removes them all. A worker would skip it.
 local GAP = '0:moved'
@@ -17,11 +17,15 @@ local function table_in(text)
   return decoded[text]
 end
 
--- Jobs with `lifo` stand at the list's front, the newest first. Returns how many there are.
+local function is_parent(key, parts)
+  return parts > 0 and parts > redis.call('EXISTS', key .. ':logs')
+end
+
+-- Parents, and jobs with `lifo`, stand at the list's front, the newest first. Returns how many there are.
 local function count_lifo(list)
   local function is_lifo(place)
-    local id = redis.call('LRANGE', list, -place, -place)[1]
-    return table_in(redis.call('HGET', inbox .. id, 'opts')).lifo == true
+    local key = inbox .. redis.call('LRANGE', list, -place, -place)[1]
+    return table_in(redis.call('HGET', key, 'opts')).lifo == true or is_parent(key, count_parts(key))
   end
   local low, high = 0, redis.call('LLEN', list)
   if high == 0 or not is_lifo(1) then
@@ -78,16 +82,19 @@ local function set_line(set, ids, has_more, are_delayed)
 end
 
 -- A schedule goes on in the inbox, where its producer can change it, so its job stays there until it is due. There may
--- be many of those, so `reach` says whether to look at no delayed job, at those that are `due`, or at `all`.
-local function delayed_line()
-  local most = PAGE + redis.call('ZCARD', inbox .. 'repeat')
-  local ids = redis.call('ZRANGEBYSCORE', DELAYED, '-inf', '(' .. NOT_DUE, 'LIMIT', 0, most)
-  local later = ARGV.reach == 'all' and redis.call('ZRANGEBYSCORE', DELAYED, NOT_DUE, '+inf', 'LIMIT', 0, most) or {}
-  local has_more = #ids == most or #later == most
-  for _, id in ipairs(later) do
-    ids[#ids + 1] = string.sub(id, 1, 7) ~= 'repeat:' and id or nil
+-- be many of those, so they and the other delayed jobs are each looked at only if `looks` asks for it.
+local function delayed_line(of_schedules)
+  local most, ids = PAGE + redis.call('ZCARD', inbox .. 'repeat'), {}
+  local last = of_schedules and '(' .. NOT_DUE or '+inf'
+  local found = redis.call('ZRANGEBYSCORE', DELAYED, '-inf', last, 'LIMIT', 0, most)
+  for _, id in ipairs(found) do
+    ids[#ids + 1] = (string.sub(id, 1, 7) == 'repeat:') == of_schedules and id or nil
   end
-  return set_line(DELAYED, ids, has_more, true)
+  return set_line(DELAYED, ids, #found == most, true)
+end
+
+local function looks_at(what)
+  return string.find(ARGV.looks, what, 1, true)
 end
 
 -- In how many milliseconds the next delayed job is due, if there is one.
@@ -102,8 +109,8 @@ local function read_lines()
     return {}
   end
   local urgent = redis.call('ZRANGE', inbox .. 'prioritized', 0, PAGE - 1)
-  return {
-    list_line(inbox .. 'wait'), set_line(inbox .. 'prioritized', urgent, #urgent == PAGE),
-    ARGV.reach ~= 'ready' and delayed_line() or nil,
-  }
+  local lines = { list_line(inbox .. 'wait'), set_line(inbox .. 'prioritized', urgent, #urgent == PAGE) }
+  lines[#lines + 1] = looks_at('delayed') and delayed_line(false) or nil
+  lines[#lines + 1] = looks_at('schedules') and delayed_line(true) or nil
+  return lines
 end

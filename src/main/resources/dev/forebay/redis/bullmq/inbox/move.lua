@@ -2,7 +2,8 @@
 --
 -- A scheduler's job needs a verdict first, as does every job if `judges_all`. `verdicts` has the guard of each job that
 -- the gateway has seen, and `unjudged` returns six fields for each of the others. A scheduler's job gets its
--- `opts` there too, less its schedule. `look_in` is the time until one may move.
+-- `opts` there too, less its schedule. `held` counts those that are due but must wait,
+-- and `due_in` is the time until the next is due.
 -- @include on-time, open, bullmq/inbox/flows, bullmq/inbox/schedules
 local verdicts, bytes_left = cjson.decode(ARGV.verdicts), tonumber(ARGV.most_bytes)
 local NO_GUARD = {}
@@ -23,17 +24,18 @@ local function read_job(entry)
     return nil
   end
   local opts, parts = table_in(text), count_parts(from)
-  local is_parent = parts > 0 and parts > redis.call('EXISTS', from .. ':logs')
-  local is_in_flow, mode = parent_key or is_parent, opts.de
+  local has_children = is_parent(from, parts)
+  local is_in_flow, mode = parent_key or has_children, opts.de
   local is_deduplicated = type(mode) == 'table' and tostring(mode.id) == dedup_id and type(mode.ttl or 0) == 'number'
   timestamp = tonumber(timestamp) and timestamp or '0'
   return {
     id = entry.id, from = from, name = name or '', opts = text or '{}', timestamp = timestamp, is_deferred = true,
     scheduler = scheduler, parent_key = parent_key, dedup_id = dedup_id, has_parts = parts > 0,
-    is_in_flow = is_in_flow, guard = NO_GUARD, result = false, event = false,
+    is_in_flow = is_in_flow, is_parent = has_children and waits_again(from),
+    guard = NO_GUARD, result = false, event = false,
     plan = {
       delay = entry.due and not scheduler and math.max(entry.due - timestamp, 1) or 0, delay_text = delay or '0',
-      priority = tonumber(priority) or 0, priority_text = priority or '0', lifo = opts.lifo == true or is_parent,
+      priority = tonumber(priority) or 0, priority_text = priority or '0', lifo = opts.lifo == true or has_children,
       dedup = is_deduplicated and not is_in_flow and mode or nil,
     },
   }
@@ -160,10 +162,8 @@ return open_and(queue, function()
   if failure then
     return redis.error_reply(type(failure) == 'table' and failure.err or tostring(failure))
   end
-  -- No event of the inbox says that a job is no longer held, and each look at many of them costs more.
-  local look_in = math.min(time_until_due() or math.huge, held > 0 and 250 + held / 2 or math.huge)
   return {
     'tally', { 'moved', tally.moved, 'renamed', tally.renamed, 'duplicate', tally.duplicate },
-    'unjudged', unjudged, 'has_more', has_more or false, 'look_in', look_in < math.huge and look_in,
+    'unjudged', unjudged, 'has_more', has_more or false, 'held', held, 'due_in', time_until_due() or false,
   }
 end)
