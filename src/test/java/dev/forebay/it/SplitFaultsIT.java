@@ -25,7 +25,7 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
-/** Two developers' splits and a mirror on one queue, while a gateway dies and Redis goes away. */
+/** Two developers' splits and a mirror on one queue, while a gateway dies and Redis is cut off and frozen. */
 class SplitFaultsIT extends SplitTest {
     private static final List<String> SHOPS = List.of("ann", "bob", "real");
 
@@ -42,8 +42,8 @@ class SplitFaultsIT extends SplitTest {
         PushEndpoint bob = PushEndpoint.create(stack);
         PushEndpoint watcher = PushEndpoint.create(stack);
         laptop("ann", survivor, "jobs --match shop=ann --to " + ann.url());
-        laptop("bob", survivor, "jobs --when .shop==\"bob\" --to " + bob.url());
-        laptop("ann", survivor, "jobs --mirror --to " + watcher.url());
+        laptop("bob", doomed, "jobs --when .shop==\"bob\" --to " + bob.url());
+        laptop("ann", doomed, "jobs --mirror --to " + watcher.url());
         BullMq deployed = stack.bullMq("jobs").work();
         BullMq producer = stack.bullMq("incoming");
 
@@ -53,12 +53,17 @@ class SplitFaultsIT extends SplitTest {
         doomed.kill();
         IntStream.range(0, 30).forEach(n -> hook(survivor));
         adding.join();
+        GatewayProcess restarted = setup.spawnOn(doomed.http().port());
 
         cutOff(survivor, toRedis);
         IntStream.range(0, 60).forEach(n -> assertThat(hook(survivor).outcome()).isEqualTo("200 deferred"));
         addNatively(producer, 60);
         toRedis.restore();
-        IntStream.range(0, 30).forEach(n -> hook(survivor));
+        postgres.awaitEmptyOutbox();
+
+        redis.freeze();
+        IntStream.range(0, 30).forEach(n -> hook(restarted));
+        redis.thaw();
         addNatively(producer, 30);
         postgres.awaitEmptyOutbox();
 
@@ -79,7 +84,8 @@ class SplitFaultsIT extends SplitTest {
         assertThat(accepted).hasSizeGreaterThanOrEqualTo(400);
         assertThat(all).doesNotHaveDuplicates().containsAll(accepted);
         assertThat(keysAt(watcher)).containsExactlyInAnyOrderElementsOf(all);
-        for (List<String> keys : ran.values()) {
+        // A lease that is lost with its gateway makes that job late.
+        for (List<String> keys : List.of(ran.get("ann"), ran.get("real"))) {
             assertThat(keys.stream()
                             .filter(key -> key.contains("native"))
                             .map(key -> Integer.valueOf(key.replaceAll("\\D", "")))
