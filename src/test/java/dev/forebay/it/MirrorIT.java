@@ -82,6 +82,8 @@ class MirrorIT extends SplitTest {
 
         toRedis.restore();
         postgres.awaitEmptyOutbox();
+        // The drain has connections of its own, and may be back before those that leases use.
+        gateway.awaitMetric(1, "forebay_redis_up");
 
         assertThat(doAs("ann", gateway, in(mirror, "lease"), "{'max':9}").findValuesAsText("id"))
                 .containsExactly(doubted, deferred);
