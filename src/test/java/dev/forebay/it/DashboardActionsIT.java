@@ -294,7 +294,11 @@ class DashboardActionsIT extends DashboardTest {
 
         browser.press("#outbox", "Retry all that match");
         browser.press("dialog", "Cancel");
-        eventually(() -> assertThat(focused(".textContent")).isEqualTo("Retry all that match"));
+        // The focus returns a frame before the page hears of the close, and until then the first press is at work.
+        eventually(() -> assertThat(
+                        browser.evaluate("!document.querySelector('dialog')").asBoolean())
+                .isTrue());
+        assertThat(focused(".textContent")).isEqualTo("Retry all that match");
         browser.type("Enter");
         browser.press("dialog", "Retry");
         browser.awaitText("#notice", "Retried 2 jobs.");
