@@ -1,4 +1,5 @@
 -- Reads the ids of a queue's jobs in one state, in the order that they leave it.
+-- @include decoding
 local base = KEYS.queue
 local IS_LIST = { wait = true, paused = true, active = true }
 
@@ -29,10 +30,7 @@ end
 -- Only options that mention a group are decoded, since a search reads thousands.
 local function group_of(id)
   local opts = redis.call('HGET', base .. id, 'opts') or ''
-  local is_json, decoded = string.find(opts, '"group"', 1, true), nil
-  if is_json then
-    is_json, decoded = pcall(cjson.decode, opts)
-  end
-  local group = is_json and type(decoded) == 'table' and type(decoded.group) == 'table' and decoded.group.id
+  local option = string.find(opts, '"group"', 1, true) and table_in(opts).group
+  local group = type(option) == 'table' and option.id
   return (type(group) == 'string' or type(group) == 'number') and tostring(group) or 'default'
 end

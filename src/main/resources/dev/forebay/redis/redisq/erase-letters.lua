@@ -1,5 +1,5 @@
 -- Erases the targets that are in one page of the dead letters.
--- @include on-time, erasing, erase-entries, redisq/jobs
+-- @include decoding, on-time, erasing, erase-entries, redisq/jobs
 
 -- A letter starts with its id. Should a worker have ordered the fields otherwise, it is decoded whole.
 local function id_in(json)
@@ -7,8 +7,8 @@ local function id_in(json)
   if id then
     return id
   end
-  local is_json, job = pcall(cjson.decode, json)
-  return is_json and type(job) == 'table' and type(job.id) == 'string' and job.id or ''
+  id = table_in(json).id
+  return type(id) == 'string' and id or ''
 end
 
 return reply(erase_entries(policy.dlq, ARGV.cursor, function(fields)

@@ -1,21 +1,9 @@
 -- The places in which an inbox's jobs wait. Each gives a page of entries in the order that keeps the jobs' own.
--- @include prelude, bullmq/scores, bullmq/parts
+-- @include prelude, decoding, bullmq/scores, bullmq/parts
 local inbox, PAGE = ARGV.inbox, 200
 -- It stands in a list for a job that has left, so that one pass removes them all. A worker would skip it.
 local GAP = '0:moved'
 local DELAYED, NOT_DUE = inbox .. 'delayed', string.format('%.0f', (now + 1) * DELAY_SLOTS)
-
-local decoded = {}
-
--- Anyone may have written the field. Most jobs of a page have the same.
-local function table_in(text)
-  text = text or '{}'
-  if not decoded[text] then
-    local is_json, value = pcall(cjson.decode, text)
-    decoded[text] = is_json and type(value) == 'table' and value or {}
-  end
-  return decoded[text]
-end
 
 local function is_parent(key, parts)
   return parts > 0 and parts > redis.call('EXISTS', key .. ':logs')
@@ -25,7 +13,7 @@ end
 local function count_lifo(list)
   local function is_lifo(place)
     local key = inbox .. redis.call('LRANGE', list, -place, -place)[1]
-    return table_in(redis.call('HGET', key, 'opts')).lifo == true or is_parent(key, count_parts(key))
+    return options_in(redis.call('HGET', key, 'opts') or '{}').lifo == true or is_parent(key, count_parts(key))
   end
   local low, high = 0, redis.call('LLEN', list)
   if high == 0 or not is_lifo(1) then

@@ -23,7 +23,7 @@ local function read_job(entry)
   if not name and not text then
     return nil
   end
-  local opts, parts = table_in(text), count_parts(from)
+  local opts, parts = options_in(text or '{}'), count_parts(from)
   local has_children = is_parent(from, parts)
   local is_in_flow, mode = parent_key or has_children, opts.de
   local is_deduplicated = type(mode) == 'table' and tostring(mode.id) == dedup_id and type(mode.ttl or 0) == 'number'

@@ -1,13 +1,6 @@
 -- Ends an attempt at an active job, and tells whatever waits for the job.
 -- @include bullmq/worker/retention
 local LONGEST_BACKOFF = 365000 * 86400000
-local decoded = {}
-
--- Most jobs of a batch have the same options.
-local function options_in(text)
-  decoded[text] = decoded[text] or table_in(text)
-  return decoded[text]
-end
 
 -- Returns nothing for a job that someone has deleted.
 local function read_job(id)

@@ -1,5 +1,5 @@
 -- BullMQ's `removeOnComplete` and `removeOnFail`.
--- @include bullmq/worker/active
+-- @include decoding, bullmq/worker/active
 local KEEP_ALL, KEEP_NONE = {}, { count = 0 }
 
 -- A limit that has been lowered is reached over several calls, so that none takes long.
@@ -32,12 +32,6 @@ local function delete_finished(key, parent, has_completed)
   if parent then
     attempt(forget_child, key, parent)
   end
-end
-
--- Anyone may have written a job's fields, and one that is spoilt must not fail the other jobs of a call.
-local function table_in(json)
-  local is_json, value = pcall(cjson.decode, json)
-  return is_json and type(value) == 'table' and value or {}
 end
 
 -- Reads a job's field `parent`, if it has one.
