@@ -34,6 +34,7 @@ public final class EndpointClient {
 
     private final Vertx vertx;
     private final long timeout;
+    private final String url;
     private final RequestOptions target;
     private final HttpClient client;
     private final Set<HttpConnection> used = Collections.newSetFromMap(new WeakHashMap<>());
@@ -41,7 +42,8 @@ public final class EndpointClient {
     public EndpointClient(Vertx vertx, String url, Duration timeout, int concurrency) {
         this.vertx = vertx;
         this.timeout = timeout.toMillis();
-        this.target = optionsFor("POST", URI.create(url).toASCIIString());
+        this.url = URI.create(url).toASCIIString();
+        this.target = optionsFor("POST", this.url);
         this.client = vertx.httpClientBuilder()
                 .with(new HttpClientOptions().setConnectTimeout(CONNECT_MILLIS).setMaxHeaderSize(64 << 10))
                 // One more serves the probe.
@@ -85,7 +87,9 @@ public final class EndpointClient {
     }
 
     private Future<Answer> send(Outgoing outgoing, boolean mayRepeat) {
-        return client.request(optionsFor(outgoing.method(), outgoing.url()))
+        // Every push goes to the same URL, which is parsed only once.
+        boolean isToTarget = outgoing.method().equals("POST") && outgoing.url().equals(url);
+        return client.request(isToTarget ? target : optionsFor(outgoing.method(), outgoing.url()))
                 .compose(
                         request -> send(request, outgoing, mayRepeat),
                         failure -> Future.succeededFuture(new Answer.Unreachable(NetworkFaults.describe(failure))));
