@@ -2,8 +2,8 @@ package dev.forebay.app;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.forebay.app.cli.CommandLoop;
 import dev.forebay.app.cli.tenants.SecretInput;
-import dev.forebay.base.VertxSettings;
 import dev.forebay.config.Config;
 import dev.forebay.config.SourceConfig;
 import dev.forebay.config.store.PostgresConfig;
@@ -14,11 +14,7 @@ import dev.forebay.tenant.Keyring;
 import dev.forebay.tenant.UnusableSecrets;
 import dev.forebay.tenant.store.Sealed;
 import dev.forebay.tenant.store.TenantStore;
-import io.vertx.core.Promise;
-import io.vertx.core.Vertx;
-import io.vertx.core.dns.AddressResolverOptions;
 import java.util.List;
-import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** Gives {@code send} a source as one of its tenants has it. Faults are thrown as {@link IllegalArgumentException}. */
@@ -50,13 +46,9 @@ final class SampleTenant {
     }
 
     private static Sealed stored(PostgresConfig config, String source, String tenant) {
-        Vertx vertx = Vertx.vertx(VertxSettings.of(1, new AddressResolverOptions()));
-        try {
-            Promise<Optional<TenantStore.Stored>> found = Promise.promise();
-            vertx.runOnContext(start -> new TenantStore(new Postgres(vertx, config, "send", 1), () -> true)
-                    .find(source, tenant)
-                    .onComplete(found));
-            return found.future()
+        try (CommandLoop loop = new CommandLoop()) {
+            return loop.run(() -> new TenantStore(new Postgres(loop.vertx(), config, "send", 1), () -> true)
+                            .find(source, tenant))
                     .await()
                     .orElseThrow(() -> new IllegalArgumentException(
                             "The source " + source + " has no such tenant; `forebay tenants set` adds it"))
@@ -66,8 +58,6 @@ final class SampleTenant {
                     "Cannot read the tenant from Postgres: " + failure.getMessage() + ". With its secret in "
                             + SecretInput.VARIABLE + ", that is not needed",
                     failure);
-        } finally {
-            vertx.close();
         }
     }
 }

@@ -1,15 +1,10 @@
 package dev.forebay.app.cli;
 
-import dev.forebay.base.VertxSettings;
 import dev.forebay.queue.Queue;
 import dev.forebay.redis.QueueTail;
 import dev.forebay.redis.client.RedisLink;
 import dev.forebay.redis.topology.PrimaryFinder;
-import io.vertx.core.Context;
 import io.vertx.core.Future;
-import io.vertx.core.Vertx;
-import io.vertx.core.dns.AddressResolverOptions;
-import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import org.jspecify.annotations.Nullable;
 
@@ -18,8 +13,7 @@ final class TailReader implements AutoCloseable {
     /** Nobody waits for these calls, and a page may be large. */
     private static final long TIMEOUT_MILLIS = 5000;
 
-    private final Vertx vertx = Vertx.vertx(VertxSettings.of(1, new AddressResolverOptions()));
-    private final Context loop = vertx.getOrCreateContext();
+    private final CommandLoop loop = new CommandLoop();
     private final Queue queue;
     private final QueueTail tail;
     private final PrimaryFinder finder;
@@ -30,23 +24,21 @@ final class TailReader implements AutoCloseable {
     TailReader(Queue queue, int latest) {
         this.queue = queue;
         this.tail = QueueTail.of(queue, latest);
-        this.finder = new PrimaryFinder(vertx, queue.config().redis());
+        this.finder = new PrimaryFinder(loop.vertx(), queue.config().redis());
     }
 
     /** After a failure, the next call goes on from the same place. */
     QueueTail.Page next() throws ExecutionException, InterruptedException {
-        CompletableFuture<QueueTail.Page> page = new CompletableFuture<>();
-        loop.runOnContext(now -> Future.succeededFuture()
-                .compose(begun -> linked())
-                .compose(used -> tail.read(used, TIMEOUT_MILLIS))
-                .onFailure(failure -> unlink())
-                .onComplete(page::complete, page::completeExceptionally));
-        return page.get();
+        return loop.run(() -> linked().compose(used -> tail.read(used, TIMEOUT_MILLIS))
+                        .onFailure(failure -> unlink()))
+                .toCompletionStage()
+                .toCompletableFuture()
+                .get();
     }
 
     @Override
     public void close() {
-        vertx.close();
+        loop.close();
     }
 
     private Future<RedisLink> linked() {
@@ -54,7 +46,7 @@ final class TailReader implements AutoCloseable {
             return Future.succeededFuture(link);
         }
         return finder.find(queue.redisKey(), TIMEOUT_MILLIS).map(primary -> {
-            RedisLink opened = new RedisLink(vertx, primary);
+            RedisLink opened = new RedisLink(loop.vertx(), primary);
             opened.onHangUp(this::unlink);
             link = opened;
             return opened;

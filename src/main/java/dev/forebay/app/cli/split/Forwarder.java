@@ -2,26 +2,20 @@ package dev.forebay.app.cli.split;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.forebay.app.cli.CommandFailure;
+import dev.forebay.app.cli.CommandLoop;
 import dev.forebay.base.Deadline;
 import dev.forebay.base.Json;
 import dev.forebay.base.JsonSpan;
-import dev.forebay.base.VertxSettings;
 import dev.forebay.config.yaml.Units;
 import dev.forebay.push.Answer;
 import dev.forebay.push.EndpointClient;
 import dev.forebay.push.Outgoing;
-import io.vertx.core.Context;
-import io.vertx.core.Future;
-import io.vertx.core.Promise;
-import io.vertx.core.Vertx;
-import io.vertx.core.dns.AddressResolverOptions;
 import java.time.Duration;
 import java.util.Base64;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.BooleanSupplier;
-import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** Sends each job to a local URL, and settles it with the reply. While nothing listens there, the job waits. */
@@ -37,15 +31,14 @@ final class Forwarder implements Puller.Handler {
 
     private final SplitCalls calls;
     private final Target target;
-    private final Context loop =
-            Vertx.vertx(VertxSettings.of(1, new AddressResolverOptions())).getOrCreateContext();
+    private final CommandLoop loop = new CommandLoop();
     private final EndpointClient endpoint;
     private boolean hasSaidUnsigned;
 
     Forwarder(SplitCalls calls, Target target) {
         this.calls = calls;
         this.target = target;
-        this.endpoint = new EndpointClient(loop.owner(), target.url(), target.timeout(), 1);
+        this.endpoint = new EndpointClient(loop.vertx(), target.url(), target.timeout(), 1);
     }
 
     @Override
@@ -57,12 +50,12 @@ final class Forwarder implements Puller.Handler {
             }
             remarkIfUnsigned(request);
             long startedAt = Deadline.now();
-            Answer answer = onLoop(() -> endpoint.send(request));
+            Answer answer = loop.run(() -> endpoint.send(request)).await();
             long millis = Deadline.now() - startedAt;
             // A server that has gone down under the job, as for a restart, has not failed it.
             String fault = answer instanceof Answer.Unreachable unreachable
                     ? unreachable.cause()
-                    : answer instanceof Answer.Broken ? onLoop(endpoint::probe) : null;
+                    : answer instanceof Answer.Broken ? probe() : null;
             if (fault == null) {
                 settle(job, answer, millis);
                 return true;
@@ -70,10 +63,14 @@ final class Forwarder implements Puller.Handler {
             calls.output().remark("The job " + job.id() + " waits, since the local URL cannot be reached: " + fault);
             do {
                 Thread.sleep(PROBE_MILLIS);
-            } while (onLoop(endpoint::probe) != null);
+            } while (probe() != null);
         }
         calls.output().remark("The job " + job.id() + " was not sent, since it is no longer leased.");
         return true;
+    }
+
+    private @Nullable String probe() {
+        return loop.run(endpoint::probe).await();
     }
 
     /** Null if the job is gone. Each try gets a new one, since a signature has its time. */
@@ -149,12 +146,5 @@ final class Forwarder implements Puller.Handler {
             calls.output().remark(NOT_KEPT.formatted(job.id()));
             return send(job, fields.without("result"));
         }
-    }
-
-    private <T extends @Nullable Object> T onLoop(Supplier<Future<T>> call) {
-        Promise<T> result = Promise.promise();
-        loop.runOnContext(
-                now -> Future.succeededFuture().compose(begun -> call.get()).onComplete(result));
-        return result.future().await();
     }
 }
