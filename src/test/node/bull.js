@@ -175,14 +175,12 @@ const commands = {
     flows ??= new bullmq.FlowProducer({ connection: connect(), prefix });
     return idsOf(await flows.add(flow));
   },
-  // Adds jobs one at a time, each until Redis has answered, and gives their ids.
+  // Adds jobs one at a time, each until Redis has answered.
   async addEach(jobs, pauseMillis) {
-    const ids = [];
     for (const job of jobs) {
-      ids.push((await queue.add(job.name, job.data, job.opts)).id);
-      if (pauseMillis) await pause(pauseMillis);
+      await queue.add(job.name, job.data, job.opts);
+      await pause(pauseMillis);
     }
-    return ids;
   },
   // Adds a job, and waits for its end both by its own method and by the events of the queue that runs it.
   async addAndAwait(jobId, runsIn) {

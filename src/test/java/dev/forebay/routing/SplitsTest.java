@@ -129,7 +129,7 @@ class SplitsTest {
                 id,
                 "a",
                 CONFIG.queues().find("a"),
-                id.startsWith("mirror"),
+                false,
                 null,
                 Json.object().put("when", when).toString(),
                 TTL,

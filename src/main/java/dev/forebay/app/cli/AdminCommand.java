@@ -27,8 +27,8 @@ import picocli.CommandLine.TypeConversionException;
 /** A command that talks to a gateway, and gives its exit code. No option takes the token, since anyone can read those. */
 public abstract class AdminCommand implements Callable<Integer>, IExitCodeGenerator {
     private static final String TOKEN_VARIABLE = "FOREBAY_ADMIN_TOKEN";
-    protected static final String CLIENT_TOKEN_VARIABLE = "FOREBAY_TOKEN";
-    protected static final String URL_VARIABLE = "FOREBAY_URL";
+    private static final String CLIENT_TOKEN_VARIABLE = "FOREBAY_TOKEN";
+    static final String URL_VARIABLE = "FOREBAY_URL";
     private static final String DEFAULT_PUBLIC_URL = "http://127.0.0.1:8470";
     private static final String DEFAULT_URL = "http://127.0.0.1:8471";
     private static final Pattern LOOPBACK = Pattern.compile("(?i)localhost|127(\\.[0-9]+){3}|\\[::1]");
